@@ -1,0 +1,39 @@
+package provider
+
+// FaultKind sorts the reasons why a registry or mirror gave no usable answer.
+type FaultKind int
+
+// The kinds of fault.
+const (
+	// Unreachable: no answer, a broken one, or one that is over a limit. It says nothing about the provider.
+	Unreachable FaultKind = iota + 1
+	// Refused: the host wants credentials, or better ones.
+	Refused
+	// NotCached: the run is offline and the cache has no answer.
+	NotCached
+	// NotFound: the host answered that it has no such provider, version or module.
+	NotFound
+	// Unpublished: the release exists, but not for the platform asked for.
+	Unpublished
+	// Untrusted: a signature or checksum does not hold, or a package is malformed.
+	Untrusted
+)
+
+// Fault is the error that registries and mirrors return. It holds no secret.
+type Fault struct {
+	Kind FaultKind
+	// Host is the host, or mirror folder, that failed.
+	Host string
+	// Cause is a clause that can follow a colon, such as "it answered 503 five times".
+	Cause string
+	// Hint is the user's next step, if there is one, such as the variable to set.
+	Hint string
+}
+
+func (f *Fault) Error() string {
+	text := f.Host + ": " + f.Cause
+	if f.Hint != "" {
+		text += "; " + f.Hint
+	}
+	return text
+}

@@ -1,0 +1,81 @@
+package provider
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// ReleaseID names one version of one provider.
+type ReleaseID struct {
+	Address Address
+	Version Version
+}
+
+func (id ReleaseID) String() string { return id.Address.Short() + " " + id.Version.String() }
+
+// Compare orders releases by address, then version.
+func (id ReleaseID) Compare(other ReleaseID) int {
+	return cmp.Or(id.Address.Compare(other.Address), id.Version.Compare(other.Version))
+}
+
+// Listing is one version in a provider's list of versions.
+type Listing struct {
+	Version Version
+	// Platforms is nil where the list does not say, as in a network mirror's.
+	Platforms []Platform
+}
+
+// Voucher says who stands behind a hash.
+type Voucher int
+
+// The vouchers, weakest first.
+const (
+	// Reported hashes were stated by the registry, unsigned.
+	Reported Voucher = iota + 1
+	// Mirrored hashes were computed from a mirror's package, which nobody signed.
+	Mirrored
+	// Computed hashes were computed from a package that matches the release's checksums.
+	Computed
+)
+
+// Package holds what is known of one platform's build of a release.
+type Package struct {
+	// H1 is empty until it has been reported or computed.
+	H1 Hash
+	// ZH is the hash of the zip. It is empty where unknown, and for an unpacked package.
+	ZH Hash
+	// Voucher stands behind H1.
+	Voucher Voucher
+}
+
+// Trust says how far a release's checksums can be relied on.
+type Trust int
+
+// The kinds of trust. A bad signature is a Fault, not a kind of trust.
+const (
+	// Signed checksums carry a good signature by one of the registry's keys.
+	Signed Trust = iota + 1
+	// SignedByExpiredKey is Signed by a key that has since expired, which the engines accept.
+	SignedByExpiredKey
+	// Keyless checksums come from OpenTofu's public registry, which has no key
+	// for the provider. OpenTofu accepts them, and Terraform does not.
+	Keyless
+	// FromMirror releases have no checksums at all.
+	FromMirror
+)
+
+// Release is what a registry or mirror publishes for one version of a provider.
+type Release struct {
+	ID    ReleaseID
+	Trust Trust
+	// Checksums has a zh for every line of SHA256SUMS, the manifest's too, sorted.
+	Checksums []Hash
+	// Packages has a key for every published platform, and no other.
+	Packages map[Platform]Package
+}
+
+// Platforms returns the published platforms, sorted.
+func (r Release) Platforms() []Platform {
+	return slices.SortedFunc(maps.Keys(r.Packages), Platform.Compare)
+}
