@@ -1,0 +1,59 @@
+// Package plan works out the changes that mend findings, and proves them by
+// running the rules again on the new bytes. It writes nothing.
+package plan
+
+import (
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/rules"
+)
+
+// Plan is the state of the checked roots, and what fix makes of it.
+type Plan struct {
+	Roots []discover.Root
+	// Before is the state as found, and After the state once Changes are made.
+	Before, After State
+	// Changes are sorted by path.
+	Changes []Change
+}
+
+// State is a verdict on the checked roots.
+type State struct {
+	// Findings are sorted by place.
+	Findings []rules.Finding
+	// Coverage is sorted by root, then provider.
+	Coverage []Coverage
+}
+
+// Change is the new content of one file.
+type Change struct {
+	// Path is link-free: for a symlinked lock it is the link's target.
+	Path string
+	// Before is nil for a file that does not exist yet.
+	Before, After []byte
+	// Steps say what changes, one line each, as in "hashicorp/aws 5.42.0: added linux_amd64".
+	Steps []string
+}
+
+// Coverage tells for which platforms one root's lock holds one provider.
+type Coverage struct {
+	Root     string
+	Provider provider.Address
+	// Version is zero for a needed provider that is not locked.
+	Version provider.Version
+	// Marks has a key for each platform that is wanted in this root.
+	Marks map[provider.Platform]Mark
+}
+
+// Mark is the state of one platform in one entry.
+type Mark int
+
+// The marks, from best to worst.
+const (
+	Covered Mark = iota + 1
+	// Unpublished: the release has no build for the platform.
+	Unpublished
+	// Unknown: the platform's hash could not be learnt.
+	Unknown
+	Missing
+)

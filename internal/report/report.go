@@ -1,0 +1,63 @@
+// Package report renders the outcome of a run, in a file per format. A
+// renderer never filters or decides; each owns its escaping and size limits.
+package report
+
+import (
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/rules"
+)
+
+// Report is the outcome of one run.
+type Report struct {
+	Roots []discover.Root
+	// State holds the findings to show: after a fix, those that are left.
+	plan.State
+	// Changes are the changes that were made or, if DryRun, would be made.
+	Changes []plan.Change
+	DryRun  bool
+	// Notes are remarks on the run as a whole, one line each.
+	Notes []string
+	// FixCommand is the local command that repairs the fixable findings.
+	FixCommand string
+}
+
+// Tally counts findings. Those that the base has too count only as Existing.
+type Tally struct {
+	Errors, Warnings, Notices int
+	Fixable, Existing         int
+	// Roots is the number of checked roots that have a new finding.
+	Roots int
+}
+
+// Tally counts the report's findings.
+func (r Report) Tally() Tally {
+	var tally Tally
+	concerned := map[string]bool{}
+	for _, f := range r.Findings {
+		if f.Existing {
+			tally.Existing++
+			continue
+		}
+		switch f.Severity {
+		case rules.Error:
+			tally.Errors++
+		case rules.Warning:
+			tally.Warnings++
+		default:
+			tally.Notices++
+		}
+		if f.Fixable {
+			tally.Fixable++
+		}
+		for _, root := range f.Roots {
+			concerned[root] = true
+		}
+	}
+	for _, root := range r.Roots {
+		if concerned[root.Path] {
+			tally.Roots++
+		}
+	}
+	return tally
+}
