@@ -47,6 +47,9 @@ type Package struct {
 	ZH Hash
 	// Voucher stands behind H1.
 	Voucher Voucher
+	// Stated is the h1 that OpenTofu's public registry reports, if it does. It
+	// stays when H1 is replaced by a computed value.
+	Stated Hash
 }
 
 // Trust says how far a release's checksums can be relied on.
