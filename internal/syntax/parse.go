@@ -14,21 +14,3 @@ func Parse(name string, src []byte) (*hclsyntax.Body, *Problem) {
 	body, _ := file.Body.(*hclsyntax.Body)
 	return body, nil
 }
-
-// FirstProblem returns the first error among diags, or nil. Later ones mostly follow from it.
-func FirstProblem(name string, diags hcl.Diagnostics) *Problem {
-	for _, diag := range diags {
-		if diag.Severity != hcl.DiagError {
-			continue
-		}
-		problem := &Problem{Pos: Pos{File: name}, Message: diag.Summary, Hint: diag.Detail}
-		if diag.Subject != nil {
-			problem.Pos.Line = diag.Subject.Start.Line
-		}
-		return problem
-	}
-	return nil
-}
-
-// At returns where a range of a parsed file starts.
-func At(r hcl.Range) Pos { return Pos{File: r.Filename, Line: r.Start.Line} }

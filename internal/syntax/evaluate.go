@@ -1,0 +1,57 @@
+package syntax
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+var errOverBudget = errors.New("the expression takes too much work or gives too large a value to be evaluated")
+
+// Budget bounds the work of a series of evaluations, such as all the locals of
+// one configuration. Its zero value has MaxSteps to spend. It is not safe for concurrent use.
+type Budget struct {
+	spent int
+}
+
+// Evaluate evaluates one expression within a Budget of its own.
+func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, *Problem) {
+	return new(Budget).Evaluate(expr, ctx)
+}
+
+// Evaluate returns the value of expr, which may be unknown if ctx holds unknown
+// values. With a problem, the value is cty.DynamicVal. It never panics, and
+// leaves expr as it is, so that goroutines can share one.
+func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.Value, problem *Problem) {
+	defer func() {
+		// A function such as try may have swallowed the panic that the budget raised.
+		switch cause := recover(); {
+		case b.Exhausted():
+			value, problem = cty.DynamicVal, &Problem{Pos: At(expr.Range()), Message: errOverBudget.Error(), Hint: "simplify it"}
+		case cause != nil:
+			value, problem = cty.DynamicVal, &Problem{Pos: At(expr.Range()), Message: tidy(fmt.Sprint("the expression cannot be evaluated: ", cause))}
+		}
+	}()
+	bounded := expr
+	if native, ok := expr.(hclsyntax.Expression); ok {
+		bounded = b.meter(native)
+	}
+	value, diags := bounded.Value(ctx)
+	if problem := FirstProblem(expr.Range().Filename, diags); problem != nil {
+		return cty.DynamicVal, problem
+	}
+	return value, nil
+}
+
+// Exhausted reports whether b is spent, so that every further evaluation fails.
+func (b *Budget) Exhausted() bool { return b.spent > MaxSteps }
+
+// spend panics when the budget is gone: hclsyntax has no other way to stop a loop.
+func (b *Budget) spend(steps int) {
+	if b.spent += min(steps, MaxSteps+1); b.Exhausted() {
+		panic(errOverBudget)
+	}
+}

@@ -1,0 +1,21 @@
+package syntax
+
+// The limits on what is read. Each lies far above real use.
+const (
+	// MaxFileSize is the size in bytes of the largest file that is read.
+	MaxFileSize = 16 << 20
+	// MaxDepth bounds the nesting of blocks, brackets and templates, and the
+	// length of a chain of operators. The parser and the evaluator recurse on each.
+	MaxDepth = 1000
+	// MaxTokens bounds a text for which a whole syntax tree is built, at some 400 bytes a token.
+	MaxTokens = 500_000
+	// MaxSteps is a Budget's size. A step is one expression, one element of
+	// a result, or bytesPerStep bytes of a string.
+	MaxSteps = 2_000_000
+
+	bytesPerStep = 8
+	// maxDigits bounds a number's length and magnitude. Printing one takes quadratic time.
+	maxDigits = 1000
+	// maxJoinCost is about a second of hclsyntax's quadratic joining of a template's pieces.
+	maxJoinCost = 3e9
+)

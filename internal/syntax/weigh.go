@@ -1,0 +1,114 @@
+package syntax
+
+import (
+	"math/big"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+const (
+	// overweight is more than any Budget holds.
+	overweight = MaxSteps + 1
+	// pairsPerStep prices the comparison of each element's type with every
+	// other's, which converting a collection may bring.
+	pairsPerStep = 256
+	// stepsPerSetElement prices the hashing and sorting that each look into a set takes.
+	stepsPerSetElement = 16
+)
+
+// weigh returns the steps that handling v costs. It gives up once they exceed
+// allowance, so a value that shares its parts many times over is no trap.
+func weigh(v cty.Value, allowance int) int { return weighAt(v, allowance, 0) }
+
+func weighAt(v cty.Value, allowance, depth int) int {
+	if depth > MaxDepth {
+		return overweight
+	}
+	v, _ = v.Unmark()
+	switch {
+	case v.Type() == cty.NilType:
+		return 1
+	case !v.IsKnown() || v.IsNull():
+		return weighType(v.Type(), allowance)
+	case v.Type() == cty.String:
+		if text := v.AsString(); !startsWithLongNumber(text) {
+			return 1 + len(text)/bytesPerStep
+		}
+		return overweight
+	case v.Type() == cty.Number:
+		if isHuge(v.AsBigFloat()) {
+			return overweight
+		}
+		return 1
+	case !v.CanIterateElements():
+		return 1
+	}
+	count := v.LengthInt()
+	steps := 1 + product(count, count/pairsPerStep)
+	if v.Type().IsSetType() {
+		steps += count * stepsPerSetElement
+	}
+	if count == 0 {
+		return weighType(v.Type(), allowance)
+	}
+	for elements := v.ElementIterator(); steps <= allowance && elements.Next(); {
+		key, element := elements.Element()
+		if key.Type() == cty.String && key.IsKnown() && !key.IsNull() {
+			steps += len(key.AsString()) / bytesPerStep
+		}
+		steps += weighAt(element, allowance-steps, depth+1)
+	}
+	return steps
+}
+
+// weighType weighs a null, unknown or empty value, whose type may still be large.
+func weighType(t cty.Type, allowance int) int {
+	steps := 1
+	switch {
+	case t.IsCollectionType():
+		steps += weighType(t.ElementType(), allowance-steps)
+	case t.IsTupleType():
+		for _, element := range t.TupleElementTypes() {
+			if steps <= allowance {
+				steps += weighType(element, allowance-steps)
+			}
+		}
+	case t.IsObjectType():
+		for _, attribute := range t.AttributeTypes() {
+			if steps <= allowance {
+				steps += weighType(attribute, allowance-steps)
+			}
+		}
+	}
+	return steps
+}
+
+// product multiplies sizes without overflow.
+func product(a, b int) int {
+	const ceiling = 1 << 30
+	if a > 0 && b > ceiling/a {
+		return ceiling
+	}
+	return a * b
+}
+
+func isHuge(n *big.Float) bool {
+	const maxBits = maxDigits * 10 / 3
+	exponent := n.MantExp(nil)
+	return exponent > maxBits || exponent < -maxBits
+}
+
+func startsWithLongNumber(text string) bool {
+	return len(text) > maxDigits && strings.Trim(text[:maxDigits], "0123456789+-._") == ""
+}
+
+// spellsHugeNumber reports whether v is a string such as "1e999999999".
+func spellsHugeNumber(v cty.Value) bool {
+	v, _ = v.Unmark()
+	if v.Type() != cty.String || !v.IsKnown() || v.IsNull() {
+		return false
+	}
+	n, err := cty.ParseNumberVal(v.AsString())
+	return err == nil && isHuge(n.AsBigFloat())
+}
