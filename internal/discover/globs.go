@@ -1,0 +1,54 @@
+package discover
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// globs is the globs option: a folder counts if a pattern includes it and none excludes it.
+type globs struct {
+	include, exclude []Pattern
+}
+
+// ValidateGlobs says what is wrong with a value of the globs option.
+func ValidateGlobs(texts []string) error {
+	_, err := parseGlobs(".", texts)
+	return err
+}
+
+func parseGlobs(base string, texts []string) (globs, error) {
+	var parsed globs
+	for _, text := range texts {
+		rest, excludes := strings.CutPrefix(strings.TrimSpace(text), "!")
+		pattern, err := parsePatternIn(path.Clean(base), rest)
+		switch {
+		case err != nil:
+			return globs{}, err
+		case excludes:
+			parsed.exclude = append(parsed.exclude, pattern)
+		default:
+			parsed.include = append(parsed.include, pattern)
+		}
+	}
+	return parsed, nil
+}
+
+// selects judges the folder dir, which holds the configuration files and lock in names.
+func (g globs) selects(dir string, names []string) bool {
+	// "!envs/*" is about the folders in envs, whatever files lie beside them.
+	excludes := func(p Pattern) bool { return p.matchPath(dir) || p.namesFiles() && p.matchFile(dir, names) }
+	includes := func(p Pattern) bool { return p.matchPath(dir) || p.matchFile(dir, names) }
+	return !slices.ContainsFunc(g.exclude, excludes) && (g.include == nil || slices.ContainsFunc(g.include, includes))
+}
+
+// names reports whether a pattern spells out the folder, or one of its files, without wildcards.
+func (g globs) names(dir string) bool {
+	return slices.ContainsFunc(g.include, func(p Pattern) bool {
+		return p.text == dir || p.namesFiles() && path.Dir(p.text) == dir
+	})
+}
+
+func (p Pattern) matchFile(dir string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return p.matchPath(path.Join(dir, name)) })
+}
