@@ -1,0 +1,135 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"sort"
+	"strings"
+
+	"github.com/org/lock-guard/internal/rules"
+)
+
+// Markdown writes the whole report as GitHub-flavoured Markdown.
+func Markdown(w io.Writer, r Report) error {
+	_, err := io.WriteString(w, Page{}.Render(r))
+	return err
+}
+
+// Page is the Markdown report for a place on GitHub: a summary, a comment or a
+// pull request's description.
+type Page struct {
+	// Limit is the most bytes that the place takes; 0 is none. A page that would
+	// be longer loses rows from the ends of its tables, and says so.
+	Limit int
+	// Remarks say what was done about the findings. They follow the verdict.
+	Remarks []Remark
+	// BlobURL is the address of the judged commit's files. With it, places are links.
+	BlobURL string
+	// Patch is a repair that could not be applied. It is shown whole or not at all.
+	Patch string
+	// RunURL is the run that made the page, which has whatever is left out.
+	RunURL string
+}
+
+// Remark is a sentence or two of plain text, which a link may follow.
+type Remark struct {
+	Text       string
+	Label, URL string
+}
+
+const (
+	// A table of more rows than this is folded away.
+	rowsAtAGlance = 15
+	// A patch is dropped before tables get shorter than this.
+	rowsBeforePatch = 10
+)
+
+// Render returns the page for r.
+func (p Page) Render(r Report) string {
+	doc := p.compose(r)
+	fits := func(text string) bool { return p.Limit == 0 || len(text) <= p.Limit }
+	if whole := doc.render(math.MaxInt); fits(whole) {
+		return whole
+	}
+	if !fits(doc.render(rowsBeforePatch)) && p.Patch != "" {
+		doc.patch = "The patch is too long to show here."
+	}
+	tooMany := sort.Search(p.Limit, func(rows int) bool { return !fits(doc.render(rows)) })
+	if tooMany > 0 {
+		return doc.render(tooMany - 1)
+	}
+	return doc.verdict + "\n"
+}
+
+// mdDocument is a page with all its text escaped, ready to be rendered at any length.
+type mdDocument struct {
+	verdict string
+	// intro holds blocks, and notes the items of a list.
+	intro, notes  []string
+	command       string
+	sections      []mdSection
+	patch, footer string
+}
+
+func (p Page) compose(r Report) mdDocument {
+	verdict := verdictOf(r)
+	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", severityIcon(verdict.worst), verdict.headline, verdict.rest)}
+	for _, remark := range p.Remarks {
+		doc.intro = append(doc.intro, strings.TrimSpace(mdProse(remark.Text)+" "+mdLink(mdProse(remark.Label), remark.URL)))
+	}
+	for _, note := range r.Notes {
+		doc.notes = append(doc.notes, "- "+mdProse(note)+"\n")
+	}
+	fresh, existing := newAndExisting(r.Findings)
+	doc.command = repairAdvice(r.FixCommand, fresh, existing)
+	doc.sections = append(doc.sections, p.newFindings(fresh, len(existing) > 0)...)
+	doc.sections = append(doc.sections, changeSections(r)...)
+	doc.sections = append(doc.sections, coverageSections(r.Coverage)...)
+	doc.sections = append(doc.sections, p.existingFindings(existing)...)
+	if p.Patch != "" {
+		doc.patch = mdFold("The patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
+	}
+	if p.RunURL != "" {
+		doc.footer = "<sub>From " + mdLink("this run", p.RunURL) + ", whose log has every finding.</sub>"
+	}
+	return doc
+}
+
+func (d mdDocument) render(rows int) string {
+	blocks := append([]string{"## lock-guard", d.verdict}, d.intro...)
+	blocks = append(blocks, firstRows(d.notes, rows), d.command)
+	for _, section := range d.sections {
+		blocks = append(blocks, section.render(rows))
+	}
+	return joinBlocks(append(blocks, d.patch, d.footer)...) + "\n"
+}
+
+func repairAdvice(command string, fresh, existing []rules.Finding) string {
+	var repaired []string
+	if n := countFixable(fresh); n > 0 && len(existing) > 0 {
+		repaired = append(repaired, quantity(n, "new finding"))
+	} else if n > 0 {
+		repaired = append(repaired, quantity(n, "finding"))
+	}
+	if n := countFixable(existing); n > 0 {
+		repaired = append(repaired, quantity(n, "existing finding"))
+	}
+	if command == "" || len(repaired) == 0 {
+		return ""
+	}
+	return joinBlocks("To repair "+strings.Join(repaired, " and ")+", run this and commit the result:", mdBlock("sh", command))
+}
+
+func countFixable(findings []rules.Finding) (n int) {
+	for _, f := range findings {
+		if f.Fixable {
+			n++
+		}
+	}
+	return n
+}
+
+func severityIcon(severity rules.Severity) string {
+	return [...]string{rules.Off: "✅", rules.Notice: "ℹ️", rules.Warning: "⚠️", rules.Error: "❌"}[severity]
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/provider"
+)
+
+// rootMarks is a root's worst mark on each platform.
+type rootMarks struct {
+	root  string
+	marks map[provider.Platform]plan.Mark
+	worst plan.Mark
+	// lacking names the providers that are not covered everywhere.
+	lacking []string
+}
+
+// coverageSections gives the root by platform table, with the worst roots first.
+func coverageSections(coverage []plan.Coverage) []mdSection {
+	roots, platforms := marksByRoot(coverage)
+	if len(platforms) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(roots, func(a, b rootMarks) int { return cmp.Compare(b.worst, a.worst) })
+	withGaps := roots[0].worst > plan.Covered
+	titles, rule := []string{"Root"}, "|-|"
+	for _, platform := range platforms {
+		titles, rule = append(titles, mdProse(platform.String())), rule+":-:|"
+	}
+	if withGaps {
+		titles, rule = append(titles, "Not covered"), rule+"-|"
+	}
+	section := mdSection{heading: "Platforms", head: mdRow(titles...) + rule + "\n"}
+	complete, used := 0, map[plan.Mark]bool{}
+	for _, root := range roots {
+		cells := []string{mdCode(root.root)}
+		for _, platform := range platforms {
+			icon, _ := markIcon(root.marks[platform])
+			cells = append(cells, icon)
+			used[root.marks[platform]] = true
+		}
+		if withGaps {
+			cells = append(cells, mdProse(firstFew(root.lacking, 3)))
+		}
+		if root.worst <= plan.Covered {
+			complete++
+		}
+		section.rows = append(section.rows, mdRow(cells...))
+	}
+	label := fmt.Sprintf("%s of %s locked for every wanted platform", thousands(complete), quantity(len(roots), "root"))
+	if !withGaps {
+		section.fold = label
+		return []mdSection{section}
+	}
+	var legend []string
+	for _, mark := range slices.Sorted(maps.Keys(used)) {
+		icon, meaning := markIcon(mark)
+		legend = append(legend, icon+" "+meaning)
+	}
+	section.legend = "<sub>" + strings.Join(legend, " &nbsp; ") + "</sub>"
+	return []mdSection{section.foldIfLong(label)}
+}
+
+func marksByRoot(coverage []plan.Coverage) ([]rootMarks, []provider.Platform) {
+	var roots []rootMarks
+	platforms := map[provider.Platform]bool{}
+	for _, entry := range coverage {
+		if len(roots) == 0 || roots[len(roots)-1].root != entry.Root {
+			roots = append(roots, rootMarks{root: entry.Root, marks: map[provider.Platform]plan.Mark{}})
+		}
+		root, worst := &roots[len(roots)-1], plan.Covered
+		for platform, mark := range entry.Marks {
+			platforms[platform] = true
+			root.marks[platform] = max(root.marks[platform], mark)
+			worst = max(worst, mark)
+		}
+		root.worst = max(root.worst, worst)
+		if worst > plan.Covered {
+			root.lacking = append(root.lacking, entry.Provider.Short())
+		}
+	}
+	return roots, slices.SortedFunc(maps.Keys(platforms), provider.Platform.Compare)
+}
+
+func markIcon(mark plan.Mark) (icon, meaning string) {
+	switch mark {
+	case plan.Covered:
+		return "✅", "locked"
+	case plan.Unpublished:
+		return "➖", "not published"
+	case plan.Unknown:
+		return "❔", "could not be checked"
+	case plan.Missing:
+		return "❌", "missing"
+	}
+	return "·", "not wanted in this root"
+}

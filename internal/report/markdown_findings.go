@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"strconv"
+	"strings"
+
+	"github.com/org/lock-guard/internal/rules"
+)
+
+func (p Page) newFindings(findings []rules.Finding, besideExisting bool) []mdSection {
+	if len(findings) == 0 {
+		return nil
+	}
+	section := p.findingsSection(findings)
+	section.heading = "Findings"
+	if besideExisting {
+		section.heading = "New findings"
+	}
+	return []mdSection{section}
+}
+
+func (p Page) existingFindings(findings []rules.Finding) []mdSection {
+	if len(findings) == 0 {
+		return nil
+	}
+	section := p.findingsSection(findings)
+	section.heading = "Existing findings"
+	section.fold = quantity(len(findings), "finding") + " from before this change, not held against it"
+	return []mdSection{section}
+}
+
+// findingsSection lists a few findings outright. Many become a count for each
+// rule, with the lists folded below it.
+func (p Page) findingsSection(findings []rules.Finding) mdSection {
+	if len(findings) <= rowsAtAGlance {
+		return p.findingsTable(findings)
+	}
+	overview := mdSection{head: mdRow("", "Rule", "Findings", "Roots", "Fixable") + "|-|-|-:|-:|-:|\n", keepRows: true}
+	for _, group := range groupByRule(findings) {
+		first := group[0]
+		rule, _ := rules.Lookup(first.Rule)
+		roots := map[string]bool{}
+		for _, f := range group {
+			for _, root := range f.Roots {
+				roots[root] = true
+			}
+		}
+		overview.rows = append(overview.rows, mdRow(severityIcon(first.Severity), mdCode(string(first.Rule))+" "+mdProse(rule.Summary),
+			thousands(len(group)), thousands(len(roots)), thousands(countFixable(group))))
+		list := p.findingsTable(group)
+		list.fold = fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(string(first.Rule)), quantity(len(group), first.Severity.String()))
+		overview.inner = append(overview.inner, list)
+	}
+	return overview
+}
+
+// groupByRule splits findings that are in order of importance.
+func groupByRule(findings []rules.Finding) (groups [][]rules.Finding) {
+	start := 0
+	for i, f := range findings {
+		if i+1 == len(findings) || findings[i+1].Rule != f.Rule || findings[i+1].Severity != f.Severity {
+			groups = append(groups, findings[start:i+1])
+			start = i + 1
+		}
+	}
+	return groups
+}
+
+func (p Page) findingsTable(findings []rules.Finding) mdSection {
+	table := mdSection{head: mdRow("", "Where", "Finding") + "|-|-|-|\n"}
+	for _, f := range findings {
+		lines := []string{mdProse(f.Message) + " (" + mdProse(string(f.Rule)) + ")"}
+		var small []string
+		for _, detail := range explanationOf(f) {
+			small = append(small, mdProse(detail))
+		}
+		for _, related := range f.Related {
+			small = append(small, mdCode(related.Pos.String())+" "+mdProse(related.Message))
+		}
+		if len(small) > rowsAtAGlance {
+			small = append(small[:rowsAtAGlance], "and "+thousands(len(small)-rowsAtAGlance)+" more")
+		}
+		for _, line := range small {
+			lines = append(lines, "<sub>"+line+"</sub>")
+		}
+		table.rows = append(table.rows, mdRow(severityIcon(f.Severity), p.place(f), strings.Join(lines, "<br>")))
+	}
+	return table
+}
+
+func (p Page) place(f rules.Finding) string {
+	if p.BlobURL == "" || f.Pos.File == "" {
+		return mdCode(f.Pos.String())
+	}
+	address := p.BlobURL + "/" + pathAsURI(f.Pos.File)
+	if f.Pos.Line > 0 {
+		address += "#L" + strconv.Itoa(f.Pos.Line)
+	}
+	return mdLink(mdCode(f.Pos.String()), address)
+}
+
+func changeSections(r Report) []mdSection {
+	if len(r.Changes) == 0 {
+		return nil
+	}
+	section := mdSection{heading: "Changes", head: mdRow("File", "Change") + "|-|-|\n"}
+	if r.DryRun {
+		section.heading = "Changes that fix would make"
+	}
+	for _, change := range r.Changes {
+		file := mdCode(change.Path)
+		if change.Before == nil {
+			file += " (new)"
+		}
+		steps := make([]string, len(change.Steps))
+		for i, step := range change.Steps {
+			steps[i] = mdProse(step)
+		}
+		section.rows = append(section.rows, mdRow(file, strings.Join(steps, "<br>")))
+	}
+	return []mdSection{section.foldIfLong(quantity(len(r.Changes), "file"))}
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/org/lock-guard/internal/rules"
+)
+
+// pageVerdict is a run in one line. It holds no text from the repository.
+type pageVerdict struct {
+	worst rules.Severity
+	// The line is headline, which a page stresses, and then rest.
+	headline, rest string
+}
+
+func (v pageVerdict) String() string { return v.headline + v.rest }
+
+func verdictOf(r Report) pageVerdict {
+	tally := r.Tally()
+	var v pageVerdict
+	var counts []string
+	for _, level := range []struct {
+		severity rules.Severity
+		count    int
+	}{{rules.Error, tally.Errors}, {rules.Warning, tally.Warnings}, {rules.Notice, tally.Notices}} {
+		if level.count > 0 {
+			v.worst = max(v.worst, level.severity)
+			counts = append(counts, quantity(level.count, level.severity.String()))
+		}
+	}
+	roots := quantity(len(r.Roots), "root")
+	switch {
+	case len(counts) > 0 && tally.Roots > 0:
+		v.headline, v.rest = strings.Join(counts, ", "), fmt.Sprintf(" in %s of %s.", thousands(tally.Roots), roots)
+	case len(counts) > 0:
+		v.headline, v.rest = strings.Join(counts, ", "), "."
+	case len(r.Roots) == 0:
+		v.headline, v.rest = "No root to check", "."
+	case tally.Existing > 0:
+		v.headline, v.rest = "No new findings", " in "+roots+"."
+	case len(r.Changes) > 0:
+		v.headline, v.rest = "No findings left", " in "+roots+"."
+	default:
+		v.headline, v.rest = "No findings", " in "+roots+"."
+	}
+	if len(r.Changes) > 0 && !r.DryRun {
+		v.rest += " Changed " + quantity(len(r.Changes), "file") + "."
+	}
+	if tally.Existing > 0 {
+		v.rest += " The base already had " + quantity(tally.Existing, "finding") + "."
+	}
+	return v
+}
+
+// explanationOf returns a finding's details and, where its place does not tell them, its roots.
+func explanationOf(f rules.Finding) []string {
+	lines := f.Details[:len(f.Details):len(f.Details)]
+	if len(f.Roots) == 0 || len(f.Roots) == 1 && f.Pos.File != "" && path.Dir(f.Pos.File) == f.Roots[0] {
+		return lines
+	}
+	return append(lines, "concerns "+firstFew(f.Roots, 5))
+}
+
+func firstFew(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:limit], ", ") + " and " + thousands(len(names)-limit) + " more"
+}
+
+func quantity(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return thousands(n) + " " + noun
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
+}

@@ -1,0 +1,146 @@
+package report
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/syntax"
+)
+
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	projectURL  = "https://github.com/org/lock-guard"
+	// Code scanning rejects a run with more results, or a result with more locations.
+	maxSARIFResults   = 25000
+	maxSARIFLocations = 100
+)
+
+// SARIF writes the findings as a SARIF 2.1.0 log that code scanning accepts.
+// version is lock-guard's own.
+func SARIF(w io.Writer, r Report, version string) error {
+	run := sarifRun{
+		Tool:        sarifTool{Driver: sarifDriver{Name: "lock-guard", Version: version, InformationURI: projectURL}},
+		Results:     sarifResults(r),
+		Invocations: []sarifInvocation{{ExecutionSuccessful: true}},
+	}
+	for _, rule := range rules.All() {
+		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, describeRule(rule))
+	}
+	notes := slices.Clone(r.Notes)
+	if extra := len(run.Results) - maxSARIFResults; extra > 0 {
+		run.Results = run.Results[:maxSARIFResults]
+		notes = append(notes, "left out, as code scanning takes no more: "+quantity(extra, "finding"))
+	}
+	for _, note := range notes {
+		invocation := &run.Invocations[0]
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{Level: "note", Message: sarifText(note)})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
+}
+
+func describeRule(rule rules.Rule) sarifRule {
+	remedy := map[rules.Repair]string{
+		rules.ByFix:           "`lock-guard fix` repairs it.",
+		rules.WhenUnambiguous: "`lock-guard fix` repairs it where the intent is clear.",
+		rules.ByPrune:         "`lock-guard fix --prune` repairs it.",
+		rules.ByPin:           "`lock-guard fix --pin` repairs it.",
+		rules.ByHand:          "The finding says what to change.",
+		rules.Never:           "Find the cause before you change the lock: `lock-guard fix` leaves it alone.",
+	}[rule.Repair]
+	return sarifRule{
+		ID:               rule.ID,
+		ShortDescription: sarifText(strings.TrimSuffix(rule.Summary, ".")),
+		FullDescription:  sarifText(rule.Summary),
+		Help:             sarifText(rule.Summary + " " + remedy),
+		HelpURI:          projectURL + "/blob/main/docs/rules.md#" + string(rule.ID),
+		Configuration:    sarifConfiguration{Level: sarifLevel(rule.Severity)},
+	}
+}
+
+func sarifResults(r Report) []sarifResult {
+	fresh, existing := newAndExisting(r.Findings)
+	results := []sarifResult{}
+	seen := map[string]int{}
+	for _, f := range append(fresh, existing...) {
+		place := sarifPlace(f, r.Roots)
+		identity := fingerprintOf(f)
+		seen[identity]++
+		result := sarifResult{
+			RuleID:       f.Rule,
+			Level:        sarifLevel(f.Severity),
+			Message:      sarifText(append([]string{f.Message}, explanationOf(f)...)...),
+			Locations:    []sarifLocation{{Physical: sarifPhysicalAt(place)}},
+			Fingerprints: sarifFingerprints{Primary: fmt.Sprintf("%s:%d", identity, seen[identity])},
+		}
+		if f.Existing {
+			result.BaselineState = "unchanged"
+		} else if len(existing) > 0 {
+			result.BaselineState = "new"
+		}
+		for _, related := range f.Related {
+			if related.Pos.File != "" && len(result.Related) < maxSARIFLocations {
+				result.Related = append(result.Related, sarifLocation{
+					ID: len(result.Related) + 1, Physical: sarifPhysicalAt(related.Pos), Message: new(sarifText(related.Message)),
+				})
+			}
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+// fingerprintOf names a finding by what it is about. Lines, versions and
+// wording are left out, so an alert keeps its history while the cause lasts.
+func fingerprintOf(f rules.Finding) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", f.Rule, f.Pos.File, f.Provider, f.Subject))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// sarifPlace gives a finding with no place one in its first root: code scanning demands a location.
+func sarifPlace(f rules.Finding, roots []discover.Root) syntax.Pos {
+	if f.Pos.File != "" {
+		return f.Pos
+	}
+	if len(f.Roots) == 0 {
+		return syntax.Pos{File: "."}
+	}
+	if slices.ContainsFunc(roots, func(root discover.Root) bool { return root.Path == f.Roots[0] && root.HasLock }) {
+		return syntax.Pos{File: path.Join(f.Roots[0], ".terraform.lock.hcl")}
+	}
+	return syntax.Pos{File: f.Roots[0]}
+}
+
+func sarifPhysicalAt(pos syntax.Pos) sarifPhysical {
+	return sarifPhysical{
+		Artifact: sarifArtifact{URI: pathAsURI(pos.File), BaseID: "%SRCROOT%"},
+		Region:   sarifRegion{StartLine: max(pos.Line, 1)},
+	}
+}
+
+// sarifText escapes what SARIF reads as a link or a placeholder even in plain text.
+func sarifText(lines ...string) sarifMessage {
+	escaper := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+	escaped := make([]string, len(lines))
+	for i, line := range lines {
+		escaped[i] = escaper.Replace(actions.Visible(line))
+	}
+	return sarifMessage{Text: strings.Join(escaped, "\n")}
+}
+
+func sarifLevel(severity rules.Severity) string {
+	if severity == rules.Notice {
+		return "note"
+	}
+	return severity.String()
+}
