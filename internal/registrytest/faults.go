@@ -1,0 +1,140 @@
+package registrytest
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Fault is a failure of the network or the server. Set one of Status, Body, Cut and Stall.
+type Fault struct {
+	// Kind and Path select the requests: those of the kind whose path holds the text. Empty ones select all.
+	Kind Kind
+	Path string
+	// Times is how often each URL fails before it works; zero is always.
+	Times int
+
+	// Status is answered in place of the reply.
+	Status int
+	// RetryAfter goes with Status. "0" spares a test the client's waits.
+	RetryAfter string
+	// Body is answered, with 200, in place of the reply.
+	Body string
+	// Cut ends the connection halfway through the body.
+	Cut bool
+	// Stall sends half of the body, and then nothing.
+	Stall bool
+}
+
+type injected struct {
+	Fault
+	failures map[string]int
+}
+
+// Inject adds a fault. Where several select a request, the first that has not run out applies.
+func (s *Server) Inject(fault Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = append(s.faults, &injected{Fault: fault, failures: map[string]int{}})
+}
+
+// Heal removes all faults.
+func (s *Server) Heal() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = nil
+}
+
+// faultFor returns the zero Fault for a request that is to work. The caller holds the lock.
+func (s *Server) faultFor(request Request) Fault {
+	for _, f := range s.faults {
+		selected := (f.Kind == "" || f.Kind == request.Kind) && strings.Contains(request.Path, f.Path)
+		if selected && (f.Times == 0 || f.failures[request.Path] < f.Times) {
+			f.failures[request.Path]++
+			return f.Fault
+		}
+	}
+	return Fault{}
+}
+
+// observed records each request, and applies tokens, faults and throttling to it.
+func (s *Server) observed(handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := Request{kindOf(r), r.URL.Path, r.Header.Get("Authorization"), r.Header.Get("Range")}
+		s.mu.Lock()
+		s.requests = append(s.requests, request)
+		fault, authorized := s.faultFor(request), s.authorized(r, request.Kind)
+		latency, bandwidth := s.latency, s.bandwidth
+		s.mu.Unlock()
+
+		time.Sleep(latency)
+		switch {
+		case fault.Status != 0:
+			if fault.RetryAfter != "" {
+				w.Header().Set("Retry-After", fault.RetryAfter)
+			}
+			http.Error(w, http.StatusText(fault.Status), fault.Status)
+		case fault.Body != "":
+			serveBytes(w, r, []byte(fault.Body))
+		case !authorized:
+			http.Error(w, "a token is required", http.StatusUnauthorized)
+		case fault.Cut:
+			handler.ServeHTTP(&halfWriter{ResponseWriter: w, then: func() {}}, r)
+		case fault.Stall:
+			handler.ServeHTTP(&halfWriter{ResponseWriter: w, then: func() { s.awaitEnd(r) }}, r)
+		case bandwidth > 0:
+			handler.ServeHTTP(&slowWriter{ResponseWriter: w, bytesPerSecond: bandwidth, due: time.Now()}, r)
+		default:
+			handler.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *Server) awaitEnd(r *http.Request) {
+	select {
+	case <-r.Context().Done():
+	case <-s.closed:
+	}
+}
+
+// halfWriter sends half of a body, calls then, and drops the connection.
+type halfWriter struct {
+	http.ResponseWriter
+	then    func()
+	written int
+}
+
+func (w *halfWriter) Write(p []byte) (int, error) {
+	length, err := strconv.Atoi(w.Header().Get("Content-Length"))
+	if err != nil {
+		length = len(p)
+	}
+	if left := length/2 - w.written; len(p) >= left {
+		_, _ = w.ResponseWriter.Write(p[:left])
+		_ = http.NewResponseController(w.ResponseWriter).Flush()
+		w.then()
+		panic(http.ErrAbortHandler)
+	}
+	w.written += len(p)
+	return w.ResponseWriter.Write(p)
+}
+
+// slowWriter paces a body. Like a real link, it saves up little while the reader pauses.
+type slowWriter struct {
+	http.ResponseWriter
+	bytesPerSecond int64
+	due            time.Time
+}
+
+func (w *slowWriter) Write(p []byte) (int, error) {
+	const shortestSleep, longestCredit = 5 * time.Millisecond, 20 * time.Millisecond
+	if earliest := time.Now().Add(-longestCredit); w.due.Before(earliest) {
+		w.due = earliest
+	}
+	w.due = w.due.Add(time.Duration(int64(len(p)) * int64(time.Second) / w.bytesPerSecond))
+	if ahead := time.Until(w.due); ahead > shortestSleep {
+		time.Sleep(ahead)
+	}
+	return w.ResponseWriter.Write(p)
+}
