@@ -1,0 +1,100 @@
+// Package cache keeps verified facts on disk between runs. A cache can only
+// save work: an entry that is damaged, misplaced or of another format is a
+// miss, and a folder that cannot be written fails nothing.
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// format names the layout of entries. Each format has a folder of its own.
+const format = "v1"
+
+const maxEntryBytes = 64 << 20
+
+// Kind is a family of entries and the name of their folder. It ends in a number,
+// as in "release-1", which its user raises when the value's meaning changes.
+type Kind string
+
+// Store is a cache folder, which concurrent runs may share. A nil Store holds nothing.
+type Store struct {
+	dir string
+
+	mu       sync.Mutex
+	writeErr error
+}
+
+// Open returns the store in dir, which is created by the first Put. An empty dir gives a nil Store.
+func Open(dir string) *Store {
+	if dir == "" {
+		return nil
+	}
+	return &Store{dir: filepath.Join(dir, format)}
+}
+
+// Get returns the value that was put under kind and key.
+func Get[T any](s *Store, kind Kind, key string) (value T, found bool) {
+	if s == nil {
+		return value, false
+	}
+	name := s.path(kind, key)
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxEntryBytes {
+		return value, false
+	}
+	entry, err := os.ReadFile(name)
+	if err != nil {
+		return value, false
+	}
+	head, payload, _ := bytes.Cut(entry, []byte("\n"))
+	var decoded T
+	if string(head) != heading(kind, key, payload) || json.Unmarshal(payload, &decoded) != nil {
+		return value, false
+	}
+	return decoded, true
+}
+
+// Put stores value as JSON. The key is stored only as a hash.
+func Put[T any](s *Store, kind Kind, key string, value T) {
+	if s == nil {
+		return
+	}
+	payload, err := json.Marshal(value)
+	if err == nil && len(payload) < maxEntryBytes {
+		err = s.write(s.path(kind, key), append([]byte(heading(kind, key, payload)+"\n"), payload...))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.writeErr == nil {
+		s.writeErr = err
+	}
+}
+
+// WriteError returns the first failure to store an entry, which is worth a note to the user.
+func (s *Store) WriteError() error {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.writeErr
+}
+
+func (s *Store) path(kind Kind, key string) string {
+	name := sha256.Sum256([]byte(key))
+	return filepath.Join(s.dir, string(kind), hex.EncodeToString(name[:]))
+}
+
+// heading is an entry's first line. Its checksum binds the payload to its kind and key.
+func heading(kind Kind, key string, payload []byte) string {
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%q %q\n", kind, key)
+	digest.Write(payload)
+	return fmt.Sprintf("lock-guard cache %s %x", format, digest.Sum(nil))
+}
