@@ -15,10 +15,13 @@ type Request struct {
 	// Paths are folders, with all below them, or globs for such folders.
 	// There is at least one; "." is the whole repository.
 	Paths []string
+	// PathsImplied says that the user typed no path, so that Paths is just the
+	// current folder. Only a folder that was named becomes a certain root by that.
+	PathsImplied bool
 	// Globs narrow the selection further, as the globs option does. They count from GlobBase.
 	Globs    []string
 	GlobBase string
-	// Policy gives what the user has decided for a folder.
+	// Policy gives what the user has decided for a folder. It may be nil.
 	Policy func(dir string) Policy
 	// Env is the environment that wrapper expressions may see.
 	Env map[string]string
