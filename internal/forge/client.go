@@ -1,0 +1,109 @@
+// Package forge is lock-guard's use of GitHub's API: commits, branches, pull
+// requests and comments of one repository. Every call waits out rate limits and
+// passing faults, and no write is made twice.
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v62/github"
+)
+
+const (
+	requestTimeout = time.Minute
+	maxReplyBytes  = 64 << 20
+	maxRedirects   = 5
+	pageSize       = 100
+)
+
+// Config says which repository to work on, and how to reach it.
+type Config struct {
+	// APIURL and GraphQLURL are used as given. The token goes to no other host.
+	APIURL, GraphQLURL string
+	// Repository is "OWNER/NAME".
+	Repository string
+	// Token may be empty, which suffices to read a public repository.
+	Token     string
+	UserAgent string
+	Transport http.RoundTripper
+	// Wait pauses before another attempt. It is told why, and fails when ctx ends.
+	Wait func(ctx context.Context, pause time.Duration, cause error) error
+}
+
+// Client works on one repository.
+type Client struct {
+	config      Config
+	owner, name string
+	rest        *url.URL
+	http        *http.Client
+}
+
+// New checks config and returns a client. It makes no request.
+func New(config Config) (*Client, error) {
+	owner, name, _ := strings.Cut(config.Repository, "/")
+	if owner == "" || name == "" {
+		return nil, fmt.Errorf("the repository %q is not of the form OWNER/NAME", config.Repository)
+	}
+	for _, address := range []string{config.APIURL, config.GraphQLURL} {
+		if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
+			return nil, fmt.Errorf("GitHub's API address %q is not an HTTPS URL, and a token travels over nothing else", address)
+		}
+	}
+	rest, err := url.Parse(strings.TrimRight(config.APIURL, "/") + "/")
+	if err != nil {
+		return nil, err
+	}
+	return &Client{config: config, owner: owner, name: name, rest: rest, http: &http.Client{
+		Transport:     authorised{token: config.Token, next: config.Transport},
+		CheckRedirect: checkRedirect,
+		Timeout:       requestTimeout,
+	}}, nil
+}
+
+// api returns a new go-github client each time. One that has met a rate limit
+// makes up refusals of its own, and waiting is decided here.
+func (c *Client) api() *github.Client {
+	api := github.NewClient(c.http)
+	api.BaseURL, api.UserAgent = c.rest, c.config.UserAgent
+	return api
+}
+
+type authorised struct {
+	token string
+	next  http.RoundTripper
+}
+
+func (a authorised) RoundTrip(request *http.Request) (*http.Response, error) {
+	if a.token != "" {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+a.token)
+	}
+	response, err := a.next.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
+	}
+	return response, err
+}
+
+var errRedirect = errors.New("refused a redirect")
+
+// checkRedirect follows a renamed repository, and nothing that would take the
+// token elsewhere or turn a write into a read that looks like its success.
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	first := earlier[0]
+	switch {
+	case next.URL.Scheme != first.URL.Scheme || !strings.EqualFold(next.URL.Host, first.URL.Host):
+		return fmt.Errorf("%w to %s://%s, which the token is not meant for", errRedirect, next.URL.Scheme, next.URL.Host)
+	case next.Method != first.Method:
+		return fmt.Errorf("%w that would turn a %s into a %s", errRedirect, first.Method, next.Method)
+	case len(earlier) > maxRedirects:
+		return fmt.Errorf("%w after %d others", errRedirect, maxRedirects)
+	}
+	return nil
+}
