@@ -1,0 +1,153 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNotRepository is returned for a .git that leads to no repository,
+// such as that of a linked working tree mounted without its main one.
+var ErrNotRepository = errors.New("not a git repository")
+
+// Checkout is a user's repository. It is only ever read, whoever owns it.
+type Checkout struct {
+	Top    string
+	Format Format
+	// CommonDir holds the objects and the list of shallow commits.
+	CommonDir string
+	program   *Program
+}
+
+// OpenCheckout opens the repository whose .git is in top. Git's own search is not used:
+// it would take a committed folder that looks like a bare repository for one, settings and all.
+func (p *Program) OpenCheckout(ctx context.Context, top string) (*Checkout, error) {
+	c := &Checkout{Top: top, program: p}
+	out, err := p.run(ctx, c.command("rev-parse", "--show-object-format", "--git-common-dir"))
+	if failure := (*Error)(nil); errors.As(err, &failure) && failure.mentions("not a git repository", "invalid gitfile") {
+		return nil, ErrNotRepository
+	}
+	if err != nil {
+		return nil, err
+	}
+	format, commonDir, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
+	if c.Format, c.CommonDir = SHA1, filepath.FromSlash(commonDir); format == string(SHA256) {
+		c.Format = SHA256
+	}
+	if !filepath.IsAbs(c.CommonDir) {
+		c.CommonDir = filepath.Join(top, c.CommonDir)
+	}
+	return c, nil
+}
+
+func (c *Checkout) command(args ...string) command {
+	return command{
+		dir:      c.Top,
+		args:     args,
+		env:      map[string]string{"GIT_DIR": filepath.Join(c.Top, ".git"), "GIT_WORK_TREE": c.Top},
+		settings: []setting{{"safe.directory", filepath.ToSlash(c.Top)}, {"core.bare", "false"}},
+	}
+}
+
+// ErrUnknownRevision is returned for a name that means no commit here.
+var ErrUnknownRevision = errors.New("no such commit")
+
+// Resolve returns the commit that revision names.
+func (c *Checkout) Resolve(ctx context.Context, revision string) (ObjectID, error) {
+	return resolve(ctx, c.program, c.command(), revision)
+}
+
+func resolve(ctx context.Context, program *Program, in command, revision string) (ObjectID, error) {
+	if revision == "" || strings.HasPrefix(revision, "-") || strings.HasPrefix(revision, "^") {
+		return "", ErrUnknownRevision
+	}
+	in.args = []string{"rev-parse", "--quiet", "--verify", revision + "^{commit}"}
+	out, err := program.run(ctx, in)
+	if exitedWith(err, 1) {
+		return "", ErrUnknownRevision
+	}
+	if err != nil {
+		return "", err
+	}
+	return ParseObjectID(strings.TrimSpace(out))
+}
+
+// Listing is what git knows of the working tree's files.
+type Listing struct {
+	// Index has a path in a merge conflict once for each side.
+	Index []Entry
+	// Deleted are in the index but not on disk.
+	Deleted []string
+	// Skipped are in the index, and git does not look for them on disk: those outside a sparse checkout.
+	Skipped []string
+	// Untracked are not ignored. A nested repository is not listed.
+	Untracked []string
+}
+
+// List lists the working tree. No untracked file is sought in folders that have one of skipDirs' names.
+func (c *Checkout) List(ctx context.Context, skipDirs []string) (Listing, error) {
+	args := []string{"ls-files", "-z", "-t", "--stage", "--cached", "--deleted", "--others", "--exclude-standard"}
+	for _, name := range skipDirs {
+		args = append(args, "--exclude="+name+"/")
+	}
+	out, err := c.program.run(ctx, c.command(args...))
+	if err != nil {
+		return Listing{}, err
+	}
+	return parseListing(out)
+}
+
+func parseListing(out string) (Listing, error) {
+	var listing Listing
+	for _, record := range records(out) {
+		tag, rest, _ := strings.Cut(record, " ")
+		if tag == "?" {
+			if !strings.HasSuffix(rest, "/") {
+				listing.Untracked = append(listing.Untracked, rest)
+			}
+			continue
+		}
+		details, path, _ := strings.Cut(rest, "\t")
+		fields := strings.Fields(details)
+		if len(fields) != 3 {
+			return Listing{}, fmt.Errorf("git ls-files: cannot read the line %q", record)
+		}
+		switch tag {
+		case "R":
+			listing.Deleted = append(listing.Deleted, path)
+			continue
+		case "S":
+			listing.Skipped = append(listing.Skipped, path)
+		}
+		listing.Index = append(listing.Index, Entry{Path: path, Mode: Mode(fields[0]), ID: ObjectID(fields[1])})
+	}
+	return listing, nil
+}
+
+// Modified lists the tracked paths that differ from the index, deleted ones included.
+// A file that needs a filter to be compared may be listed though it is the same.
+func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
+	keys, err := c.program.run(ctx, c.command("config", "-z", "--name-only", "--get-regexp", `^filter\.`))
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	list := c.command("ls-files", "-z", "--modified")
+	for _, key := range records(keys) {
+		// An empty value is no command, and for "required" it is false.
+		list.settings = append(list.settings, setting{key, ""})
+	}
+	out, err := c.program.run(ctx, list)
+	return records(out), err
+}
+
+// Tracks reports whether the index has an entry at or below a slash path, in any letter case if foldCase is set.
+func (c *Checkout) Tracks(ctx context.Context, path string, foldCase bool) (bool, error) {
+	magic := ":(literal)"
+	if foldCase {
+		magic = ":(literal,icase)"
+	}
+	out, err := c.program.run(ctx, c.command("ls-files", "-z", "--cached", "--", magic+path))
+	return out != "", err
+}

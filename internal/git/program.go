@@ -1,0 +1,139 @@
+// Package git is the one place that starts git. Whatever a repository's own settings say,
+// git started from here runs no hook, monitor or filter, asks nothing and takes no optional lock.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ErrNotInstalled is returned by Find.
+var ErrNotInstalled = errors.New("git is not on PATH")
+
+// Program is the git program with the environment that it may see.
+type Program struct {
+	path string
+	env  map[string]string
+}
+
+// Find looks for git on env's PATH, or on the process's if env has none.
+func Find(env map[string]string) (*Program, error) {
+	allowed := allowedEnvironment(env)
+	searchPath, ok := allowed["PATH"]
+	if !ok {
+		path, err := exec.LookPath("git")
+		if err != nil {
+			return nil, ErrNotInstalled
+		}
+		searchPath = filepath.Dir(path)
+	}
+	// A relative entry would find programs in the repository being checked.
+	dirs := slices.DeleteFunc(filepath.SplitList(searchPath), func(dir string) bool { return !filepath.IsAbs(dir) })
+	allowed["PATH"] = strings.Join(dirs, string(filepath.ListSeparator))
+	for _, dir := range dirs {
+		if path, err := exec.LookPath(filepath.Join(dir, "git")); err == nil {
+			return &Program{path: path, env: allowed}, nil
+		}
+	}
+	return nil, ErrNotInstalled
+}
+
+// setting is a configuration value that outranks those of every file.
+type setting struct{ key, value string }
+
+// command is one run of git. It may use no transport unless env has GIT_ALLOW_PROTOCOL.
+type command struct {
+	dir      string
+	args     []string
+	env      map[string]string
+	settings []setting
+	stdin    io.Reader
+	// secrets are kept out of errors.
+	secrets []string
+}
+
+func (p *Program) prepare(ctx context.Context, c command) *exec.Cmd {
+	env := maps.Clone(p.env)
+	maps.Copy(env, map[string]string{
+		"LC_ALL":                 "C",
+		"GIT_TERMINAL_PROMPT":    "0",
+		"GIT_ASKPASS":            "",
+		"GCM_INTERACTIVE":        "never",
+		"SSH_ASKPASS_REQUIRE":    "never",
+		"GIT_OPTIONAL_LOCKS":     "0",
+		"GIT_NO_LAZY_FETCH":      "1",
+		"GIT_NO_REPLACE_OBJECTS": "1",
+		"GIT_ALLOW_PROTOCOL":     "none",
+	})
+	maps.Copy(env, c.env)
+	addSettings(env, c.settings)
+
+	// These are arguments, which every version of git heeds. An empty monitor is off in all of them.
+	args := []string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	cmd := exec.CommandContext(ctx, p.path, append(args, c.args...)...)
+	cmd.Dir, cmd.Stdin = c.dir, c.stdin
+	for name, value := range env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	cmd.WaitDelay = time.Second
+	detach(cmd)
+	return cmd
+}
+
+// maxOutput bounds what is kept of a listing; a million files need about half of it.
+const maxOutput = 256 << 20
+
+// run returns git's output, also when it fails. The error is an *Error or the context's cause.
+func (p *Program) run(ctx context.Context, c command) (string, error) {
+	runCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	stdout, stderr := &boundedBuffer{room: maxOutput, onFull: stop}, &boundedBuffer{room: 64 << 10}
+	cmd := p.prepare(runCtx, c)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	err := cmd.Run()
+	switch {
+	case stdout.full:
+		return "", &Error{Command: c.args[0], ExitCode: -1, Message: fmt.Sprintf("its output is over the limit of %d MiB", maxOutput>>20)}
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // A shared SSH connection may outlive git and hold its pipes.
+		return stdout.kept.String(), nil
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	}
+	return stdout.kept.String(), newError(c, err, stderr.kept.String())
+}
+
+// boundedBuffer drops what does not fit.
+type boundedBuffer struct {
+	kept   bytes.Buffer
+	room   int
+	full   bool
+	onFull func()
+}
+
+func (b *boundedBuffer) Write(data []byte) (int, error) {
+	if b.full = b.full || b.kept.Len()+len(data) > b.room; !b.full {
+		return b.kept.Write(data)
+	}
+	if b.onFull != nil {
+		b.onFull()
+	}
+	return len(data), nil
+}
+
+// records splits output whose records end in a NUL.
+func records(output string) []string {
+	if output == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00")
+}

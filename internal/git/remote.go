@@ -1,0 +1,160 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Remote is a repository to fetch from.
+type Remote struct {
+	URL  string
+	Auth Auth
+	// Local also allows file URLs and paths.
+	Local bool
+}
+
+// ErrSilent is returned when a host does not list its references in time.
+var ErrSilent = errors.New("the host did not answer within 30 s")
+
+const (
+	answerTimeout = 30 * time.Second
+	attempts      = 3
+)
+
+// Refs asks a remote for the references that match patterns, and returns their ids by name.
+// The commit of an annotated tag has the tag's name followed by "^{}".
+func (s *Store) Refs(ctx context.Context, remote Remote, patterns ...string) (map[string]ObjectID, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, ErrSilent)
+	defer cancel()
+	out, err := s.contact(ctx, remote, append([]string{"ls-remote", "--", remote.URL}, patterns...))
+	if err != nil {
+		return nil, err
+	}
+	refs := map[string]ObjectID{}
+	for line := range strings.SplitSeq(out, "\n") {
+		text, name, _ := strings.Cut(line, "\t")
+		if id, err := ParseObjectID(text); err == nil {
+			refs[name] = id
+		}
+	}
+	return refs, nil
+}
+
+// Download says what to fetch.
+type Download struct {
+	Refspecs []string
+	// History fetches every ancestor too.
+	History bool
+	// MaxBytes ends a fetch that makes the store larger; zero is no limit.
+	MaxBytes int64
+}
+
+// Offer tells later fetches that the store has a borrowed commit.
+func (s *Store) Offer(id ObjectID) error {
+	return os.WriteFile(filepath.Join(s.dir, "refs", "offered"), []byte(id+"\n"), 0o600)
+}
+
+// Fetch brings commits into the store. What the store has or borrows is not sent again.
+// A store takes one fetch at a time.
+func (s *Store) Fetch(ctx context.Context, remote Remote, download Download) error {
+	if len(s.borrowed) > 0 {
+		// The remote must know where the borrowed history ends.
+		shallow, err := s.shallowCommits()
+		if err == nil && len(shallow) > 0 {
+			err = os.WriteFile(filepath.Join(s.dir, "shallow"), []byte(joinLines(shallow)), 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	args := []string{"fetch", "--quiet", "--force", "--no-tags", "--no-recurse-submodules"}
+	if !download.History {
+		args = append(args, "--depth=1")
+	}
+	args = append(append(args, "--", remote.URL), download.Refspecs...)
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if download.MaxBytes > 0 {
+		go s.watchSize(ctx, download.MaxBytes, cancel)
+	}
+	if _, err := s.contact(ctx, remote, args); err != nil {
+		return err
+	}
+	return s.checkSize(download.MaxBytes)
+}
+
+func (s *Store) watchSize(ctx context.Context, limit int64, cancel context.CancelCauseFunc) {
+	for wait(ctx, 200*time.Millisecond) {
+		if err := s.checkSize(limit); err != nil {
+			cancel(err)
+		}
+	}
+}
+
+func (s *Store) checkSize(limit int64) error {
+	var size int64
+	// Files come and go while git works, so errors mean nothing here.
+	_ = filepath.WalkDir(s.dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	if limit > 0 && size > limit {
+		return fmt.Errorf("the download is over the limit of %d MiB", limit>>20)
+	}
+	return nil
+}
+
+// contact runs a command that talks to a remote, again after a passing fault.
+func (s *Store) contact(ctx context.Context, remote Remote, args []string) (string, error) {
+	for attempt := 1; ; attempt++ {
+		out, err := s.program.run(ctx, s.remoteCommand(remote, args))
+		var failure *Error
+		switch {
+		case !errors.As(err, &failure):
+			return out, err
+		case remote.Auth.Covers(remote.URL) && (failure.Redirected() || failure.Refused()):
+			// A public repository needs no token, and without one a renamed repository can be followed.
+			remote.Auth = Auth{}
+			if out, anonymousErr := s.contact(ctx, remote, args); anonymousErr == nil {
+				return out, nil
+			}
+			return "", err
+		case attempt == attempts || !failure.Transient() || !wait(ctx, time.Duration(attempt)*250*time.Millisecond):
+			return "", err
+		}
+	}
+}
+
+func (s *Store) remoteCommand(remote Remote, args []string) command {
+	c := s.command(args...)
+	c.env["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git"
+	if remote.Local {
+		c.env["GIT_ALLOW_PROTOCOL"] += ":file"
+	}
+	c.settings = append(c.settings,
+		setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "30"},
+		setting{"fetch.unpackLimit", "1"}, setting{"fetch.writeCommitGraph", "false"}, setting{"credential.interactive", "false"})
+	authorize(&c, remote)
+	return c
+}
+
+// wait reports whether the time passed before ctx ended.
+func wait(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}
