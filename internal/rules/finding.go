@@ -29,6 +29,8 @@ type Finding struct {
 	Provider  provider.Address
 	Version   provider.Version
 	Platforms []provider.Platform
+	// Shortfall is how many more platforms are known to be missing, by count alone.
+	Shortfall int
 	// Subject tells apart findings of one rule that the root and provider do
 	// not, such as two unread modules. It never depends on a line number.
 	Subject string
@@ -38,6 +40,9 @@ type Finding struct {
 	// Existing says that the base of the change has the finding too.
 	Existing bool
 }
+
+// maxRelated bounds the places that a finding cites where there may be very many.
+const maxRelated = 10
 
 // Related is another place that explains a finding.
 type Related struct {

@@ -1,0 +1,89 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/org/lock-guard/internal/survey"
+)
+
+// Check runs every rule, and returns the findings that the policy lets through,
+// sorted by place. Only a run over the whole repository can tell that an ignore
+// matches nothing.
+func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
+	s := sieve{Policy: policy, used: make([]bool, len(policy.Ignores))}
+	var findings []Finding
+	add := func(found []Finding) {
+		for _, f := range found {
+			if f, kept := s.pass(f); kept {
+				findings = append(findings, f)
+			}
+		}
+	}
+	for _, site := range facts.Sites {
+		add(checkSite(site, facts.Registry))
+	}
+	for _, rule := range []func(survey.Facts) []Finding{unchecked, ignoredLock, deadPin, versionDrift, writableInit} {
+		add(rule(facts))
+	}
+	if whole {
+		add(s.unusedIgnores())
+	}
+	return joinByCause(findings)
+}
+
+func checkSite(site survey.Site, known survey.Knowledge) []Finding {
+	findings := slices.Concat(invalidLock(site), missingLock(site), wrongRegistry(site))
+	for _, root := range site.Roots {
+		findings = slices.Concat(findings, invalidConfig(root), unreadModule(root), missingRequiredVersion(root))
+		if !root.Tree.Complete() {
+			continue
+		}
+		for _, need := range root.Needs() {
+			if !isHopeless(site, need.Address) {
+				findings = slices.Concat(findings, unpinnedProvider(root, need), floorOnlyProvider(root, need))
+			}
+		}
+	}
+	for _, choice := range site.Choices {
+		s := subject{site: site, Choice: choice, known: known, failures: known.Failures(site, choice)}
+		s.need, _ = site.Need(choice.Address)
+		findings = slices.Concat(findings, untrustedPackage(s), unknownProvider(s), conflictingConstraints(s),
+			missingProvider(s), versionMismatch(s), unusedProvider(s))
+		if choice.Judged() && !choice.Held.Contested && !s.distrusted() && !s.unknown() {
+			standing := known.Standing(site, choice)
+			findings = slices.Concat(findings, unknownHash(s, standing), missingPlatform(s, standing),
+				missingChecksums(s, standing), unavailablePlatform(s, standing))
+		}
+	}
+	return findings
+}
+
+// joinByCause makes one finding of those that differ only in their roots.
+func joinByCause(findings []Finding) []Finding {
+	type cause struct {
+		rule             ID
+		file             string
+		line             int
+		message, subject string
+	}
+	var joined []Finding
+	places := map[cause]int{}
+	for _, f := range findings {
+		key := cause{f.Rule, f.Pos.File, f.Pos.Line, f.Message, f.Provider.String() + f.Subject}
+		i, seen := places[key]
+		if !seen {
+			places[key] = len(joined)
+			f.Roots = slices.Clone(f.Roots)
+			joined = append(joined, f)
+			continue
+		}
+		joined[i].Roots = append(joined[i].Roots, f.Roots...)
+		joined[i].Severity = max(joined[i].Severity, f.Severity)
+	}
+	for i := range joined {
+		slices.Sort(joined[i].Roots)
+		joined[i].Roots = slices.Compact(joined[i].Roots)
+	}
+	slices.SortFunc(joined, ByPlace)
+	return joined
+}

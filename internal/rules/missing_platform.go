@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/survey"
+)
+
+func missingPlatform(s subject, standing survey.Standing) []Finding {
+	// An entry with an unknown hash is left alone, so its packages were not all looked at.
+	if len(standing.Unknown) > 0 {
+		return nil
+	}
+	f := s.finding(MissingPlatform)
+	f.Platforms = standing.Missing
+	if len(standing.Strays) == 0 {
+		// Every hash is accounted for, so none is left for a platform whose hash is not known.
+		f.Platforms = slices.SortedFunc(slices.Values(slices.Concat(standing.Missing, standing.Undecided)), provider.Platform.Compare)
+	} else {
+		f.Shortfall = standing.Shortfall()
+	}
+	switch {
+	case len(f.Platforms) > 0:
+		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(standing))
+		f.Details = []string{fmt.Sprintf("missing %s: %s", provider.JoinPlatforms(f.Platforms), consequence(s))}
+	case f.Shortfall > 0:
+		h1s := len(standing.Covered) + len(standing.Strays)
+		wanted := len(standing.Covered) + len(standing.Undecided)
+		f.Message = fmt.Sprintf("%s has %s for %s", s.Release(), count(h1s, "h1 hash"), count(wanted, "platform"))
+	default:
+		return nil
+	}
+	if f.Shortfall > 0 {
+		f.Details = append(f.Details, fmt.Sprintf("by count, at least %d of %s %s missing; online, `lock-guard fix` names and adds %s",
+			f.Shortfall, provider.JoinPlatforms(standing.Undecided), pick(f.Shortfall, "is", "are"), pick(f.Shortfall, "it", "them")))
+	}
+	return []Finding{f}
+}
+
+func pick(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+func coverage(standing survey.Standing) string {
+	covered := provider.JoinPlatforms(slices.Concat(standing.Covered, standing.Extra))
+	others := count(len(standing.Strays), "other platform")
+	switch {
+	case len(standing.Strays) > 0 && covered == "":
+		return "for " + others + " only"
+	case len(standing.Strays) > 0:
+		return "for " + covered + " and " + others + " only"
+	case covered == "":
+		return "for no platform"
+	}
+	return "for " + covered + " only"
+}
+
+// consequence says what the engine does on a platform whose h1 is missing.
+func consequence(s subject) string {
+	switch {
+	case slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsZH):
+		return "there, a read-only init passes and the next command fails"
+	case slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsH1):
+		return "there, init fails"
+	}
+	return "with no hashes, the engine accepts any package"
+}

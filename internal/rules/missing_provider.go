@@ -1,0 +1,16 @@
+package rules
+
+import (
+	"fmt"
+)
+
+func missingProvider(s subject) []Finding {
+	lock := s.site.Lock
+	if !s.Needed || !lock.Exists || lock.Has(s.Address) || len(s.site.Misplaced(s.need)) > 0 || s.hopeless() {
+		return nil
+	}
+	f := s.findingAt(MissingProvider, s.need.Requirements[0])
+	f.Message = fmt.Sprintf("%s is needed here, but has no entry in the lock", s.Address.Short())
+	f.Details = append(f.Details, "a read-only init fails")
+	return []Finding{f}
+}

@@ -1,0 +1,18 @@
+package rules
+
+import (
+	"fmt"
+)
+
+func unusedProvider(s subject) []Finding {
+	if s.Needed || !s.site.Exhaustive() {
+		return nil
+	}
+	f := s.finding(UnusedProvider)
+	f.Message = fmt.Sprintf("%s is locked, but the configuration does not need it", s.Address.Short())
+	if _, twinIsNeeded := s.site.Need(s.Address.On(s.site.Engine.DefaultHost())); twinIsNeeded {
+		f.Message = fmt.Sprintf("%s is locked, but %s does not use that registry", s.Address, s.site.Engine.Title())
+	}
+	f.Details = []string{"a read-only init fails unless the state still uses it; once it does not, `lock-guard fix --prune` drops it"}
+	return []Finding{f}
+}
