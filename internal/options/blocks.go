@@ -1,0 +1,152 @@
+package options
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/syntax"
+)
+
+// pathBlock holds the settings for the folders that match a pattern. Those it does not make are nil.
+type pathBlock struct {
+	pattern   discover.Pattern
+	platforms []provider.Platform
+	engine    *provider.Engine
+	root      *bool
+}
+
+func (o *Options) readBlocks(blocks hclsyntax.Blocks) *syntax.Problem {
+	o.paths, o.Policy.Ignores = nil, nil
+	for _, block := range blocks {
+		var problem *syntax.Problem
+		switch {
+		case block.Type == "rules":
+			problem = blockProblem(block, `rules is a key, not a block`, `write rules = { "version-drift" = "off" }`)
+		case block.Type != "path" && block.Type != "ignore":
+			problem = unknownWord(block.TypeRange, "block", block.Type, []string{"path", "ignore"}, "the blocks are path and ignore")
+		case len(block.Body.Blocks) > 0:
+			problem = blockProblem(block.Body.Blocks[0], "a block cannot stand inside "+block.Type, "move it to the top of the file")
+		case block.Type == "path":
+			problem = o.readPath(block)
+		default:
+			problem = o.readIgnore(block)
+		}
+		if problem != nil {
+			return problem
+		}
+	}
+	return nil
+}
+
+func blockProblem(block *hclsyntax.Block, message, hint string) *syntax.Problem {
+	return &syntax.Problem{Pos: syntax.At(block.TypeRange), Message: message, Hint: hint}
+}
+
+func (o *Options) readPath(block *hclsyntax.Block) *syntax.Problem {
+	if len(block.Labels) != 1 {
+		return blockProblem(block, "a path block takes one pattern", `write path "infra/**" { ... }`)
+	}
+	pattern, err := discover.ParsePattern(block.Labels[0])
+	if err != nil {
+		return blockProblem(block, err.Error(), "")
+	}
+	read := pathBlock{pattern: pattern}
+	problem := readAttributes(block.Body, keys{
+		"platforms": textKey(List, func(text string) (err error) {
+			read.platforms, err = parsePlatforms(text)
+			return err
+		}),
+		"engine": textKey(Single, func(text string) error {
+			engine, err := provider.ParseEngine(text)
+			read.engine = &engine
+			return err
+		}),
+		"root": textKey(Switch, func(text string) error {
+			root, err := parseSwitch(text)
+			read.root = &root
+			return err
+		}),
+	})
+	o.paths = append(o.paths, read)
+	return problem
+}
+
+func (o *Options) readIgnore(block *hclsyntax.Block) *syntax.Problem {
+	ignore := rules.Ignore{Pos: syntax.At(block.TypeRange)}
+	problem := readAttributes(block.Body, keys{
+		"rule": func(expr hcl.Expression) (problem *syntax.Problem) {
+			ignore.Rule, problem = readRuleID(expr)
+			return problem
+		},
+		"paths": textKey(List, func(text string) error {
+			for _, item := range splitList(text) {
+				pattern, err := discover.ParsePattern(item)
+				if err != nil {
+					return err
+				}
+				ignore.Paths = append(ignore.Paths, pattern)
+			}
+			if len(ignore.Paths) == 0 {
+				return errors.New("the list is empty; leave paths out to ignore the rule everywhere")
+			}
+			return nil
+		}),
+		"provider": textKey(Single, func(text string) (err error) {
+			ignore.Provider, err = provider.ParseAddress(text, provider.Terraform)
+			ignore.AnyHost = strings.Count(text, "/") < 2
+			return err
+		}),
+		"reason": textKey(Single, func(string) error { return nil }),
+	})
+	switch {
+	case problem != nil:
+		return problem
+	case len(block.Labels) > 0 || ignore.Rule == "":
+		return blockProblem(block, "an ignore block takes no label, and needs a rule", `write ignore { rule = "unavailable-platform" }`)
+	}
+	o.Policy.Ignores = append(o.Policy.Ignores, ignore)
+	return nil
+}
+
+func (o *Options) readRules(expr hcl.Expression) *syntax.Problem {
+	pairs, diags := hcl.ExprMap(expr)
+	if diags.HasErrors() {
+		return &syntax.Problem{Pos: syntax.At(expr.Range()), Message: "rules must map rules to severities", Hint: `write rules = { "version-drift" = "off" }`}
+	}
+	o.Policy.Severities = map[rules.ID]rules.Severity{}
+	for _, pair := range pairs {
+		id, problem := readRuleID(pair.Key)
+		if problem != nil {
+			return problem
+		}
+		readSeverity := textKey(Single, func(text string) (err error) {
+			o.Policy.Severities[id], err = parseSeverity(text, rules.Off.String())
+			return err
+		})
+		if problem := readSeverity(pair.Value); problem != nil {
+			return problem
+		}
+	}
+	return nil
+}
+
+func readRuleID(expr hcl.Expression) (rules.ID, *syntax.Problem) {
+	text, problem := readText(expr)
+	if problem != nil {
+		return "", problem
+	}
+	var ids []string
+	for _, rule := range rules.All() {
+		if string(rule.ID) == text {
+			return rule.ID, nil
+		}
+		ids = append(ids, string(rule.ID))
+	}
+	return "", unknownWord(expr.Range(), "rule", text, ids, "`lock-guard rules` lists them")
+}

@@ -1,0 +1,169 @@
+// Package options holds the one table from which flags, action inputs and the
+// keys of .lock-guard.hcl are read. A flag or input beats the file, which
+// beats the default.
+package options
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/survey"
+)
+
+// Options are the settings of one run.
+type Options struct {
+	Globs []string
+	// Platforms are sorted.
+	Platforms []provider.Platform
+	// Engine is empty for auto.
+	Engine provider.Engine
+	// FailOn is the least severity that fails a run; rules.Off for never.
+	FailOn   rules.Severity
+	Verify   survey.Verify
+	Offline  bool
+	CacheDir string
+	Mirror   string
+	// Since is a revision, SinceNone, or empty for the default.
+	Since               string
+	Upgrade, Prune, Pin bool
+	Format              Format
+	Config              string
+	Timeout             time.Duration
+
+	Mode Mode
+	// CommitBranches are valid doublestar patterns.
+	CommitBranches   []string
+	CommitMessage    string
+	GitHubToken      string
+	Comment          bool
+	SARIFFile        string
+	WorkingDirectory string
+
+	// Policy comes from the configuration file alone.
+	Policy rules.Policy
+
+	paths []pathBlock
+	// given holds the text of each flag or input that was set.
+	given map[string]string
+}
+
+// SinceNone turns the comparison with a base off.
+const SinceNone = "none"
+
+// Format is a way to print the report.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	GitHub   Format = "github"
+	Markdown Format = "markdown"
+)
+
+// Mode is what the action does with its verdict.
+type Mode string
+
+// The modes.
+const (
+	ModeCheck       Mode = "check"
+	ModeFix         Mode = "fix"
+	ModeCommit      Mode = "commit"
+	ModePullRequest Mode = "pull-request"
+)
+
+// FromFlags reads the flags that were set, by their names without dashes.
+func FromFlags(flags map[string]string) (Options, error) {
+	return read(Flag, "--%s", func(name string) string { return flags[name] })
+}
+
+// FromInputs reads the action's inputs. An empty input is unset.
+func FromInputs(input func(name string) string) (Options, error) {
+	return read(Input, "input %s", input)
+}
+
+func read(surface Surface, label string, lookup func(name string) string) (Options, error) {
+	o := Options{given: map[string]string{}}
+	for _, option := range Table() {
+		text := ""
+		if option.In(surface) {
+			text = strings.TrimSpace(lookup(option.Name))
+		}
+		if text != "" {
+			o.given[option.Name] = text
+		} else if text = option.Default; text == "" {
+			continue
+		}
+		if err := option.set(&o, text); err != nil {
+			return Options{}, fmt.Errorf(label+": %w", option.Name, err)
+		}
+	}
+	return o, nil
+}
+
+// Given reports whether a flag or input set the named option.
+func (o Options) Given(name string) bool {
+	_, given := o.given[name]
+	return given
+}
+
+// PlatformsFor returns the platforms that are wanted in a folder.
+func (o Options) PlatformsFor(dir string) []provider.Platform {
+	for _, block := range slices.Backward(o.paths) {
+		if block.platforms != nil && !o.Given("platforms") && block.pattern.Match(dir) {
+			return block.platforms
+		}
+	}
+	return o.Platforms
+}
+
+// FolderPolicy returns what the user has decided about a folder's engine, and whether it is a root.
+func (o Options) FolderPolicy(dir string) discover.Policy {
+	policy := discover.Policy{Engine: o.Engine}
+	for _, block := range o.paths {
+		if !block.pattern.Match(dir) {
+			continue
+		}
+		if block.root != nil {
+			policy.Root = block.root
+		}
+		if block.engine != nil && !o.Given("engine") {
+			policy.Engine = *block.engine
+		}
+	}
+	return policy
+}
+
+// FixFlags returns the arguments with which a fix on the command line would judge as this run does.
+func (o Options) FixFlags() []string {
+	texts := maps.Clone(o.given)
+	if o.Given("platforms") {
+		texts["platforms"] = strings.Join(provider.PlatformNames(o.Platforms), ",")
+	}
+	if o.Given("globs") {
+		texts["globs"] = strings.Join(o.Globs, ",")
+	}
+	var args []string
+	for _, name := range []string{"globs", "platforms", "engine", "verify", "config"} {
+		if o.Given(name) {
+			args = append(args, "--"+name, texts[name])
+		}
+	}
+	if o.Mirror != "" && !strings.ContainsAny(o.Mirror, "@?") {
+		args = append(args, "--mirror", o.Mirror)
+	}
+	if o.Prune && o.Given("prune") {
+		args = append(args, "--prune")
+	}
+	if o.Pin && o.Given("pin") {
+		args = append(args, "--pin")
+	}
+	return args
+}

@@ -1,0 +1,122 @@
+package options
+
+import (
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/survey"
+)
+
+// Surface is a place where an option can be set.
+type Surface int
+
+// The surfaces. The file comes from the pull request, so it takes policy only:
+// no host, token, path or command.
+const (
+	Flag Surface = 1 << iota
+	Input
+	File
+)
+
+// Shape is the kind of value that an option takes.
+type Shape int
+
+// The shapes.
+const (
+	Single Shape = iota
+	List
+	Switch
+)
+
+// Option describes one option. Its name is the same on every surface.
+type Option struct {
+	Name  string
+	Shape Shape
+	// Default is the value as a user would type it; empty if Help describes it.
+	Default string
+	// Choices are the values that it takes, where those can be listed.
+	Choices []string
+	// Help is the same text in --help, action.yml and the manual.
+	Help string
+
+	surfaces Surface
+	set      func(o *Options, text string) error
+}
+
+// In reports whether the option can be set on a surface.
+func (o Option) In(surface Surface) bool { return o.surfaces&surface != 0 }
+
+const anywhere = Flag | Input | File
+
+// Table returns every option, in the order in which the manual lists them.
+func Table() []Option {
+	return append(sharedOptions(), actionOptions()...)
+}
+
+func sharedOptions() []Option {
+	return []Option{
+		option("globs", anywhere, List, "**",
+			"Patterns for the folders to check; a leading ! excludes.",
+			parseGlobs, func(o *Options) *[]string { return &o.Globs }),
+		option("platforms", anywhere, List, "linux_amd64, linux_arm64, darwin_amd64, darwin_arm64",
+			"The platforms that every lock must cover.",
+			parsePlatforms, func(o *Options) *[]provider.Platform { return &o.Platforms }),
+		engineOption(),
+		failOnOption(),
+		choice("verify", anywhere, []survey.Verify{survey.VerifyReported, survey.VerifyDownload, survey.VerifyAll},
+			"Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download computes each wanted one, all also accounts for every locked one.",
+			func(o *Options) *survey.Verify { return &o.Verify }),
+		toggle("offline", Flag|Input,
+			"Use the cache and no network.",
+			func(o *Options) *bool { return &o.Offline }),
+		text("cache-dir", Flag|Input,
+			"The folder for verified hashes and module requirements. By default it lies in the user's cache folder, or in the action under RUNNER_TEMP.",
+			func(o *Options) *string { return &o.CacheDir }),
+		text("mirror", Flag|Input,
+			"A network mirror's URL or a filesystem mirror's folder, used in place of the providers' registries.",
+			func(o *Options) *string { return &o.Mirror }),
+		text("since", Flag|Input,
+			"Check only the roots that changed since this revision, and fail only on new findings. The action defaults to the base of the pull request or merge group; none turns it off.",
+			func(o *Options) *string { return &o.Since }),
+		toggle("upgrade", anywhere,
+			"Let fix move providers to the newest allowed versions.",
+			func(o *Options) *bool { return &o.Upgrade }),
+		toggle("prune", anywhere,
+			"Let fix drop lock entries that the configuration does not need.",
+			func(o *Options) *bool { return &o.Prune }),
+		toggle("pin", anywhere,
+			"Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.",
+			func(o *Options) *bool { return &o.Pin }),
+		choice("format", Flag, []Format{Text, JSON, SARIF, GitHub, Markdown},
+			"How to print the report: text, json, sarif, github or markdown.",
+			func(o *Options) *Format { return &o.Format }),
+		text("config", Flag|Input,
+			"The configuration file. By default it is "+FileName+" at the repository's top, if that exists.",
+			func(o *Options) *string { return &o.Config }),
+		timeoutOption(),
+	}
+}
+
+func actionOptions() []Option {
+	return []Option{
+		choice("mode", Input, []Mode{ModeCheck, ModeFix, ModeCommit, ModePullRequest},
+			"What to do: check annotates, fix rewrites the workspace, commit pushes one commit to the branch, pull-request opens or updates one pull request.",
+			func(o *Options) *Mode { return &o.Mode }),
+		option("commit-branches", Input, List, "dependabot/**, renovate/**, lock-guard/**",
+			"Patterns for the branches on which mode commit may push; ** for all.",
+			parseBranches, func(o *Options) *[]string { return &o.CommitBranches }),
+		text("commit-message", Input,
+			"The commit's message. By default it is a conventional subject, with a body that lists what changed.",
+			func(o *Options) *string { return &o.CommitMessage }),
+		text("github-token", Input,
+			"The token for commits, comments, pull requests and private modules on the same GitHub host.",
+			func(o *Options) *string { return &o.GitHubToken }),
+		toggle("comment", Input,
+			"Keep one comment on the pull request up to date.",
+			func(o *Options) *bool { return &o.Comment }),
+		text("sarif-file", Input,
+			"Also write the findings to this file as SARIF, for code scanning.",
+			func(o *Options) *string { return &o.SARIFFile }),
+		text("working-directory", Input,
+			"The folder to check, from the workspace's top.",
+			func(o *Options) *string { return &o.WorkingDirectory }),
+	}
+}
