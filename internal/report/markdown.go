@@ -88,7 +88,7 @@ func (p Page) compose(r Report) mdDocument {
 	doc.sections = append(doc.sections, coverageSections(r.Coverage)...)
 	doc.sections = append(doc.sections, p.existingFindings(existing)...)
 	if p.Patch != "" {
-		doc.patch = mdFold("The patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
+		doc.patch = mdFold("The same as a patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
 	}
 	if p.RunURL != "" {
 		doc.footer = "<sub>From " + mdLink("this run", p.RunURL) + ", whose log has every finding.</sub>"
@@ -98,11 +98,11 @@ func (p Page) compose(r Report) mdDocument {
 
 func (d mdDocument) render(rows int) string {
 	blocks := append([]string{"## lock-guard", d.verdict}, d.intro...)
-	blocks = append(blocks, firstRows(d.notes, rows), d.command)
+	blocks = append(blocks, firstRows(d.notes, rows), d.command, d.patch)
 	for _, section := range d.sections {
 		blocks = append(blocks, section.render(rows))
 	}
-	return joinBlocks(append(blocks, d.patch, d.footer)...) + "\n"
+	return joinBlocks(append(blocks, d.footer)...) + "\n"
 }
 
 func repairAdvice(command string, fresh, existing []rules.Finding) string {

@@ -28,12 +28,12 @@ func coverageSections(coverage []plan.Coverage) []mdSection {
 	}
 	slices.SortStableFunc(roots, func(a, b rootMarks) int { return cmp.Compare(b.worst, a.worst) })
 	withGaps := roots[0].worst > plan.Covered
-	titles, rule := []string{"Root"}, "|-|"
+	titles, rule := []string{"Root"}, "|:-|"
 	for _, platform := range platforms {
 		titles, rule = append(titles, mdProse(platform.String())), rule+":-:|"
 	}
 	if withGaps {
-		titles, rule = append(titles, "Not covered"), rule+"-|"
+		titles, rule = append(titles, "Not covered"), rule+":-|"
 	}
 	section := mdSection{heading: "Platforms", head: mdRow(titles...) + rule + "\n"}
 	complete, used := 0, map[plan.Mark]bool{}

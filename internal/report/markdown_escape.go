@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/org/lock-guard/internal/actions"
@@ -19,7 +20,7 @@ var (
 	proseToken     = regexp.MustCompile("`[^`]+`|[^` ]+|[` ]")
 	backtickRun    = regexp.MustCompile("`+")
 	markupEscaper  = strings.NewReplacer(
-		`\`, `\\`, "`", "&#96;", "*", `\*`, "_", `\_`, "~", `\~`, "[", `\[`, "]", `\]`,
+		`\`, `\\`, "`", "&#96;", "*", `\*`, "~", `\~`, "[", `\[`, "]", `\]`,
 		"<", "&lt;", ">", "&gt;", "&", "&amp;", "#", `\#`, "!", `\!`)
 	// What would start a list, a rule or a heading's underline.
 	blockOpener = regexp.MustCompile(`^(\d*)([-+=.)])`)
@@ -41,11 +42,27 @@ func mdProse(text string) string {
 			code.WriteString(token)
 		default:
 			endCode()
-			out.WriteString(markupEscaper.Replace(token))
+			out.WriteString(escapeUnderscores(markupEscaper.Replace(token)))
 		}
 	}
 	endCode()
 	return blockOpener.ReplaceAllString(out.String(), `$1\$2`)
+}
+
+// escapeUnderscores spares those inside a word, which mark nothing. The runner
+// masks a secret only as it is spelt, and tokens have underscores.
+func escapeUnderscores(word string) string {
+	plain := func(i int) bool {
+		return i >= 0 && i < len(word) && word[i] < utf8.RuneSelf && unicode.In(rune(word[i]), unicode.Letter, unicode.Digit)
+	}
+	var out strings.Builder
+	for i := range len(word) {
+		if word[i] == '_' && (!plain(i-1) || !plain(i+1)) {
+			out.WriteByte('\\')
+		}
+		out.WriteByte(word[i])
+	}
+	return out.String()
 }
 
 // mdCode returns text as a code span.

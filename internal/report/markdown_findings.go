@@ -37,7 +37,7 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 	if len(findings) <= rowsAtAGlance {
 		return p.findingsTable(findings)
 	}
-	overview := mdSection{head: mdRow("", "Rule", "Findings", "Roots", "Fixable") + "|-|-|-:|-:|-:|\n", keepRows: true}
+	overview := mdSection{head: mdRow("", "Rule", "Findings", "Roots", "Fixable") + "|-|:-|-:|-:|-:|\n", keepRows: true}
 	for _, group := range groupByRule(findings) {
 		first := group[0]
 		rule, _ := rules.Lookup(first.Rule)
@@ -69,9 +69,13 @@ func groupByRule(findings []rules.Finding) (groups [][]rules.Finding) {
 }
 
 func (p Page) findingsTable(findings []rules.Finding) mdSection {
-	table := mdSection{head: mdRow("", "Where", "Finding") + "|-|-|-|\n"}
+	table := mdSection{head: mdRow("", "Finding", "Rule") + "|-|:-|:-|\n"}
 	for _, f := range findings {
-		lines := []string{mdProse(f.Message) + " (" + mdProse(string(f.Rule)) + ")"}
+		var lines []string
+		if f.Pos.File != "" {
+			lines = append(lines, p.place(f))
+		}
+		lines = append(lines, mdProse(f.Message))
 		var small []string
 		for _, detail := range explanationOf(f) {
 			small = append(small, mdProse(detail))
@@ -85,13 +89,13 @@ func (p Page) findingsTable(findings []rules.Finding) mdSection {
 		for _, line := range small {
 			lines = append(lines, "<sub>"+line+"</sub>")
 		}
-		table.rows = append(table.rows, mdRow(severityIcon(f.Severity), p.place(f), strings.Join(lines, "<br>")))
+		table.rows = append(table.rows, mdRow(severityIcon(f.Severity), strings.Join(lines, "<br>"), mdCode(string(f.Rule))))
 	}
 	return table
 }
 
 func (p Page) place(f rules.Finding) string {
-	if p.BlobURL == "" || f.Pos.File == "" {
+	if p.BlobURL == "" {
 		return mdCode(f.Pos.String())
 	}
 	address := p.BlobURL + "/" + pathAsURI(f.Pos.File)
@@ -105,7 +109,7 @@ func changeSections(r Report) []mdSection {
 	if len(r.Changes) == 0 {
 		return nil
 	}
-	section := mdSection{heading: "Changes", head: mdRow("File", "Change") + "|-|-|\n"}
+	section := mdSection{heading: "Changes", head: mdRow("File", "Change") + "|:-|:-|\n"}
 	if r.DryRun {
 		section.heading = "Changes that fix would make"
 	}
