@@ -1,0 +1,41 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/org/lock-guard/internal/provider"
+)
+
+func faultf(kind provider.FaultKind, host, format string, args ...any) *provider.Fault {
+	return &provider.Fault{Kind: kind, Host: host, Cause: fmt.Sprintf(format, args...)}
+}
+
+func notCached(host string) error {
+	fault := faultf(provider.NotCached, host, "the run is offline and the cache has no answer")
+	fault.Hint = "run once without offline"
+	return fault
+}
+
+func unpublished(host string, key packageKey) error {
+	return faultf(provider.Unpublished, host, "%s is not published for %s", key.id, key.platform)
+}
+
+// ifNotFound returns instead where err is a plain 404, whose meaning only the caller knows.
+func ifNotFound(err, instead error) error {
+	if isKind(err, provider.NotFound) {
+		return instead
+	}
+	return err
+}
+
+// amend returns a changed copy of a fault, and any other error as it is.
+func amend(err error, change func(*provider.Fault)) error {
+	var fault *provider.Fault
+	if !errors.As(err, &fault) {
+		return err
+	}
+	changed := *fault
+	change(&changed)
+	return &changed
+}

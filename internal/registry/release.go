@@ -1,0 +1,130 @@
+package registry
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/provider"
+)
+
+// maxPlatforms is several times what Go can build for.
+const maxPlatforms = 256
+
+// release asks for one platform's metadata, whose checksums cover the others too.
+// Where the list of versions and the checksums' file names do not agree on a
+// platform, the registry is asked for it, as an engine on that platform would ask.
+func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRecord, error) {
+	if o.hosts.offline {
+		return nil, notCached(o.name(id.Address))
+	}
+	listed, err := o.listedPlatforms(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	first, err := o.firstMetadata(ctx, id, listed)
+	if err != nil {
+		return nil, err
+	}
+	sums, err := o.getChecksums(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	named := sums.siblingsOf(first)
+	candidates := slices.AppendSeq(append(slices.Clone(listed), first.platform), maps.Keys(named))
+	slices.SortFunc(candidates, provider.Platform.Compare)
+	if candidates = slices.Compact(candidates); len(candidates) > maxPlatforms {
+		return nil, faultf(provider.Unreachable, o.name(id.Address), "%s has more platforms than the limit of %d", id, maxPlatforms)
+	}
+	record := &releaseRecord{Packages: map[string]packageRecord{}}
+	record.add(sums)
+	for _, platform := range candidates {
+		zh := named[platform]
+		if zh == "" || !slices.Contains(listed, platform) {
+			if zh, err = o.askFor(ctx, id, platform, record); isKind(err, provider.NotFound) {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		entry := packageRecord{ZH: zh}
+		if reported := first.packages[platform.String()]; id.Address.Host == provider.OpenTofuHost {
+			entry.Stated, entry.Size = reportedH1(reported.Hashes, zh), reported.Size
+		}
+		record.Packages[platform.String()] = entry
+	}
+	return record, o.admit(id, record.Trust)
+}
+
+func (o *origin) listedPlatforms(ctx context.Context, id provider.ReleaseID) ([]provider.Platform, error) {
+	listings, err := o.list(ctx, id.Address)
+	if err != nil {
+		return nil, err
+	}
+	for _, listing := range listings {
+		if listing.Version == id.Version {
+			return listing.Platforms, nil
+		}
+	}
+	return nil, noSuchVersion(o.name(id.Address), id)
+}
+
+func noSuchVersion(host string, id provider.ReleaseID) error {
+	return faultf(provider.NotFound, host, "it has no version %s of %s/%s", id.Version, id.Address.Namespace, id.Address.Type)
+}
+
+// firstMetadata returns the metadata of any one platform. It prefers the usual
+// ones, whose metadata a download will need anyway.
+func (o *origin) firstMetadata(ctx context.Context, id provider.ReleaseID, listed []provider.Platform) (*metadata, error) {
+	usual := []provider.Platform{
+		{OS: "linux", Arch: "amd64"}, {OS: "darwin", Arch: "arm64"}, {OS: "linux", Arch: "arm64"},
+		{OS: "darwin", Arch: "amd64"}, {OS: "windows", Arch: "amd64"},
+	}
+	if len(listed) > 0 {
+		usual = slices.DeleteFunc(usual, func(p provider.Platform) bool { return !slices.Contains(listed, p) })
+	}
+	for _, platform := range slices.Concat(usual, listed[:min(len(listed), maxPlatforms)]) {
+		if m, err := o.getMetadata(ctx, id, platform); !isKind(err, provider.NotFound) {
+			return m, err
+		}
+	}
+	return nil, faultf(provider.NotFound, o.name(id.Address), "it lists %s, but has no package of it", id)
+}
+
+// siblingsOf returns the zh of each file that is named as m's is, but for its platform.
+func (c *checksums) siblingsOf(m *metadata) map[provider.Platform]provider.Hash {
+	siblings := map[provider.Platform]provider.Hash{}
+	stem, usual := strings.CutSuffix(m.filename, m.platform.String()+".zip")
+	for file, zh := range c.byFile {
+		rest, hasStem := strings.CutPrefix(file, stem)
+		name, isZip := strings.CutSuffix(rest, ".zip")
+		if platform, err := provider.ParsePlatform(name); usual && hasStem && isZip && err == nil {
+			siblings[platform] = zh
+		}
+	}
+	return siblings
+}
+
+// askFor returns a platform's verified zh. A few registries sign a SHA256SUMS
+// for each platform, so its checksums are added to the record.
+func (o *origin) askFor(ctx context.Context, id provider.ReleaseID, platform provider.Platform, record *releaseRecord) (provider.Hash, error) {
+	m, err := o.getMetadata(ctx, id, platform)
+	if err != nil {
+		return "", err
+	}
+	sums, err := o.getChecksums(ctx, m)
+	if err != nil {
+		return "", err
+	}
+	record.add(sums)
+	return m.shasum, nil
+}
+
+func (r *releaseRecord) add(sums *checksums) {
+	// The kinds of trust are ordered from the strongest.
+	r.Trust = max(r.Trust, sums.trust)
+	r.Checksums = append(r.Checksums, sums.all...)
+	slices.Sort(r.Checksums)
+	r.Checksums = slices.Compact(r.Checksums)
+}
