@@ -7,8 +7,8 @@ import (
 )
 
 // Check runs every rule, and returns the findings that the policy lets through,
-// sorted by place. Only a run over the whole repository can tell that an ignore
-// matches nothing.
+// sorted by place. Only a run over the whole repository, with every registry's
+// answer, can tell that an ignore matches nothing.
 func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 	s := sieve{Policy: policy, used: make([]bool, len(policy.Ignores))}
 	var findings []Finding
@@ -22,10 +22,12 @@ func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 	for _, site := range facts.Sites {
 		add(checkSite(site, facts.Registry))
 	}
-	for _, rule := range []func(survey.Facts) []Finding{unchecked, ignoredLock, deadPin, versionDrift, writableInit} {
+	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, versionDrift, writableInit} {
 		add(rule(facts))
 	}
-	if whole {
+	gaps := unchecked(facts)
+	add(gaps)
+	if whole && len(gaps) == 0 {
 		add(s.unusedIgnores())
 	}
 	return joinByCause(findings)

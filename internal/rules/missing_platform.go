@@ -14,13 +14,7 @@ func missingPlatform(s subject, standing survey.Standing) []Finding {
 		return nil
 	}
 	f := s.finding(MissingPlatform)
-	f.Platforms = standing.Missing
-	if len(standing.Strays) == 0 {
-		// Every hash is accounted for, so none is left for a platform whose hash is not known.
-		f.Platforms = slices.SortedFunc(slices.Values(slices.Concat(standing.Missing, standing.Undecided)), provider.Platform.Compare)
-	} else {
-		f.Shortfall = standing.Shortfall()
-	}
+	f.Platforms, f.Shortfall = standing.Lacking()
 	switch {
 	case len(f.Platforms) > 0:
 		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(standing))

@@ -98,15 +98,16 @@ func (k Knowledge) releaseFailures(site Site, c Choice) []Failure {
 	return failures
 }
 
+// Doubted reports whether a choice's release failed verification, or its entry holds an unknown hash.
+func (k Knowledge) Doubted(site Site, c Choice) bool {
+	untrusted := func(f Failure) bool { return f.Fault.Kind == provider.Untrusted }
+	return slices.ContainsFunc(k.releaseFailures(site, c), untrusted) || len(k.Standing(site, c).Unknown) > 0 && !c.Held.Contested
+}
+
 // Sound reports whether a choice's release is known and nothing casts doubt on
 // it or on the hashes held for it, so that hashes may be added.
 func (k Knowledge) Sound(site Site, c Choice) bool {
-	if c.Skipped || !k.Releases[c.Release()].Known() {
-		return false
-	}
-	standing := k.Standing(site, c)
-	untrusted := slices.ContainsFunc(k.releaseFailures(site, c), func(f Failure) bool { return f.Fault.Kind == provider.Untrusted })
-	return !untrusted && !standing.Suspect && (len(standing.Unknown) == 0 || c.Held.Contested)
+	return !c.Skipped && k.Releases[c.Release()].Known() && !k.Doubted(site, c) && !k.Standing(site, c).Suspect
 }
 
 // Settled reports whether a choice is Sound and no wanted platform failed, so that an entry may be made for it.

@@ -26,8 +26,14 @@ type Standing struct {
 	Foreign []provider.Platform
 }
 
-// Shortfall is how many of the Undecided platforms must be missing, for want of hashes to go round.
-func (s Standing) Shortfall() int { return max(0, len(s.Undecided)-len(s.Strays)) }
+// Lacking returns the platforms that the entry certainly lacks, and how many
+// more of the Undecided ones it must lack for want of hashes to go round.
+func (s Standing) Lacking() (named []provider.Platform, counted int) {
+	if len(s.Strays) == 0 {
+		return slices.SortedFunc(slices.Values(slices.Concat(s.Missing, s.Undecided)), provider.Platform.Compare), 0
+	}
+	return s.Missing, max(0, len(s.Undecided)-len(s.Strays))
+}
 
 // claim is an entry's hashes, and the platforms that it should cover.
 type claim struct {
