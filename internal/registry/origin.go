@@ -89,15 +89,22 @@ func (o *origin) present(id provider.ReleaseID, record *releaseRecord) (provider
 		return provider.Release{}, err
 	}
 	return record.release(id, func(key packageKey) provider.Package {
-		known := key.packageRecord()
+		known := provider.Package{ZH: key.packageRecord().ZH, Stated: o.stated(key)}
+		if known.Stated != "" {
+			known.H1, known.Voucher = known.Stated, provider.Reported
+		}
 		if h1, found := cache.Get[provider.Hash](o.cache, packageKind, string(known.ZH)); found {
-			return provider.Package{H1: h1, ZH: known.ZH, Voucher: provider.Computed}
+			known.H1, known.Voucher = h1, provider.Computed
 		}
-		if len(known.Stated) == 1 && o.lenient(id.Address) {
-			return provider.Package{H1: known.Stated[0], ZH: known.ZH, Voucher: provider.Reported}
-		}
-		return provider.Package{ZH: known.ZH}
+		return known
 	}), nil
+}
+
+func (o *origin) stated(key packageKey) provider.Hash {
+	if stated := key.packageRecord().Stated; len(stated) == 1 && o.lenient(key.id.Address) {
+		return stated[0]
+	}
+	return ""
 }
 
 func (o *origin) hash(ctx context.Context, key packageKey) (provider.Package, error) {
@@ -113,7 +120,7 @@ func (o *origin) hash(ctx context.Context, key packageKey) (provider.Package, er
 		}
 		cache.Put(o.cache, packageKind, string(zh), h1)
 	}
-	return provider.Package{H1: h1, ZH: zh, Voucher: provider.Computed}, nil
+	return provider.Package{H1: h1, ZH: zh, Voucher: provider.Computed, Stated: o.stated(key)}, nil
 }
 
 func (o *origin) compute(ctx context.Context, key packageKey) (provider.Hash, error) {
