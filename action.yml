@@ -1,0 +1,101 @@
+name: lock-guard
+description: Check and mend Terraform and OpenTofu provider locks for every platform, without running either.
+branding:
+  icon: lock
+  color: purple
+
+# Inputs that the command line shares have no default here: the runner would pass
+# it as if it had been given, and it would then override .lock-guard.hcl.
+inputs:
+  globs:
+    description: >-
+      Patterns for the folders to check; a leading ! excludes.
+  platforms:
+    description: >-
+      The platforms that every lock must cover.
+  engine:
+    description: >-
+      The engine that the roots are for: terraform, opentofu, or auto to decide for each root.
+  fail-on:
+    description: >-
+      The least severity that fails the run: error, warning, notice or never.
+  verify:
+    description: >-
+      Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download
+      computes each wanted one, all also accounts for every locked one.
+  offline:
+    description: >-
+      Use the cache and no network.
+  cache-dir:
+    description: >-
+      The folder for verified hashes and module requirements. By default it lies in the user's cache
+      folder, or in the action under RUNNER_TEMP.
+  mirror:
+    description: >-
+      A network mirror's URL or a filesystem mirror's folder, used in place of the providers'
+      registries.
+  since:
+    description: >-
+      Check only the roots that changed since this revision, and fail only on new findings. The
+      action defaults to the base of the pull request or merge group; none turns it off.
+  upgrade:
+    description: >-
+      Let fix move providers to the newest allowed versions.
+  prune:
+    description: >-
+      Let fix drop lock entries that the configuration does not need.
+  pin:
+    description: >-
+      Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.
+  config:
+    description: >-
+      The configuration file. By default it is .lock-guard.hcl at the repository's top, if that
+      exists.
+  timeout:
+    description: >-
+      Stop after this long, and report what was finished.
+  mode:
+    description: >-
+      What to do: check annotates, fix rewrites the workspace, commit pushes one commit to the
+      branch, pull-request opens or updates one pull request.
+    default: "check"
+  commit-branches:
+    description: >-
+      Patterns for the branches on which mode commit may push; ** for all.
+    default: "dependabot/**, renovate/**, lock-guard/**"
+  commit-message:
+    description: >-
+      The commit's message. By default it is a conventional subject, with a body that lists what
+      changed.
+  github-token:
+    description: >-
+      The token for commits, comments, pull requests and private modules on the same GitHub host.
+    default: ${{ github.token }}
+  comment:
+    description: >-
+      Keep one comment on the pull request up to date.
+    default: "false"
+  sarif-file:
+    description: >-
+      Also write the findings to this file as SARIF, for code scanning.
+  working-directory:
+    description: >-
+      The folder to check, from the workspace's top.
+
+outputs:
+  errors:
+    description: The number of errors that are left. Those that the base has too do not count.
+  warnings:
+    description: The number of warnings that are left. Those that the base has too do not count.
+  changed-files:
+    description: A JSON array of the files that were rewritten or committed, from the repository's top.
+  commit-sha:
+    description: The commit that holds the repairs, in the modes commit and pull-request. Otherwise empty.
+  pull-request-url:
+    description: The open pull request with the repairs, in the mode pull-request. Otherwise empty.
+  roots:
+    description: A JSON array of the folders of the roots that were checked, fit for a job matrix.
+
+runs:
+  using: docker
+  image: Dockerfile
