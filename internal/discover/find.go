@@ -41,7 +41,7 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 func (r *repository) read(ctx context.Context, summaries Summarizer, request Request) error {
 	r.findTerraspaceProjects()
 	r.findAtmosProjects()
-	units := terragrunt.NewReader(r.files, request.Env)
+	units := terragrunt.NewReader(r.files, r.listed, request.Env)
 	err := r.inParallel(ctx, func(f *folder) {
 		r.readLinks(f)
 		r.readLockEngine(f)

@@ -30,9 +30,7 @@ func (r *repository) relateUnit(f *folder) {
 		return
 	}
 	r.hasUnits = true
-	if source := f.unit.Root.Source; source != nil && source.Dir != "" {
-		r.note(f, []string{source.Dir}, func(used *folder) *string { return &used.sourceOf })
-	}
+	r.note(f, []string{f.unit.SourceDir}, func(used *folder) *string { return &used.sourceOf })
 	for _, name := range f.unit.Includes {
 		if parent := r.byPath[path.Dir(name)]; parent != nil && parent.unitFile == name {
 			r.note(f, []string{parent.path}, func(used *folder) *string { return &used.includedBy })
