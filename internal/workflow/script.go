@@ -8,9 +8,8 @@ import (
 	shell "mvdan.cc/sh/v3/syntax"
 )
 
-// The shell parser recurses on nesting, which a script's size bounds. GitHub
-// itself refuses a script with expressions at 21,000 characters.
-const maxScriptBytes = 128 << 10
+// The shell parser recurses on nesting, which a script's size bounds.
+const maxScriptBytes = 32 << 10
 
 // unknown stands for text that only a run could tell.
 const unknown = "\uFFFD"
@@ -40,7 +39,7 @@ func readScript(text string, env environment) ([]call, environment) {
 		return nil, nil
 	}
 	s := &script{text: text, env: env, vars: map[string]string{}, exported: environment{}}
-	masked := maskExpressions(text)
+	masked := maskExpressions(text, env)
 	if !s.read(masked, 0) {
 		// PowerShell and cmd scripts are no shell programs, but their plain commands are.
 		offset := 0
@@ -54,12 +53,14 @@ func readScript(text string, env environment) ([]call, environment) {
 
 var expression = regexp.MustCompile(`(?s)\$\{\{.*?\}\}`)
 
-// maskExpressions turns each ${{ }} into a shell variable of the same length. One
-// that may yield the read-only flag is followed by it.
-func maskExpressions(text string) string {
+// maskExpressions turns each ${{ }} into a shell word of the same length, so that offsets hold.
+func maskExpressions(text string, env environment) string {
 	return expression.ReplaceAllStringFunc(text, func(found string) string {
+		name, isVariable := strings.CutPrefix(strings.TrimSpace(found[3:len(found)-2]), "env.")
 		prefix := "$_"
-		if strings.Contains(found, readOnlyFlag) {
+		if _, isSet := env[name]; isVariable && isSet {
+			prefix = "${" + name + "}$_"
+		} else if strings.Contains(found, readOnlyFlag) {
 			prefix = readOnlyFlag + "$_"
 		}
 		return prefix + strings.Repeat("_", len(found)-len(prefix))
@@ -186,11 +187,11 @@ func (s *script) variable(name string) string {
 	if value, isSet := s.vars[name]; isSet {
 		return value
 	}
-	switch {
+	switch value, isSet := s.env[name]; {
 	case name == "GITHUB_ENV":
 		return name
-	case addsArguments(name):
-		return s.env[name]
+	case isSet || addsArguments(name):
+		return value
 	}
 	return unknown
 }

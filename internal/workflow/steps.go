@@ -11,10 +11,14 @@ import (
 	"github.com/org/lock-guard/internal/syntax"
 )
 
-// maxNodes bounds the YAML nodes visited in one file, which aliases could multiply.
-const maxNodes = 200_000
+// Aliases could multiply the work on one file, so each kind of it is bounded.
+const (
+	maxNodes      = 200_000
+	maxScriptUses = 20
+	maxVariables  = 50
+)
 
-// environment holds the variables that add arguments to init.
+// environment holds the variables that may add arguments to init.
 type environment map[string]string
 
 func addsArguments(variable string) bool {
@@ -45,9 +49,6 @@ func scan(name string, src []byte) []Init {
 	slices.SortStableFunc(d.inits, func(a, b Init) int { return a.Pos.Compare(b.Pos) })
 	return slices.CompactFunc(d.inits, func(a, b Init) bool { return a == b })
 }
-
-// maxScriptUses bounds how often one script is read again through aliases.
-const maxScriptUses = 20
 
 func (d *document) steps(steps *yaml.Node, job environment) {
 	for _, step := range d.children(steps) {
@@ -105,11 +106,18 @@ func isShell(shell *yaml.Node) bool {
 	})
 }
 
+// withEnv adds the env of a workflow, job or step, as far as it can hold options.
 func (d *document) withEnv(outer environment, holder *yaml.Node) environment {
-	env := maps.Clone(outer)
-	for _, variable := range []string{"TF_CLI_ARGS", "TF_CLI_ARGS_init"} {
-		if value := d.get(d.get(holder, "env"), variable); value != nil {
-			env[variable] = maskExpressions(value.Value)
+	env, variables := maps.Clone(outer), d.get(holder, "env")
+	if variables == nil || variables.Kind != yaml.MappingNode {
+		return env
+	}
+	for i, value := range d.children(variables) {
+		name := variables.Content[2*i].Value
+		_, isSet := env[name]
+		isOptions := strings.HasPrefix(value.Value, "-") && len(env) < maxVariables
+		if len(value.Value) <= maxWordBytes && (addsArguments(name) || isOptions || isSet) {
+			env[name] = maskExpressions(value.Value, outer)
 		}
 	}
 	return env

@@ -7,8 +7,12 @@ import (
 	"path"
 	"strings"
 
+	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
 )
+
+// maxFileBytes is the size of the largest workflow that is read.
+const maxFileBytes = 1 << 20
 
 // Init is a command that initialises a root and is free to change its lock.
 type Init struct {
@@ -37,7 +41,11 @@ func WritableInits(files fs.FS, paths []string) []Init {
 		if !IsWorkflow(name) {
 			continue
 		}
-		if src, err := fs.ReadFile(files, name); err == nil {
+		resolved, err := symlink.Resolve(files, name)
+		if err != nil {
+			continue
+		}
+		if src, err := syntax.ReadFile(files, resolved); err == nil && len(src) <= maxFileBytes {
 			inits = append(inits, scan(name, src)...)
 		}
 	}
