@@ -45,3 +45,8 @@ func (p Problem) Error() string {
 	}
 	return text
 }
+
+// Compare orders problems by position, then text.
+func (p Problem) Compare(other Problem) int {
+	return cmp.Or(p.Pos.Compare(other.Pos), cmp.Compare(p.Message, other.Message), cmp.Compare(p.Hint, other.Hint))
+}

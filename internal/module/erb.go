@@ -1,0 +1,34 @@
+package module
+
+import "bytes"
+
+// blankERB replaces each ERB tag that prints with UnknownText, and drops the
+// others. Every line keeps its number.
+func blankERB(src []byte) []byte {
+	var out []byte
+	// The line breaks inside a tag wait for the line's end, since the tag may stand in a string.
+	owed := 0
+	for {
+		text, rest, found := bytes.Cut(src, []byte("<%"))
+		if lineEnd := bytes.IndexByte(text, '\n') + 1; lineEnd > 0 {
+			out = append(append(out, text[:lineEnd]...), bytes.Repeat([]byte("\n"), owed)...)
+			text, owed = text[lineEnd:], 0
+		}
+		if out = append(out, text...); !found {
+			return out
+		}
+		if literal, escaped := bytes.CutPrefix(rest, []byte("%")); escaped {
+			out, src = append(out, "<%"...), literal
+			continue
+		}
+		code, after, closed := bytes.Cut(rest, []byte("%>"))
+		if !closed {
+			return append(append(out, "<%"...), rest...)
+		}
+		if bytes.HasPrefix(code, []byte("=")) {
+			out = append(out, UnknownText...)
+		}
+		owed += bytes.Count(code, []byte("\n"))
+		src = after
+	}
+}
