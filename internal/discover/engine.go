@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/lockfile"
 	"github.com/org/lock-guard/internal/provider"
 )
 
@@ -108,7 +109,7 @@ func (r *repository) readLockEngine(f *folder) {
 	if !f.hasLock {
 		return
 	}
-	byHosts, byHeader := scanLock(r.content(path.Join(f.path, lockName)))
+	byHosts, byHeader := scanLock(r.content(path.Join(f.path, lockfile.Name)))
 	f.lockEngine = byHosts
 	// An engine writes the other's host where the configuration spells it out.
 	if byHosts == "" || byHeader == byHosts.Other() && r.spellsHost(f, byHosts) {

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/lockfile"
 	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
 	"github.com/org/lock-guard/internal/terragrunt"
 )
-
-const lockName = ".terraform.lock.hcl"
 
 // repository is what is known of all folders, selected or not.
 type repository struct {
@@ -39,10 +38,10 @@ type folder struct {
 	// configs are the names of the files that an engine reads.
 	configs   []string
 	terramate []string
-	ruby      []string
 	unitFile  string
 	hasLock   bool
 	hasTfvars bool
+	hasRuby   bool
 
 	selection
 	policy Policy
@@ -71,8 +70,7 @@ func newRepository(files fs.FS, listed []string) *repository {
 		r.add(name)
 	}
 	for dir, f := range r.byPath {
-		_, isStack := path.Split(path.Dir(dir))
-		if len(f.configs) > 0 || f.hasLock || f.unitFile != "" || len(f.ruby) > 0 && isStack == "stacks" && r.hasTerraspaceAbove(dir) {
+		if len(f.configs) > 0 || f.hasLock || f.unitFile != "" || f.hasRuby && r.isStackPath(dir) {
 			r.folders = append(r.folders, f)
 		} else {
 			delete(r.byPath, dir)
@@ -86,9 +84,9 @@ func (r *repository) add(name string) {
 	dir, base := path.Dir(name), path.Base(name)
 	var note func(*folder)
 	switch {
-	case isConfigFile(base):
+	case module.IsConfigFile(base):
 		note = func(f *folder) { f.configs = append(f.configs, base) }
-	case base == lockName:
+	case base == lockfile.Name:
 		note = func(f *folder) { f.hasLock = true }
 	case base == terragrunt.FileName || base == terragrunt.JSONFileName:
 		// The JSON file sorts last, and so wins.
@@ -100,7 +98,7 @@ func (r *repository) add(name string) {
 	case isAtmosFile(base) || base == "app.rb" && path.Base(dir) == "config":
 		note = func(*folder) { r.markers = append(r.markers, name) }
 	case strings.HasSuffix(base, ".rb"):
-		note = func(f *folder) { f.ruby = append(f.ruby, base) }
+		note = func(f *folder) { f.hasRuby = true }
 	}
 	if note == nil || isToolOutput(dir) {
 		return
@@ -109,11 +107,6 @@ func (r *repository) add(name string) {
 		r.byPath[dir] = &folder{path: dir}
 	}
 	note(r.byPath[dir])
-}
-
-func isConfigFile(name string) bool {
-	ext := path.Ext(strings.TrimSuffix(name, ".json"))
-	return (ext == ".tf" || ext == ".tofu") && name[0] != '.'
 }
 
 // isToolOutput reports whether dir lies in a folder that a tool fills with copies.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/lockfile"
 	"github.com/org/lock-guard/internal/symlink"
 )
 
@@ -132,7 +133,7 @@ func (r *repository) selectFolders(request Request) error {
 func (f *folder) fileNames() []string {
 	names := slices.Clone(f.configs)
 	if f.hasLock {
-		names = append(names, lockName)
+		names = append(names, lockfile.Name)
 	}
 	if f.unitFile != "" {
 		names = append(names, path.Base(f.unitFile))

@@ -1,6 +1,10 @@
 package discover
 
-import "path"
+import (
+	"path"
+
+	"github.com/org/lock-guard/internal/lockfile"
+)
 
 // isUnit reports whether Terragrunt is run in the folder, rather than reading its file for other units.
 func (f *folder) isUnit() bool {
@@ -49,7 +53,7 @@ func (r *repository) findSeedLock(f *folder) {
 		return
 	}
 	if source := r.unitSource(f); source != nil && source.hasLock {
-		f.seedLock, f.seedServes = path.Join(source.path, lockName), true
+		f.seedLock, f.seedServes = path.Join(source.path, lockfile.Name), true
 	} else if project, isStack := r.terraspaceStack(f.path); isStack {
 		f.seedLock, f.seedServes = r.terraspaceSeed(project, path.Base(f.path))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/lockfile"
 	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
@@ -40,14 +41,15 @@ func (r *repository) findTerraspaceProjects() {
 	}
 }
 
-// hasTerraspaceAbove reports whether the stack folder dir has a project's marker in the right place.
-func (r *repository) hasTerraspaceAbove(dir string) bool {
-	holder := path.Dir(path.Dir(dir))
-	return slices.Contains([]string{"app", "vendor"}, path.Base(holder)) && r.has(path.Join(path.Dir(holder), "config/app.rb"))
+// isStackPath reports whether dir is app/stacks/NAME or vendor/stacks/NAME beside a config/app.rb.
+func (r *repository) isStackPath(dir string) bool {
+	stacks := path.Dir(dir)
+	holder := path.Base(path.Dir(stacks))
+	return path.Base(stacks) == "stacks" && (holder == "app" || holder == "vendor") && r.has(path.Join(stacks, "../../config/app.rb"))
 }
 
 func (r *repository) terraspaceStack(dir string) (project terraspaceProject, isStack bool) {
-	if len(r.terraspace) == 0 || path.Base(path.Dir(dir)) != "stacks" || !r.hasTerraspaceAbove(dir) {
+	if len(r.terraspace) == 0 || !r.isStackPath(dir) {
 		return terraspaceProject{}, false
 	}
 	project, isStack = r.terraspace[path.Join(dir, "../../..")]
@@ -75,14 +77,12 @@ func (r *repository) byTerraspace(f *folder) verdict {
 func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module.Root {
 	root := module.Root{
 		Dir:       f.path,
+		Shared:    []string{project.shared()},
 		Templated: true,
 		Merged: [][]string{
 			{project.in("app/modules"), project.in("vendor/modules")},
 			{project.in("app/stacks"), project.in("vendor/stacks")},
 		},
-	}
-	if len(r.below(project.shared())) > 0 {
-		root.Shared = []string{project.shared()}
 	}
 	for _, name := range slices.Concat(r.below(project.shared()), r.below(f.path)) {
 		dir, base := path.Dir(name), path.Base(name)
@@ -103,7 +103,7 @@ func declaresNoProviders(rubyFile string) bool {
 }
 
 func (r *repository) terraspaceSeed(project terraspaceProject, stack string) (lock string, serves bool) {
-	if shared := path.Join(project.shared(), lockName); r.has(shared) {
+	if shared := path.Join(project.shared(), lockfile.Name); r.has(shared) {
 		return shared, true
 	}
 	if builds := project.builds[stack]; len(builds) > 0 {
@@ -124,8 +124,8 @@ func (r *repository) terraspaceBuilds(project terraspaceProject) map[string][]st
 			switch inner := path.Join(dir, entry.Name()); {
 			case !entry.IsDir():
 			case path.Base(dir) == "stacks":
-				if info, err := fs.Lstat(r.files, path.Join(inner, lockName)); err == nil && info.Mode().IsRegular() {
-					builds[entry.Name()] = append(builds[entry.Name()], path.Join(inner, lockName))
+				if info, err := fs.Lstat(r.files, path.Join(inner, lockfile.Name)); err == nil && info.Mode().IsRegular() {
+					builds[entry.Name()] = append(builds[entry.Name()], path.Join(inner, lockfile.Name))
 				}
 			case depth <= maxBuildDepth && entry.Name() != "modules":
 				search(inner, depth+1)

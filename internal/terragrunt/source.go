@@ -54,7 +54,8 @@ var remoteSource = regexp.MustCompile(`^(\w+::|[a-zA-Z][\w+.-]+://|tfr:|[\w.-]+@
 func cutLocal(source string) (local string, query url.Values, isLocal bool) {
 	rest, isGit := strings.CutPrefix(source, "git::")
 	rest = strings.TrimPrefix(strings.TrimPrefix(rest, "file::"), "file://")
-	if remoteSource.MatchString(rest) || isGit && !strings.HasPrefix(rest, ".") && !path.IsAbs(rest) {
+	// Any other repository, even one on this disk, is for the fetcher to judge.
+	if remoteSource.MatchString(rest) || isGit && !strings.HasPrefix(rest, ".") && !strings.HasPrefix(rest, top) {
 		return "", nil, false
 	}
 	local, parameters, _ := strings.Cut(rest, "?")

@@ -1,0 +1,105 @@
+package discover
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const includesParent = "include {\n  path = find_in_parent_folders()\n}\n"
+
+func TestWrapperLayouts(t *testing.T) {
+	runLayouts(t, map[string]layoutTest{
+		"Terragrunt": {
+			files: tree{
+				"live/terragrunt.hcl": "", "live/a/terragrunt.hcl": includesParent + builtFrom("../../src"),
+				"live/a/b/terragrunt.hcl.json": "{}", "live/c/terragrunt.hcl": builtFrom("git::../..//old?ref=v1"),
+				"src/main.tf": backend, "src" + lock: "", "old/main.tf": backend, "modules/m/main.tf": backend,
+				"live/a/.terragrunt-cache/x/terragrunt.hcl": "", "fixtures/terragrunt.hcl": "",
+			},
+			want: []string{
+				"?terragrunt fixtures: has terragrunt.hcl, but no lock, and lies under fixtures",
+				"+terragrunt live/a: has terragrunt.hcl", "+terragrunt live/a/b: has terragrunt.hcl.json", "+terragrunt live/c: has terragrunt.hcl",
+				"?modules/m: has a backend block, but lies under modules beside Terragrunt units",
+				"live: holds Terragrunt settings for other units",
+				"old: is the source of the Terragrunt unit live/c", "src: is the source of the Terragrunt unit live/a",
+			},
+		},
+		"a Terragrunt parent that hands its source down": {
+			files: tree{"terragrunt.hcl": builtFrom("tfr:///a/b/c"), "a/terragrunt.hcl": includesParent},
+			want:  []string{"+terragrunt a: has terragrunt.hcl", ".: holds Terragrunt settings for other units"},
+		},
+		"Terramate": {
+			files: tree{
+				"modules/a/stack.tm.hcl": "stack {}", "modules/a/_gen.tf": "", "modules/stack.tm": "stack {}",
+				"b/globals.tm": "globals { stack = 1 }", "b/main.tf": "",
+			},
+			want: []string{"+modules/a: is a Terramate stack", "b: has no resources or module calls"},
+		},
+		"Terraspace": {
+			files: tree{
+				"x/config/app.rb": "", "x/config/terraform/backend.tf": backend, "x/app/stacks/web/main.tf": "<% if a %>",
+				"x/app/stacks/web/test/main.tf": backend, "x/vendor/stacks/web/main.tf": "", "x/vendor/stacks/db/main.rb": "",
+				"ruby/config/app.rb": "class App < Hanami::App", "ruby/infra/main.tf": backend,
+			},
+			want: []string{
+				"+ruby/infra: has a backend block",
+				"+terraspace x/app/stacks/web: is a Terraspace stack", "+terraspace x/vendor/stacks/db: is a Terraspace stack",
+				"x/app/stacks/web/test: lies in a Terraspace project but is no stack",
+				"x/config/terraform: is copied into each Terraspace stack", "x/vendor/stacks/web: is hidden by the Terraspace stack x/app/stacks/web",
+			},
+		},
+		"Atmos": {
+			files: tree{
+				"rootfs/usr/local/etc/atmos/atmos.yaml": "components:\n  terraform:\n    base_path: parts\n",
+				"parts/eks/cluster/main.tf":             resource, "parts/eks/modules/a/main.tf": configured, "mixins/provider.tf": configured,
+			},
+			want: []string{
+				"+parts/eks/cluster: is an Atmos component",
+				"mixins: lies in an Atmos project but is no component", "parts/eks/modules/a: lies under modules",
+			},
+		},
+		"an atmos.yaml without components": {
+			files: tree{"atmos.yaml": "", "infra/main.tf": backend}, want: []string{"+infra: has a backend block"},
+		},
+	})
+}
+
+func TestSeedLocks(t *testing.T) {
+	const stack, builds = "app/stacks/web", ".terraspace-cache/us-east-1/"
+	terraspace := func(locks ...string) tree {
+		files := tree{"config/app.rb": "", stack + "/main.tf": ""}
+		for _, dir := range locks {
+			files[dir+lock] = ""
+		}
+		return files
+	}
+	for want, files := range map[string]tree{
+		" false": terraspace(stack, builds+"dev/stacks/web"),
+		builds + "dev/stacks/web" + lock + " false":  terraspace(builds+"dev/stacks/web", builds+"prod/stacks/db"),
+		builds + "prod/stacks/web" + lock + " false": terraspace(builds+"dev/stacks/web", builds+"prod/stacks/web"),
+		"config/terraform" + lock + " true":          terraspace("config/terraform", builds+"dev/stacks/web"),
+		"src" + lock + " true":                       {"a/terragrunt.hcl": builtFrom("../src"), "src/main.tf": "", "src" + lock: ""},
+	} {
+		root := files.find(t, Request{}).Roots[0]
+		if got := fmt.Sprint(root.SeedLock, " ", root.SeedServes); got != want {
+			t.Errorf("seed = %q, want %q", got, want)
+		}
+		if root.SeedServes && !slices.Contains(root.Reads, root.SeedLock) {
+			t.Errorf("reads %q lack the seed", root.Reads)
+		}
+	}
+}
+
+func TestTerraspaceRubyIsUnread(t *testing.T) {
+	files := tree{"config/app.rb": "", "config/terraform/provider.rb": "", "config/terraform/backend.rb": "", "app/stacks/a/main.tf": "", "app/stacks/a/test/a_spec.rb": ""}
+	var unread []string
+	for _, problem := range files.find(t, Request{}).Roots[0].Module.Unread {
+		unread = append(unread, problem.Pos.File)
+	}
+	if diff := cmp.Diff([]string{"config/terraform/provider.rb"}, unread); diff != "" {
+		t.Error(diff)
+	}
+}
