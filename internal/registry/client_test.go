@@ -32,6 +32,10 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
+	return newSerialFixture(t)
+}
+
+func newSerialFixture(t *testing.T) *fixture {
 	server := registrytest.New(t)
 	return &fixture{Server: server, t: t, env: server.Env(), cacheDir: t.TempDir()}
 }
