@@ -25,7 +25,7 @@ func knownPlatforms() []string {
 func parsePlatforms(text string) ([]provider.Platform, error) {
 	var platforms []provider.Platform
 	for _, item := range splitList(text) {
-		for word := range strings.FieldsSeq(item) {
+		for word := range strings.FieldsSeq(strings.ReplaceAll(item, ",", " ")) {
 			platform, err := parsePlatform(unquote(word))
 			if err != nil {
 				return nil, err
