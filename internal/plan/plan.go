@@ -57,3 +57,7 @@ const (
 	Unknown
 	Missing
 )
+
+func (m Mark) String() string {
+	return [...]string{Covered: "covered", Unpublished: "unpublished", Unknown: "unknown", Missing: "missing"}[m]
+}

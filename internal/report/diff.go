@@ -1,0 +1,69 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/plan"
+)
+
+// Diff writes changes as a patch for git apply. It holds the files' own bytes,
+// so a caller that shows it on a terminal or in a log must make it inert.
+func Diff(w io.Writer, changes []plan.Change) error {
+	for _, change := range changes {
+		from := patchName("a/" + change.Path)
+		if change.Before == nil {
+			from = "/dev/null"
+		}
+		if _, err := io.WriteString(w, udiff.Unified(from, patchName("b/"+change.Path), string(change.Before), string(change.After))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// patchName spells a path so that git reads it whole.
+func patchName(name string) string {
+	switch {
+	case strings.ContainsAny(name, "\"\\\t") || actions.Visible(name) != name:
+		return strconv.Quote(name)
+	case strings.Contains(name, " "):
+		return name + "\t"
+	}
+	return name
+}
+
+// InertDiff writes the patch for a terminal or a log. Unless a file holds
+// control characters or workflow commands, and but for colour, it is still the patch.
+func InertDiff(w io.Writer, changes []plan.Change, style Style) error {
+	var patch strings.Builder
+	if err := Diff(&patch, changes); err != nil {
+		return err
+	}
+	for line := range strings.Lines(patch.String()) {
+		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		ending := line[len(text):]
+		mark := ""
+		if sign, rest, found := strings.Cut(text, "\ufeff"); found && len(sign) == 1 {
+			// A byte order mark starts the file, and must stay for the patch to apply.
+			mark, text = sign+"\ufeff", rest
+		}
+		switch line[0] {
+		case '+':
+			text = style.paint(green, text)
+		case '-':
+			text = style.paint(red, text)
+		default:
+			text = actions.Inert(text)
+		}
+		if _, err := fmt.Fprint(w, mark, text, ending); err != nil {
+			return err
+		}
+	}
+	return nil
+}

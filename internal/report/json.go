@@ -1,0 +1,172 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/survey"
+)
+
+// jsonSchema is raised only for a change that could break a reader. Adding a field is none.
+const jsonSchema = 1
+
+type jsonRoot struct {
+	Path     string          `json:"path"`
+	Engine   provider.Engine `json:"engine"`
+	Kind     discover.Kind   `json:"kind"`
+	Probable bool            `json:"probable"`
+	Lock     string          `json:"lock"`
+	Reason   string          `json:"reason"`
+}
+
+type jsonFinding struct {
+	Rule      rules.ID    `json:"rule"`
+	Severity  string      `json:"severity"`
+	Message   string      `json:"message"`
+	Details   []string    `json:"details"`
+	Roots     []string    `json:"roots"`
+	File      string      `json:"file"`
+	Line      int         `json:"line"`
+	Related   []jsonPlace `json:"related"`
+	Provider  string      `json:"provider"`
+	Version   string      `json:"version"`
+	Platforms []string    `json:"platforms"`
+	Fixable   bool        `json:"fixable"`
+	Existing  bool        `json:"existing"`
+}
+
+type jsonPlace struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+type jsonFolder struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+type jsonCoverage struct {
+	Root      string            `json:"root"`
+	Provider  string            `json:"provider"`
+	Version   string            `json:"version"`
+	Platforms map[string]string `json:"platforms"`
+}
+
+// JSON writes the report for programs.
+func JSON(w io.Writer, r Report) error {
+	roots := r.Roots
+	if !r.DryRun {
+		roots = withCreatedLocks(roots, r.Changes)
+	}
+	return writeJSON(w, struct {
+		Schema   int           `json:"schema"`
+		Roots    []jsonRoot    `json:"roots"`
+		Findings []jsonFinding `json:"findings"`
+		Changed  []string      `json:"changed"`
+		Notes    []string      `json:"notes"`
+	}{
+		jsonSchema, each(roots, rootJSON), each(r.Findings, findingJSON),
+		each(r.Changes, func(c plan.Change) string { return c.Path }), append([]string{}, r.Notes...),
+	})
+}
+
+// RootsJSON writes the roots and, if all, the other folders.
+func RootsJSON(w io.Writer, estate discover.Estate, all bool) error {
+	document := struct {
+		Schema int          `json:"schema"`
+		Roots  []jsonRoot   `json:"roots"`
+		Others []jsonFolder `json:"others,omitzero"`
+	}{Schema: jsonSchema, Roots: each(estate.Roots, rootJSON)}
+	if all {
+		document.Others = each(estate.Others, func(f discover.Folder) jsonFolder { return jsonFolder{f.Path, f.Reason} })
+	}
+	return writeJSON(w, document)
+}
+
+// StatusJSON writes which platforms each entry covers.
+func StatusJSON(w io.Writer, r Report) error {
+	return writeJSON(w, struct {
+		Schema   int            `json:"schema"`
+		Roots    []jsonRoot     `json:"roots"`
+		Coverage []jsonCoverage `json:"coverage"`
+	}{jsonSchema, each(r.Roots, rootJSON), each(r.Coverage, coverageJSON)})
+}
+
+// RulesJSON writes the rules.
+func RulesJSON(w io.Writer, all []rules.Rule) error {
+	type jsonRule struct {
+		ID       rules.ID     `json:"id"`
+		Severity string       `json:"severity"`
+		Fix      rules.Repair `json:"fix"`
+		Summary  string       `json:"summary"`
+	}
+	return writeJSON(w, struct {
+		Schema int        `json:"schema"`
+		Rules  []jsonRule `json:"rules"`
+	}{jsonSchema, each(all, func(r rules.Rule) jsonRule { return jsonRule{r.ID, r.Severity.String(), r.Repair, r.Summary} })})
+}
+
+func withCreatedLocks(roots []discover.Root, changes []plan.Change) []discover.Root {
+	changed := map[string]bool{}
+	for _, change := range changes {
+		changed[change.Path] = true
+	}
+	return each(roots, func(root discover.Root) discover.Root {
+		root.HasLock = root.HasLock || changed[survey.LockPath(root.Path)]
+		return root
+	})
+}
+
+func rootJSON(root discover.Root) jsonRoot {
+	converted := jsonRoot{Path: root.Path, Engine: root.Engine, Kind: root.Kind, Probable: root.Probable, Reason: root.Reason}
+	if root.HasLock {
+		converted.Lock = survey.LockPath(root.Path)
+	}
+	return converted
+}
+
+func findingJSON(f rules.Finding) jsonFinding {
+	return jsonFinding{
+		Rule: f.Rule, Severity: f.Severity.String(), Message: f.Message, Details: append([]string{}, f.Details...),
+		Roots: append([]string{}, f.Roots...), File: f.Pos.File, Line: f.Pos.Line,
+		Related:  each(f.Related, func(r rules.Related) jsonPlace { return jsonPlace{r.Pos.File, r.Pos.Line, r.Message} }),
+		Provider: f.Provider.String(), Version: f.Version.String(), Platforms: provider.PlatformNames(f.Platforms),
+		Fixable: f.Fixable, Existing: f.Existing,
+	}
+}
+
+func coverageJSON(c plan.Coverage) jsonCoverage {
+	converted := jsonCoverage{Root: c.Root, Provider: c.Provider.String(), Version: c.Version.String(), Platforms: map[string]string{}}
+	for platform, mark := range c.Marks {
+		converted.Platforms[platform.String()] = mark.String()
+	}
+	return converted
+}
+
+// each converts the items of a list. The result is never nil, so never null in JSON.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func writeJSON[T any](w io.Writer, document T) error {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	// A runner obeys "##[" anywhere in a line of its log. In JSON it can stand only in a string.
+	_, err := w.Write(bytes.ReplaceAll(out.Bytes(), []byte("##["), []byte(`##\u005b`)))
+	return err
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/rules"
+)
+
+// Roots writes a table of the roots and, if all, one of the other folders.
+func Roots(w io.Writer, estate discover.Estate, all bool, style Style) error {
+	out := bufio.NewWriter(w)
+	if len(estate.Roots) > 0 {
+		style.writeTable(out, []string{"ROOT", "ENGINE", "KIND", "LOCK", "WHY"}, each(estate.Roots, func(root discover.Root) []textCell {
+			lock, reason := textCell{text: "yes"}, root.Reason
+			if !root.HasLock {
+				lock = textCell{"no", yellow}
+			}
+			if root.Probable {
+				reason = "probably: " + reason
+			}
+			return append(plainCells(root.Path, string(root.Engine), string(root.Kind)), lock, textCell{text: reason})
+		}))
+	}
+	if all && len(estate.Others) > 0 {
+		style.writeTable(out, []string{"NOT A ROOT", "WHY"}, each(estate.Others, func(f discover.Folder) []textCell { return plainCells(f.Path, f.Reason) }))
+	}
+	fmt.Fprint(out, quantity(len(estate.Roots), "root"), ".")
+	if !all && len(estate.Others) > 0 {
+		fmt.Fprintf(out, " --all also lists %s.", quantity(len(estate.Others), "other folder"))
+	}
+	fmt.Fprintln(out)
+	return out.Flush()
+}
+
+// Rules writes a table of the rules.
+func Rules(w io.Writer, all []rules.Rule, style Style) error {
+	out := bufio.NewWriter(w)
+	style.writeTable(out, []string{"RULE", "DEFAULT", "FIX", "FINDS"}, each(all, func(r rules.Rule) []textCell {
+		return []textCell{{text: string(r.ID)}, {r.Severity.String(), colourOf(r.Severity)}, {text: string(r.Repair)}, {text: r.Summary}}
+	}))
+	fmt.Fprintln(out, "The rules key of .lock-guard.hcl changes a severity, and an ignore block silences a finding.")
+	return out.Flush()
+}
+
+// Status writes a table of root and provider by platform.
+func Status(w io.Writer, r Report, style Style) error {
+	wanted := map[provider.Platform]plan.Mark{}
+	for _, row := range r.Coverage {
+		maps.Copy(wanted, row.Marks)
+	}
+	platforms := slices.SortedFunc(maps.Keys(wanted), provider.Platform.Compare)
+	out := bufio.NewWriter(w)
+	if len(r.Coverage) > 0 {
+		header := append([]string{"ROOT", "PROVIDER", "VERSION"}, provider.PlatformNames(platforms)...)
+		style.writeTable(out, header, each(r.Coverage, func(row plan.Coverage) []textCell {
+			marks := each(platforms, func(p provider.Platform) textCell { return markCell(row.Marks[p]) })
+			return append(plainCells(row.Root, row.Provider.Short(), cmp.Or(row.Version.String(), "not locked")), marks...)
+		}))
+		fmt.Fprintln(out, style.paint(faint, "✓ locked   ✗ missing   - not published   ? not verified"))
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(out, "%s %s\n", style.paint(faint, "note:"), actions.Inert(note))
+	}
+	style.writeTally(out, r)
+	return out.Flush()
+}
+
+func markCell(mark plan.Mark) textCell {
+	return [...]textCell{plan.Covered: {"✓", green}, plan.Unpublished: {"-", faint}, plan.Unknown: {"?", yellow}, plan.Missing: {"✗", red}}[mark]
+}
+
+// textCell is a cell of a table; its colour may be empty.
+type textCell struct {
+	text   string
+	colour colour
+}
+
+func plainCells(texts ...string) []textCell {
+	return each(texts, func(text string) textCell { return textCell{text: text} })
+}
+
+// writeTable aligns the columns by what is seen of them, which text/tabwriter cannot do for coloured text.
+func (s Style) writeTable(out io.Writer, header []string, rows [][]textCell) {
+	rows = slices.Insert(rows, 0, each(header, func(text string) textCell { return textCell{text, bold} }))
+	width := func(c textCell) int { return utf8.RuneCountInString(actions.Inert(c.text)) }
+	widths := make([]int, len(header))
+	for _, row := range rows {
+		for i, c := range row {
+			widths[i] = max(widths[i], width(c))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, c := range row {
+			line.WriteString(s.paint(c.colour, c.text) + strings.Repeat(" ", widths[i]-width(c)+2))
+		}
+		fmt.Fprintln(out, strings.TrimRight(line.String(), " "))
+	}
+	fmt.Fprintln(out)
+}

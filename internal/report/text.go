@@ -1,0 +1,107 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/rules"
+)
+
+// Style says how text is shown.
+type Style struct {
+	// Colour is for a terminal.
+	Colour bool
+}
+
+// colour is a parameter of the terminal's "select graphic rendition".
+type colour string
+
+const (
+	bold   colour = "1"
+	faint  colour = "2"
+	red    colour = "1;31"
+	green  colour = "32"
+	yellow colour = "1;33"
+	blue   colour = "1;34"
+)
+
+// paint shows text, which may come from anywhere, as text and in a colour.
+func (s Style) paint(c colour, text string) string {
+	text = actions.Inert(text)
+	if !s.Colour || c == "" {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+}
+
+func colourOf(severity rules.Severity) colour {
+	return [...]colour{rules.Off: green, rules.Notice: blue, rules.Warning: yellow, rules.Error: red}[severity]
+}
+
+// Text writes the report for people: what changed, the findings, and a tally.
+func Text(w io.Writer, r Report, style Style) error {
+	out := bufio.NewWriter(w)
+	if !r.DryRun {
+		for _, change := range r.Changes {
+			style.writeChange(out, change)
+		}
+	}
+	for _, f := range r.Findings {
+		style.writeFinding(out, f)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(out, "%s %s\n", style.paint(faint, "note:"), actions.Inert(note))
+	}
+	style.writeTally(out, r)
+	return out.Flush()
+}
+
+func (s Style) writeChange(out io.Writer, change plan.Change) {
+	verb := "updated"
+	if change.Before == nil {
+		verb = "created"
+	}
+	fmt.Fprintf(out, "%s %s\n", s.paint(green, verb), s.paint(bold, change.Path))
+	for _, step := range change.Steps {
+		fmt.Fprintf(out, "    %s\n", actions.Inert(step))
+	}
+	fmt.Fprintln(out)
+}
+
+func (s Style) writeFinding(out io.Writer, f rules.Finding) {
+	if !f.Pos.IsZero() {
+		fmt.Fprint(out, s.paint(bold, f.Pos.String()+":"), " ")
+	}
+	label := s.paint(colourOf(f.Severity), f.Severity.String()+":")
+	if f.Existing {
+		label = s.paint(faint, "existing "+f.Severity.String()+":")
+	}
+	fmt.Fprintf(out, "%s %s %s\n", label, actions.Inert(f.Message), s.paint(faint, "["+string(f.Rule)+"]"))
+	if f.Quote != "" {
+		fmt.Fprintf(out, "  %s %s\n", s.paint(faint, strconv.Itoa(f.Pos.Line)+" |"), actions.Inert(f.Quote))
+	}
+	for _, related := range f.Related {
+		fmt.Fprintf(out, "    %s\n", actions.Inert(related.Pos.String()+": "+related.Message))
+	}
+	for _, line := range explanationOf(f) {
+		fmt.Fprintf(out, "    %s\n", actions.Inert(line))
+	}
+	fmt.Fprintln(out)
+}
+
+func (s Style) writeTally(out io.Writer, r Report) {
+	verdict := verdictOf(r)
+	line := []string{s.paint(colourOf(verdict.worst), verdict.headline) + verdict.rest}
+	if r.DryRun {
+		line = append(line, "Without --dry-run, "+quantity(len(r.Changes), "file")+" would change.")
+	}
+	if fixable := r.Tally().Fixable; fixable > 0 {
+		line = append(line, fmt.Sprintf("`%s` repairs %s.", actions.Inert(r.FixCommand), thousands(fixable)))
+	}
+	fmt.Fprintln(out, strings.Join(line, " "))
+}
