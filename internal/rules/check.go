@@ -10,7 +10,7 @@ import (
 // sorted by place. Only a run over the whole repository, with every registry's
 // answer, can tell that an ignore matches nothing.
 func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
-	s := sieve{Policy: policy, used: make([]bool, len(policy.Ignores))}
+	s := policy.sieve()
 	var findings []Finding
 	add := func(found []Finding) {
 		for _, f := range found {
@@ -22,7 +22,7 @@ func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 	for _, site := range facts.Sites {
 		add(checkSite(site, facts.Registry))
 	}
-	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, versionDrift, writableInit} {
+	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, Drift, writableInit} {
 		add(rule(facts))
 	}
 	gaps := unchecked(facts)

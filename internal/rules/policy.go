@@ -29,6 +29,14 @@ type Ignore struct {
 	Pos     syntax.Pos
 }
 
+// Reports reports whether a finding of a rule on a provider would be let through for one of the folders.
+func (p Policy) Reports(rule ID, dirs []string, address provider.Address) bool {
+	_, kept := p.sieve().pass(Finding{Rule: rule, Roots: dirs, Provider: address})
+	return kept
+}
+
+func (p Policy) sieve() sieve { return sieve{Policy: p, used: make([]bool, len(p.Ignores))} }
+
 // sieve applies a policy, and remembers which ignores it has used.
 type sieve struct {
 	Policy

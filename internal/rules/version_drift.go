@@ -20,8 +20,9 @@ type major struct {
 	release provider.ReleaseID
 }
 
-// versionDrift gives one finding for each provider, on a checked lock that is furthest behind.
-func versionDrift(facts survey.Facts) []Finding {
+// Drift is the rule version-drift, which needs only the locks. It gives one
+// finding for each provider, on a checked lock that is furthest behind.
+func Drift(facts survey.Facts) []Finding {
 	majors := map[provider.Address]map[uint64]major{}
 	for i, site := range slices.Concat(facts.Sites, facts.Bystanders) {
 		for _, entry := range site.Lock.Entries {

@@ -1,0 +1,125 @@
+package pipeline
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/module"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/workflow"
+)
+
+// change is a set of changed files, indexed to tell which folders it can affect.
+type change struct {
+	// everything says that a workflow or the configuration file is among them.
+	everything bool
+	// paths holds the files, and the folder of each that an engine or wrapper may read.
+	paths map[string]bool
+	// above holds the paths that bear on all that lies below them: the folders
+	// of ignore files, and the files themselves, which may be links to folders.
+	above map[string]bool
+	// reclassified holds the folders that discovery judges otherwise than before.
+	reclassified map[string]bool
+}
+
+func (v view) changeOf(files []string) change {
+	c := change{paths: map[string]bool{}, above: map[string]bool{}}
+	for _, name := range files {
+		c.everything = c.everything || workflow.IsWorkflow(name) || slices.Contains(v.settings.files, name)
+		c.paths[name], c.above[name] = true, true
+		switch {
+		case path.Base(name) == ".gitignore":
+			c.above[path.Dir(name)] = true
+		case mayBeRead(path.Base(name)):
+			c.paths[path.Dir(name)] = true
+		}
+	}
+	return c
+}
+
+// mayBeRead reports whether a file can bear on the requirements or the lock of a module in its folder.
+func mayBeRead(name string) bool {
+	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+	return module.IsConfigFile(name) || slices.ContainsFunc([]string{".hcl", ".hcl.json", ".tfvars", ".tfvars.json", ".tftest.json", ".tofutest.json", ".rb"}, hasSuffix)
+}
+
+func (c change) touches(names ...string) bool {
+	for _, name := range names {
+		if c.paths[name] || c.reclassified[name] {
+			return true
+		}
+		for dir := name; ; dir = path.Dir(dir) {
+			if c.above[dir] {
+				return true
+			}
+			if dir == "." || dir == "/" {
+				break
+			}
+		}
+	}
+	return false
+}
+
+// split parts an estate into what a change can affect, and the other roots. It asks no host.
+func (v view) split(ctx context.Context, estate discover.Estate, c change) (affected discover.Estate, bystanders []discover.Root) {
+	if c.everything {
+		return estate, nil
+	}
+	reader := v.reader()
+	reader.Trees = v.local
+	touched := map[string]bool{}
+	for _, site := range reader.Sites(ctx, estate) {
+		if c.touches(site.Lock.Path) || c.touches(site.Dirs...) || slices.ContainsFunc(site.Roots, c.touchesRoot) {
+			for _, dir := range site.Dirs {
+				touched[dir] = true
+			}
+		}
+	}
+	for _, root := range estate.Roots {
+		if touched[root.Path] {
+			affected.Roots = append(affected.Roots, root)
+		} else {
+			bystanders = append(bystanders, root)
+		}
+	}
+	for _, folder := range estate.Others {
+		if touched[folder.Path] || c.touches(folder.Path) {
+			affected.Others = append(affected.Others, folder)
+		}
+	}
+	return affected, bystanders
+}
+
+func (c change) touchesRoot(root survey.Root) bool {
+	return c.touches(root.Reads...) || c.touches(root.Tree.Reads...) || root.SeedLock != "" && c.touches(root.SeedLock)
+}
+
+// reclassified returns the folders of head whose standing is not what it was in
+// base, though their own files may be: a module that lost its last caller, say.
+func reclassified(base, head discover.Estate) map[string]bool {
+	type standing struct {
+		root, probable, deadPins bool
+		engine                   provider.Engine
+	}
+	standings := func(estate discover.Estate) map[string]standing {
+		all := map[string]standing{}
+		for _, root := range estate.Roots {
+			all[root.Path] = standing{root: true, probable: root.Probable, engine: root.Engine}
+		}
+		for _, folder := range estate.Others {
+			all[folder.Path] = standing{deadPins: !folder.DeadPins.IsZero()}
+		}
+		return all
+	}
+	before, changed := standings(base), map[string]bool{}
+	for dir, now := range standings(head) {
+		if now != before[dir] {
+			changed[dir] = true
+		}
+	}
+	return changed
+}

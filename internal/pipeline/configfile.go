@@ -1,0 +1,55 @@
+package pipeline
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/worktree"
+)
+
+// settings are the options with the configuration file beneath them.
+type settings struct {
+	options.Options
+	// files are the configuration file's path in the repository, and that of its target if it is a link.
+	files []string
+}
+
+// settingsOf reads the configuration file from the snapshot or, if the user named one elsewhere, from there.
+func (s *Session) settingsOf(snapshot *worktree.Snapshot) (settings, error) {
+	read := settings{Options: s.config.Options}
+	name, inside := options.FileName, true
+	if read.Config != "" {
+		name = s.config.osPath(read.Config)
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil && contains(s.repo.Top(), dir) {
+			dir, _ = relativeTo(s.repo.Top(), dir)
+			name = path.Join(dir, filepath.Base(name))
+		} else {
+			inside = false
+		}
+	}
+	var src []byte
+	var err error
+	if inside {
+		target, _ := symlink.Resolve(snapshot, name)
+		read.files = []string{name, target}
+		src, err = syntax.ReadFile(snapshot, name)
+	} else {
+		src, err = syntax.ReadFile(os.DirFS(filepath.Dir(name)), filepath.Base(name))
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && read.Config == "":
+		return read, nil
+	case err != nil:
+		return read, usagef("%s: the configuration file cannot be read: %w", name, errors.Unwrap(err))
+	}
+	if read.Options, err = read.WithFile(name, src); err != nil {
+		return read, &UsageError{err}
+	}
+	return read, nil
+}

@@ -1,0 +1,53 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/org/lock-guard/internal/rules"
+)
+
+// ExitCode is how a run ends. The codes are part of the public interface.
+type ExitCode int
+
+// The exit codes.
+const (
+	// Pass: nothing new at or above fail-on.
+	Pass ExitCode = iota
+	// Findings: something new at or above fail-on.
+	Findings
+	// Usage: wrong usage or configuration.
+	Usage
+	// Unfinished: the only failing findings are unchecked, or the run was cut short.
+	Unfinished
+)
+
+// UsageError is a mistake in the command line, the inputs or the configuration.
+type UsageError struct{ Err error }
+
+func (e *UsageError) Error() string { return e.Err.Error() }
+func (e *UsageError) Unwrap() error { return e.Err }
+
+func usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
+
+// ExitCodeOf returns the code for a run that ended with an error.
+func ExitCodeOf(err error) ExitCode {
+	if usage := (*UsageError)(nil); errors.As(err, &usage) {
+		return Usage
+	}
+	return Unfinished
+}
+
+func exitCodeFor(findings []rules.Finding, failOn rules.Severity) ExitCode {
+	code := Pass
+	for _, f := range findings {
+		switch {
+		case failOn == rules.Off || f.Severity < failOn || f.Existing:
+		case f.Rule == rules.Unchecked:
+			code = Unfinished
+		default:
+			return Findings
+		}
+	}
+	return code
+}

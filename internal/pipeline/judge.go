@@ -1,0 +1,97 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/workflow"
+	"github.com/org/lock-guard/internal/worktree"
+)
+
+// Request says what to judge.
+type Request struct {
+	// Head is the working tree or a commit.
+	Head *worktree.Snapshot
+	// Base, if set, narrows the run to what changed since, and marks what it had already.
+	Base *worktree.Snapshot
+	// Mend says that the changes may be made. Without it, the verdict tells
+	// which findings are fixable but spares the downloads that only a fix needs.
+	Mend bool
+}
+
+// Judge surveys a snapshot and plans its repair. At the timeout, or when ctx
+// ends, it still returns the verdict on what was finished.
+func (s *Session) Judge(ctx context.Context, request Request) (*Verdict, error) {
+	timeout := s.config.Options.Timeout
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run reached its timeout of %s", timeout))
+	defer cancel()
+	// Reading the repository is quick, and without it there would be nothing to report.
+	local := context.WithoutCancel(ctx)
+
+	settings, err := s.settingsOf(request.Head)
+	if err != nil {
+		return nil, err
+	}
+	head := s.view(request.Head, settings)
+	checked, err := head.estate(local)
+	if err != nil {
+		return nil, err
+	}
+	v := &Verdict{head: head, mend: request.Mend}
+	var base *baseline
+	var bystanders []discover.Root
+	if request.Base != nil {
+		if base, err = head.baseline(local, request.Base, checked); err != nil {
+			v.Note("the base could not be read, so everything was checked: " + err.Error())
+		} else {
+			checked, bystanders = head.split(local, checked, base.change)
+		}
+	}
+	if v.facts, err = head.read(ctx, checked, bystanders); err != nil {
+		return nil, err
+	}
+	unnarrowed := base == nil || base.change.everything
+	withWorkflows := unnarrowed && (s.selection.isWhole() || s.config.Action || head.changeOf(s.selection.files).everything)
+	if withWorkflows {
+		v.facts.Inits = head.inits()
+	}
+	v.facts.Registry = head.askerFor(request).Ask(ctx, v.facts.Sites)
+
+	v.planner = plan.Planner{
+		Policy: settings.Policy, Prune: settings.Prune, Frozen: map[string]bool{},
+		Whole: unnarrowed && s.selection.isWhole() && !settings.Given("globs"),
+	}
+	v.plan = v.planner.Make(v.facts)
+	if findings := slices.Concat(v.plan.Before.Findings, v.plan.After.Findings); base != nil && len(findings) > 0 {
+		if v.debt, err = base.debt(ctx, findings, withWorkflows); err != nil {
+			v.Note("every finding counts as new: " + err.Error())
+		}
+	}
+	v.cutShort = context.Cause(ctx)
+	v.notes = append(v.notes, s.notesOn(v)...)
+	return v, nil
+}
+
+func (v view) inits() []workflow.Init { return workflow.WritableInits(v.snapshot, v.snapshot.Files()) }
+
+func (v view) askerFor(request Request) survey.Asker {
+	asker := v.asker()
+	if !request.Mend {
+		return asker
+	}
+	asker.Draft, asker.Upgrade = false, v.settings.Upgrade
+	if v.settings.Prune {
+		// An entry that is about to be dropped needs no hashes.
+		asker.Skip = func(site survey.Site, address provider.Address) bool {
+			_, needed := site.Need(address)
+			return !needed && site.Exhaustive() && v.settings.Policy.Reports(rules.UnusedProvider, site.Dirs, address)
+		}
+	}
+	return asker
+}

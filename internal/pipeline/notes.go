@@ -1,0 +1,71 @@
+package pipeline
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/survey"
+)
+
+// notesOn returns what is worth telling of a run but is no finding.
+func (s *Session) notesOn(v *Verdict) []string {
+	var notes []string
+	if v.cutShort != nil {
+		notes = append(notes, v.cutShort.Error()+"; this is the report on what was finished")
+	}
+	if !s.repo.InGit() {
+		notes = append(notes, "this is not a git repository, so ignored-lock was not checked")
+	}
+	releases := v.facts.Registry.Releases
+	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {
+		notes = append(notes, releaseNotes(releases[id])...)
+	}
+	return append(notes, s.registry.Warnings()...)
+}
+
+func releaseNotes(release survey.Release) []string {
+	var notes []string
+	switch release.Trust {
+	case provider.SignedByExpiredKey:
+		notes = append(notes, fmt.Sprintf("%s is signed by a key that has since expired, which the engines accept", release.ID))
+	case provider.Keyless:
+		notes = append(notes, fmt.Sprintf("%s is not signed: its registry has no key for it", release.ID))
+	}
+	misreported := slices.DeleteFunc(release.Platforms(), func(platform provider.Platform) bool {
+		pkg := release.Packages[platform]
+		return pkg.Stated == "" || pkg.Stated == pkg.H1
+	})
+	if len(misreported) > 0 {
+		notes = append(notes, fmt.Sprintf("the registry reports a false h1 of %s for %s; the package's own was used",
+			release.ID, provider.JoinPlatforms(misreported)))
+	}
+	return notes
+}
+
+// fixCommand returns the command that mends what this run finds: typed in the
+// same folder or, for the action, at the repository's top.
+func (s *Session) fixCommand() string {
+	args := append([]string{"lock-guard", "fix"}, s.config.Options.FixFlags()...)
+	args = append(args, s.config.Paths...)
+	for i, arg := range args {
+		args[i] = shellWord(arg)
+	}
+	command := strings.Join(args, " ")
+	if s.config.Action && s.selection.base != "." {
+		command = "cd " + shellWord(s.selection.base) + " && " + command
+	}
+	return command
+}
+
+var plainShellWord = regexp.MustCompile(`^[\w./:,=+@-]+$`)
+
+func shellWord(text string) string {
+	if plainShellWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

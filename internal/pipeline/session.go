@@ -1,0 +1,157 @@
+// Package pipeline runs the stages from discovery to plan on a snapshot of a
+// repository. The command line and the action share it.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/org/lock-guard/internal/cache"
+	"github.com/org/lock-guard/internal/fetch"
+	"github.com/org/lock-guard/internal/git"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/registry"
+	"github.com/org/lock-guard/internal/web"
+	"github.com/org/lock-guard/internal/worktree"
+)
+
+// Config describes one run.
+type Config struct {
+	// Options are the flags or inputs. The configuration file is read from each snapshot that is judged.
+	Options options.Options
+	Env     map[string]string
+	// Dir is the absolute folder from which Paths, globs and other relative paths count.
+	Dir string
+	// Paths are the folders, globs or files to check; none means Dir.
+	Paths   []string
+	Version string
+	// Action says that this is the GitHub Action, which runs no credentials helper.
+	Action bool
+	// GitAuth reaches private modules on one git host.
+	GitAuth git.Auth
+	// Progress, if set, is told of package downloads.
+	Progress func(registry.Progress)
+}
+
+// Session holds what the verdicts of one run share, so that nothing is fetched twice.
+type Session struct {
+	config    Config
+	repo      *worktree.Repo
+	working   *worktree.Snapshot
+	selection selection
+	registry  *registry.Client
+	fetcher   *fetch.Fetcher
+	tempDir   string
+}
+
+// Open finds the repository and sets up the clients. The caller must Close the session.
+func Open(ctx context.Context, config Config) (*Session, error) {
+	// This is quick and local, and an interrupted run still reports what it can.
+	ctx = context.WithoutCancel(ctx)
+	repo, selected, err := openSelection(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{config: config, repo: repo, selection: selected}
+	if err := s.connect(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) connect(ctx context.Context) (err error) {
+	if s.working, err = s.repo.Working(ctx); err != nil {
+		return err
+	}
+	store, err := s.openCache(ctx)
+	if err != nil {
+		return err
+	}
+	if s.tempDir, err = os.MkdirTemp(s.config.Env["TMPDIR"], "lock-guard-"); err != nil {
+		return fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to one that can be written", err)
+	}
+	config := s.config
+	client := web.New(web.Config{Env: config.Env, UserAgent: "lock-guard/" + config.Version})
+	s.registry, err = registry.New(registry.Config{
+		Web: client, Cache: store, Env: config.Env, AllowHelper: !config.Action, Mirror: s.mirror(),
+		Offline: config.Options.Offline, TempDir: s.tempDir, Progress: config.Progress,
+	})
+	if err != nil {
+		return &UsageError{err}
+	}
+	s.fetcher = fetch.New(fetch.Config{
+		Registry: s.registry, Web: client, Cache: store, Env: config.Env, Auth: config.GitAuth,
+		Offline: config.Options.Offline, AllowLocal: !config.Action, Installed: s.working, TempDir: s.tempDir,
+	})
+	return nil
+}
+
+// Repo returns the repository that is checked.
+func (s *Session) Repo() *worktree.Repo { return s.repo }
+
+// Working returns the working tree as it was when the session was opened.
+func (s *Session) Working() *worktree.Snapshot { return s.working }
+
+// Close removes the session's temporary files.
+func (s *Session) Close() error {
+	return errors.Join(os.RemoveAll(s.tempDir), s.repo.Close())
+}
+
+// osPath returns the absolute form of a path that the user gave.
+func (c Config) osPath(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(c.Dir, name)
+}
+
+func (s *Session) mirror() string {
+	mirror := s.config.Options.Mirror
+	if mirror == "" || strings.Contains(mirror, "://") {
+		return mirror
+	}
+	return s.config.osPath(mirror)
+}
+
+func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
+	dir := s.config.Options.CacheDir
+	if dir == "" {
+		base := defaultCacheBase(s.config)
+		if base == "" {
+			return nil, nil
+		}
+		dir = filepath.Join(base, "lock-guard")
+	}
+	dir = s.config.osPath(dir)
+	tracked, err := s.repo.TracksFilesIn(ctx, dir)
+	switch {
+	case err != nil:
+		return nil, err
+	case tracked:
+		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; choose a folder outside the repository", dir)
+	}
+	return cache.Open(dir), nil
+}
+
+// defaultCacheBase returns the folder that holds caches, or "" if there is none.
+func defaultCacheBase(config Config) string {
+	env := config.Env
+	switch {
+	case config.Action:
+		return env["RUNNER_TEMP"]
+	case filepath.IsAbs(env["XDG_CACHE_HOME"]):
+		return env["XDG_CACHE_HOME"]
+	case runtime.GOOS == "windows":
+		return env["LOCALAPPDATA"]
+	case env["HOME"] == "":
+		return ""
+	case runtime.GOOS == "darwin":
+		return filepath.Join(env["HOME"], "Library", "Caches")
+	}
+	return filepath.Join(env["HOME"], ".cache")
+}

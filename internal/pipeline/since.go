@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/worktree"
+)
+
+// BaseAt returns the commit to compare the working tree with: where HEAD left
+// the revision or, if the history is too shallow to tell, the revision itself.
+func (s *Session) BaseAt(ctx context.Context, revision string) (*worktree.Snapshot, error) {
+	base, err := s.repo.Resolve(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	if head, err := s.repo.Resolve(ctx, "HEAD"); err == nil {
+		if fork, err := s.repo.MergeBase(ctx, base, head); err == nil {
+			base = fork
+		}
+	}
+	return s.repo.Commit(ctx, base)
+}
+
+// baseline is the base of a change. It is judged under the head's settings, so
+// that adopting a stricter policy shows the debt and does not fail on it.
+type baseline struct {
+	view   view
+	estate discover.Estate
+	change change
+}
+
+func (v view) baseline(ctx context.Context, base *worktree.Snapshot, head discover.Estate) (*baseline, error) {
+	files, err := v.session.repo.Changed(ctx, base, v.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	b := &baseline{view: v.session.view(base, v.settings), change: v.changeOf(files)}
+	b.estate, err = b.view.estate(ctx)
+	if noMatch := (*discover.NoMatchError)(nil); err != nil && !errors.As(err, &noMatch) {
+		return nil, err
+	}
+	b.change.reclassified = reclassified(b.estate, head)
+	return b, nil
+}
+
+// debt returns what the base's findings say, as far as they could match the
+// given ones. It looks up nothing else.
+func (b baseline) debt(ctx context.Context, findings []rules.Finding, withWorkflows bool) (rules.KeySet, error) {
+	type use struct {
+		dir     string
+		address provider.Address
+	}
+	dirs, uses := map[string]bool{}, map[use]bool{}
+	for _, f := range findings {
+		if f.Rule == rules.Unchecked || f.Rule == rules.VersionDrift {
+			continue
+		}
+		for _, dir := range f.Roots {
+			dirs[dir], uses[use{dir, f.Provider}] = true, true
+		}
+	}
+	checked := discover.Estate{Others: b.estate.Others}
+	var bystanders []discover.Root
+	for _, root := range b.estate.Roots {
+		if dirs[root.Path] {
+			checked.Roots = append(checked.Roots, root)
+		} else {
+			bystanders = append(bystanders, root)
+		}
+	}
+	facts, err := b.view.read(ctx, checked, bystanders)
+	if err != nil {
+		return nil, fmt.Errorf("reading the base: %w", err)
+	}
+	if withWorkflows {
+		facts.Inits = b.view.inits()
+	}
+	asker := b.view.asker()
+	asker.Skip = func(site survey.Site, address provider.Address) bool {
+		return !slices.ContainsFunc(site.Dirs, func(dir string) bool { return uses[use{dir, address}] })
+	}
+	facts.Registry = asker.Ask(ctx, facts.Sites)
+
+	policy := b.view.settings.Policy
+	everyLock := survey.Facts{Sites: slices.Concat(facts.Sites, facts.Bystanders)}
+	return rules.KeysOf(slices.Concat(rules.Check(facts, policy, false), rules.Drift(everyLock))), nil
+}
+
+// markExisting marks the findings that say nothing that the debt does not.
+// That a host did not answer is news on every run.
+func markExisting(findings []rules.Finding, debt rules.KeySet) {
+	for i, f := range findings {
+		held, all := debt.Share(f)
+		findings[i].Existing = held == all && f.Rule != rules.Unchecked
+	}
+}

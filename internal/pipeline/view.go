@@ -1,0 +1,151 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/module"
+	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/worktree"
+)
+
+// view is one snapshot under one set of settings.
+type view struct {
+	session  *Session
+	snapshot *worktree.Snapshot
+	settings settings
+	// loader reads whole trees. Its summaries serve discovery, so that a file is parsed once.
+	loader *module.Loader
+	// local reads trees without their remote modules, and so asks no host.
+	local *module.Loader
+}
+
+func (s *Session) view(snapshot *worktree.Snapshot, settings settings) view {
+	return view{
+		session: s, snapshot: snapshot, settings: settings,
+		loader: module.NewLoader(module.Config{Files: snapshot, Fetcher: s.fetcher, Env: s.config.Env}),
+		local:  module.NewLoader(module.Config{Files: snapshot, Env: s.config.Env}),
+	}
+}
+
+// Estate finds the selected roots of the working tree or, given a base, those
+// of them that the change since can affect. It asks no host.
+func (s *Session) Estate(ctx context.Context, base *worktree.Snapshot) (discover.Estate, error) {
+	settings, err := s.settingsOf(s.working)
+	if err != nil {
+		return discover.Estate{}, err
+	}
+	head := s.view(s.working, settings)
+	estate, err := head.estate(ctx)
+	if err != nil || base == nil {
+		return estate, err
+	}
+	baseline, err := head.baseline(ctx, base, estate)
+	if err != nil {
+		return estate, err
+	}
+	affected, _ := head.split(ctx, estate, baseline.change)
+	return affected, nil
+}
+
+// estate finds the selected folders, and those that load the selected files.
+func (v view) estate(ctx context.Context) (discover.Estate, error) {
+	selected := v.session.selection
+	var estate discover.Estate
+	if len(selected.folders) > 0 {
+		var err error
+		if estate, err = v.find(ctx, selected.folders, selected.implied); err != nil {
+			return estate, v.explain(err)
+		}
+	}
+	if len(selected.files) == 0 {
+		return estate, nil
+	}
+	all, err := v.find(ctx, []string{"."}, true)
+	if noMatch := (*discover.NoMatchError)(nil); errors.As(err, &noMatch) {
+		return estate, nil
+	} else if err != nil {
+		return estate, err
+	}
+	loading, _ := v.split(ctx, all, v.changeOf(selected.files))
+	return discover.Estate{
+		Roots:  union(estate.Roots, loading.Roots, func(r discover.Root) string { return r.Path }),
+		Others: union(estate.Others, loading.Others, func(f discover.Folder) string { return f.Path }),
+	}, nil
+}
+
+// union returns the items of both lists by path; of two with one path, the first list's.
+func union[T any](first, second []T, pathOf func(T) string) []T {
+	all := slices.Concat(first, second)
+	slices.SortStableFunc(all, func(a, b T) int { return cmp.Compare(pathOf(a), pathOf(b)) })
+	return slices.CompactFunc(all, func(a, b T) bool { return pathOf(a) == pathOf(b) })
+}
+
+func (v view) find(ctx context.Context, paths []string, implied bool) (discover.Estate, error) {
+	request := discover.Request{
+		Files: v.snapshot.Files(), Paths: paths, PathsImplied: implied, Globs: v.settings.Globs, GlobBase: ".",
+		Policy: v.settings.FolderPolicy, Env: v.session.config.Env,
+	}
+	if v.settings.Given("globs") {
+		request.GlobBase = v.session.selection.base
+	}
+	return discover.Find(ctx, v.snapshot, v.loader, request)
+}
+
+// explain adds the next step to the news that nothing matches.
+func (v view) explain(err error) error {
+	var noMatch *discover.NoMatchError
+	switch {
+	case !errors.As(err, &noMatch):
+		return err
+	case noMatch.Total > 0:
+		return usagef("%w; the repository has configuration in %d folders, such as %s", err, noMatch.Total, noMatch.Example)
+	case v.session.config.Action:
+		return usagef("%w; is the actions/checkout step missing?", err)
+	}
+	return usagef("%w; %s holds no Terraform or OpenTofu configuration (in CI, is the checkout step missing?)", err, v.session.repo.Top())
+}
+
+func (v view) reader() survey.Reader {
+	return survey.Reader{Files: v.snapshot, Listed: v.snapshot.Files(), Platforms: v.settings.PlatformsFor}
+}
+
+// read gathers the facts of the repository: all about checked, and the locks of bystanders.
+func (v view) read(ctx context.Context, checked discover.Estate, bystanders []discover.Root) (survey.Facts, error) {
+	reader := v.reader()
+	facts := survey.Facts{Folders: checked.Others, Bystanders: reader.Sites(ctx, discover.Estate{Roots: bystanders})}
+	var err error
+	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
+		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)
+	}
+	reader.Trees = v.loader
+	facts.Sites = reader.Sites(ctx, checked)
+	return facts, nil
+}
+
+func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[string]survey.IgnoreRule, error) {
+	locks := make([]string, len(roots))
+	for i, root := range roots {
+		locks[i] = survey.LockPath(root.Path)
+	}
+	matched, err := v.snapshot.Ignored(ctx, locks)
+	ignored := make(map[string]survey.IgnoreRule, len(matched))
+	for i, lock := range locks {
+		if rule, found := matched[lock]; found {
+			ignored[roots[i].Path] = survey.IgnoreRule{
+				Pos: syntax.Pos{File: rule.File, Line: rule.Line}, Pattern: rule.Pattern,
+				Personal: rule.Personal, Tracked: v.snapshot.Tracked(lock),
+			}
+		}
+	}
+	return ignored, err
+}
+
+func (v view) asker() survey.Asker {
+	return survey.Asker{Registry: v.session.registry, Verify: v.settings.Verify, Mirrored: v.settings.Mirror != "", Draft: true}
+}
