@@ -1,0 +1,68 @@
+package app
+
+import (
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/registry"
+)
+
+type download struct {
+	release  provider.ReleaseID
+	platform provider.Platform
+}
+
+// progress shows downloads: on a terminal in one line that it rewrites, elsewhere in a line each.
+type progress struct {
+	out io.Writer
+	// width is that of the terminal; 0 if out is none.
+	width int
+
+	mutex     sync.Mutex
+	downloads map[download]registry.Progress
+	closed    bool
+}
+
+const clearLine = "\r\x1b[K"
+
+func (p *progress) update(news registry.Progress) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	key := download{news.Release, news.Platform}
+	_, begun := p.downloads[key]
+	p.downloads[key] = news
+	switch {
+	case p.closed:
+	case p.width > 0:
+		line := []rune(actions.Inert(p.summary(news.Release)))
+		fmt.Fprint(p.out, clearLine, string(line[:min(len(line), p.width-1)]))
+	case !begun:
+		fmt.Fprintln(p.out, actions.Inert(fmt.Sprintf("downloading %s for %s", news.Release, news.Platform)))
+	}
+}
+
+func (p *progress) summary(latest provider.ReleaseID) string {
+	const megabyte = 1_000_000
+	var finished int
+	var done, total int64
+	for _, d := range p.downloads {
+		done, total = done+d.Done, total+max(d.Total, d.Done)
+		if d.Finished {
+			finished++
+		}
+	}
+	return fmt.Sprintf("hashed %d of %d packages, %d of %d MB: %s", finished, len(p.downloads), done/megabyte, total/megabyte, latest)
+}
+
+// close takes the line off the terminal before the report is printed.
+func (p *progress) close() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.width > 0 && len(p.downloads) > 0 {
+		fmt.Fprint(p.out, clearLine)
+	}
+	p.closed = true
+}

@@ -1,0 +1,23 @@
+// Command lock-guard checks and mends the provider locks of Terraform and OpenTofu roots.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/org/lock-guard/internal/app"
+)
+
+// version is set by a release's build.
+var version string
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal ends the run with a report. A second one kills it.
+	context.AfterFunc(ctx, stop)
+	os.Exit(app.Main(ctx, app.Process{
+		Args: os.Args[1:], Env: app.Environment(os.Environ()), Stdout: os.Stdout, Stderr: os.Stderr, Version: version,
+	}))
+}
