@@ -14,8 +14,6 @@ const (
 	OnPullRequest       EventName = "pull_request"
 	OnPullRequestTarget EventName = "pull_request_target"
 	OnMergeGroup        EventName = "merge_group"
-	OnPush              EventName = "push"
-	OnWorkflowRun       EventName = "workflow_run"
 )
 
 // Event is the little that is read of an event's payload. Payloads grow new

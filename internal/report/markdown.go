@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"sort"
 	"strings"
 
@@ -28,6 +29,8 @@ type Page struct {
 	BlobURL string
 	// Patch is a repair that could not be applied. It is shown whole or not at all.
 	Patch string
+	// ChangesFirst puts the changes above the findings, for a page that is about them.
+	ChangesFirst bool
 	// RunURL is the run that made the page, which has whatever is left out.
 	RunURL string
 }
@@ -39,6 +42,7 @@ type Remark struct {
 }
 
 const (
+	pageTitle = "## lock-guard"
 	// A table of more rows than this is folded away.
 	rowsAtAGlance = 15
 	// A patch is dropped before tables get shorter than this.
@@ -62,6 +66,11 @@ func (p Page) Render(r Report) string {
 	return doc.verdict + "\n"
 }
 
+// Failure returns the page for a run that came to no verdict.
+func Failure(cause string) string {
+	return joinBlocks(pageTitle, severityIcon(rules.Error)+" **Nothing was checked.**", mdProse(cause)) + "\n"
+}
+
 // mdDocument is a page with all its text escaped, ready to be rendered at any length.
 type mdDocument struct {
 	verdict string
@@ -83,10 +92,11 @@ func (p Page) compose(r Report) mdDocument {
 	}
 	fresh, existing := newAndExisting(r.Findings)
 	doc.command = repairAdvice(r.FixCommand, fresh, existing)
-	doc.sections = append(doc.sections, p.newFindings(fresh, len(existing) > 0)...)
-	doc.sections = append(doc.sections, changeSections(r)...)
-	doc.sections = append(doc.sections, coverageSections(r.Coverage)...)
-	doc.sections = append(doc.sections, p.existingFindings(existing)...)
+	first, second := p.newFindings(fresh, len(existing) > 0), changeSections(r)
+	if p.ChangesFirst {
+		first, second = second, first
+	}
+	doc.sections = slices.Concat(first, second, coverageSections(r.Coverage), p.existingFindings(existing))
 	if p.Patch != "" {
 		doc.patch = mdFold("The same as a patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
 	}
@@ -97,7 +107,7 @@ func (p Page) compose(r Report) mdDocument {
 }
 
 func (d mdDocument) render(rows int) string {
-	blocks := append([]string{"## lock-guard", d.verdict}, d.intro...)
+	blocks := append([]string{pageTitle, d.verdict}, d.intro...)
 	blocks = append(blocks, firstRows(d.notes, rows), d.command, d.patch)
 	for _, section := range d.sections {
 		blocks = append(blocks, section.render(rows))

@@ -1,0 +1,125 @@
+// Package publish is the action: it works out from the runner's event what to
+// judge and against what, delivers the repairs as its mode says, and tells the
+// verdict in annotations, the summary, a comment and the outputs.
+package publish
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/forge"
+	"github.com/org/lock-guard/internal/git"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/web"
+	"github.com/org/lock-guard/internal/worktree"
+)
+
+// Config is the process that the runner started.
+type Config struct {
+	Env            map[string]string
+	Stdout, Stderr io.Writer
+	Version        string
+}
+
+// run is one run of the action.
+type run struct {
+	config  Config
+	secrets secrets
+	job     actions.Job
+	options options.Options
+	// github makes its client on first use: most checks need none.
+	github   func() (*forge.Client, error)
+	repo     *worktree.Repo
+	checkout checkout
+	remarks  []remark
+}
+
+// remark is something that the run did or could not do, apart from the findings.
+type remark struct {
+	level actions.Level
+	report.Remark
+}
+
+// result is what a run comes to.
+type result struct {
+	pipeline.Outcome
+	// shown is the commit whose lines the findings name, if GitHub has it.
+	shown worktree.CommitID
+	// patch holds the repairs that could not be delivered.
+	patch           string
+	commit, pullURL string
+}
+
+// Run runs the action. Whatever goes wrong, it says so and sets the outputs.
+func Run(ctx context.Context, config Config) pipeline.ExitCode {
+	r := &run{config: config, secrets: secretsIn(config.Env)}
+	r.github = sync.OnceValues(r.connect)
+	r.secrets.mask(config.Stdout)
+	if err := r.readSettings(); err != nil {
+		return r.fail(err, pipeline.Usage)
+	}
+	dir, err := workingDirectory(r.job.Workspace, r.options.WorkingDirectory)
+	if err != nil {
+		return r.fail(err, pipeline.Usage)
+	}
+	session, err := pipeline.Open(ctx, pipeline.Config{
+		Options: r.options, Env: withoutRunnerSecrets(config.Env), Dir: dir, Version: config.Version, Action: true, GitAuth: r.gitAuth(),
+	})
+	if err != nil {
+		return r.fail(err, pipeline.ExitCodeOf(err))
+	}
+	defer session.Close()
+	r.repo = session.Repo()
+	r.checkout = r.inspectCheckout(ctx)
+	if r.job.Event.Name == actions.OnPullRequestTarget && !r.checkout.ofEvent {
+		return r.fail(errNotThePullRequest, pipeline.Usage)
+	}
+	res, err := r.act(ctx, session)
+	if err != nil {
+		return r.fail(err, pipeline.ExitCodeOf(err))
+	}
+	return r.tell(ctx, res)
+}
+
+func (r *run) readSettings() (err error) {
+	if r.job, err = actions.ReadJob(r.config.Env); err != nil {
+		return err
+	}
+	r.options, err = options.FromInputs(func(name string) string { return actions.Input(r.config.Env, name) })
+	return err
+}
+
+func (r *run) gitAuth() git.Auth {
+	return git.Auth{Host: r.job.ServerURL, Token: r.options.GitHubToken}
+}
+
+func (r *run) connect() (*forge.Client, error) {
+	return forge.New(forge.Config{
+		APIURL: r.job.APIURL, GraphQLURL: r.job.GraphQLURL, Repository: r.job.Repository, Token: r.options.GitHubToken,
+		UserAgent: "lock-guard/" + r.config.Version,
+		Transport: web.New(web.Config{Env: r.config.Env}).Transport(),
+		Wait: func(ctx context.Context, pause time.Duration, cause error) error {
+			fmt.Fprintln(r.config.Stderr, actions.Inert(fmt.Sprintf("%v; trying again in %s", cause, pause)))
+			select {
+			case <-time.After(pause):
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		},
+	})
+}
+
+func (r *run) say(level actions.Level, text string) { r.sayWithLink(level, text, "", "") }
+
+func (r *run) sayWithLink(level actions.Level, text, label, url string) {
+	r.remarks = append(r.remarks, remark{level, report.Remark{Text: r.secrets.hide(text), Label: label, URL: url}})
+}
+
+func (r *run) repositoryURL() string { return r.job.ServerURL + "/" + r.job.Repository }
