@@ -8,22 +8,12 @@ import (
 
 // markDeadPins finds required_providers blocks that pin nothing, as no root loads them.
 func (r *repository) markDeadPins() {
-	hasRoots, copied := false, map[string]bool{}
-	for _, f := range r.folders {
-		hasRoots = hasRoots || f.verdict.root
-		if f.unit == nil {
-			continue
-		}
-		for _, name := range f.unit.Reads {
-			copied[name] = true
-		}
-	}
-	if !hasRoots {
+	if !slices.ContainsFunc(r.folders, func(f *folder) bool { return f.verdict.root }) {
 		return
 	}
 	for _, f := range r.folders {
 		pins := f.summary.RequiredProviders
-		if f.selected && !f.verdict.root && !pins.IsZero() && !copied[pins.File] && !r.linked[pins.File] && r.isIdle(f) {
+		if f.selected && !f.verdict.root && !pins.IsZero() && !r.linked[pins.File] && r.isIdle(f) {
 			f.deadPins = pins
 		}
 	}
@@ -34,7 +24,7 @@ func (r *repository) isIdle(f *folder) bool {
 	if f.summary.Resources || f.summary.ModuleCalls || f.summary.Broken {
 		return false
 	}
-	if f.calledBy != "" || f.testedBy != "" || f.linkedBy != "" || f.sourceOf != "" || f.unit != nil {
+	if f.calledBy != "" || f.testedBy != "" || f.linkedBy != "" || f.copiedBy != "" || f.sourceOf != "" || f.unit != nil {
 		return false
 	}
 	// Samples and Atmos mixins are there to be copied.

@@ -39,7 +39,7 @@ func asMaterial(f *folder) verdict {
 	switch {
 	case f.sourceOf != "":
 		return notRoot("is the source of the Terragrunt unit " + f.sourceOf)
-	case len(f.configs) == 0 && f.unit != nil:
+	case f.unit != nil && (len(f.configs) == 0 || f.includedBy != "" && !f.summary.Backend):
 		return notRoot("holds Terragrunt settings for other units")
 	case len(f.configs) == 0:
 		return notRoot("has a lock but no configuration")
@@ -47,6 +47,8 @@ func asMaterial(f *folder) verdict {
 		return verdict{}
 	case f.linkedBy != "":
 		return notRoot("has no lock, and " + describe(f.linkedBy) + " links to its files")
+	case f.copiedBy != "":
+		return notRoot("has no lock, and Terragrunt copies its files for " + describe(f.copiedBy))
 	case isSample:
 		return notRoot("has no lock and lies under " + name)
 	}

@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"github.com/org/lock-guard/internal/lockfile"
+	"github.com/org/lock-guard/internal/module"
 )
 
 // isUnit reports whether Terragrunt is run in the folder, rather than reading its file for other units.
@@ -35,6 +36,11 @@ func (r *repository) relateUnit(f *folder) {
 	}
 	r.hasUnits = true
 	r.note(f, []string{f.unit.SourceDir}, func(used *folder) *string { return &used.sourceOf })
+	for _, name := range f.unit.Reads {
+		if module.IsConfigFile(path.Base(name)) && r.has(name) {
+			r.note(f, []string{path.Dir(name)}, func(used *folder) *string { return &used.copiedBy })
+		}
+	}
 	for _, name := range f.unit.Includes {
 		if parent := r.byPath[path.Dir(name)]; parent != nil && parent.unitFile == name {
 			r.note(f, []string{parent.path}, func(used *folder) *string { return &used.includedBy })

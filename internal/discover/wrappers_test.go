@@ -31,6 +31,16 @@ func TestWrapperLayouts(t *testing.T) {
 			files: tree{"terragrunt.hcl": builtFrom("tfr:///a/b/c"), "a/terragrunt.hcl": includesParent},
 			want:  []string{"+terragrunt a: has terragrunt.hcl", ".: holds Terragrunt settings for other units"},
 		},
+		"what Terragrunt units are made from": {
+			files: tree{
+				"env/terragrunt.hcl": "generate \"p\" {\n  path = \"p.tf\"\n  contents = file(\"../parts/aws.tf\")\n}\n",
+				"env/variables.tf":   "", "env" + lock: "", "env/a/terragrunt.hcl": includesParent, "parts/aws.tf": configured,
+			},
+			want: []string{
+				"+terragrunt env/a: has terragrunt.hcl",
+				"env: holds Terragrunt settings for other units", "parts: has no lock, and Terragrunt copies its files for env",
+			},
+		},
 		"Terramate": {
 			files: tree{
 				"modules/a/stack.tm.hcl": "stack {}", "modules/a/_gen.tf": "", "modules/stack.tm": "stack {}",

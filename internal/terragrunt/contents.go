@@ -87,7 +87,7 @@ func (s *scope) variant(name string, expr hclsyntax.Expression, taken map[hclsyn
 	case isJSON:
 		v.needs = needsOfJSON(name, v.text)
 	default:
-		v.settle(name)
+		v.settle(s.Reader, name)
 	}
 	if v.needs == nil {
 		v.why = cmp.Or(v.why, firstWhy, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: "a branch of it does not parse"})
@@ -97,9 +97,8 @@ func (s *scope) variant(name string, expr hclsyntax.Expression, taken map[hclsyn
 
 // settle parses a variant. A hole on a line of its own may stand for whole
 // blocks or attributes: it is left out, and is a cause if they could matter.
-func (v *variant) settle(name string) {
-	if body, problem := syntax.Parse(name, v.text); problem == nil {
-		v.needs = needsOf(body, v.text)
+func (v *variant) settle(r *Reader, name string) {
+	if v.needs = r.needsOfText(v.text); v.needs != nil {
 		return
 	}
 	probe, blanked, statements := v.withoutStatements()
@@ -112,9 +111,7 @@ func (v *variant) settle(name string) {
 			v.why = cmp.Or(v.why, statements[line])
 		}
 	}
-	if body, problem = syntax.Parse(name, blanked); problem == nil {
-		v.text, v.needs = blanked, needsOf(body, blanked)
-	}
+	v.text, v.needs = blanked, r.needsOfText(blanked)
 }
 
 // withoutStatements returns the text with an attribute for each line that holds
@@ -163,10 +160,7 @@ func blockAt(body *hclsyntax.Body, line int) *hclsyntax.Block {
 }
 
 // bears reports whether the file needs any provider or module.
-func (c contents) bears(name string) bool {
-	if strings.HasSuffix(name, ".json") {
-		return true
-	}
-	body, problem := syntax.Parse(name, c.text)
-	return problem != nil || len(needsOf(body, c.text)) > 0
+func (c contents) bears(r *Reader) bool {
+	found := r.needsOfText(c.text)
+	return found == nil || len(found) > 0
 }

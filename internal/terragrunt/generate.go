@@ -154,7 +154,7 @@ func (g generator) addTo(root *module.Root) {
 		return
 	case content.why != nil:
 		g.scope.unread(what, content.why)
-	case whyPlace != nil && (whyPlace == whyName || content.bears(name)):
+	case whyPlace != nil && (whyPlace == whyName || content.bears(g.scope.Reader)):
 		g.scope.unread(what, whyPlace)
 	}
 	if whyPlace == nil {

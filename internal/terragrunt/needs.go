@@ -1,6 +1,7 @@
 package terragrunt
 
 import (
+	"crypto/sha256"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -19,6 +20,19 @@ func (n needs) includes(other needs) bool {
 		}
 	}
 	return true
+}
+
+// needsOfText is nil for a text that does not parse. Most units render the same few texts.
+func (r *Reader) needsOfText(src []byte) needs {
+	digest := sha256.Sum256(src)
+	found, _ := r.needs.get(string(digest[:]), func() (needs, *syntax.Problem) {
+		body, problem := syntax.Parse("", src)
+		if problem != nil {
+			return nil, problem
+		}
+		return needsOf(body, src), nil
+	})
+	return found
 }
 
 func needsOf(body *hclsyntax.Body, src []byte) needs {

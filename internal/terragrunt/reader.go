@@ -29,27 +29,11 @@ type Reader struct {
 	public func() map[string]bool
 	pure   func() *hcl.EvalContext
 
-	shared    parsed[*file]
-	templates parsed[hclsyntax.Expression]
-}
-
-// parsed holds files that many units may use, so that each is parsed once.
-type parsed[T any] struct {
-	mu     sync.Mutex
-	byName map[string]func() (T, *syntax.Problem)
-}
-
-func (p *parsed[T]) get(name string, parse func() (T, *syntax.Problem)) (T, *syntax.Problem) {
-	p.mu.Lock()
-	if p.byName == nil {
-		p.byName = map[string]func() (T, *syntax.Problem){}
-	}
-	if p.byName[name] == nil {
-		p.byName[name] = sync.OnceValues(parse)
-	}
-	once := p.byName[name]
-	p.mu.Unlock()
-	return once()
+	// What many units may use is worked out once.
+	resolved  memo[string, error]
+	shared    memo[*file, *syntax.Problem]
+	templates memo[hclsyntax.Expression, *syntax.Problem]
+	needs     memo[needs, *syntax.Problem]
 }
 
 // NewReader returns a Reader of the files in listed, which is sorted. No other
@@ -135,7 +119,7 @@ func (e *evaluation) find(dir, name string) (string, error) {
 		return "", err
 	}
 	e.reads[located] = true
-	resolved, err := e.resolve(located)
+	resolved, err := e.resolved.get(located, func() (string, error) { return e.resolve(located) })
 	if err != nil {
 		return "", err
 	}
