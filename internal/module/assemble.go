@@ -2,6 +2,8 @@ package module
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -31,11 +33,12 @@ type assembly struct {
 // layers are the files of several folders, copied over one another.
 type layers struct {
 	top, tests map[string]file
+	faults     []fault
 }
 
 func (w *walk) assemble(ctx context.Context) assembly {
 	var built assembly
-	stack := layers{top: map[string]file{}, tests: map[string]file{}}
+	stack := &layers{top: map[string]file{}, tests: map[string]file{}}
 	root, repository := w.root, w.loader.repository
 	if root.Source != nil {
 		built.exit = root.Source.Pos
@@ -48,19 +51,20 @@ func (w *walk) assemble(ctx context.Context) assembly {
 		}
 	}
 	for _, dir := range root.Shared {
-		if shared := w.findFolder(repository, dir); shared.err == nil {
-			w.addLayer(stack, location{repository, shared.path}, root.Templated)
+		if shared, ok := w.optionalFolder(stack, repository, dir); ok {
+			w.addLayer(stack, location{repository, shared}, root.Templated)
 		}
 	}
 	own := w.findFolder(repository, root.Dir)
 	if own.err != nil {
 		own.path = root.Dir
-		built.faults = append(built.faults, unread(site{pos: syntax.Pos{File: root.Dir}}, "the folder was not read: %v", own.err))
+		built.faults = append(built.faults, unreadFolder(repository, root.Dir, own.err))
 	} else {
 		w.addLayer(stack, location{repository, own.path}, root.Templated)
 	}
 	built.bases = append(built.bases, location{repository, own.path})
 	stack.addGenerated(root.Generated, repository)
+	built.faults = append(built.faults, stack.faults...)
 
 	files := sortedFiles(stack.top)
 	if root.isPlain() && own.err == nil {
@@ -95,7 +99,7 @@ func (w *walk) locateSource(ctx context.Context) (location, *fault) {
 	return found.location, nil
 }
 
-func (w *walk) addLayer(stack layers, at location, templated bool) {
+func (w *walk) addLayer(stack *layers, at location, templated bool) {
 	add := func(to map[string]file, dir string) {
 		for _, f := range at.place.folder(dir).files {
 			if key := f.doc.documentKey; templated && f.doc.err == nil {
@@ -107,13 +111,26 @@ func (w *walk) addLayer(stack layers, at location, templated bool) {
 	}
 	add(stack.top, at.dir)
 	if at.place.folder(at.dir).hasTests {
-		if tests := w.findFolder(at.place, path.Join(at.dir, testsFolder)); tests.err == nil {
-			add(stack.tests, tests.path)
+		if tests, ok := w.optionalFolder(stack, at.place, path.Join(at.dir, testsFolder)); ok {
+			add(stack.tests, tests)
 		}
 	}
 }
 
-func (stack layers) addGenerated(generated []Generated, repository *place) {
+// optionalFolder resolves a folder that need not exist.
+func (w *walk) optionalFolder(stack *layers, in *place, dir string) (string, bool) {
+	found := w.findFolder(in, dir)
+	if found.err != nil && !errors.Is(found.err, fs.ErrNotExist) && !errors.Is(found.err, errNotFolder) {
+		stack.faults = append(stack.faults, unreadFolder(in, dir, found.err))
+	}
+	return found.path, found.err == nil
+}
+
+func unreadFolder(in *place, dir string, err error) fault {
+	return unread(site{pkg: in.id, pos: syntax.Pos{File: dir}}, "the folder was not read: %v", err)
+}
+
+func (stack *layers) addGenerated(generated []Generated, repository *place) {
 	for i, g := range generated {
 		name := path.Clean(g.Name)
 		parsed := parseFileName(name)

@@ -3,7 +3,6 @@ package module
 import (
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -68,7 +67,7 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
 			text = text[written.Start.Byte-attribute.Value.Start : written.End.Byte-attribute.Value.Start]
 		}
 		field := &e.source
-		switch key := keyName(item.KeyExpr); {
+		switch key := syntax.KeyName(item.KeyExpr); {
 		case key == "configuration_aliases":
 			e.aliases = true
 			continue
@@ -79,25 +78,12 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
 		case key != "source":
 			return new(invalid(at, "the entry for %q has the key %q", e.name, key).withHint("use source, version or configuration_aliases"))
 		}
-		if value, ok := literal(item.ValueExpr); ok && (value.IsNull() || value.Type() != cty.String) {
-			return new(invalid(at, "the %s of %q must be a string", keyName(item.KeyExpr), e.name).withHint("put it in quotes"))
+		if value, ok := syntax.Literal(item.ValueExpr); ok && (value.IsNull() || value.Type() != cty.String) {
+			return new(invalid(at, "the %s of %q must be a string", syntax.KeyName(item.KeyExpr), e.name).withHint("put it in quotes"))
 		}
 		*field = settingFrom(item.ValueExpr, text, at)
 	}
 	return nil
-}
-
-// keyName returns an object's key, whether it is bare or quoted.
-func keyName(key hclsyntax.Expression) string {
-	if keyword := hcl.ExprAsKeyword(key); keyword != "" {
-		return keyword
-	}
-	if wrapper, ok := key.(*hclsyntax.ObjectConsKeyExpr); ok {
-		key = wrapper.Wrapped
-	}
-	value, _ := literal(key)
-	text, _ := asText(value)
-	return text
 }
 
 func (e entry) isDynamic() bool { return e.source.expr != nil || e.version.expr != nil }

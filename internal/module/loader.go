@@ -27,7 +27,6 @@ type Loader struct {
 	config     Config
 	repository *place
 	packages   memo[string, *place]
-	submodules lazy[[]string]
 	library    lazy[map[string]function.Function]
 }
 

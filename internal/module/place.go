@@ -47,7 +47,6 @@ type target struct {
 type folder struct {
 	files    []file
 	hasTests bool
-	empty    bool
 	err      error
 }
 
@@ -99,7 +98,7 @@ func (p *place) folder(dir string) *folder {
 			return &folder{err: errNotFolder}
 		}
 		entries, err := fs.ReadDir(p.files, dir)
-		listing := &folder{empty: err == nil && len(entries) == 0, err: syntax.Cause(err)}
+		listing := &folder{err: syntax.Cause(err)}
 		for _, entry := range entries {
 			listing.hasTests = listing.hasTests || strings.TrimSuffix(entry.Name(), linkSuffix) == testsFolder
 			if f, ok := p.file(dir, entry); ok {

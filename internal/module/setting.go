@@ -63,30 +63,12 @@ func (r reader) settingOf(attribute syntax.Attribute) setting {
 
 // settingFrom takes a literal's value at once, and keeps any other expression for later.
 func settingFrom(tree hclsyntax.Expression, written string, at site) setting {
-	if value, ok := literal(tree); ok && value.IsNull() {
+	if value, ok := syntax.Literal(tree); ok && value.IsNull() {
 		return setting{}
 	} else if text, isText := asText(value); ok && isText {
 		return setting{site: at, set: true, text: text}
 	}
 	return setting{site: at, set: true, text: strings.Clone(written), expr: tree}
-}
-
-// literal returns the value of an expression that is no more than a literal, or a template of them.
-func literal(tree hclsyntax.Expression) (cty.Value, bool) {
-	parts := []hclsyntax.Expression{tree}
-	switch node := tree.(type) {
-	case *hclsyntax.ParenthesesExpr:
-		return literal(node.Expression)
-	case *hclsyntax.TemplateExpr:
-		parts = node.Parts
-	}
-	for _, part := range parts {
-		if _, ok := part.(*hclsyntax.LiteralValueExpr); !ok {
-			return cty.DynamicVal, false
-		}
-	}
-	value, problem := syntax.Evaluate(tree, nil)
-	return value, problem == nil
 }
 
 func asText(value cty.Value) (string, bool) {

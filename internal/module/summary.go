@@ -16,7 +16,7 @@ func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
 	summary := Summary{
 		ModuleCalls: len(built.module.calls) > 0,
 		LocalCalls:  root.localFolders(built.module.calls, built.bases),
-		Broken:      len(built.faults) > 0,
+		Broken:      w.findFolder(l.repository, dir).err != nil,
 	}
 	for _, f := range built.module.files {
 		summary.add(f.doc)

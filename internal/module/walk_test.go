@@ -2,6 +2,7 @@ package module_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -45,14 +46,6 @@ func TestLocalCalls(t *testing.T) {
 				`a.tf:11: invalid: module "d" cannot be read from "./a.tf": it is not a folder`,
 				`a.tf:5: unread: module "b" was not read: "../b" leads outside the repository`,
 				`a.tf:8: unread: module "c" was not read: its source is an absolute path`,
-			},
-		},
-		{
-			name:  "a submodule that is not checked out",
-			files: files{"a.tf": calls("a", `"./lib"`) + calls("b", `"./lib/b"`), "lib/": "", ".gitmodules": "[submodule \"x\"]\n\tpath = lib\n"},
-			want: []string{
-				`a.tf:2: unread: module "a" was not read: it lies in the submodule lib, which is not checked out`,
-				`a.tf:5: unread: module "b" was not read: it lies in the submodule lib, which is not checked out`,
 			},
 		},
 		{name: "a cycle", files: ring, root: inR, want: cycle},
@@ -203,5 +196,24 @@ func TestEachFileIsReadOnce(t *testing.T) {
 		if count != 1 {
 			t.Errorf("%s was opened %d times", name, count)
 		}
+	}
+}
+
+// sparseFS knows nothing of what lies in the folders named "sparse" and "tests".
+type sparseFS struct{ fstest.MapFS }
+
+func (s sparseFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name == "sparse" || name == "tests" {
+		return nil, errors.New("it is not checked out")
+	}
+	return s.MapFS.ReadDir(name)
+}
+
+func TestAFolderOfUnknownContentIsUnread(t *testing.T) {
+	fsys := sparseFS{files{"a.tf": calls("m", `"./sparse"`), "sparse/": "", "tests/": ""}.fs()}
+	tree := module.NewLoader(module.Config{Files: fsys}).Tree(t.Context(), module.Root{Dir: ".", Engine: provider.Terraform})
+	want := []string{`a.tf:2: unread: module "m" was not read: it is not checked out`, "tests: unread: the folder was not read: it is not checked out"}
+	if diff := cmp.Diff(want, describe(tree)); diff != "" {
+		t.Error(diff)
 	}
 }
