@@ -65,7 +65,7 @@ func resolve(ctx context.Context, program *Program, in command, revision string)
 	}
 	in.args = []string{"rev-parse", "--quiet", "--verify", revision + "^{commit}"}
 	out, err := program.run(ctx, in)
-	if exitedWith(err, 1) {
+	if saidNo(err) {
 		return "", ErrUnknownRevision
 	}
 	if err != nil {
@@ -130,7 +130,7 @@ func parseListing(out string) (Listing, error) {
 // A file that needs a filter to be compared may be listed though it is the same.
 func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
 	keys, err := c.program.run(ctx, c.command("config", "-z", "--name-only", "--get-regexp", `^filter\.`))
-	if err != nil && !exitedWith(err, 1) {
+	if err != nil && !saidNo(err) {
 		return nil, err
 	}
 	list := c.command("ls-files", "-z", "--modified")

@@ -61,10 +61,10 @@ func newError(c command, cause error, stderr string) *Error {
 	return failure
 }
 
-// exitedWith reports whether err is git's exit with that code, which some commands use for "no".
-func exitedWith(err error, code int) bool {
+// saidNo reports whether err is git's exit code 1, by which a question is answered "none".
+func saidNo(err error) bool {
 	var failure *Error
-	return errors.As(err, &failure) && failure.ExitCode == code
+	return errors.As(err, &failure) && failure.ExitCode == 1
 }
 
 var (

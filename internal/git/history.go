@@ -53,7 +53,7 @@ func (s *Store) MergeBase(ctx context.Context, a, b ObjectID) (ObjectID, error) 
 	find := s.command("merge-base", string(a), string(b))
 	find.env["GIT_SHALLOW_FILE"] = file.Name()
 	out, err := s.program.run(ctx, find)
-	if exitedWith(err, 1) {
+	if saidNo(err) {
 		return "", ErrNoMergeBase
 	}
 	if err != nil {
