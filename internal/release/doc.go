@@ -1,0 +1,2 @@
+// Package release holds the tests of the files that make and distribute a release.
+package release
