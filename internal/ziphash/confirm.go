@@ -3,10 +3,7 @@ package ziphash
 import (
 	"archive/zip"
 	"errors"
-	"io"
 	"math"
-
-	"github.com/klauspost/compress/flate"
 )
 
 // confirm returns the entries as the engines see them: by archive/zip's reading
@@ -24,7 +21,6 @@ func confirm(v *view, streamed []streamedEntry, unpacker *unpacker) ([]entry, er
 		return nil, tooManyEntries()
 	}
 	v.allowance = math.MaxInt64
-	directory.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { return flate.NewReader(r) })
 
 	unconfirmed := map[int64]streamedEntry{}
 	for _, e := range streamed {

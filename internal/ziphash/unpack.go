@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 
-	"github.com/klauspost/compress/flate"
+	"github.com/org/lock-guard/internal/inflate"
 )
 
 // content describes an entry's unpacked bytes.
@@ -22,28 +22,33 @@ type content struct {
 type unpacker struct {
 	ctx         context.Context
 	limit, used int64
-	inflater    io.ReadCloser
+	decoder     inflate.Decoder
 	buffer      []byte
 	digest      hash.Hash
 	current     content
 }
 
 func newUnpacker(ctx context.Context, limit int64) *unpacker {
-	return &unpacker{ctx: ctx, limit: limit, inflater: flate.NewReader(nil), buffer: make([]byte, 32<<10), digest: sha256.New()}
+	return &unpacker{ctx: ctx, limit: limit, buffer: make([]byte, 32<<10), digest: sha256.New()}
 }
 
 // inflate hashes one deflate stream, and reads no byte beyond it.
 func (u *unpacker) inflate(name string, in *input) (content, error) {
-	if err := u.inflater.(flate.Resetter).Reset(in.Reader, nil); err != nil {
-		return content{}, err
-	}
-	return u.hash(name, u.inflater)
+	return u.describe(name, func() error { return u.decoder.Copy(u, in.Reader) })
 }
 
 func (u *unpacker) hash(name string, r io.Reader) (content, error) {
+	return u.describe(name, func() error {
+		_, err := io.CopyBuffer(u, r, u.buffer)
+		return err
+	})
+}
+
+// describe describes what write writes to u.
+func (u *unpacker) describe(name string, write func() error) (content, error) {
 	u.digest.Reset()
 	u.current = content{}
-	if _, err := io.CopyBuffer(u, r, u.buffer); err != nil {
+	if err := write(); err != nil {
 		if !errors.As(err, new(*MalformedError)) {
 			err = malformed("its entry %.100q is damaged", name)
 		}
