@@ -80,6 +80,12 @@ func verifySignature(document, signature []byte, armoredKeys []string) (trust pr
 	if len(armoredKeys) == 0 {
 		return provider.Keyless, true
 	}
+	// The keys are a stranger's, and the library assumes self-signatures that they may lack.
+	defer func() {
+		if recover() != nil {
+			trust, verified = 0, false
+		}
+	}()
 	for _, armor := range armoredKeys {
 		ring, err := openpgp.ReadArmoredKeyRing(strings.NewReader(armor))
 		if err != nil {
@@ -89,8 +95,9 @@ func verifySignature(document, signature []byte, armoredKeys []string) (trust pr
 		if err == nil {
 			return provider.Signed, true
 		}
-		// The library looks at expiry only once the signature itself has held.
-		if signer != nil && errors.Is(err, pgperrors.ErrKeyExpired) {
+		// The library looks at dates only once the signature itself has held. It
+		// also calls a signature expired when this machine's clock is behind.
+		if signer != nil && (errors.Is(err, pgperrors.ErrKeyExpired) || errors.Is(err, pgperrors.ErrSignatureExpired)) {
 			trust, verified = provider.SignedByExpiredKey, true
 		}
 	}

@@ -94,8 +94,13 @@ func (h *hosts) service(ctx context.Context, engine provider.Engine, host svchos
 		}
 		return nil, fault
 	}
+	home := s.base
 	if s.base, err = found.base.Parse(target); err != nil || s.base.Scheme != "https" || s.base.User != nil {
 		return nil, faultf(provider.Unreachable, s.name(), "its %s service is not at a plain https URL", id)
+	}
+	// A host may name another as its service, but whoever it redirects to has no say over its token.
+	if s.token != "" && !web.SameHost(found.base, home) && !web.SameHost(s.base, home) {
+		s.token, s.withheld = "", true
 	}
 	return s, nil
 }

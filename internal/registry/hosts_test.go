@@ -56,6 +56,33 @@ func TestATokenGoesToItsRegistryAndNoLink(t *testing.T) {
 	}
 }
 
+func TestATokenFollowsDiscoveryButNotItsRedirect(t *testing.T) {
+	f, vendor := newFixture(t), registrytest.New(t)
+	published := vendor.Publish(registrytest.Release{Source: vendor.Host() + "/acme/widget", Version: "1.0.0", RelativeLinks: true})
+	vendor.RequireToken(vendor.Host(), "right")
+	source := f.Host() + "/acme/widget"
+	f.env["TF_TOKEN_"+f.Host()] = "right"
+	document := `{"providers.v1": "` + vendor.RegistryURL(vendor.Host()) + `v1/providers"}`
+
+	f.Inject(registrytest.Fault{Kind: registrytest.Discovery, Redirect: vendor.ServeFile("terraform.json", []byte(document))})
+	wantFault(t, second(f.run().Versions(t.Context(), address(source))), provider.Refused, f.Host()+": ", "does not follow the redirect")
+	for _, request := range vendor.Requests() {
+		wantEqual(t, request.Path, request.Authorization, "")
+	}
+
+	f.Heal()
+	f.Inject(registrytest.Fault{Kind: registrytest.Discovery, Body: document})
+	f.wantPackage(f.run(), source, published, linux)
+}
+
+func TestLinksCountFromWhereRedirectsEnd(t *testing.T) {
+	f := newFixture(t)
+	published := f.Publish(registrytest.Release{Source: widget, Version: "1.0.0", RelativeLinks: true})
+	f.Inject(registrytest.Fault{Path: "/registry.terraform.io/v1/providers/acme/widget/1.0.0/",
+		Redirect: f.RegistryURL("registry.opentofu.org") + "v1/providers/acme/widget/1.0.0/download/linux/amd64"})
+	f.wantPackage(f.run(), widget, published, linux)
+}
+
 func TestUnusableServices(t *testing.T) {
 	f := newFixture(t)
 	for document, want := range map[string]provider.Fault{

@@ -22,6 +22,8 @@ type service struct {
 	token string
 	// noToken says why a helper gave none.
 	noToken string
+	// withheld says that there is a token, but a redirect led to the service.
+	withheld bool
 }
 
 func (s *service) name() string { return s.host.ForDisplay() }
@@ -46,6 +48,8 @@ func (s *service) get(ctx context.Context, path ...string) (web.Reply, error) {
 func (s *service) tokenHint() string {
 	hint := "set " + cliconfig.TokenVariable(s.host) + " to a token that may read it"
 	switch {
+	case s.withheld:
+		return "its token does not follow the redirect to " + s.base.Host + ": name that service in a host block of the CLI configuration"
 	case s.token != "":
 		return "the token was not accepted: " + hint
 	case s.noToken != "":

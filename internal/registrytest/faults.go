@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Fault is a failure of the network or the server. Set one of Status, Body, Cut and Stall.
+// Fault is a failure of the network or the server. Set one of Status, Redirect, Body, Cut and Stall.
 type Fault struct {
 	// Kind and Path select the requests: those of the kind whose path holds the text. Empty ones select all.
 	Kind Kind
@@ -19,6 +19,8 @@ type Fault struct {
 	Status int
 	// RetryAfter goes with Status. "0" spares a test the client's waits.
 	RetryAfter string
+	// Redirect is a URL to send the client to.
+	Redirect string
 	// Body is answered, with 200, in place of the reply.
 	Body string
 	// Cut ends the connection halfway through the body.
@@ -75,6 +77,8 @@ func (s *Server) observed(handler http.Handler) http.Handler {
 				w.Header().Set("Retry-After", fault.RetryAfter)
 			}
 			http.Error(w, http.StatusText(fault.Status), fault.Status)
+		case fault.Redirect != "":
+			http.Redirect(w, r, fault.Redirect, http.StatusFound)
 		case fault.Body != "":
 			serveBytes(w, r, []byte(fault.Body))
 		case !authorized:

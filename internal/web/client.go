@@ -104,3 +104,6 @@ func (c *Client) Get(ctx context.Context, request Request) (Reply, error) {
 func Redact(u *url.URL) string {
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }
+
+// SameHost reports whether two https URLs lead to one host and port.
+func SameHost(a, b *url.URL) bool { return endpoint(a) == endpoint(b) }

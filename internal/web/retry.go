@@ -96,7 +96,7 @@ func (x *exchange) redirect(next *http.Request, via []*http.Request) error {
 	}
 	x.last = next.URL
 	next.Header.Del("Referer")
-	foreign := func(hop *http.Request) bool { return endpoint(hop.URL) != endpoint(x.first) }
+	foreign := func(hop *http.Request) bool { return !SameHost(hop.URL, x.first) }
 	if foreign(next) || slices.ContainsFunc(via, foreign) {
 		next.Header.Del("Authorization")
 	}
