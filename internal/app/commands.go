@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/publish"
 )
 
 const pathHelp = `
@@ -31,7 +32,7 @@ what its .terraform.lock.hcl and pins lack, and mends them, without running init
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("lock-guard {{.Version}}\n")
-	root.AddCommand(c.checkCommand(), c.fixCommand(), c.rootsCommand(), c.statusCommand(), c.rulesCommand(), c.versionCommand())
+	root.AddCommand(c.checkCommand(), c.fixCommand(), c.rootsCommand(), c.statusCommand(), c.rulesCommand(), c.versionCommand(), c.actionCommand())
 	return root
 }
 
@@ -99,5 +100,14 @@ func (c *cli) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { fmt.Fprintln(c.Stdout, "lock-guard", c.Version) },
+	}
+}
+
+func (c *cli) actionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "action", Short: "Run as the GitHub Action, from INPUT_* variables and the event", Args: cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			c.code = publish.Run(command.Context(), publish.Config{Env: c.Env, Stdout: c.Stdout, Stderr: c.Stderr, Version: c.Version})
+		},
 	}
 }

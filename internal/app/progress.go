@@ -15,7 +15,7 @@ type download struct {
 	platform provider.Platform
 }
 
-// progress shows downloads: on a terminal in one line that it rewrites, elsewhere in a line each.
+// progress shows downloads: on a terminal in one line that it rewrites, elsewhere in a line for each release.
 type progress struct {
 	out io.Writer
 	// width is that of the terminal; 0 if out is none.
@@ -23,7 +23,12 @@ type progress struct {
 
 	mutex     sync.Mutex
 	downloads map[download]registry.Progress
+	begun     map[provider.ReleaseID]bool
 	closed    bool
+}
+
+func newProgress(out io.Writer, width int) *progress {
+	return &progress{out: out, width: width, downloads: map[download]registry.Progress{}, begun: map[provider.ReleaseID]bool{}}
 }
 
 const clearLine = "\r\x1b[K"
@@ -31,16 +36,15 @@ const clearLine = "\r\x1b[K"
 func (p *progress) update(news registry.Progress) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	key := download{news.Release, news.Platform}
-	_, begun := p.downloads[key]
-	p.downloads[key] = news
+	begun := p.begun[news.Release]
+	p.begun[news.Release], p.downloads[download{news.Release, news.Platform}] = true, news
 	switch {
 	case p.closed:
 	case p.width > 0:
 		line := []rune(actions.Inert(p.summary(news.Release)))
 		fmt.Fprint(p.out, clearLine, string(line[:min(len(line), p.width-1)]))
 	case !begun:
-		fmt.Fprintln(p.out, actions.Inert(fmt.Sprintf("downloading %s for %s", news.Release, news.Platform)))
+		fmt.Fprintln(p.out, actions.Inert("downloading "+news.Release.String()))
 	}
 }
 

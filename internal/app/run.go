@@ -93,7 +93,8 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 
 // judge hands the verdict on the working tree to use.
 func (c *cli) judge(ctx context.Context, o options.Options, paths []string, mend bool, use func(*pipeline.Verdict) error) error {
-	progress := c.newProgress()
+	width, _ := c.terminalWidth(c.Stderr)
+	progress := newProgress(c.Stderr, width)
 	return c.inSession(ctx, o, paths, progress.update, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
 		verdict, err := session.Judge(ctx, pipeline.Request{Head: session.Working(), Base: base, Mend: mend})

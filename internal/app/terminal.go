@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/org/lock-guard/internal/registry"
 	"github.com/org/lock-guard/internal/report"
 )
 
@@ -27,9 +26,4 @@ func (c *cli) terminalWidth(w io.Writer) (int, bool) {
 func (c *cli) style() report.Style {
 	_, isTerminal := c.terminalWidth(c.Stdout)
 	return report.Style{Colour: isTerminal && c.Env["NO_COLOR"] == ""}
-}
-
-func (c *cli) newProgress() *progress {
-	width, _ := c.terminalWidth(c.Stderr)
-	return &progress{out: c.Stderr, width: width, downloads: map[download]registry.Progress{}}
 }

@@ -69,9 +69,6 @@ func Status(w io.Writer, r Report, style Style) error {
 		}))
 		fmt.Fprintln(out, style.paint(faint, "✓ locked   ✗ missing   - not published   ? not verified"))
 	}
-	for _, note := range r.Notes {
-		fmt.Fprintf(out, "%s %s\n", style.paint(faint, "note:"), actions.Inert(note))
-	}
 	style.writeTally(out, r)
 	return out.Flush()
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,11 +55,28 @@ func Text(w io.Writer, r Report, style Style) error {
 	for _, f := range r.Findings {
 		style.writeFinding(out, f)
 	}
-	for _, note := range r.Notes {
-		fmt.Fprintf(out, "%s %s\n", style.paint(faint, "note:"), actions.Inert(note))
+	const screenful = 10
+	if len(r.Findings) > screenful {
+		style.writeCountsByRule(out, r.Findings)
 	}
 	style.writeTally(out, r)
 	return out.Flush()
+}
+
+// writeCountsByRule sums up a report whose start has scrolled away.
+func (s Style) writeCountsByRule(out io.Writer, findings []rules.Finding) {
+	fresh, _ := newAndExisting(findings)
+	var rows [][]textCell
+	for start, end := 0, 0; start < len(fresh); start = end {
+		first := fresh[start]
+		for end < len(fresh) && fresh[end].Rule == first.Rule && fresh[end].Severity == first.Severity {
+			end++
+		}
+		rows = append(rows, []textCell{{text: string(first.Rule)}, {first.Severity.String(), colourOf(first.Severity)}, {text: thousands(end - start)}})
+	}
+	if len(rows) > 0 {
+		s.writeTable(out, []string{"RULE", "SEVERITY", "FINDINGS"}, rows)
+	}
 }
 
 func (s Style) writeChange(out io.Writer, change plan.Change) {
@@ -94,7 +112,11 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 	fmt.Fprintln(out)
 }
 
+// writeTally ends a report with its notes, its counts and the next step.
 func (s Style) writeTally(out io.Writer, r Report) {
+	for _, note := range r.Notes {
+		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), actions.Inert(note))
+	}
 	verdict := verdictOf(r)
 	line := []string{s.paint(colourOf(verdict.worst), verdict.headline) + verdict.rest}
 	if r.DryRun {
@@ -102,6 +124,9 @@ func (s Style) writeTally(out io.Writer, r Report) {
 	}
 	if fixable := r.Tally().Fixable; fixable > 0 {
 		line = append(line, fmt.Sprintf("`%s` repairs %s.", actions.Inert(r.FixCommand), thousands(fixable)))
+	}
+	if slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Shortfall > 0 && !f.Existing }) {
+		line = append(line, fmt.Sprintf("Where the registry answers, `%s` adds the missing platforms.", actions.Inert(r.FixCommand)))
 	}
 	fmt.Fprintln(out, strings.Join(line, " "))
 }

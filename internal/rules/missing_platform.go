@@ -27,17 +27,9 @@ func missingPlatform(s subject, standing survey.Standing) []Finding {
 		return nil
 	}
 	if f.Shortfall > 0 {
-		f.Details = append(f.Details, fmt.Sprintf("by count, at least %d of %s %s missing; online, `lock-guard fix` names and adds %s",
-			f.Shortfall, provider.JoinPlatforms(standing.Undecided), pick(f.Shortfall, "is", "are"), pick(f.Shortfall, "it", "them")))
+		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(standing.Undecided)))
 	}
 	return []Finding{f}
-}
-
-func pick(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
 }
 
 func coverage(standing survey.Standing) string {
