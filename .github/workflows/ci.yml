@@ -1,0 +1,72 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/run
+
+  race:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go test -race ./...
+
+  # Builds the Dockerfile on its real bases, and runs it on a workspace that the runner's user owns.
+  action:
+    strategy:
+      matrix:
+        runner: [ubuntu-latest, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - name: Spell the example's constraints as the engines refuse them
+        run: sed -i 's/"~> 3.2"/"~>3.2"/' testdata/example/envs/prod/.terraform.lock.hcl
+      - id: check
+        uses: ./
+        with:
+          working-directory: testdata/example
+          offline: true
+          since: none
+          fail-on: never
+      - id: fix
+        uses: ./
+        with:
+          mode: fix
+          working-directory: testdata/example
+          offline: true
+          since: none
+          fail-on: never
+      - name: Check found three errors, and fix mended the one that needs no registry
+        env:
+          BEFORE: ${{ steps.check.outputs.errors }}
+          AFTER: ${{ steps.fix.outputs.errors }}
+        run: |
+          test "$BEFORE $AFTER" = "3 2"
+          git diff --exit-code
+          test -O testdata/example/envs/prod/.terraform.lock.hcl
