@@ -19,7 +19,7 @@ func (r *run) base(ctx context.Context, judged worktree.CommitID) *worktree.Snap
 		files, err = r.snapshot(ctx, id)
 	}
 	if err != nil {
-		r.say(actions.Warning, "Every root was checked and every finding counts as new, because the base could not be had: " + err.Error() + ".")
+		r.say(actions.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
 		return nil
 	}
 	return files
