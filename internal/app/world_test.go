@@ -37,6 +37,8 @@ type world struct {
 	env      map[string]string
 	// cwd is the current folder, if not the repository's top.
 	cwd string
+	// onStderr is called whenever the run writes to standard error.
+	onStderr func()
 }
 
 func newWorld(t *testing.T) *world {
@@ -125,6 +127,19 @@ func full(release *registrytest.Published, constraints string) string {
 	return entry(tfHost+"/"+release.Source, release.Version, constraints, release.Hashes(four...)...)
 }
 
+type watchedBuffer struct {
+	text    []byte
+	onWrite func()
+}
+
+func (b *watchedBuffer) Write(p []byte) (int, error) {
+	if b.onWrite != nil {
+		b.onWrite()
+	}
+	b.text = append(b.text, p...)
+	return len(p), nil
+}
+
 type result struct {
 	code           int
 	stdout, stderr string
@@ -136,7 +151,8 @@ func (w *world) run(args ...string) result {
 
 func (w *world) runUntil(ctx context.Context, args ...string) result {
 	w.t.Helper()
-	var stdout, stderr bytes.Buffer
+	var stdout bytes.Buffer
+	stderr := watchedBuffer{onWrite: w.onStderr}
 	dir := w.Dir
 	if w.cwd != "" {
 		dir = w.cwd
@@ -145,7 +161,7 @@ func (w *world) runUntil(ctx context.Context, args ...string) result {
 	if left, err := os.ReadDir(w.env["TMPDIR"]); err != nil || len(left) > 0 {
 		w.t.Errorf("temporary files are left: %v, %v", left, err)
 	}
-	return result{code, stdout.String(), stderr.String()}
+	return result{code, stdout.String(), string(stderr.text)}
 }
 
 type finding struct {

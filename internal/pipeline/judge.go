@@ -67,6 +67,9 @@ func (s *Session) Judge(ctx context.Context, request Request) (*Verdict, error) 
 		Policy: settings.Policy, Prune: settings.Prune, Frozen: map[string]bool{},
 		Whole: unnarrowed && s.selection.isWhole() && !settings.Given("globs"),
 	}
+	if settings.Pin {
+		v.planner.Pinner = pinner{ctx: ctx, view: head}
+	}
 	v.plan = v.planner.Make(v.facts)
 	if findings := slices.Concat(v.plan.Before.Findings, v.plan.After.Findings); base != nil && len(findings) > 0 {
 		if v.debt, err = base.debt(ctx, findings, withWorkflows); err != nil {

@@ -24,7 +24,7 @@ func (s *Session) notesOn(v *Verdict) []string {
 	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {
 		notes = append(notes, releaseNotes(releases[id])...)
 	}
-	return append(notes, s.registry.Warnings()...)
+	return slices.Concat(notes, v.plan.Unpinned, s.registry.Warnings())
 }
 
 func releaseNotes(release survey.Release) []string {

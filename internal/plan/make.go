@@ -40,7 +40,7 @@ func (p Planner) Make(facts survey.Facts) Plan {
 		drafts[i] = p.draftLock(site, facts.Registry, found)
 	}
 	if p.Pinner != nil {
-		plan.Changes = p.pin(drafts, found)
+		plan.Changes, plan.Unpinned = p.pin(drafts, found)
 	}
 	facts.Sites = make([]survey.Site, len(drafts))
 	for i, d := range drafts {

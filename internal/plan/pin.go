@@ -3,89 +3,115 @@ package plan
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/org/lock-guard/internal/lockfile"
 	"github.com/org/lock-guard/internal/module"
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/pin"
 	"github.com/org/lock-guard/internal/rules"
 	"github.com/org/lock-guard/internal/survey"
 )
 
-// Pin is a constraint to write into a root.
-type Pin struct {
-	Address    provider.Address
-	Constraint string
-}
-
 // Pinner edits configuration without writing it.
 type Pinner interface {
-	// Edit returns the changes that write into a root those of the pins that can be.
-	Edit(root survey.Root, pins []Pin) []Change
+	// Edit returns the edits that write into a root those of the pins that can be.
+	Edit(root survey.Root, pins []pin.Want) (pin.Result, error)
 	// Reread returns a reader of the roots' trees as they are once changes are made.
 	Reread(changes []Change) func(survey.Root) module.Tree
 }
 
 // pin plans the pins, and brings the drafts up to date with them. An edit is
 // kept only if every root that loads the edited folder means what it meant.
-func (p Planner) pin(drafts []*draft, found findings) []Change {
+func (p Planner) pin(drafts []*draft, found findings) (changes []Change, unpinned []string) {
 	edits := map[string][]Change{}
 	for _, d := range drafts {
 		for _, root := range d.site.Roots {
-			pins := d.pinsFor(root, found)
-			if len(pins) == 0 {
-				continue
-			}
-			changes := p.Pinner.Edit(root, pins)
-			if len(changes) > 0 && !slices.ContainsFunc(changes, func(c Change) bool { return p.Frozen[c.Path] }) {
-				edits[root.Path] = changes
+			made, refused := p.edit(root, d.pinsFor(root, found))
+			unpinned = append(unpinned, refused...)
+			if len(made) > 0 && !slices.ContainsFunc(made, func(c Change) bool { return p.Frozen[c.Path] }) {
+				edits[root.Path] = made
 			}
 		}
 	}
 	for len(edits) > 0 {
-		changes := slices.Concat(slices.Collect(maps.Values(edits))...)
-		if pinned, harmless := p.tryPins(drafts, changes, edits); harmless {
+		changes = slices.Concat(slices.Collect(maps.Values(edits))...)
+		pinned, harmful := p.tryPins(drafts, changes, edits)
+		if len(harmful) == 0 {
 			for d, site := range pinned {
 				d.adoptPins(site)
 			}
-			return changes
+			return changes, unpinned
+		}
+		for _, dir := range harmful {
+			delete(edits, dir)
+			unpinned = append(unpinned, dir+" was not pinned: the pins would clash with a root that loads it, or with a file that its wrapper supplies")
 		}
 	}
-	return nil
+	return nil, unpinned
 }
 
-// tryPins rereads the sites that the changes bear on, and deletes from edits those that do harm.
-func (p Planner) tryPins(drafts []*draft, changes []Change, edits map[string][]Change) (pinned map[*draft]survey.Site, harmless bool) {
+func (p Planner) edit(root survey.Root, pins []pin.Want) (changes []Change, refused []string) {
+	if len(pins) == 0 {
+		return nil, nil
+	}
+	result, err := p.Pinner.Edit(root, pins)
+	if err != nil {
+		return nil, []string{fmt.Sprintf("%s was not pinned: %s", root.Path, err)}
+	}
+	for _, refusal := range result.Refusals {
+		refused = append(refused, fmt.Sprintf("%s was not pinned in %s: %s", refusal.Address.Short(), root.Path, refusal.Problem))
+		pins = slices.DeleteFunc(pins, func(want pin.Want) bool { return want.Address == refusal.Address })
+	}
+	var steps []string
+	for _, want := range pins {
+		steps = append(steps, fmt.Sprintf("%s: pinned to %q", want.Address.Short(), want.Constraint))
+	}
+	for _, edit := range result.Edits {
+		// Where a root's pins go into several files, the first tells of them all.
+		changes = append(changes, Change{Path: edit.Path, Before: edit.Before, After: edit.After, Steps: steps})
+		steps = nil
+	}
+	return changes, refused
+}
+
+// tryPins rereads the sites that the changes bear on, and returns the folders whose edits do harm.
+func (p Planner) tryPins(drafts []*draft, changes []Change, edits map[string][]Change) (pinned map[*draft]survey.Site, harmful []string) {
 	treeOf := p.Pinner.Reread(changes)
-	pinned, harmless = map[*draft]survey.Site{}, true
-	tried := maps.Clone(edits)
+	pinned = map[*draft]survey.Site{}
+	// A tree reads an edited folder as a module, or one of its files through a link.
+	editedBy := map[string]string{}
+	for dir, made := range edits {
+		editedBy[dir] = dir
+		for _, change := range made {
+			editedBy[change.Path] = dir
+		}
+	}
 	for _, d := range drafts {
 		var edited []string
 		for _, root := range d.site.Roots {
 			for _, name := range root.Tree.Reads {
-				edited = append(edited, slices.DeleteFunc([]string{name, path.Dir(name)}, func(dir string) bool { return tried[dir] == nil })...)
+				if dir, found := editedBy[name]; found {
+					edited = append(edited, dir)
+				}
 			}
 		}
 		if len(edited) == 0 {
 			continue
 		}
 		if pinned[d] = d.site.WithTrees(treeOf); !d.keepsMeaning(pinned[d]) {
-			harmless = false
-			for _, dir := range edited {
-				delete(edits, dir)
-			}
+			harmful = append(harmful, edited...)
 		}
 	}
-	return pinned, harmless
+	slices.Sort(harmful)
+	return pinned, slices.Compact(harmful)
 }
 
-func (d *draft) pinsFor(root survey.Root, found findings) []Pin {
-	var pins []Pin
+func (d *draft) pinsFor(root survey.Root, found findings) []pin.Want {
+	var pins []pin.Want
 	for _, need := range root.Needs() {
 		version, locked := d.version(need.Address)
 		if locked && need.Constraints.Allows(version) && found.broken([]string{root.Path}, need.Address, rules.UnpinnedProvider, rules.FloorOnlyProvider) {
-			pins = append(pins, Pin{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())})
+			pins = append(pins, pin.Want{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())})
 		}
 	}
 	return pins

@@ -15,6 +15,8 @@ type Plan struct {
 	Before, After State
 	// Changes are sorted by path.
 	Changes []Change
+	// Unpinned says, in a line each, why pins that were asked for are not among the Changes.
+	Unpinned []string
 }
 
 // State is a verdict on the checked roots.

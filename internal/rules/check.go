@@ -51,13 +51,21 @@ func checkSite(site survey.Site, known survey.Knowledge) []Finding {
 		s.need, _ = site.Need(choice.Address)
 		findings = slices.Concat(findings, untrustedPackage(s), unknownProvider(s), conflictingConstraints(s),
 			missingProvider(s), versionMismatch(s), unusedProvider(s))
-		if choice.Judged() && !choice.Held.Contested && !s.distrusted() && !s.unknown() {
-			standing := known.Standing(site, choice)
-			findings = slices.Concat(findings, unknownHash(s, standing), missingPlatform(s, standing),
-				missingChecksums(s, standing), unavailablePlatform(s, standing))
-		}
+		findings = append(findings, checkHashes(s)...)
 	}
 	return findings
+}
+
+func checkHashes(s subject) []Finding {
+	if !s.Judged() || s.Held.Contested || s.distrusted() || s.unknown() {
+		return nil
+	}
+	standing := s.known.Standing(s.site, s.Choice)
+	// An entry with an unknown hash is left alone, and one elsewhere that seeds a new lock need only be true.
+	if len(standing.Unknown) > 0 || s.Origin == survey.Seeded {
+		return unknownHash(s, standing)
+	}
+	return slices.Concat(missingPlatform(s, standing), missingChecksums(s, standing), unavailablePlatform(s, standing))
 }
 
 // joinByCause makes one finding of those that differ only in their roots.

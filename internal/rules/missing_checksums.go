@@ -11,7 +11,7 @@ import (
 func missingChecksums(s subject, standing survey.Standing) []Finding {
 	release := s.known.Releases[s.Release()]
 	// An entry with no h1 at all lacks its platforms, and gets its checksums with them.
-	if len(standing.Unknown) > 0 || s.known.Mirrored || !slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsH1) {
+	if s.known.Mirrored || !slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsH1) {
 		return nil
 	}
 	f := s.finding(MissingChecksums)

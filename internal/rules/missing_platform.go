@@ -9,10 +9,6 @@ import (
 )
 
 func missingPlatform(s subject, standing survey.Standing) []Finding {
-	// An entry with an unknown hash is left alone, so its packages were not all looked at.
-	if len(standing.Unknown) > 0 {
-		return nil
-	}
 	f := s.finding(MissingPlatform)
 	f.Platforms, f.Shortfall = standing.Lacking()
 	switch {

@@ -18,7 +18,7 @@ const (
 	Locked
 	// Seeded: an entry of the lock that a new one starts from.
 	Seeded
-	// OtherRegistry: the lock's entry for the other engine's registry.
+	// OtherRegistry: an entry, of the lock or its seed, for the other engine's registry.
 	OtherRegistry
 	// Newest: the highest published version that fits.
 	Newest
@@ -66,12 +66,14 @@ func fitting(entries []lockfile.Entry, constraints provider.Constraints) (lockfi
 }
 
 // Misplaced returns the entries that lock a needed provider on the other engine's registry only.
-func (s Site) Misplaced(need Need) []lockfile.Entry {
+func (s Site) Misplaced(need Need) []lockfile.Entry { return s.misplacedIn(s.Lock, need) }
+
+func (s Site) misplacedIn(lock Lock, need Need) []lockfile.Entry {
 	twin := need.Address.On(s.Engine.Other().DefaultHost())
-	if _, needed := s.Need(twin); needed || need.Address.Host != s.Engine.DefaultHost() || s.Lock.Has(need.Address) {
+	if _, needed := s.Need(twin); needed || need.Address.Host != s.Engine.DefaultHost() || lock.Has(need.Address) {
 		return nil
 	}
-	return s.Lock.Find(twin)
+	return lock.Find(twin)
 }
 
 // choose makes the choices that the repository alone can settle. It leaves a
@@ -104,6 +106,7 @@ func (s *Site) chooseNeeded(need Need) Choice {
 	locked, lockFits := fitting(own, need.Constraints)
 	twin, twinFits := fitting(misplaced, need.Constraints)
 	seeded, seedFits := fitting(s.seed.Find(need.Address), need.Constraints)
+	seededTwin, seededTwinFits := fitting(s.misplacedIn(s.seed, need), need.Constraints)
 	switch {
 	case lockFits:
 		choice.hold(Locked, locked, s.Lock.Path)
@@ -115,6 +118,8 @@ func (s *Site) chooseNeeded(need Need) Choice {
 		choice.Origin, choice.Version, choice.Replaces = OtherRegistry, twin.Version, twin
 	case seedFits:
 		choice.hold(Seeded, seeded, s.seed.Path)
+	case seededTwinFits:
+		choice.Origin, choice.Version = OtherRegistry, seededTwin.Version
 	case len(own)+len(misplaced) > 0:
 		replaced := slices.Concat(own, misplaced)
 		choice.Replaces = replaced[len(replaced)-1]

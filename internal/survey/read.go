@@ -82,7 +82,7 @@ func (r Reader) site(dir string, engine provider.Engine, hasLock bool) Site {
 
 func (r Reader) rootSite(ctx context.Context, found discover.Root) Site {
 	site := r.site(found.Path, found.Engine, found.HasLock)
-	root := Root{Root: found}
+	root := Root{Root: found, Tree: module.Tree{Unread: []syntax.Problem{{Message: "only its lock was read"}}}}
 	if r.Trees != nil {
 		root.Tree = r.Trees.Tree(ctx, found.Module)
 	}
