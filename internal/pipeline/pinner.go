@@ -12,6 +12,7 @@ import (
 	"github.com/org/lock-guard/internal/pin"
 	"github.com/org/lock-guard/internal/plan"
 	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/syntax"
 )
 
 // pinner is the plan.Pinner of a view.
@@ -24,6 +25,9 @@ func (p pinner) Edit(root survey.Root, pins []pin.Want) (pin.Result, error) {
 	if root.Module.Source != nil {
 		return pin.Result{}, errors.New("it is built from a source, which is where its pins belong")
 	}
+	if declared, found := wrapperDeclaration(root); found {
+		return pin.Result{}, fmt.Errorf("its required_providers come from %s, which is where its pins belong", declared)
+	}
 	result, err := pin.Set(p.view.snapshot, root.Path, root.Engine, pins)
 	for _, edit := range result.Edits {
 		if name := path.Base(edit.Path); edit.Before == nil && p.wrapperSupplies(root.Module, name) {
@@ -31,6 +35,18 @@ func (p pinner) Edit(root survey.Root, pins []pin.Want) (pin.Result, error) {
 		}
 	}
 	return result, err
+}
+
+// wrapperDeclaration finds a provider that a wrapper's file declares in the
+// root module, which may have only one required_providers block.
+func wrapperDeclaration(root survey.Root) (syntax.Pos, bool) {
+	for _, r := range root.Tree.Requirements {
+		fromWrapper := slices.Contains(root.Module.Shared, path.Dir(r.Pos.File)) || !module.IsConfigFile(path.Base(r.Pos.File))
+		if fromWrapper && len(r.Chain) == 0 && r.ImpliedBy == "" {
+			return r.Pos, true
+		}
+	}
+	return syntax.Pos{}, false
 }
 
 func (p pinner) wrapperSupplies(root module.Root, name string) bool {
