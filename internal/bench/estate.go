@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/registrytest"
+)
+
+const lockName = ".terraform.lock.hcl"
+
+// estate is a generated repository.
+type estate struct {
+	dir string
+	// roots are absolute.
+	roots []string
+}
+
+// newEstate writes count roots that pin the given providers. Each has resources of about padding bytes, unlike any other's.
+func (b *bench) newEstate(ctx context.Context, count, padding int, lock string, providers ...*registrytest.Published) (estate, error) {
+	dir, err := os.MkdirTemp(b.scratch, "estate-")
+	if err != nil {
+		return estate{}, err
+	}
+	e := estate{dir: dir}
+	for i := range count {
+		root := filepath.Join(dir, fmt.Sprintf("team-%03d", i/50), fmt.Sprintf("service-%05d", i))
+		e.roots = append(e.roots, root)
+		if err := os.MkdirAll(root, 0o755); err != nil {
+			return estate{}, err
+		}
+		for name, content := range map[string]string{"versions.tf": settings(i, providers), "main.tf": resources(i, padding), lockName: lock} {
+			if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o644); err != nil {
+				return estate{}, err
+			}
+		}
+	}
+	for _, args := range [][]string{{"init", "--quiet"}, {"add", "--all", "--force"}} {
+		if output, err := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {
+			return estate{}, fmt.Errorf("git %s: %w: %s", args[0], err, output)
+		}
+	}
+	return e, nil
+}
+
+func settings(root int, providers []*registrytest.Published) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "terraform {\n  required_version = \">= 1.5\"\n\n  backend \"local\" {\n    path = \"service-%d.tfstate\"\n  }\n\n  required_providers {\n", root)
+	for _, p := range providers {
+		fmt.Fprintf(&text, "    %s = {\n      source  = %q\n      version = %q\n    }\n", path.Base(p.Source), p.Source, p.Version)
+	}
+	return text.String() + "  }\n}\n"
+}
+
+func resources(root, size int) string {
+	const pair = `# Worker %[2]d of service %[1]d.
+resource "random_id" "worker_%[2]d" {
+  byte_length = 8
+  prefix      = "service-%[1]d-${terraform.workspace}-"
+}
+
+resource "null_resource" "worker_%[2]d" {
+  count = terraform.workspace == "production" ? 3 : 1
+
+  triggers = {
+    name  = "${random_id.worker_%[2]d.hex}-${count.index}"
+    zones = join(",", [for zone in ["a", "b", "c"] : "eu-west-1${zone}"])
+  }
+}
+`
+	var pairs []string
+	for written := 0; written < size; written += len(pair) {
+		pairs = append(pairs, fmt.Sprintf(pair, root, len(pairs)))
+	}
+	return strings.Join(pairs, "\n")
+}
+
+// completeLock is the lock of a root that pins the given providers, which are sorted.
+func completeLock(providers ...*registrytest.Published) string {
+	var text strings.Builder
+	text.WriteString("# This file is maintained automatically by \"terraform init\".\n# Manual edits may be lost in future updates.\n")
+	for _, p := range providers {
+		fmt.Fprintf(&text, "\nprovider \"registry.terraform.io/%s\" {\n  version     = %q\n  constraints = %q\n  hashes = [\n", p.Source, p.Version, p.Version)
+		for _, hash := range p.Hashes(platforms()...) {
+			fmt.Fprintf(&text, "    %q,\n", hash)
+		}
+		text.WriteString("  ]\n}\n")
+	}
+	return text.String()
+}
+
+// emptyLocks leaves an empty file, since not every peer creates a lock.
+func (e estate) emptyLocks() error {
+	for _, root := range e.roots {
+		if err := os.WriteFile(filepath.Join(root, lockName), nil, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var hashPattern = regexp.MustCompile(`\b(h1|zh):[^"]+`)
+
+// checkHashes fails unless every lock holds exactly the wanted hashes, which are sorted.
+func (e estate) checkHashes(want []string) error {
+	for _, root := range e.roots {
+		lock, err := os.ReadFile(filepath.Join(root, lockName))
+		if err != nil {
+			return err
+		}
+		if got := sortedHashes(string(lock)); !slices.Equal(got, want) {
+			return fmt.Errorf("the lock of %s has the hashes %q, not %q", filepath.Base(root), got, want)
+		}
+	}
+	return nil
+}
+
+func sortedHashes(lock string) []string {
+	return slices.Sorted(slices.Values(hashPattern.FindAllString(lock, -1)))
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+)
+
+// tool is one way to do a workload's job.
+type tool struct {
+	// peer is the name that -peers takes; empty for lock-guard.
+	peer    string
+	title   string
+	program string
+	args    []string
+	// perRoot says that the program is started in each root, one after another.
+	perRoot bool
+	// cacheFlag or cacheVariable tells the program of its cache folder.
+	cacheFlag, cacheVariable string
+	env                      []string
+}
+
+func (b *bench) lockingTools() []tool {
+	terraform, tfupdate := []string{"providers", "lock"}, []string{"lock", "--recursive"}
+	for _, platform := range platforms() {
+		terraform, tfupdate = append(terraform, "-platform="+platform), append(tfupdate, "--platform="+platform)
+	}
+	return []tool{
+		{title: "`lock-guard fix`", program: b.lockGuard, args: []string{"fix"}, cacheFlag: "--cache-dir"},
+		{
+			peer: "tfupdate", title: "`tfupdate lock`", program: "tfupdate", args: append(tfupdate, "."),
+			env: []string{"TFREGISTRY_BASE_URL=" + b.registry.RegistryURL("registry.terraform.io")},
+		},
+		{
+			peer: "terraform-cached", title: "`terraform providers lock -enable-plugin-cache`", program: "terraform",
+			args: append(slices.Clone(terraform), "-enable-plugin-cache"), perRoot: true, cacheVariable: "TF_PLUGIN_CACHE_DIR",
+		},
+		{peer: "terraform", title: "`terraform providers lock`", program: "terraform", args: terraform, perRoot: true},
+	}
+}
+
+func (b *bench) checkingTools() []tool {
+	return []tool{
+		{title: "`lock-guard check`", program: b.lockGuard, args: []string{"check", "--fail-on=notice"}, cacheFlag: "--cache-dir"},
+		{peer: "tflint", title: "`tflint --recursive`, one rule", program: "tflint", args: []string{"--recursive", "--only=terraform_required_providers"}},
+		{peer: "terraform-fmt", title: "`terraform fmt -check -recursive`", program: "terraform", args: []string{"fmt", "-check", "-recursive"}},
+	}
+}
+
+// available keeps lock-guard, and the selected peers that are on PATH. It names the absent ones in the report.
+func (b *bench) available(tools []tool) []tool {
+	return slices.DeleteFunc(tools, func(t tool) bool {
+		if !slices.Contains(b.peers, t.peer) {
+			return t.peer != ""
+		}
+		_, err := exec.LookPath(t.program)
+		if err != nil {
+			b.absent = append(b.absent, fmt.Sprintf("Not run, as it is not on PATH: %s.", t.title))
+		}
+		return err != nil
+	})
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/org/lock-guard/internal/registrytest"
+)
+
+func largeProvider(ctx context.Context, b *bench) error {
+	return b.coldFix(ctx, "One root", 1, realProvider{name: "aws", stripped: true})
+}
+
+func manyRoots(ctx context.Context, b *bench) error {
+	return b.coldFix(ctx, "42 roots", 42, realProvider{name: "null"}, realProvider{name: "random"})
+}
+
+// coldFix has each tool fill empty locks, with nothing cached.
+func (b *bench) coldFix(ctx context.Context, title string, roots int, providers ...realProvider) error {
+	var (
+		releases []*registrytest.Published
+		names    []string
+	)
+	for _, p := range providers {
+		release, err := b.publish(p)
+		if err != nil {
+			return err
+		}
+		name, err := describe(release)
+		if err != nil {
+			return err
+		}
+		releases, names = append(releases, release), append(names, name)
+	}
+	e, err := b.newEstate(ctx, roots, 0, "", releases...)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(b.log, "computing the true hashes with the standard library")
+	want := sortedHashes(completeLock(releases...))
+	var rows []row
+	for _, t := range b.available(b.lockingTools()) {
+		result, err := b.median(t.title, func() (sample, error) {
+			if err := e.emptyLocks(); err != nil {
+				return sample{}, err
+			}
+			cacheDir, err := os.MkdirTemp(b.scratch, "cache-")
+			if err != nil {
+				return sample{}, err
+			}
+			defer os.RemoveAll(cacheDir)
+			s, err := b.measure(ctx, t, e, cacheDir)
+			if err == nil {
+				err = e.checkHashes(want)
+			}
+			return s, err
+		})
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row{t.title, result})
+	}
+	b.printTable(title+", "+strings.Join(names, " and ")+", four platforms, nothing cached", rows,
+		"Every run wrote the same hashes: those that the standard library computes.")
+	return nil
+}
+
+// warmCheck checks complete locks with a cache that an untimed run has filled.
+func warmCheck(ctx context.Context, b *bench) error {
+	const bytesPerRoot = 8000
+	// Packages are never downloaded here, so tiny ones serve.
+	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
+	random := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
+	tools := b.available(b.checkingTools())
+	cacheDir := filepath.Join(b.scratch, "warm-cache")
+	var rows []row
+	for _, size := range []struct {
+		roots int
+		label string
+		tools []tool
+	}{{1000, ", 1,000 roots", tools}, {10_000, ", 10,000 roots", tools[:1]}} {
+		e, err := b.newEstate(ctx, size.roots, bytesPerRoot, completeLock(null, random), null, random)
+		if err != nil {
+			return err
+		}
+		if _, err := b.measure(ctx, tools[0], e, cacheDir); err != nil {
+			return err
+		}
+		for _, t := range size.tools {
+			result, err := b.median(t.title+size.label, func() (sample, error) { return b.measure(ctx, t, e, cacheDir) })
+			if err != nil {
+				return err
+			}
+			rows = append(rows, row{t.title + size.label, result})
+		}
+	}
+	b.printTable("A clean check of roots with 8 KB of HCL each, cache warm", rows, "")
+	return nil
+}
