@@ -173,10 +173,11 @@ func TestATokenThatTheRepositoryQuotesIsNotPublished(t *testing.T) {
 	w.push("topic", files{
 		"a/terragrunt.hcl": `terraform { source = "../${get_env("TF_TOKEN_example_test")}" }`,
 		"b/terragrunt.hcl": `terraform { source = "../${get_env("INPUT_GITHUB-TOKEN", "unset")}" }`,
+		"prod/pasted.tf":   `module "m" { source = "./` + registryToken + `" }`,
 	})
 	j := w.pullRequest("topic")
 	j.env["TF_TOKEN_example_test"] = registryToken
-	s := j.run(inputs{"comment": "true", "sarif-file": "a.sarif", "fail-on": "warning"}).exits(1)
+	s := j.run(inputs{"comment": "true", "sarif-file": "a.sarif", "fail-on": "warning"}).exits(1).says("(hidden)")
 	published := s.log + s.summary + w.github.CommentsBy(forgetest.Bot)[0].Body + j.workspace.Read("a.sarif")
 	if strings.Contains(published, "registry-token") || strings.Contains(published, "stand.in") {
 		t.Errorf("a token was published:\n%s", published)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/lock-guard/internal/actions"
 	"github.com/org/lock-guard/internal/forgetest"
+	"github.com/org/lock-guard/internal/registrytest"
 )
 
 const botBranch = "dependabot/terraform/prod/null-3.2.0"
@@ -36,6 +37,21 @@ func TestCommitFromAMergeCheckoutWhoseBaseHasMoved(t *testing.T) {
 
 	w.pullRequest(botBranch).run(committing()).exits(0).sets("commit-sha", "")
 	wantEqual(t, "commits asked for", w.github.Count(forgetest.CreateCommit), 1)
+}
+
+func TestCommitPassesNothingThatCheckWouldFail(t *testing.T) {
+	w := newWorld(t, func(*world) files { return files{"modules/net/main.tf": "\n"} })
+	w.push(botBranch, files{"prod/net.tf": "module \"net\" {\n  source = \"../modules/net\"\n}\n"})
+	w.push("main", files{"modules/net/main.tf": requires("random")})
+	w.pullRequest(botBranch).run(committing()).exits(1).sets("commit-sha", "").says("missing-provider", "arise when it is merged")
+}
+
+func TestARunThatIsCutShortPushesNothing(t *testing.T) {
+	w := newWorld(t, nil)
+	head := w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64"), "prod/random.tf": requires("random")})
+	w.registry.Inject(registrytest.Fault{Path: "random", Stall: true})
+	w.onBranch("push", botBranch).run(inputs{"mode": "commit", "timeout": "1s"}).exits(3)
+	wantEqual(t, "the branch", w.github.Head(botBranch), head)
 }
 
 func TestCommitOnAPush(t *testing.T) {

@@ -55,7 +55,7 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 	deliver := r.propose
 	if r.options.Mode == options.ModeCommit {
 		deliver, request.Base = r.commit, r.base(ctx, to.head)
-	} else if since := r.options.Since; since != "" && since != options.SinceNone {
+	} else if since := r.options.Since; since != "" && !strings.EqualFold(since, options.SinceNone) {
 		r.say(actions.Notice, "`since` was not used: the pull request holds the repairs of every root.")
 	}
 	verdict, err := session.Judge(ctx, request)
@@ -69,5 +69,22 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 	if err != nil {
 		return r.withhold(verdict, to.head, err), nil
 	}
+	if res.Code == pipeline.Pass && res.commit == "" && r.checkout.mergedInto != "" {
+		return r.judgeMerge(ctx, session)
+	}
 	return res, nil
+}
+
+// judgeMerge gives the verdict on a branch that needs no repair, but may still
+// break its base. So commit passes nothing that check would fail.
+func (r *run) judgeMerge(ctx context.Context, session *pipeline.Session) (result, error) {
+	verdict, err := session.Judge(ctx, pipeline.Request{Head: session.Working(), Base: r.base(ctx, r.checkout.commit)})
+	if err != nil {
+		return result{}, err
+	}
+	found := verdict.Found()
+	if found.Code == pipeline.Findings {
+		r.say(actions.Notice, "The branch itself needs no repair: these findings arise when it is merged. Bring it up to date with its base.")
+	}
+	return result{Outcome: found, shown: r.checkout.commit}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 	"github.com/org/lock-guard/internal/git"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/registry"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/web"
 	"github.com/org/lock-guard/internal/worktree"
@@ -69,7 +72,8 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 		return r.fail(err, pipeline.Usage)
 	}
 	session, err := pipeline.Open(ctx, pipeline.Config{
-		Options: r.options, Env: withoutRunnerSecrets(config.Env), Dir: dir, Version: config.Version, Action: true, GitAuth: r.gitAuth(),
+		Options: r.options, Env: withoutRunnerSecrets(config.Env), Dir: dir, Version: config.Version,
+		Action: true, GitAuth: r.gitAuth(), Progress: logDownloads(config.Stderr),
 	})
 	if err != nil {
 		return r.fail(err, pipeline.ExitCodeOf(err))
@@ -93,6 +97,20 @@ func (r *run) readSettings() (err error) {
 	}
 	r.options, err = options.FromInputs(func(name string) string { return actions.Input(r.config.Env, name) })
 	return err
+}
+
+// logDownloads names each release once, so that a slow run shows what it waits for.
+func logDownloads(log io.Writer) func(registry.Progress) {
+	var mu sync.Mutex
+	begun := map[provider.ReleaseID]bool{}
+	return func(progress registry.Progress) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !begun[progress.Release] {
+			begun[progress.Release] = true
+			fmt.Fprintln(log, actions.Inert("downloading "+progress.Release.String()))
+		}
+	}
 }
 
 func (r *run) gitAuth() git.Auth {
@@ -119,7 +137,9 @@ func (r *run) connect() (*forge.Client, error) {
 func (r *run) say(level actions.Level, text string) { r.sayWithLink(level, text, "", "") }
 
 func (r *run) sayWithLink(level actions.Level, text, label, url string) {
-	r.remarks = append(r.remarks, remark{level, report.Remark{Text: r.secrets.hide(text), Label: label, URL: url}})
+	if said := (remark{level, report.Remark{Text: r.secrets.hide(text), Label: label, URL: url}}); !slices.Contains(r.remarks, said) {
+		r.remarks = append(r.remarks, said)
+	}
 }
 
 func (r *run) repositoryURL() string { return r.job.ServerURL + "/" + r.job.Repository }

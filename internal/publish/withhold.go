@@ -21,15 +21,18 @@ func (r *run) withhold(verdict *pipeline.Verdict, judged worktree.CommitID, obst
 	}
 	var patch strings.Builder
 	if report.Diff(&patch, verdict.Changes()) == nil {
-		res.patch = patch.String()
+		res.patch = r.secrets.hide(patch.String())
 	}
 	level, code := r.weigh(obstacle)
 	if res.Code == pipeline.Pass || code == pipeline.Usage {
 		res.Code = code
 	}
 	lead := "Nothing was pushed: "
-	if r.options.Mode == options.ModePullRequest {
-		lead = "No pull request was opened or changed: "
+	switch {
+	case r.options.Mode == options.ModePullRequest && fromGitHub:
+		lead = "The pull request could not be opened or brought up to date: "
+	case forge.Is(obstacle, forge.Unavailable):
+		lead = "GitHub confirmed no commit: "
 	}
 	r.say(level, lead+explain(obstacle)+".")
 	return res

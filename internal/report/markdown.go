@@ -98,7 +98,7 @@ func (p Page) compose(r Report) mdDocument {
 	}
 	doc.sections = slices.Concat(first, second, coverageSections(r.Coverage), p.existingFindings(existing))
 	if p.Patch != "" {
-		doc.patch = mdFold("The same as a patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
+		doc.patch = mdFold("The repairs as a patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
 	}
 	if p.RunURL != "" {
 		doc.footer = "<sub>From " + mdLink("this run", p.RunURL) + ", whose log has every finding.</sub>"
