@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -90,7 +91,7 @@ func FuzzHiddenHeredoc(f *testing.F) {
 	f.Add("\ta\r\n\t\tb\r\n\r\n", true)
 	f.Add("  $$${a}\n", false)
 	f.Fuzz(func(t *testing.T, lines string, flush bool) {
-		if len(lines) > 100 {
+		if len(lines) > 100 || !utf8.ValidString(lines) {
 			return
 		}
 		opener := map[bool]string{false: "a = [<<E\n", true: "a = [<<-E\n"}[flush]

@@ -1,0 +1,43 @@
+package enginetest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"testing"
+)
+
+// built is kept in memory, since no test outlives the others to remove a shared file.
+var built = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "lock-guard-build")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "lock-guard")
+	if output, err := exec.CommandContext(context.Background(), "go", "build", "-o", path, "github.com/org/lock-guard").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return os.ReadFile(path)
+})
+
+// Binary returns the path of a copy of lock-guard, which is built once for each test process.
+func Binary(t testing.TB) string {
+	t.Helper()
+	executable, err := built()
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "lock-guard")
+	// A process forked meanwhile would hold the file open, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := os.WriteFile(path, executable, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}

@@ -1,0 +1,77 @@
+package enginetest
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Platform is the running platform, as the engines name it.
+const Platform = runtime.GOOS + "_" + runtime.GOARCH
+
+// Engine is a real terraform or tofu that sees none of this machine's settings.
+type Engine struct {
+	path string
+	env  []string
+}
+
+// NewEngine finds a program as Program does. It runs with a home folder of its own, PATH, and env.
+func NewEngine(t testing.TB, name string, env map[string]string) Engine {
+	t.Helper()
+	engine := Engine{path: Program(t, name)}
+	all := map[string]string{
+		"PATH": os.Getenv("PATH"), "HOME": t.TempDir(), "CHECKPOINT_DISABLE": "1", "TF_INPUT": "0", "TF_CLI_ARGS": "-no-color",
+		// The engines run briefly here, and would spend much of that collecting garbage.
+		"GOGC": "1000",
+	}
+	maps.Copy(all, env)
+	for variable, value := range all {
+		engine.env = append(engine.env, variable+"="+value)
+	}
+	return engine
+}
+
+// Run runs the engine in dir, and returns all that it printed and whether it succeeded.
+func (e Engine) Run(t testing.TB, dir string, args ...string) (output string, ok bool) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), e.path, args...)
+	command.Dir, command.Env = dir, e.env
+	printed, err := command.CombinedOutput()
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		t.Fatal(err)
+	}
+	return string(printed), err == nil
+}
+
+// Must is Run for a command that has to succeed.
+func (e Engine) Must(t testing.TB, dir string, args ...string) string {
+	t.Helper()
+	output, ok := e.Run(t, dir, args...)
+	if !ok {
+		t.Fatalf("%s %q failed:\n%s", filepath.Base(e.path), args, output)
+	}
+	return output
+}
+
+// Provider returns the version and the executable of a real hashicorp provider,
+// such as null. It is sought where conda installs it: in the folder "plugins"
+// of a prefix whose "bin" is on PATH. Without it, the test ends as for Program.
+func Provider(t testing.TB, name string) (version string, executable []byte) {
+	t.Helper()
+	for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
+		pattern := filepath.Join(bin, "..", "plugins", "registry.terraform.io", "hashicorp", name, "*", Platform, "terraform-provider-"+name+"*")
+		if found, _ := filepath.Glob(pattern); len(found) > 0 {
+			executable, err := os.ReadFile(found[0])
+			if err != nil {
+				t.Fatal(err)
+			}
+			return filepath.Base(filepath.Dir(filepath.Dir(found[0]))), executable
+		}
+	}
+	missing(t, "terraform-provider-"+name+" is not installed beside any folder on PATH")
+	return "", nil
+}

@@ -1,0 +1,59 @@
+package oracle
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/org/lock-guard/internal/enginetest"
+	"github.com/org/lock-guard/internal/registrytest"
+)
+
+// readOnlyWarning is what a read-only init says of a lock that a plain one would change.
+const readOnlyWarning = "Provider lock file not updated"
+
+func TestALockFromAnotherPlatformIsMended(t *testing.T) {
+	forEachEngine(t, func(t *testing.T, w world) {
+		engine := w.realEngine(t)
+		version, executable := enginetest.Provider(t, "null")
+		w.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: version, Platforms: platforms, Binary: executable})
+		elsewhere := "darwin_arm64"
+		if enginetest.Platform == elsewhere {
+			elsewhere = "linux_amd64"
+		}
+		c := w.checkout(t, files{rootDir + "/main.tf": `resource "null_resource" "a" {}`})
+		engine.Must(t, c.root(), "providers", "lock", "-platform="+elsewhere)
+
+		if output := engine.Must(t, c.root(), "init", "-lockfile=readonly"); !strings.Contains(output, readOnlyWarning) {
+			t.Errorf("init does not warn:\n%s", output)
+		}
+		if output, ok := engine.Run(t, c.root(), "validate"); ok || !mismatchesChecksums(output) {
+			t.Fatalf("validate does not fail on the checksums:\n%s", output)
+		}
+
+		found := c.cleaned().guard("check")
+		missing := slices.DeleteFunc(slices.Clone(platforms), func(p string) bool { return p == elsewhere })
+		if !slices.Equal(found.rules("error"), []string{"missing-platform"}) ||
+			!slices.ContainsFunc(found.Findings, func(f finding) bool { return slices.Equal(f.Platforms, missing) }) {
+			t.Errorf("check does not name just %q: %+v", missing, found.Findings)
+		}
+
+		c.guard("fix")
+		mended := c.lock()
+		if output := engine.Must(t, c.root(), "init", "-lockfile=readonly"); strings.Contains(output, readOnlyWarning) {
+			t.Errorf("init still warns:\n%s", output)
+		}
+		engine.Must(t, c.root(), "validate")
+		engine.Must(t, c.cleaned().root(), "init")
+		if diff := cmp.Diff(mended, c.lock()); diff != "" {
+			t.Errorf("init changed the lock:\n%s", diff)
+		}
+	})
+}
+
+// mismatchesChecksums reports whether validate refused a package before running it.
+func mismatchesChecksums(output string) bool {
+	return strings.Contains(strings.Join(strings.Fields(output), " "), "does not match any of the checksums")
+}
