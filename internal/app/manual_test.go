@@ -126,7 +126,7 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 				examples()[rule.ID](w, widget)
 				output := w.run("check").stdout
 				found[i], _, _ = strings.Cut(output, "\n\n")
-				if strings.Count(output, "]\n") != 1 || !strings.Contains(found[i], " "+rule.Severity.String()+": ") || !strings.Contains(found[i], "["+string(rule.ID)+"]") {
+				if strings.Count(output, "]\n") != 1 || !strings.Contains(found[i], rule.Severity.String()+": ") || !strings.Contains(found[i], "["+string(rule.ID)+"]") {
 					t.Errorf("want just one finding, of this rule:\n%s", output)
 				}
 			})

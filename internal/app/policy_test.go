@@ -1,6 +1,12 @@
 package app_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+
+	"github.com/org/lock-guard/internal/lockfile"
+	"github.com/org/lock-guard/internal/registrytest"
+)
 
 func TestConfigurationFile(t *testing.T) {
 	w := newWorld(t)
@@ -91,4 +97,16 @@ func TestBrokenRootStopsNoOtherAndCastsNoFalseBlame(t *testing.T) {
 	})
 	w.json("fix", "--prune").is(1, "error invalid-config broken/versions.tf:8").changed("broken/"+lock, "prod/"+lock)
 	w.holds("broken/"+lock, widgetLock(release.Hashes(four...)...))
+}
+
+func TestRootWithAbsurdlyManyProvidersIsRefusedAlone(t *testing.T) {
+	w := newWorld(t)
+	w.widget(four...)
+	text := root()
+	for i := range lockfile.MaxEntries + 1 {
+		text += fmt.Sprintf("resource \"p%d_x\" \"a\" {}\n", i)
+	}
+	w.Write(files{"vast/main.tf": text})
+	w.json("check").is(0, "warning unread-module vast/main.tf:1").says("over 1000 providers")
+	w.requested(1, registrytest.Versions)
 }

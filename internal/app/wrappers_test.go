@@ -51,6 +51,10 @@ func TestTerragruntUnitMayUseTheLockOfItsSource(t *testing.T) {
 	w.json("check", "live").is(1, macOnly+" fixable").checked("live")
 	w.json("fix").is(0).changed("prod/" + lock)
 
+	w.Write(files{"prod/.gitignore": lock + "\n"})
+	w.json("check", "live").is(1, "error missing-lock live/terragrunt.hcl:2 fixable")
+	w.Remove("prod/.gitignore")
+
 	w.Write(files{"live/extra.tf": "module \"m\" {\n  source = \"./m\"\n}\n", "prod/m/main.tf": child("acme/gadget", "1.0.0")})
 	w.mends("live/"+lock, locked(full(gadget, "1.0.0"), full(widget, "~> 2.4"))).changed("live/" + lock)
 }

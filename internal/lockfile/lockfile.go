@@ -11,6 +11,12 @@ import (
 // Name is the file name of a lock.
 const Name = ".terraform.lock.hcl"
 
+// Limits far above real use, which keep the work on one lock small.
+const (
+	MaxEntries = 1000
+	MaxHashes  = 1000
+)
+
 // File is a lock as it was read, also one that the engines would refuse.
 type File struct {
 	// Entries are sorted by address, then version. Only a merge conflict leaves

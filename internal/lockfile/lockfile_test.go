@@ -93,6 +93,8 @@ func TestFlaws(t *testing.T) {
 		{"registry.terraform.io/acme/widget", "terraform.io/builtin/terraform", 4, "built into the engine", false},
 		{"h1:AAAA", "AAAA", 8, "not a hash", false},
 		{`"h1:AAAA"`, "[]", 8, "must be a string", false},
+		{second, strings.Repeat(second, MaxEntries), 4009, "over 1000 entries", false},
+		{`"h1:AAAA",`, strings.Repeat(`"h1:AAAA",`, MaxHashes), 7, "over 1000 hashes", false},
 		{"constraints", "platforms", 6, "platforms", false},
 		{"  ]\n}", "  ]", 4, "", false},
 		{canonical, "\xff\xfe#\x00 \x00", 0, "UTF-16", false},

@@ -54,6 +54,10 @@ func readEntries(src []byte) ([]Entry, []Flaw) {
 		}
 	}
 	var j judge
+	if len(blocks) > MaxEntries {
+		j.refuse(blocks[MaxEntries].address.line, "it has over %d entries, which is more than lock-guard reads", MaxEntries)
+		return nil, j.flaws
+	}
 	entries := make([]Entry, 0, len(blocks))
 	for _, b := range blocks {
 		entries = append(entries, j.entry(b))
@@ -133,6 +137,10 @@ func (j *judge) constraints(t text) (constraints provider.Constraints, flawed bo
 func (j *judge) hashes(b block) []provider.Hash {
 	if b.hashesLine != 0 && len(b.hashes) == 0 {
 		j.mend(b.hashesLine, "the list of hashes is empty")
+	}
+	if len(b.hashes) > MaxHashes {
+		j.refuse(b.hashesLine, "this entry has over %d hashes, which is more than lock-guard reads", MaxHashes)
+		return nil
 	}
 	hashes := make([]provider.Hash, len(b.hashes))
 	for i, t := range b.hashes {

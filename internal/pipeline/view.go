@@ -129,18 +129,19 @@ func (v view) read(ctx context.Context, checked discover.Estate, bystanders []di
 }
 
 func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[string]survey.IgnoreRule, error) {
-	locks := make([]string, len(roots))
-	for i, root := range roots {
-		locks[i] = survey.LockPath(root.Path)
+	var locks []string
+	for _, root := range roots {
+		locks = append(locks, survey.LockPath(root.Path))
+		if root.SeedServes {
+			locks = append(locks, root.SeedLock)
+		}
 	}
 	matched, err := v.snapshot.Ignored(ctx, locks)
 	ignored := make(map[string]survey.IgnoreRule, len(matched))
-	for i, lock := range locks {
-		if rule, found := matched[lock]; found {
-			ignored[roots[i].Path] = survey.IgnoreRule{
-				Pos: syntax.Pos{File: rule.File, Line: rule.Line}, Pattern: rule.Pattern,
-				Personal: rule.Personal, Tracked: v.snapshot.Tracked(lock),
-			}
+	for lock, rule := range matched {
+		ignored[lock] = survey.IgnoreRule{
+			Pos: syntax.Pos{File: rule.File, Line: rule.Line}, Pattern: rule.Pattern,
+			Personal: rule.Personal, Tracked: v.snapshot.Tracked(lock),
 		}
 	}
 	return ignored, err

@@ -25,7 +25,8 @@ func (p Planner) draftLock(site survey.Site, known survey.Knowledge, found findi
 	if !site.Lock.Legible() || !site.Lock.Exists && !site.MayCreate() {
 		return d
 	}
-	if broken(provider.Address{}, rules.InvalidLock) {
+	invalid := broken(provider.Address{}, rules.InvalidLock)
+	if invalid {
 		for _, flaw := range site.Lock.Flaws {
 			d.steps = append(d.steps, "repaired the lock: "+flaw.Message)
 		}
@@ -36,7 +37,10 @@ func (p Planner) draftLock(site survey.Site, known survey.Knowledge, found findi
 			d.remove(c.Address)
 			d.note("%s: dropped, as nothing needs it", c.Release())
 		case c.Origin == survey.Locked && c.Held.Contested:
-			d.settleConflict(c)
+			if invalid && known.Settled(site, c) {
+				d.set(d.entryFor(c))
+				d.note("%s: taken as the highest side that fits, with its hashes verified afresh", c.Release())
+			}
 		case c.Origin == survey.Locked:
 			d.complete(c, broken(c.Address, rules.MissingPlatform), broken(c.Address, rules.MissingChecksums))
 		case c.Origin == survey.Undecided:
@@ -96,13 +100,6 @@ func (d *draft) complete(c survey.Choice, platforms, checksums bool) {
 		d.note("%s: added %s", c.Release(), provider.JoinPlatforms(standing.Missing))
 	case checksums && len(standing.MissingChecksums) > 0:
 		d.note("%s: added the signed checksums", c.Release())
-	}
-}
-
-func (d *draft) settleConflict(c survey.Choice) {
-	if len(d.steps) > 0 && d.known.Settled(d.site, c) {
-		d.set(d.entryFor(c))
-		d.note("%s: taken as the highest side that fits, with its hashes verified afresh", c.Release())
 	}
 }
 

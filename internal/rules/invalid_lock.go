@@ -1,10 +1,6 @@
 package rules
 
-import (
-	"fmt"
-
-	"github.com/org/lock-guard/internal/survey"
-)
+import "github.com/org/lock-guard/internal/survey"
 
 // invalidLock gives one finding for a lock, on the flaw that matters most.
 func invalidLock(site survey.Site) []Finding {
@@ -21,13 +17,14 @@ func invalidLock(site survey.Site) []Finding {
 	}
 	f := Finding{
 		Rule: InvalidLock, Roots: site.Dirs, Pos: site.Lock.At(flaws[worst].Line),
-		Message: fmt.Sprintf("%s refuses this lock: %s", site.Engine.Title(), flaws[worst].Message),
+		Message: "this lock is invalid: " + flaws[worst].Message,
 	}
 	for i, flaw := range flaws {
 		if i != worst && len(f.Related) < maxRelated {
 			f.Related = append(f.Related, Related{Pos: site.Lock.At(flaw.Line), Message: flaw.Message})
 		}
 	}
+	f.Details = []string{site.Engine.Command() + " init refuses it, and does not repair it"}
 	if !site.Lock.Legible() {
 		f.Details = []string{"correct it or restore it from git; or delete the file, and `lock-guard fix` locks the newest allowed versions"}
 	}

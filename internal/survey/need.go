@@ -1,10 +1,13 @@
 package survey
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/lockfile"
 	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/syntax"
 )
 
 // Need is all that some roots ask of one provider.
@@ -26,6 +29,22 @@ func (s Site) Need(address provider.Address) (Need, bool) {
 		return Need{}, false
 	}
 	return s.Needs[i], true
+}
+
+// withinLimit gives up on a tree that needs more providers than a lock may hold, each of which would be looked up.
+func withinLimit(tree module.Tree) module.Tree {
+	addresses := map[provider.Address]bool{}
+	for _, requirement := range tree.Requirements {
+		if addresses[requirement.Address] = true; len(addresses) > lockfile.MaxEntries {
+			tree.Requirements = nil
+			tree.Unread = append(slices.Clip(tree.Unread), syntax.Problem{
+				Pos: tree.Anchor, Message: fmt.Sprintf("this root needs over %d providers, which is more than lock-guard looks up", lockfile.MaxEntries),
+				Hint: "split it into several roots",
+			})
+			break
+		}
+	}
+	return tree
 }
 
 func findNeed(needs []Need, address provider.Address) (int, bool) {

@@ -32,7 +32,7 @@ type Reader struct {
 	// Trees is nil if only the locks are to be read.
 	Trees     Trees
 	Platforms func(dir string) []provider.Platform
-	// Ignored holds the ignore rule for each root whose lock has one, by the root's path.
+	// Ignored holds, by its path, the ignore rule of each lock that has one.
 	Ignored map[string]IgnoreRule
 }
 
@@ -84,15 +84,16 @@ func (r Reader) rootSite(ctx context.Context, found discover.Root) Site {
 	site := r.site(found.Path, found.Engine, found.HasLock)
 	root := Root{Root: found, Tree: module.Tree{Unread: []syntax.Problem{{Message: "only its lock was read"}}}}
 	if r.Trees != nil {
-		root.Tree = r.Trees.Tree(ctx, found.Module)
+		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
 	}
-	if rule, ignored := r.Ignored[found.Path]; ignored {
+	if rule, ignored := r.Ignored[LockPath(found.Path)]; ignored {
 		root.Ignored = &rule
 	}
 	site.Needs = needsOf(root)
 	if !found.HasLock && found.SeedLock != "" {
 		site.seed = r.lock(found.SeedLock)
-		root.Borrows = found.SeedServes && serves(site.seed, site.Needs)
+		rule, ignored := r.Ignored[found.SeedLock]
+		root.Borrows = found.SeedServes && (!ignored || rule.Tracked) && serves(site.seed, site.Needs)
 	}
 	site.Roots = []Root{root}
 	return site
