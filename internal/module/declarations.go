@@ -1,7 +1,7 @@
 package module
 
 import (
-	"slices"
+	"bytes"
 	"strings"
 
 	"github.com/org/lock-guard/internal/syntax"
@@ -21,7 +21,7 @@ type declarations struct {
 
 	requirementBlocks []requirementBlock
 	providers         []providerBlock
-	resources         []resource
+	resources         resourceList
 	imports           []importBlock
 	calls             []call
 }
@@ -46,13 +46,13 @@ func (d *document) declarations() *declarations {
 		if failure != nil {
 			return &declarations{faults: []fault{*failure}, broken: true}
 		}
-		r := reader{declarations: &declarations{holes: body.holes}, doc: d}
+		r := reader{declarations: &declarations{holes: body.holes}, doc: d, packed: new(bytes.Buffer)}
 		if d.kind == testFile {
 			r.readTest(body.Body)
 		} else {
 			r.readConfig(body.Body)
 		}
-		r.resources = slices.Clone(r.resources)
+		r.resources = resourceList(r.packed.String())
 		return r.declarations
 	})
 }
@@ -62,6 +62,8 @@ func (d *document) declarations() *declarations {
 type reader struct {
 	*declarations
 	doc *document
+	// packed becomes the list of resources.
+	packed *bytes.Buffer
 }
 
 func (r reader) report(f fault) { r.faults = append(r.faults, f) }

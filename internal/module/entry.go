@@ -11,7 +11,7 @@ import (
 
 type requirementBlock struct {
 	line    int
-	entries []entry
+	entries []*entry
 }
 
 // entry is one argument of a required_providers block.
@@ -36,8 +36,8 @@ func (r reader) readRequirements(block syntax.Block) {
 		if attribute.Value.IsZero() || isUnknown(attribute.Name) {
 			continue
 		}
-		e := entry{name: strings.Clone(attribute.Name), site: r.doc.at(attribute.Line)}
-		if failure := r.readEntry(&e, attribute); failure != nil {
+		e := &entry{name: strings.Clone(attribute.Name), site: r.doc.at(attribute.Line)}
+		if failure := r.readEntry(e, attribute); failure != nil {
 			e.malformed = true
 			r.report(*failure)
 		}
@@ -86,4 +86,4 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
 	return nil
 }
 
-func (e entry) isDynamic() bool { return e.source.expr != nil || e.version.expr != nil }
+func (e *entry) isDynamic() bool { return e.source.expr != nil || e.version.expr != nil }

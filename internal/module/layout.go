@@ -2,7 +2,6 @@ package module
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/org/lock-guard/internal/provider"
@@ -46,8 +45,8 @@ func (l *Loader) Layout(dir string, engine provider.Engine) Layout {
 	w := l.newWalk(Root{Dir: dir, Engine: engine})
 	built := w.assemble(context.Background())
 	root := w.rootInstance(built)
-	own := built.module.needs(root.text)
-	layout := Layout{Dir: w.home.dir, Files: exported(built.module.files), Tests: exported(built.tests), Names: maps.Clone(own.addresses)}
+	own := built.module.computeNeeds(root.text)
+	layout := Layout{Dir: w.home.dir, Files: exported(built.module.files), Tests: exported(built.tests), Names: own.addresses}
 	root.report(slices.Concat(built.faults, built.module.faults, own.faults)...)
 	for _, test := range built.tests {
 		root.report(test.doc.declarations().faults...)

@@ -16,7 +16,7 @@ type module struct {
 	// partial says that something may be declared where we cannot see it.
 	partial bool
 
-	entries []entry
+	entries []*entry
 	// versioned are the provider blocks that set a version.
 	versioned []providerBlock
 	// implied holds the first use of each name that no entry declares.
@@ -110,7 +110,7 @@ func (m *merger) addEntries(doc *document, override bool) {
 				m.entries[i] = e
 			case m.holes:
 				m.faults = append(m.faults, wrapperDecides(e.site, "which entry for "+strconv.Quote(e.name)+" counts"))
-				m.entries[i].malformed = true
+				m.entries[i] = &entry{name: e.name, site: e.site, malformed: true}
 			case doc.json:
 				m.duplicate(e.site, "provider "+strconv.Quote(e.name), m.entries[i].site)
 			}
@@ -143,7 +143,7 @@ func (m *merger) addProviders(doc *document, override bool) {
 
 func (m *merger) addResources(doc *document, override bool) {
 	tofu := m.engine == provider.OpenTofu
-	for _, r := range doc.declarations().resources {
+	for r := range doc.declarations().resources.all {
 		if kind := r.blockType(); kind == "action" && tofu || kind == "ephemeral" && override && !tofu {
 			continue
 		}

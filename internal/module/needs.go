@@ -37,15 +37,18 @@ func fixedText(s setting, what string) (string, *fault) {
 	return s.text, nil
 }
 
-func (m *module) hasDynamicEntries() bool { return slices.ContainsFunc(m.entries, entry.isDynamic) }
+func (m *module) hasDynamicEntries() bool { return slices.ContainsFunc(m.entries, (*entry).isDynamic) }
 
-// needs returns the module's own requirements. Unless an entry is dynamic, they
-// are the same for every caller, and resolve is not used.
+// needs returns the module's own requirements, without the addresses of its names.
+// Unless an entry is dynamic, they are the same for every caller, and resolve is not used.
 func (m *module) needs(resolve resolver) needs {
 	if m.hasDynamicEntries() {
 		return m.computeNeeds(resolve)
 	}
-	return m.fixedNeeds.get(func() needs { return m.computeNeeds(fixedText) })
+	return m.fixedNeeds.get(func() needs {
+		computed := m.computeNeeds(fixedText)
+		return needs{list: slices.Clone(computed.list), faults: computed.faults}
+	})
 }
 
 func (m *module) computeNeeds(resolve resolver) needs {
@@ -63,13 +66,13 @@ func (m *module) computeNeeds(resolve resolver) needs {
 }
 
 // checkEntry returns what is wrong with an entry that holds no expression.
-func checkEntry(e entry, engine provider.Engine) []fault {
+func checkEntry(e *entry, engine provider.Engine) []fault {
 	n := needs{addresses: map[string]provider.Address{}}
 	n.addEntry(e, engine, fixedText)
 	return slices.DeleteFunc(n.faults, func(f fault) bool { return f.unread })
 }
 
-func (n *needs) addEntry(e entry, engine provider.Engine, resolve resolver) {
+func (n *needs) addEntry(e *entry, engine provider.Engine, resolve resolver) {
 	n.addresses[e.name] = provider.Address{}
 	address, failure := impliedAddress(e.name, engine, e.site)
 	if failure == nil && e.source.set {
@@ -151,7 +154,7 @@ func parseConstraints(text string, of need) (provider.Constraints, *fault) {
 	return constraints, nil
 }
 
-func declaredAddress(e entry, engine provider.Engine, resolve resolver) (provider.Address, *fault) {
+func declaredAddress(e *entry, engine provider.Engine, resolve resolver) (provider.Address, *fault) {
 	text, failure := resolve(e.source, "the source of provider "+strconv.Quote(e.name))
 	if failure != nil {
 		return provider.Address{}, failure

@@ -71,6 +71,11 @@ func TestComputedSources(t *testing.T) {
 			want: cannot("unread", "the expression takes too much work or gives too large a value to be evaluated"),
 		},
 		{
+			name:  "a string that would become a huge number",
+			files: with(calls("m", `"./${length(var.v)}"`)+"variable \"v\" {\ntype = set(number)\ndefault = [\"1e99999999\"]\n}", nil),
+			root:  tofu, want: cannot("unread", "the value of var.v does not suit its type, or is too large"),
+		},
+		{
 			name: "the environment is not shown", files: with(byVariable, nil), env: map[string]string{"TF_VAR_v": "s3cret"},
 			want: []string{`a.tf:2: invalid: module "m" names the folder "./${var.v}", which does not exist`},
 		},

@@ -39,7 +39,7 @@ func (s *Summary) add(doc *document) {
 		if s.RequiredProviders.IsZero() && len(block.entries) > 0 {
 			s.RequiredProviders = doc.at(block.line).pos
 		}
-		s.ConfigurationAliases = s.ConfigurationAliases || slices.ContainsFunc(block.entries, func(e entry) bool { return e.aliases })
+		s.ConfigurationAliases = s.ConfigurationAliases || slices.ContainsFunc(block.entries, func(e *entry) bool { return e.aliases })
 	}
 }
 

@@ -26,6 +26,7 @@ type expression struct {
 	// plain says that a string in JSON is no template.
 	plain  bool
 	parsed lazy[parsed]
+	typed  lazy[variableType]
 }
 
 type parsed struct {

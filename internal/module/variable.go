@@ -4,11 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/org/lock-guard/internal/provider"
 )
@@ -26,7 +22,7 @@ func (in *instance) variable(name string) outcome {
 			invalid: true,
 		})
 	}
-	wanted := in.typeOf(declared["type"])
+	wanted := declared["type"].asType()
 	given, isGiven := in.given(name, wanted.constraint)
 	if !isGiven || given.value.IsNull() && isWord(declared["nullable"], "false") {
 		if declared["default"] == nil {
@@ -40,7 +36,11 @@ func (in *instance) variable(name string) outcome {
 	if given.gap != nil {
 		return given
 	}
-	return wanted.apply(given.value, name)
+	value, ok := wanted.apply(given.value, &in.walk.budget)
+	if !ok {
+		return unknown(gap{cause: fmt.Sprintf("the value of var.%s does not suit its type, or is too large", name)})
+	}
+	return outcome{value: value}
 }
 
 func isWord(e *expression, word string) bool { return e != nil && e.Text == word }
@@ -86,49 +86,4 @@ func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 		return outcome{value: input, gap: &gap{cause: fmt.Sprintf("the wrapper's input %s is known only once it has run", name)}}, true
 	}
 	return outcome{value: input}, ok
-}
-
-// variableType is a variable's type. The zero value takes every value as it is.
-type variableType struct {
-	constraint cty.Type
-	defaults   *typeexpr.Defaults
-}
-
-func (in *instance) typeOf(e *expression) variableType {
-	if e == nil {
-		return variableType{}
-	}
-	tree, problem := e.ParseReference()
-	if problem != nil {
-		return variableType{}
-	}
-	// typeexpr evaluates the defaults of optional attributes with no bound, so try them first.
-	_ = hclsyntax.VisitAll(tree, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) > 1 {
-			_, _ = in.walk.budget.Evaluate(call.Args[1], nil)
-		}
-		return nil
-	})
-	if in.walk.budget.Exhausted() {
-		return variableType{}
-	}
-	constraint, defaults, diags := typeexpr.TypeConstraintWithDefaults(tree)
-	if diags.HasErrors() {
-		return variableType{}
-	}
-	return variableType{constraint: constraint, defaults: defaults}
-}
-
-func (t variableType) apply(value cty.Value, name string) outcome {
-	if t.constraint == cty.NilType {
-		return outcome{value: value}
-	}
-	if t.defaults != nil && !value.IsNull() {
-		value = t.defaults.Apply(value)
-	}
-	converted, err := convert.Convert(value, t.constraint)
-	if err != nil {
-		return unknown(gap{cause: fmt.Sprintf("the value of var.%s does not suit its type", name)})
-	}
-	return outcome{value: converted}
 }

@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -42,7 +41,7 @@ func estimator(name string) func(args []cty.Value) int {
 			return product(len(args[0].AsString()), len(args[1].AsString())) / comparisonsPerStep
 		}
 	case "distinct":
-		return func(args []cty.Value) int { return product(weigh(args[0], MaxSteps), longest(args)) / 4 }
+		return func(args []cty.Value) int { return product(Weigh(args[0]), longest(args)) / 4 }
 	case "setproduct":
 		return estimateSetProduct
 	case "csvdecode":
@@ -93,17 +92,10 @@ func estimateFormat(args []cty.Value) int {
 			return overweight
 		}
 	}
-	if numeric && holdsHugeNumeral(all) {
+	if numeric && HoldsHugeNumeral(all) {
 		return overweight
 	}
-	return steps + product(repeats, weigh(all, MaxSteps))
-}
-
-func holdsHugeNumeral(v cty.Value) bool {
-	if v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
-		return slices.ContainsFunc(v.AsValueSlice(), holdsHugeNumeral)
-	}
-	return spellsHugeNumber(v)
+	return steps + product(repeats, Weigh(all))
 }
 
 func estimateReplace(args []cty.Value) int {
@@ -128,7 +120,7 @@ func estimateSetProduct(args []cty.Value) int {
 	combinations, widest := 1, 0
 	for _, arg := range args {
 		combinations = product(combinations, elementCount(arg))
-		widest += weigh(arg, MaxSteps)/max(elementCount(arg), 1) + stepsPerSetElement
+		widest += Weigh(arg)/max(elementCount(arg), 1) + stepsPerSetElement
 	}
 	return product(combinations, widest)
 }

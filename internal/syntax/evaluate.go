@@ -49,9 +49,15 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.
 // Exhausted reports whether b is spent, so that every further evaluation fails.
 func (b *Budget) Exhausted() bool { return b.spent > MaxSteps }
 
-// spend panics when the budget is gone: hclsyntax has no other way to stop a loop.
-func (b *Budget) spend(steps int) {
-	if b.spent += min(steps, MaxSteps+1); b.Exhausted() {
+// Spend pays for work that is done outside an expression, and reports whether b could afford it.
+func (b *Budget) Spend(steps int) bool {
+	b.spent = min(b.spent+min(steps, overweight), overweight)
+	return !b.Exhausted()
+}
+
+// mustSpend panics when the budget is gone: hclsyntax has no other way to stop a loop.
+func (b *Budget) mustSpend(steps int) {
+	if !b.Spend(steps) {
 		panic(errOverBudget)
 	}
 }

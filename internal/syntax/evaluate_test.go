@@ -69,7 +69,7 @@ func TestEvaluationIsBounded(t *testing.T) {
 		strings.Repeat("[for v in ", 60) + "[1]" + strings.Repeat(" : [v, v]]", 60),
 		strings.Repeat("[for v in ", 60) + `["a"]` + strings.Repeat(` : "${v}${v}"]`, 60),
 		strings.Repeat("try(", 60) + long + strings.Repeat(", 1)", 60),
-		`"${1e10000000}x"`, `"1e600000000" + 1`, `range("1e99999999")`, `format("%d", "1e99999999")`, `{}[1e10000000]`,
+		`"${1e10000000}x"`, `"1e600000000" + 1`, `range("1e99999999")`, `format("%d", "1e99999999")`, `{}[1e10000000]`, `[1]["1e600000000"]`,
 		`format("%999999999999s", "")`, `indent(1e9, "\n\n")`, `replace(` + long + `, " ", ` + long + `)`, `join(` + long + `, range(1000))`,
 		`split("", ` + long + `)`, `regexall("( *x)? ", ` + long + `)`, `setproduct(range(999), range(999), range(999))`,
 		`jsondecode(replace(` + long + `, " ", "["))`, `yamldecode("` + laughs + `")`,

@@ -59,7 +59,7 @@ func guarded(inner function.Function, estimate func(args []cty.Value) int) funct
 			plain, known := make([]cty.Value, len(args)), true
 			for i, arg := range args {
 				// A string has become a number only now, unseen by the meter.
-				if weigh(arg, MaxSteps) > MaxSteps {
+				if Weigh(arg) > MaxSteps {
 					return cty.NilType, errOverBudget
 				}
 				plain[i], _ = arg.UnmarkDeep()

@@ -13,15 +13,15 @@ const stepsPerDiagnostic = 20
 type metered struct {
 	hclsyntax.Expression
 	budget *Budget
-	// numeric says that a string result will be converted to a number.
+	// numeric says that a string result may be converted to a number.
 	numeric bool
 }
 
 func (m *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := m.Expression.Value(ctx)
-	m.budget.spend(weigh(value, MaxSteps-m.budget.spent) + stepsPerDiagnostic*len(diags))
+	m.budget.mustSpend(weigh(value, MaxSteps-m.budget.spent) + stepsPerDiagnostic*len(diags))
 	if m.numeric && spellsHugeNumber(value) {
-		m.budget.spend(overweight)
+		m.budget.mustSpend(overweight)
 	}
 	return value, diags
 }
@@ -34,13 +34,20 @@ func (b *Budget) meter(expr hclsyntax.Expression) hclsyntax.Expression {
 	if expr == nil {
 		return nil
 	}
-	b.spend(1)
+	b.mustSpend(1)
 	return &metered{Expression: b.meterChildren(expr), budget: b}
 }
 
 func (b *Budget) meterOperand(expr hclsyntax.Expression, op *hclsyntax.Operation) hclsyntax.Expression {
-	numeric := op != hclsyntax.OpEqual && op != hclsyntax.OpNotEqual
-	return &metered{Expression: b.meterChildren(expr), budget: b, numeric: numeric}
+	if op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual {
+		return b.meter(expr)
+	}
+	return b.meterNumeral(expr)
+}
+
+func (b *Budget) meterNumeral(expr hclsyntax.Expression) hclsyntax.Expression {
+	b.mustSpend(1)
+	return &metered{Expression: b.meterChildren(expr), budget: b, numeric: true}
 }
 
 func (b *Budget) meterAll(exprs []hclsyntax.Expression) []hclsyntax.Expression {
@@ -76,7 +83,7 @@ func (b *Budget) meterChildren(expr hclsyntax.Expression) hclsyntax.Expression {
 		return &c
 	case *hclsyntax.IndexExpr:
 		c := *e
-		c.Collection, c.Key = b.meter(e.Collection), b.meter(e.Key)
+		c.Collection, c.Key = b.meter(e.Collection), b.meterNumeral(e.Key)
 		return &c
 	case *hclsyntax.RelativeTraversalExpr:
 		b.meterTraversal(e.Traversal)
@@ -130,11 +137,11 @@ func (b *Budget) meterConstructor(expr hclsyntax.Expression) hclsyntax.Expressio
 	return expr
 }
 
-// meterTraversal pays for literal keys, which are no nodes of their own.
+// meterTraversal checks literal keys, which are no nodes of their own.
 func (b *Budget) meterTraversal(traversal hcl.Traversal) {
 	for _, step := range traversal {
-		if index, ok := step.(hcl.TraverseIndex); ok {
-			b.spend(weigh(index.Key, MaxSteps))
+		if index, ok := step.(hcl.TraverseIndex); ok && (Weigh(index.Key) > MaxSteps || spellsHugeNumber(index.Key)) {
+			b.mustSpend(overweight)
 		}
 	}
 }

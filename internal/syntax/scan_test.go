@@ -19,7 +19,7 @@ var scannerSeeds = []string{
 	"a = x ? -y : !z >= 1 && (b\n|| c)", "a = { b = 1, \"c\" : 2\n (d) = 3 }", "a = {\n for k, v in m : k => v... if v\n}",
 	"a = [for v in l : v if v]", "a = [for]", "a = \"${b ~} %{~ if c }d%{ else }e%{ endif } $$${f} 100%\"", "a = \"%{ for x in y }\"",
 	"a = <<EOT\n  $x\n${b}EOT\n EOT \n", "a = <<-E\r\n  50%\r\n  $x\r\n  E\r\n", "a = <<E\nE", "a = [<<E\n${<<F\nF\n}\nE\n, 1]\n",
-	"a = \"\\q\"", "a = \"\\ud800\"", "a = \"\xff\"", "# \xff\n", "a = 'b'", "a = b;", "a = \"b\nc\"", "a =\n1",
+	"a = \"\\q\"", "a = \"\\ud800\"", "a = \"\xff\"", "# \xff\n", "a = 'b'", "a = b;", "a = \"b\nc\"", "a =\n1", "a = <<E\n$\r\r\nE\n",
 }
 
 // agree checks the scanner's verdict and outline against hclsyntax.
@@ -38,6 +38,10 @@ func agree(t rapid.TB, text string) {
 	}
 	// hclsyntax lets some broken UTF-8 into names, and then miscounts lines.
 	if !utf8.ValidString(text) || diags.HasErrors() {
+		return
+	}
+	// It also takes a stray carriage return after these signs. The fallback covers that.
+	if !accepted && (strings.Contains(text, "$\r\r") || strings.Contains(text, "%\r\r")) {
 		return
 	}
 	if !accepted {

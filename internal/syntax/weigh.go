@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -17,8 +18,11 @@ const (
 	stepsPerSetElement = 16
 )
 
-// weigh returns the steps that handling v costs. It gives up once they exceed
-// allowance, so a value that shares its parts many times over is no trap.
+// Weigh returns the steps that handling v costs, or any number above MaxSteps.
+func Weigh(v cty.Value) int { return weigh(v, MaxSteps) }
+
+// weigh gives up once the steps exceed allowance,
+// so a value that shares its parts many times over is no trap.
 func weigh(v cty.Value, allowance int) int { return weighAt(v, allowance, 0) }
 
 func weighAt(v cty.Value, allowance, depth int) int {
@@ -101,6 +105,14 @@ func isHuge(n *big.Float) bool {
 
 func startsWithLongNumber(text string) bool {
 	return len(text) > maxDigits && strings.Trim(text[:maxDigits], "0123456789+-._") == ""
+}
+
+// HoldsHugeNumeral reports whether v holds a string that must not be converted to a number, for its size.
+func HoldsHugeNumeral(v cty.Value) bool {
+	if v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
+		return slices.ContainsFunc(v.AsValueSlice(), HoldsHugeNumeral)
+	}
+	return spellsHugeNumber(v)
 }
 
 // spellsHugeNumber reports whether v is a string such as "1e999999999".
