@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,8 +10,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/org/lock-guard/internal/app"
 	"github.com/org/lock-guard/internal/registrytest"
 )
+
+// TestMain lets the test binary stand in for lock-guard, which spares a build.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "fix" {
+		os.Exit(app.Main(context.Background(), app.Process{Args: os.Args[1:], Env: app.Environment(os.Environ()), Stdout: os.Stdout, Stderr: os.Stderr}))
+	}
+	m.Run()
+}
 
 func TestAColdWorkloadRunsEndToEnd(t *testing.T) {
 	prefix := t.TempDir()
@@ -24,7 +34,7 @@ func TestAColdWorkloadRunsEndToEnd(t *testing.T) {
 		}
 	}
 	var report bytes.Buffer
-	if err := run(t.Context(), []string{"-workloads=many", "-runs=1", "-peers=", "-providers", prefix, "-zips", t.TempDir()}, &report, io.Discard); err != nil {
+	if err := run(t.Context(), []string{"-workloads=many", "-runs=1", "-peers=", "-binary", os.Args[0], "-providers", prefix, "-zips", t.TempDir()}, &report, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(report.String(), "| 22 | 8 |\n") {

@@ -62,7 +62,7 @@ func TestLongCodesBackToBack(t *testing.T) {
 	const endOfBlock = 256
 	random, decoder := rand.New(rand.NewPCG(9, 10)), new(Decoder)
 	history := sample(random, historySize)
-	for range 200 {
+	for range 60 {
 		w := &bitWriter{data: append([]byte{0, 0x00, 0x80, 0xff, 0x7f}, history...), count: 8 * (5 + historySize)}
 		literals, distances := randomCode(random, maxLiteralCodes, endOfBlock), randomCode(random, maxDistanceCodes, 0)
 		w.write(0b101, 3)

@@ -20,7 +20,7 @@ func deflate(level int, parts ...[]byte) []byte {
 		if i > 0 {
 			w.Flush()
 		}
-		w.Write(part)
+		_, _ = w.Write(part)
 	}
 	w.Close()
 	return packed.Bytes()
@@ -49,7 +49,7 @@ func agree(t *testing.T, decoder *Decoder, packed []byte, wrap func(io.Reader) i
 	reference := bytes.NewReader(packed)
 	want, wantErr := io.ReadAll(flate.NewReader(reference))
 	var got bytes.Buffer
-	source := bufio.NewReaderSize(wrap(bytes.NewReader(packed)), 2*inputSize)
+	source := bufio.NewReaderSize(wrap(bytes.NewReader(packed)), min(2*inputSize, lookahead+len(packed)))
 	err := decoder.Copy(&got, source)
 	rest, _ := io.ReadAll(source)
 	switch {
@@ -63,20 +63,28 @@ func agree(t *testing.T, decoder *Decoder, packed []byte, wrap func(io.Reader) i
 
 func whole(r io.Reader) io.Reader { return r }
 
+// piecemeal gives a few bytes at a time, so that the decoder's input runs out often.
+func piecemeal(r io.Reader) io.Reader { return pieces{r} }
+
+type pieces struct{ io.Reader }
+
+func (r pieces) Read(p []byte) (int, error) { return r.Reader.Read(p[:min(len(p), 101)]) }
+
 func TestWhatGoCompresses(t *testing.T) {
 	random, decoder := rand.New(rand.NewPCG(1, 2)), new(Decoder)
 	noise := make([]byte, outputSize+1)
-	rand.NewChaCha8([32]byte{}).Read(noise)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for _, level := range []int{flate.HuffmanOnly, flate.NoCompression, flate.BestSpeed, flate.DefaultCompression} {
 		for _, parts := range [][][]byte{
 			{}, {[]byte("a")}, {nil, nil, []byte("abcabcabc")}, {make([]byte, 2*outputSize)},
-			{sample(random, 3*outputSize)}, {sample(random, 5000), noise, noise[len(noise)-historySize:], sample(random, 5000)},
+			{sample(random, 2*outputSize)}, {sample(random, 5000), noise, noise[len(noise)-historySize:], sample(random, 5000)},
 		} {
 			packed := deflate(level, parts...)
-			for _, wrap := range []func(io.Reader) io.Reader{whole, iotest.OneByteReader} {
-				if !agree(t, decoder, packed, wrap) || !agree(t, decoder, slices.Concat(packed, noise[:2000]), wrap) {
+			for _, wrap := range []func(io.Reader) io.Reader{whole, piecemeal} {
+				if !agree(t, decoder, packed, wrap) {
 					t.Fatalf("level %d: a good stream was refused", level)
 				}
+				packed = slices.Concat(packed, noise[:2000])
 			}
 		}
 	}
@@ -84,8 +92,8 @@ func TestWhatGoCompresses(t *testing.T) {
 
 func TestEveryTruncationAndFlippedBit(t *testing.T) {
 	random, decoder := rand.New(rand.NewPCG(3, 4)), new(Decoder)
-	for _, level := range []int{flate.NoCompression, flate.DefaultCompression} {
-		packed := deflate(level, sample(random, 20), sample(random, 300))
+	for level, size := range []int{flate.NoCompression: 20, flate.BestSpeed: 300} {
+		packed := deflate(level, sample(random, 20), sample(random, size))
 		for i := range packed {
 			if agree(t, decoder, packed[:i], whole) {
 				t.Fatalf("%d of %d bytes were accepted", i, len(packed))

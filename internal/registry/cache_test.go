@@ -103,7 +103,7 @@ func TestADamagedOrUnwritableCacheOnlyCostsTime(t *testing.T) {
 	f.wantPackage(f.run(), widget, published, linux)
 	for _, entry := range must(filepath.Glob(filepath.Join(f.cacheDir, "*", "*", "*"))) {
 		content := strings.NewReplacer(string(published.H1(linux)), string(published.FalseH1For(linux)), linux, "plan9_386").Replace(string(must(os.ReadFile(entry))))
-		os.WriteFile(entry, []byte(content), 0o644)
+		writeFile(t, entry, []byte(content))
 	}
 	f.wantPackage(f.run(), widget, published, linux)
 

@@ -15,8 +15,8 @@ func mirror(place string) func(*registry.Config) {
 	return func(config *registry.Config) { config.Mirror = place }
 }
 
-func mirrored(p *registrytest.Published, name string) provider.Package {
-	return provider.Package{H1: p.H1(name), ZH: p.ZH(name), Voucher: provider.Mirrored}
+func mirroredLinux(p *registrytest.Published) provider.Package {
+	return provider.Package{H1: p.H1(linux), ZH: p.ZH(linux), Voucher: provider.Mirrored}
 }
 
 func TestNetworkMirror(t *testing.T) {
@@ -32,7 +32,7 @@ func TestNetworkMirror(t *testing.T) {
 	wantEqual(t, "trust", got.Trust, provider.FromMirror)
 	wantEqual(t, "checksums", got.Checksums, nil)
 	wantEqual(t, "packages", got.Packages, map[provider.Platform]provider.Package{platform(linux): {}})
-	wantEqual(t, "package", must(client.Package(ctx, release, platform(linux))), mirrored(published, linux))
+	wantEqual(t, "package", must(client.Package(ctx, release, platform(linux))), mirroredLinux(published))
 	var tokens []string
 	for _, request := range f.Requests() {
 		tokens = append(tokens, request.Authorization)
@@ -43,7 +43,7 @@ func TestNetworkMirror(t *testing.T) {
 	wantFault(t, second(client.Versions(ctx, address("acme/other"))), provider.NotFound, "add it to the mirror")
 
 	warm := must(f.run(mirror(f.MirrorURL()), offline).Release(ctx, release))
-	wantEqual(t, "cached package", warm.Packages[platform(linux)], mirrored(published, linux))
+	wantEqual(t, "cached package", warm.Packages[platform(linux)], mirroredLinux(published))
 	wantFault(t, second(f.run(offline).Release(ctx, release)), provider.NotCached)
 	wantEqual(t, "the origin's package", must(f.run().Release(ctx, release)).Packages[platform(linux)], provider.Package{ZH: published.ZH(linux)})
 }
@@ -65,7 +65,7 @@ func TestFreshReleaseSeesAMirrorChange(t *testing.T) {
 			anew := f.Publish(registrytest.Release{Source: widget, Version: "1.0.0", NoPackages: unlisted, Build: "2"})
 			client := f.run(mirror(f.MirrorURL()))
 			wantEqual(t, "known", must(client.FreshRelease(t.Context(), release)).Packages[platform(linux)], provider.Package{})
-			wantEqual(t, "package", must(client.Package(t.Context(), release, platform(linux))), mirrored(anew, linux))
+			wantEqual(t, "package", must(client.Package(t.Context(), release, platform(linux))), mirroredLinux(anew))
 		})
 	}
 }
@@ -86,7 +86,7 @@ func TestFolderMirror(t *testing.T) {
 		client := f.run(mirror(dir), offline)
 		wantEqual(t, "listings", fmt.Sprint(must(client.Versions(ctx, release.Address))), "[{1.0.0 [darwin_arm64 linux_amd64 linux_arm64]}]")
 		wantEqual(t, "trust", must(client.FreshRelease(ctx, release)).Trust, provider.FromMirror)
-		wantEqual(t, "packed", must(client.Package(ctx, release, platform(linux))), mirrored(published, linux))
+		wantEqual(t, "packed", must(client.Package(ctx, release, platform(linux))), mirroredLinux(published))
 		wantEqual(t, "unpacked", must(client.Package(ctx, release, platform("darwin_arm64"))), provider.Package{H1: published.H1("darwin_arm64"), Voucher: provider.Mirrored})
 		wantFault(t, second(client.Package(ctx, release, platform("linux_arm64"))), provider.Untrusted, "not a zip")
 		wantFault(t, second(client.Package(ctx, release, platform("darwin_amd64"))), provider.Unpublished)
@@ -96,7 +96,7 @@ func TestFolderMirror(t *testing.T) {
 
 	anew := f.Publish(registrytest.Release{Source: widget, Version: "1.0.0", Build: "2"})
 	writeFile(t, filepath.Join(home, anew.Filename(linux)), anew.Zip(linux))
-	wantEqual(t, "replaced", must(f.run(mirror(dir)).Package(ctx, release, platform(linux))), mirrored(anew, linux))
+	wantEqual(t, "replaced", must(f.run(mirror(dir)).Package(ctx, release, platform(linux))), mirroredLinux(anew))
 	wantEqual(t, "requests", f.Count(), 0)
 }
 

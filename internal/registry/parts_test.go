@@ -25,7 +25,7 @@ func TestTheLargestPackagesGoFirst(t *testing.T) {
 
 		started := make(chan string, 5)
 		cancelled, cancel := context.WithCancel(t.Context())
-		go d.await(cancelled, key("cancelled", 9000))
+		go func() { _, _ = d.await(cancelled, key("cancelled", 9000)) }()
 		for name, stated := range map[string]int64{"small": 10, "seen": 0, "large": 1000, "unknown": 0} {
 			go func() {
 				turn, _ := d.await(t.Context(), key(name, stated))

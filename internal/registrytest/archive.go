@@ -29,7 +29,7 @@ func Zip(files map[string][]byte) []byte {
 		header := &zip.FileHeader{
 			Name:               name,
 			ReaderVersion:      20,
-			ModifiedDate:       firstOfJanuary1980, //nolint:staticcheck // CreateRaw does not read Modified.
+			ModifiedDate:       firstOfJanuary1980,
 			CRC32:              crc32.ChecksumIEEE(content),
 			CompressedSize64:   uint64(len(content)),
 			UncompressedSize64: uint64(len(content)),

@@ -82,6 +82,7 @@ type Reply struct {
 // 410 are NotFound, and any other failure is Unreachable.
 func (c *Client) Get(ctx context.Context, request Request) (Reply, error) {
 	var reply Reply
+	//nolint:bodyclose // The consumer closes the body.
 	_, err := c.send(ctx, request, http.Header{}, func(response *http.Response) error {
 		defer response.Body.Close()
 		if response.ContentLength > request.limit() {

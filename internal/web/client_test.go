@@ -137,9 +137,9 @@ func TestACutReplyIsAskedForAgain(t *testing.T) {
 	var cut atomic.Bool
 	s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", "10")
-		io.WriteString(w, "01234")
+		_, _ = io.WriteString(w, "01234")
 		if cut.Swap(true) {
-			io.WriteString(w, "56789")
+			_, _ = io.WriteString(w, "56789")
 		}
 	})
 	if reply, err := New(s.config(t)).Get(t.Context(), to(s.URL)); err != nil || string(reply.Body) != "0123456789" {
@@ -153,7 +153,7 @@ func TestLimits(t *testing.T) {
 			if !announced {
 				http.NewResponseController(w).Flush()
 			}
-			io.WriteString(w, "0123456789")
+			_, _ = io.WriteString(w, "0123456789")
 		})
 		client, request := New(s.config(t)), to(s.URL)
 		request.Limit = 9

@@ -31,7 +31,7 @@ func (w cutWriter) Write(p []byte) (int, error) {
 	if len(p) <= w.after {
 		return w.ResponseWriter.Write(p)
 	}
-	w.ResponseWriter.Write(p[:w.after])
+	_, _ = w.ResponseWriter.Write(p[:w.after])
 	http.NewResponseController(w.ResponseWriter).Flush()
 	panic(http.ErrAbortHandler)
 }
@@ -80,7 +80,7 @@ func TestCutDownloads(t *testing.T) {
 
 func TestAStalledDownloadIsGivenUp(t *testing.T) {
 	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		io.WriteString(w, "01234")
+		_, _ = io.WriteString(w, "01234")
 		http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})

@@ -29,9 +29,9 @@ func proxyTo(t *testing.T, s *server) (url string, tunnels *atomic.Int32) {
 		defer far.Close()
 		near, _, _ := http.NewResponseController(w).Hijack()
 		defer near.Close()
-		io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
-		go io.Copy(far, near)
-		io.Copy(near, far)
+		_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() { _, _ = io.Copy(far, near) }()
+		_, _ = io.Copy(near, far)
 	}))
 	t.Cleanup(proxy.Close)
 	return proxy.URL, tunnels

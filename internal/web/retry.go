@@ -77,12 +77,10 @@ func discard(response *http.Response) error {
 }
 
 func (x *exchange) shouldRetry(ctx context.Context, _ *http.Response, err error) (bool, error) {
-	if err == nil || ctx.Err() != nil || !isTransient(err) {
-		return false, nil
-	}
 	var status statusError
 	limited := errors.As(err, &status) && status.isRateLimit()
-	return limited || x.attempts > 1 || !x.client.hosts.host(x.last).failing.Load(), nil
+	worthIt := limited || x.attempts > 1 || !x.client.hosts.host(x.last).failing.Load()
+	return err != nil && ctx.Err() == nil && isTransient(err) && worthIt, nil
 }
 
 // redirect undoes what net/http passes on too freely: credentials, which it also

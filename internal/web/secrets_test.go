@@ -16,7 +16,7 @@ func echoHeaders(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusFound)
 		return
 	}
-	io.WriteString(w, r.Header.Get("Authorization")+r.Header.Get("Referer"))
+	_, _ = io.WriteString(w, r.Header.Get("Authorization")+r.Header.Get("Referer"))
 }
 
 func TestATokenStaysWithItsHost(t *testing.T) {

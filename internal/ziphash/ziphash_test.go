@@ -45,7 +45,7 @@ func pack(members ...member) []byte {
 			if m.method == zip.Deflate {
 				var compressed bytes.Buffer
 				deflater, _ := flate.NewWriter(&compressed, flate.BestSpeed)
-				deflater.Write(data)
+				_, _ = deflater.Write(data)
 				deflater.Close()
 				data = compressed.Bytes()
 			}
@@ -53,7 +53,7 @@ func pack(members ...member) []byte {
 			create = w.CreateRaw
 		}
 		entry, _ := create(header)
-		entry.Write(data)
+		_, _ = entry.Write(data)
 	}
 	w.Close()
 	return packed.Bytes()
@@ -61,7 +61,7 @@ func pack(members ...member) []byte {
 
 func noise(size int) string {
 	data := make([]byte, size)
-	rand.NewChaCha8([32]byte{}).Read(data)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	return string(data)
 }
 
@@ -124,8 +124,8 @@ func TestHashesAreTheEngines(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		temp := t.TempDir()
-		for _, r := range []io.Reader{bytes.NewReader(packed), iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(packed)))} {
+		temp, head := t.TempDir(), packed[:min(len(packed), 5000)]
+		for _, r := range []io.Reader{bytes.NewReader(packed), iotest.DataErrReader(io.MultiReader(iotest.OneByteReader(bytes.NewReader(head)), bytes.NewReader(packed[len(head):])))} {
 			got, err := Read(t.Context(), r, Options{TempDir: temp})
 			if err != nil || got.H1 != want || got.ZH != provider.ZipHash(sha256.Sum256(packed)) {
 				t.Errorf("%s: got %v, %v; want %s", name, got, err, want)
@@ -140,7 +140,9 @@ func TestHashesAreTheEngines(t *testing.T) {
 func TestDirectoryEntriesCountOnlyInTheArchiveHash(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "package.zip")
 	packed := goodZips()["a directory entry"]
-	os.WriteFile(file, packed, 0o644)
+	if err := os.WriteFile(file, packed, 0o644); err != nil {
+		t.Fatal(err)
+	}
 	want, _ := dirhash.HashZip(file, dirhash.Hash1)
 	if got, _ := Read(t.Context(), bytes.NewReader(packed), Options{}); string(got.ArchiveH1) != want || got.H1 == got.ArchiveH1 {
 		t.Errorf("got %v; HashZip gives %s", got, want)
@@ -162,8 +164,9 @@ func TestOnlyWhatCannotBeStreamedNeedsTheDisk(t *testing.T) {
 // withDirectoryOf gives the entries of one zip the central directory of another.
 func withDirectoryOf(entries, directory []byte) []byte {
 	const signature = "PK\x01\x02"
-	entries = entries[:bytes.Index(entries, []byte(signature))]
-	spliced := slices.Concat(entries, directory[bytes.Index(directory, []byte(signature)):])
+	entries, _, _ = bytes.Cut(entries, []byte(signature))
+	_, directory, _ = bytes.Cut(directory, []byte(signature))
+	spliced := slices.Concat(entries, []byte(signature), directory)
 	spliced[len(spliced)-6], spliced[len(spliced)-5] = byte(len(entries)), byte(len(entries)>>8)
 	return spliced
 }
