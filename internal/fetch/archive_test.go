@@ -66,6 +66,7 @@ func compressed(t testing.TB, format archiveFormat, content []byte) []byte {
 }
 
 func TestArchives(t *testing.T) {
+	t.Parallel()
 	server := registrytest.New(t)
 	content := files{"./net-1.0/main.tf": marked("net"), "./net-1.0/README.md": "words"}
 	plain := tarOf(t, content, tar.Header{Typeflag: tar.TypeXGlobalHeader, PAXRecords: map[string]string{"comment": "x"}})
@@ -100,6 +101,7 @@ func TestArchives(t *testing.T) {
 }
 
 func TestUnfitArchives(t *testing.T) {
+	t.Parallel()
 	var lying bytes.Buffer
 	writer := zip.NewWriter(&lying)
 	if _, err := writer.CreateRaw(&zip.FileHeader{Name: "main.tf", UncompressedSize64: 1 << 40}); errors.Join(err, writer.Close()) != nil {
@@ -136,6 +138,7 @@ func TestUnfitArchives(t *testing.T) {
 }
 
 func TestPagesThatNameAnotherSource(t *testing.T) {
+	t.Parallel()
 	source := gittest.Init(t)
 	source.Commit("first", files{"a/b/main.tf": marked("git")})
 	repositories := gittest.NewServer(t)

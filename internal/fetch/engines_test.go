@@ -14,6 +14,7 @@ import (
 
 // TestRealEnginesInstallTheSame lets each engine install a call, and reads the result through its manifest.
 func TestRealEnginesInstallTheSame(t *testing.T) {
+	t.Parallel()
 	for _, engine := range []provider.Engine{provider.Terraform, provider.OpenTofu} {
 		t.Run(string(engine), func(t *testing.T) {
 			t.Parallel()

@@ -43,7 +43,8 @@ func (f *Fetcher) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) 
 		if id, err := git.ParseObjectID(last); err == nil {
 			return f.atCommit(ctx, g, id)
 		}
-		return f.remembered(g.key(), false, nil)
+		// A revision such as main~1 is cached under its own name.
+		return f.remembered(g.key(), false, func() (contents, error) { return contents{}, notCached() })
 	}
 	refs, err := f.listRefs(ctx, g)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 )
 
 func TestGitRevisions(t *testing.T) {
+	t.Parallel()
 	for _, format := range []string{"sha1", "sha256"} {
 		t.Run(format, func(t *testing.T) {
 			t.Parallel()
@@ -47,6 +48,7 @@ func TestGitRevisions(t *testing.T) {
 }
 
 func TestGitSubdirectoriesAndLinks(t *testing.T) {
+	t.Parallel()
 	source := gittest.Init(t)
 	source.Symlink("linked/main.tf", "../modules/a/main.tf")
 	source.Symlink("alias", "modules/b")
@@ -73,6 +75,7 @@ func TestGitSubdirectoriesAndLinks(t *testing.T) {
 }
 
 func TestGitIsAskedOnlyWhatMayHaveChanged(t *testing.T) {
+	t.Parallel()
 	source := gittest.Init(t)
 	first := source.Commit("first", files{"main.tf": marked("first")})
 	source.Git("tag", "v1")
@@ -124,6 +127,7 @@ func TestGitIsAskedOnlyWhatMayHaveChanged(t *testing.T) {
 }
 
 func TestServerThatGivesOnlyBranchesAndTags(t *testing.T) {
+	t.Parallel()
 	source := gittest.Init(t)
 	first := source.Commit("first", files{"main.tf": marked("first")})
 	source.Commit("second", files{"main.tf": marked("second")})
@@ -137,6 +141,7 @@ func TestServerThatGivesOnlyBranchesAndTags(t *testing.T) {
 }
 
 func TestGitSubmodules(t *testing.T) {
+	t.Parallel()
 	library := gittest.Init(t)
 	libraryID := library.Commit("first", files{"net/main.tf": marked("library")})
 	source := gittest.Init(t)
@@ -173,6 +178,7 @@ func TestGitSubmodules(t *testing.T) {
 }
 
 func TestTokenReachesItsOwnHostOnly(t *testing.T) {
+	t.Parallel()
 	const token = "ghs_1_a.b-c_secret"
 	source := gittest.Init(t)
 	source.Commit("first", files{"main.tf": marked("net")})
@@ -199,6 +205,7 @@ func TestTokenReachesItsOwnHostOnly(t *testing.T) {
 }
 
 func TestDeadGitHostIsTriedOnce(t *testing.T) {
+	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

@@ -63,6 +63,7 @@ func (s selection) byEngine() map[provider.Engine]string {
 }
 
 func TestVersionSelection(t *testing.T) {
+	t.Parallel()
 	server := registrytest.New(t)
 	publish(server, selectableVersions()...)
 	f := newRun(t, newConfig(t, server.CertFile()), server)
@@ -79,6 +80,7 @@ func TestVersionSelection(t *testing.T) {
 }
 
 func TestRegistryLocations(t *testing.T) {
+	t.Parallel()
 	source := gittest.Init(t)
 	id := source.Commit("first", files{"a/b/main.tf": marked("git")})
 	repositories := gittest.NewServer(t)
@@ -116,6 +118,7 @@ func TestRegistryLocations(t *testing.T) {
 }
 
 func TestRegistryIsAskedOnlyWhatMayHaveChanged(t *testing.T) {
+	t.Parallel()
 	server := registrytest.New(t)
 	publish(server, "1.0.0")
 	config := newConfig(t, server.CertFile())

@@ -55,6 +55,7 @@ func wantNoCredentials(t *testing.T, server *gittest.Server) {
 }
 
 func TestTokenDoesNotFollowARedirect(t *testing.T) {
+	t.Parallel()
 	other, id := served(t, nil)
 	own, _ := gittest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, other.URL+r.RequestURI, http.StatusMovedPermanently)
@@ -72,6 +73,7 @@ func TestTokenDoesNotFollowARedirect(t *testing.T) {
 }
 
 func TestTokenDoesNotFollowTheUsersRewriting(t *testing.T) {
+	t.Parallel()
 	own, _ := served(t, nil)
 	other, _ := served(t, nil)
 	store := newStore(t, other.CertFile, map[string]string{
@@ -84,6 +86,7 @@ func TestTokenDoesNotFollowTheUsersRewriting(t *testing.T) {
 }
 
 func TestCovers(t *testing.T) {
+	t.Parallel()
 	auth := Auth{Host: "https://git.example.test/", Token: token}
 	for address, want := range map[string]bool{
 		"https://git.example.test/a":     true,
@@ -104,6 +107,7 @@ func TestCovers(t *testing.T) {
 }
 
 func TestSecretsAreInNoArgumentAndOnlyOursReachGit(t *testing.T) {
+	t.Parallel()
 	store := newStore(t, "", map[string]string{"TF_TOKEN_example_test": "foreign", "INPUT_GITHUB-TOKEN": "foreign", "GIT_TRACE_CURL": "foreign", "GIT_DIR": "foreign"})
 	for _, remote := range []Remote{
 		{URL: "https://example.test/a", Auth: Auth{Host: "https://example.test", Token: token}},
@@ -121,6 +125,7 @@ func TestSecretsAreInNoArgumentAndOnlyOursReachGit(t *testing.T) {
 }
 
 func TestPassingFaultsAreRetried(t *testing.T) {
+	t.Parallel()
 	server, id := served(t, nil)
 	var requests atomic.Int32
 	url, _ := gittest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -136,6 +141,7 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 }
 
 func TestFetchKeepsToItsLimits(t *testing.T) {
+	t.Parallel()
 	noise := make([]byte, 2<<20)
 	_, _ = rand.Read(noise)
 	server, id := served(t, map[string]string{"noise": string(noise)})
@@ -149,6 +155,7 @@ func TestFetchKeepsToItsLimits(t *testing.T) {
 }
 
 func TestCancellingEndsTheTransport(t *testing.T) {
+	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	hungUp := make(chan struct{})
 	url, certFile := gittest.Serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
