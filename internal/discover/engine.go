@@ -39,7 +39,7 @@ func (c *engineChooser) choose(f *folder) {
 	for _, evidence := range []func(*folder) provider.Engine{
 		func(f *folder) provider.Engine { return f.policy.Engine },
 		func(f *folder) provider.Engine { return f.lockEngine },
-		c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.bySeedLock, c.byOtherLocks, c.byWorkflows,
+		c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.bySeedLock, c.byOtherLocks, byFolderName, c.byWorkflows,
 	} {
 		if f.engine = evidence(f); f.engine != "" {
 			return
@@ -88,6 +88,14 @@ func (c *engineChooser) byOtherLocks(f *folder) provider.Engine {
 		} else if lead < 0 {
 			return provider.Terraform
 		}
+	}
+	return ""
+}
+
+// byFolderName ignores "terraform", a name that users of either engine give their folders.
+func byFolderName(f *folder) provider.Engine {
+	if _, found := f.liesUnder("opentofu", "tofu"); found {
+		return provider.OpenTofu
 	}
 	return ""
 }

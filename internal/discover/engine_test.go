@@ -55,6 +55,12 @@ func TestEngines(t *testing.T) {
 	}
 }
 
+func TestAFolderNamedForOpenTofu(t *testing.T) {
+	if got := (tree{"stacks/opentofu/a/main.tf": backend}).find(t, Request{}).Roots[0].Engine; got != provider.OpenTofu {
+		t.Errorf("engine = %q", got)
+	}
+}
+
 func TestTheUsersEngineWins(t *testing.T) {
 	request := Request{Policy: func(string) Policy { return Policy{Engine: provider.OpenTofu} }}
 	if got := (tree{"a/main.tf": "", "a" + lock: terraformEntry}).find(t, request).Roots[0].Engine; got != provider.OpenTofu {

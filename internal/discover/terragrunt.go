@@ -15,7 +15,8 @@ func (f *folder) isUnit() bool {
 	case f.includedBy != "":
 		return f.hasLock && f.unit.HasSource
 	}
-	return f.unit.HasSource || !f.hasUnitsBelow || len(f.configs) > 0 && f.hasLock
+	// A file that does not parse may have a source, and must not pass unseen.
+	return f.unit.HasSource || len(f.unit.Root.Problems) > 0 || !f.hasUnitsBelow || len(f.configs) > 0 && f.hasLock
 }
 
 func byTerragrunt(f *folder) verdict {

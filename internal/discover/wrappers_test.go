@@ -41,6 +41,13 @@ func TestWrapperLayouts(t *testing.T) {
 				"env: holds Terragrunt settings for other units", "parts: has no lock, and Terragrunt copies its files for env",
 			},
 		},
+		"broken Terragrunt files": {
+			files: tree{"terragrunt.hcl": "{", "a/terragrunt.hcl": includesParent, "b/terragrunt.hcl": "{", "b/c/terragrunt.hcl": ""},
+			want: []string{
+				"+terragrunt a: has terragrunt.hcl", "+terragrunt b: has terragrunt.hcl", "+terragrunt b/c: has terragrunt.hcl",
+				".: holds Terragrunt settings for other units",
+			},
+		},
 		"Terramate": {
 			files: tree{
 				"modules/a/stack.tm.hcl": "stack {}", "modules/a/_gen.tf": "", "modules/stack.tm": "stack {}",
@@ -87,14 +94,14 @@ func TestSeedLocks(t *testing.T) {
 		return files
 	}
 	for want, files := range map[string]tree{
-		" false": terraspace(stack, builds+"dev/stacks/web"),
-		builds + "dev/stacks/web" + lock + " false":  terraspace(builds+"dev/stacks/web", builds+"prod/stacks/db"),
-		builds + "prod/stacks/web" + lock + " false": terraspace(builds+"dev/stacks/web", builds+"prod/stacks/web"),
-		"config/terraform" + lock + " true":          terraspace("config/terraform", builds+"dev/stacks/web"),
-		"src" + lock + " true":                       {"a/terragrunt.hcl": builtFrom("../src"), "src/main.tf": "", "src" + lock: ""},
+		":false": terraspace(stack, builds+"dev/stacks/web"),
+		builds + "dev/stacks/web" + lock + ":false":  terraspace(builds+"dev/stacks/web", builds+"prod/stacks/db"),
+		builds + "prod/stacks/web" + lock + ":false": terraspace(builds+"dev/stacks/web", builds+"prod/stacks/web"),
+		"config/terraform" + lock + ":true":          terraspace("config/terraform", builds+"dev/stacks/web"),
+		"src" + lock + ":true":                       {"a/terragrunt.hcl": builtFrom("../src"), "src/main.tf": "", "src" + lock: ""},
 	} {
 		root := files.find(t, Request{}).Roots[0]
-		if got := fmt.Sprint(root.SeedLock, " ", root.SeedServes); got != want {
+		if got := fmt.Sprint(root.SeedLock, ":", root.SeedServes); got != want {
 			t.Errorf("seed = %q, want %q", got, want)
 		}
 		if root.SeedServes && !slices.Contains(root.Reads, root.SeedLock) {

@@ -102,7 +102,7 @@ func (s *scope) bind(name string, pos syntax.Pos, why **syntax.Problem) function
 	})
 }
 
-// Calls that look at files, and the pieces of templates, are work that syntax.Budget does not see.
+// Looking at files and blocks, and joining the pieces of templates, is work that syntax.Budget does not see.
 const (
 	maxWork      = 1_000_000
 	stepsPerCall = 50

@@ -107,7 +107,7 @@ func (s *scope) readTfvars(c call) (result, error) {
 	}
 	f, problem := s.parseShared(name)
 	if problem != nil {
-		return result{cty.DynamicVal, problem}, nil
+		return result{cty.DynamicVal, problem}, problem
 	}
 	vars := s.newScope(f, s.dir).lazyAttributes(f.attributes)(&demand{whole: true})
 	encoded, err := s.pure().Functions["jsonencode"].Call([]cty.Value{vars.value})

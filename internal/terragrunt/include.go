@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/org/lock-guard/internal/syntax"
@@ -47,6 +46,7 @@ func (s *scope) include(b block) *scope {
 		s.unread(what, cannotRead(syntax.At(b.attributes["path"].Range()), text, err))
 		return nil
 	}
+	s.unit.Includes = append(s.unit.Includes, name)
 	f, problem := s.parseShared(name)
 	if problem != nil {
 		s.invalid(*problem)
@@ -91,24 +91,24 @@ func (s *scope) includeVariable(d *demand) result {
 func (s *scope) exposed() lazy {
 	layers := s.layers()
 	parts := map[string]lazy{
-		"locals": s.lazyLocals(),
-		"inputs": func(*demand) result { return exposedInputs(layers) },
-		"generate": func(*demand) result {
-			return exposedGenerates(layers)
-		},
+		"locals":   s.lazyLocals(),
+		"inputs":   func(*demand) result { return exposedInputs(layers) },
+		"generate": func(*demand) result { return exposedGenerates(layers) },
 	}
 	for _, layer := range layers {
+		blocks := layer.file.blocks
+		s.spend(1 + len(layer.file.attributes) + len(blocks["terraform"]) + len(blocks["remote_state"]) + len(blocks["dependency"]))
 		for name, expr := range layer.file.attributes {
 			if name != "inputs" && name != "generate" {
 				parts[name] = func(*demand) result { return layer.eval(expr) }
 			}
 		}
 		for _, kind := range []string{"terraform", "remote_state"} {
-			for _, b := range layer.file.blocks[kind] {
+			for _, b := range blocks[kind] {
 				parts[kind] = layer.lazyAttributes(b.attributes)
 			}
 		}
-		for _, b := range layer.file.blocks["dependency"] {
+		for _, b := range blocks["dependency"] {
 			parts["dependency"] = func(*demand) result { return layer.variable("dependency", &demand{pos: b.pos}) }
 		}
 	}
@@ -165,14 +165,12 @@ func (s *scope) evalConfig(name string, pos syntax.Pos) result {
 		return result{cty.DynamicVal, problem}
 	}
 	// Faults in this file's includes matter only if the unit uses what they hide.
-	before := s.unit.Root
+	before := s.unit
 	config := s.newScope(f, path.Dir(name))
 	complete := len(config.loadIncludes()) == len(f.blocks["include"])
-	s.unit.Root = before
+	s.unit = before
 	if !complete {
 		return unknown(pos, "an include of "+syntax.Shorten(name)+" could not be read", "")
 	}
 	return config.exposed()(&demand{whole: true, pos: pos})
 }
-
-func sourceOf(f *file) hclsyntax.Expression { return f.within("terraform", "source") }

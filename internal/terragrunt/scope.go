@@ -150,6 +150,9 @@ func (s *scope) evalObject(object *hclsyntax.ObjectConsExpr) result {
 }
 
 func (s *scope) evalWhole(expr hclsyntax.Expression) result {
+	if s.spend(0) {
+		return result{cty.DynamicVal, tooMuchWork(syntax.At(expr.Range()))}
+	}
 	ctx := s.pure().NewChild()
 	var why *syntax.Problem
 	if !s.budget.Exhausted() {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
@@ -15,7 +17,7 @@ import (
 const whatSource = "which module the unit is built from"
 
 func (e *evaluation) readSource(layers []*scope) {
-	layer, expr := setting(layers, sourceOf)
+	layer, expr := setting(layers, func(f *file) hclsyntax.Expression { return f.within("terraform", "source") })
 	if expr == nil {
 		return
 	}

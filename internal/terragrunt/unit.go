@@ -62,9 +62,7 @@ func (r *Reader) Unit(name string) Unit {
 		e.invalid(*problem)
 	} else {
 		top := e.newScope(own, path.Dir(name))
-		for _, included := range top.loadIncludes() {
-			e.unit.Includes = append(e.unit.Includes, included.file.name)
-		}
+		top.loadIncludes()
 		layers := top.layers()
 		e.readSource(layers)
 		e.readGenerated(layers)
@@ -72,21 +70,19 @@ func (r *Reader) Unit(name string) Unit {
 		e.unit.Root.Inputs = inputs(layers)
 	}
 	e.unit.Reads = slices.Sorted(maps.Keys(e.reads))
+	slices.SortFunc(e.unit.Root.Unread, syntax.Problem.Compare)
+	e.unit.Root.Unread = slices.Compact(e.unit.Root.Unread)
 	return e.unit
 }
 
 func (e *evaluation) invalid(problem syntax.Problem) {
-	if !slices.Contains(e.unit.Root.Problems, problem) {
-		e.unit.Root.Problems = append(e.unit.Root.Problems, problem)
-	}
+	e.unit.Root.Problems = append(e.unit.Root.Problems, problem)
 }
 
 // unread reports that what could not be told, on the line of its cause.
 func (e *evaluation) unread(what string, why *syntax.Problem) {
 	problem := syntax.Problem{Pos: why.Pos, Message: "cannot tell " + what + ": " + why.Message, Hint: why.Hint}
-	if !slices.Contains(e.unit.Root.Unread, problem) {
-		e.unit.Root.Unread = append(e.unit.Root.Unread, problem)
-	}
+	e.unit.Root.Unread = append(e.unit.Root.Unread, problem)
 }
 
 // setting finds the expression that wins among layers.

@@ -279,25 +279,25 @@ func TestRunawayExpressionsAreRefused(t *testing.T) {
 }
 
 func FuzzUnit(f *testing.F) {
-	f.Add(withSource(`"${get_env("A") == "b" ? "x" : "git::..//y?ref=${file("r")}"}"`))
-	f.Add("include { path = \"../r.hcl\" }\ninputs = merge({ a = include.locals.a })\n-- live/prod/r.hcl --\nlocals { a = 1 }\n")
-	f.Add(generating("%{ if run_cmd(\"x\") }\nprovider \"a\" {\n  ${local.x}\n}\n%{ endif }\n%{ for k, v in [1] }${v}%{ endfor }"))
-	f.Add("generate = { a = { path = \"a.tf.json\", contents = templatefile(\"t\", { v = dependency.a }) } }\n-- live/prod/app/t --\n{\"a\": \"${v}\"}")
-	f.Add("-- " + unitFile + ".json --\n" + `{"generate": {"a": [{"path": "a.tf", "contents": "${values.a}", "disable": null}]}, "inputs": {"a": 1e9}}`)
-	f.Fuzz(func(t *testing.T, archive string) {
-		for _, file := range txtar.Parse([]byte(archive)).Files {
-			if !fs.ValidPath(file.Name) || file.Name == "." || strings.Contains(file.Name, " -> ") {
-				return
+	f.Add(withSource(`"${get_env("A") == "b" ? "x" : "git::..//y?ref=${file("b")}"}"`), "main")
+	f.Add("include { path = \"b\" }\ninputs = merge({ a = include.locals.a })\n", "locals { a = 1 }")
+	f.Add(generating("%{ if run_cmd(\"x\") }\nprovider \"a\" {\n  ${local.x}\n}\n%{ endif }\n%{ for k, v in [1] }${v}%{ endfor }"), "")
+	f.Add(`generate = { a = { path = "a.tf.json", contents = templatefile("b", { v = dependency.a }) } }`, `{"a": "${v}"}`)
+	f.Add(`generate = read_terragrunt_config("b").generate`, generating("a = ${feature.a.value}"))
+	f.Add(`{"generate": {"a": [{"path": "a.tf", "contents": "${values.a}", "disable": null}]}, "inputs": {"a": 1e9}}`, "")
+	f.Fuzz(func(t *testing.T, config, other string) {
+		files := fstest.MapFS{"a/b": {Data: []byte(other)}, "a/" + FileName: {Data: []byte(config)}, "a/" + JSONFileName: {Data: []byte(config)}}
+		reader := NewReader(files, slices.Sorted(maps.Keys(files)), nil)
+		for _, name := range []string{FileName, JSONFileName} {
+			unit := reader.Unit("a/" + name)
+			for _, name := range append(unit.Reads, unit.SourceDir) {
+				if name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "/") {
+					t.Errorf("the unit reaches %q", name)
+				}
 			}
-		}
-		unit := readUnit(archive, nil)
-		for _, name := range append(unit.Reads, unit.SourceDir) {
-			if name == ".." || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "/") {
-				t.Errorf("the unit reaches %q", name)
+			if strings.Contains(describeSource(unit), module.UnknownText) && !strings.Contains(config+other, module.UnknownText) {
+				t.Error("an unknown source is passed on")
 			}
-		}
-		if source := unit.Root.Source; source != nil && source.Remote.Text == module.UnknownText && !strings.Contains(archive, module.UnknownText) {
-			t.Error("an unknown source is passed on")
 		}
 	})
 }

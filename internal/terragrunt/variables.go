@@ -127,6 +127,7 @@ func (s *scope) variable(name string, d *demand) result {
 func (s *scope) featureVariable(d *demand) result {
 	flags := map[string]lazy{}
 	for _, layer := range s.layers() {
+		s.spend(len(layer.file.blocks["feature"]))
 		for _, b := range layer.file.blocks["feature"] {
 			if expr := b.attributes["default"]; expr != nil {
 				flags[b.label] = layer.lazyAttributes(attributes{"value": expr})
