@@ -2,12 +2,14 @@ package survey
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"maps"
 	"path"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,6 +36,9 @@ type Reader struct {
 	Platforms func(dir string) []provider.Platform
 	// Ignored holds, by its path, the ignore rule of each lock that has one.
 	Ignored map[string]IgnoreRule
+
+	// parsed holds a Lock for each distinct content, by its SHA-256: many roots have the same.
+	parsed *sync.Map
 }
 
 // LockPath returns where the lock of a folder lies, or would lie.
@@ -41,6 +46,7 @@ func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
 
 // Sites reads the roots of an estate, and every lock in it.
 func (r Reader) Sites(ctx context.Context, estate discover.Estate) []Site {
+	r.parsed = &sync.Map{}
 	sites := make([]Site, len(estate.Roots))
 	inParallel(len(sites), func(i int) { sites[i] = r.rootSite(ctx, estate.Roots[i]) })
 
@@ -123,8 +129,15 @@ func (r Reader) lock(name string) Lock {
 		lock.Flaws = []lockfile.Flaw{{Message: "it cannot be read: " + errors.Unwrap(err).Error()}}
 		return lock
 	}
+	digest := sha256.Sum256(content)
+	if same, seen := r.parsed.Load(digest); seen {
+		lock = same.(Lock)
+		lock.Path = target
+		return lock
+	}
 	// An empty lock exists, which a nil Content would deny.
 	lock.Content, lock.File = append([]byte{}, content...), lockfile.Parse(content)
+	r.parsed.Store(digest, lock)
 	return lock
 }
 
