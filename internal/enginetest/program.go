@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// StrictVariable, when set to 1, turns a missing program from a skip into a failure.
+// StrictVariable turns a missing program from a skip into a failure, when it is 1.
 const StrictVariable = "LOCK_GUARD_TEST_STRICT"
 
 // Program returns the path of a program on PATH. Without it, the test is

@@ -78,11 +78,12 @@ func (in *instance) evaluate(tree hclsyntax.Expression) outcome {
 			return found
 		}
 		firstGap = cmp.Or(firstGap, found.gap)
-		if name == "" {
+		switch {
+		case name == "":
 			ctx.Variables[root] = cty.DynamicVal
-		} else if objects[root] == nil {
+		case objects[root] == nil:
 			objects[root] = map[string]cty.Value{name: found.value}
-		} else {
+		default:
 			objects[root][name] = found.value
 		}
 	}

@@ -70,11 +70,12 @@ func (g *generator) damage(lock string) damaged {
 			result.text += e.String()
 			continue
 		}
-		if g.chance(55) {
+		switch {
+		case g.chance(55):
 			e = g.damageHashes(e)
-		} else if g.chance(50) {
+		case g.chance(50):
 			e = g.damageVersion(e)
-		} else {
+		default:
 			result.text += g.damageBlock(e)
 			continue
 		}

@@ -116,11 +116,11 @@ func (g *generator) providerBlock(name string) block {
 // call returns a module block, followed by what its source is computed from.
 func (g *generator) call(into files, dir, name, source string) []block {
 	call := block{kind: "module", labels: []string{name}, arguments: []argument{{"source", text(source)}}}
-	switch {
-	case g.chance(12):
+	if g.chance(12) {
 		call.arguments[0].value = template("trimprefix(local." + name + `, "x")`)
 		return []block{call, {kind: "locals", arguments: []argument{{name, text("x" + source)}}}}
-	case g.chance(12):
+	}
+	if g.chance(12) {
 		call.arguments[0].value = template("var." + name)
 		variable := block{kind: "variable", labels: []string{name}, arguments: []argument{{"default", text(source)}}}
 		if dir == rootDir && g.chance(50) {

@@ -88,7 +88,7 @@ func estimateFormat(args []cty.Value) int {
 		if verb[3] != "" {
 			repeats++
 		}
-		if numeric = numeric || !strings.Contains("svqt%", verb[4]); steps > MaxSteps {
+		if numeric = numeric || !strings.ContainsAny(verb[4], "svqt%"); steps > MaxSteps {
 			return overweight
 		}
 	}
