@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/enginetest"
 	"github.com/org/lock-guard/internal/forgetest"
 	"github.com/org/lock-guard/internal/gittest"
 	"github.com/org/lock-guard/internal/registrytest"
@@ -27,6 +28,7 @@ type (
 // world is a repository on the GitHub stand-in, and a registry with null and random.
 type world struct {
 	t        *testing.T
+	binary   string
 	registry *registrytest.Server
 	github   *forgetest.Server
 	// clone is where people work.
@@ -40,7 +42,7 @@ const providerVersion = "3.2.0"
 // newWorld starts main with a sound root in prod, and what seed adds.
 func newWorld(t *testing.T, seed func(w *world) files) *world {
 	t.Parallel()
-	w := &world{t: t, registry: registrytest.New(t), clone: gittest.Init(t)}
+	w := &world{t: t, binary: enginetest.Binary(t), registry: registrytest.New(t), clone: gittest.Init(t)}
 	for _, name := range []string{"null", "random"} {
 		w.registry.Publish(registrytest.Release{Source: "hashicorp/" + name, Version: providerVersion})
 	}
@@ -173,7 +175,7 @@ func (j *job) run(with inputs) step {
 	}
 	maps.Copy(env, j.env)
 
-	command := exec.Command(binary, "action")
+	command := exec.Command(j.binary, "action")
 	var log bytes.Buffer
 	command.Dir, command.Stdout, command.Stderr = j.workspace.Dir, &log, &log
 	for name, value := range env {

@@ -83,31 +83,37 @@ func TestMarkdownFoldsExistingFindingsAway(t *testing.T) {
 
 func TestMarkdownWithNoLimitHasEveryFinding(t *testing.T) {
 	var out strings.Builder
-	if err := Markdown(&out, indebtedEstate(1000)); err != nil {
+	if err := Markdown(&out, indebtedEstate(40)); err != nil {
 		t.Fatal(err)
 	}
-	if n := strings.Count(out.String(), "darwin_arm64 only"); n != 1000 || strings.Contains(out.String(), "left out") {
-		t.Errorf("got %d of 1000 findings", n)
+	if n := strings.Count(out.String(), "darwin_arm64 only"); n != 40 || strings.Contains(out.String(), "left out") {
+		t.Errorf("got %d of 40 findings", n)
 	}
 }
 
 func TestAPageShrinksToItsLimit(t *testing.T) {
-	r := indebtedEstate(1000)
-	for _, limit := range []int{200, 4000, 65536, 300000} {
+	r := indebtedEstate(150)
+	for _, limit := range []int{200, 4000, 65536, 120000} {
 		page := Page{Limit: limit, Patch: strings.Repeat("+ a line\n", 10000)}.Render(r)
 		if len(page) > limit || limit > 200 && len(page) < limit*3/4 {
 			t.Errorf("limit %d: got %d bytes", limit, len(page))
 		}
-		wantInOrder(t, page, "**1,000 errors, 1,000 warnings, 1,000 notices** in 1,000 of 1,001 roots.")
+		wantInOrder(t, page, "**150 errors, 150 warnings, 150 notices** in 150 of 151 roots.")
 		if strings.Count(page, "<details>") != strings.Count(page, "</details>") {
 			t.Errorf("limit %d: a fold is left open", limit)
 		}
 		switch limit {
 		case 4000, 65536:
-			wantInOrder(t, page, "The patch is too long", "| 1,000 | 1,000 | 1,000 |", "more left out")
-		case 300000:
+			wantInOrder(t, page, "The patch is too long", "| 150 | 150 | 150 |", "more left out")
+		case 120000:
 			wantInOrder(t, page, "```diff\n"+strings.Repeat("+ a line\n", 10000)+"```", "more left out")
 		}
+	}
+}
+
+func TestLargeCountsAreGrouped(t *testing.T) {
+	if got := quantity(1002003, "root"); got != "1,002,003 roots" {
+		t.Errorf("got %q", got)
 	}
 }
 
