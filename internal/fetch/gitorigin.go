@@ -58,6 +58,9 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 	g.url = bare.String()
 	host := address.Hostname()
 	switch {
+	case strings.HasPrefix(address.Opaque, ":"):
+		// HELPER::ADDRESS
+		return foreignOrigin{"git remote helper", address.String()}, nil
 	case address.Opaque != "" && !strings.HasPrefix(address.Opaque, "-"):
 		// HOST:PATH, which git reaches by SSH.
 		host, g.sshHost, g.sshPath, g.server = address.Scheme, address.Scheme, address.Opaque, "ssh://"+address.Scheme

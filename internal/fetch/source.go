@@ -92,9 +92,6 @@ func parseAddress(text string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	if kind == "git" && forcedKind.MatchString(address) {
-		return source{foreignOrigin{"git remote helper", address}, subdir}, nil
-	}
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme == "" {
 		return source{}, invalid("it is not an address of a module", sourceHint)

@@ -75,6 +75,8 @@ func TestSourcesLeftToTheEngines(t *testing.T) {
 		"hg::https://example.test/n":           "hg sources",
 		"oci://example.test/n":                 "oci sources",
 		"git::ext::helper":                     "remote helper",
+		"git::a-b::helper":                     "remote helper",
+		"git::":                                "remote helper",
 		"git::codecommit://net":                "remote helper",
 		"/srv/net":                             "absolute path",
 		"git::file:///srv/net":                 "this machine's disk",
