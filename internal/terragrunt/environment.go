@@ -1,50 +1,6 @@
 package terragrunt
 
-import (
-	"path"
-	"regexp"
-	"strings"
-
-	"github.com/org/lock-guard/internal/syntax"
-)
-
-// A stranger's pull request can make any value that an expression sees show in a
-// message or in the address of a module, if need be one bit at a time. So a value
-// that could be a secret never enters an expression at all.
-var (
-	secretName  = regexp.MustCompile(`(?i)token|secret|pass|pwd|key|cred|auth|private|cookie|session|^(input|actions)_`)
-	publicValue = regexp.MustCompile(`(?i)^(` +
-		`|true|false|0|1|yes|no|main|master` +
-		`|(dev(elop(ment)?)?|test(ing)?|qa|uat|stg|stag(e|ing)|(pre|non)?-?prod(uction)?|prd|sandbox|local)\d?` +
-		`|[a-z]{2}(-gov)?-(north|south|east|west|central){1,2}-\d` +
-		`|([~>=<]{1,2} ?)?(v\d{1,4}|v?\d{1,4}(\.\d{1,4}){1,2})(-(alpha|beta|rc|pre)\.?\d{0,3})?` +
-		`)$`)
-)
-
-// publicVariables picks the variables that plainly hold no secret: their value is
-// a version, a switch, a stage, a region, or the name of a file or folder in listed.
-func publicVariables(env map[string]string, listed []string) map[string]bool {
-	public, byValue := map[string]bool{}, map[string][]string{}
-	for name, value := range env {
-		switch {
-		case secretName.MatchString(name) && value != "":
-		case publicValue.MatchString(value):
-			public[name] = true
-		default:
-			byValue[value] = append(byValue[value], name)
-		}
-	}
-	for _, name := range listed {
-		for element := range strings.SplitSeq(name, "/") {
-			for _, value := range []string{element, strings.TrimSuffix(element, path.Ext(element))} {
-				for _, variable := range byValue[value] {
-					public[variable] = true
-				}
-			}
-		}
-	}
-	return public
-}
+import "github.com/org/lock-guard/internal/syntax"
 
 func (s *scope) getEnv(c call) (result, error) {
 	name := c.text(0)

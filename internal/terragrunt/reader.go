@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/org/lock-guard/internal/publicenv"
 	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
 )
@@ -41,7 +42,7 @@ type Reader struct {
 func NewReader(files fs.FS, listed []string, env map[string]string) *Reader {
 	return &Reader{
 		files: files, listed: listed, env: env,
-		public: sync.OnceValue(func() map[string]bool { return publicVariables(env, listed) }),
+		public: sync.OnceValue(func() map[string]bool { return publicenv.Names(env, listed) }),
 		pure:   sync.OnceValue(func() *hcl.EvalContext { return &hcl.EvalContext{Functions: syntax.Functions()} }),
 	}
 }

@@ -1,0 +1,65 @@
+// Package publicenv decides which environment variables the repository's
+// expressions may see. A stranger's pull request can make any value that an
+// expression sees show in a message or in the address of a module, if need be one
+// bit at a time. So a value that could be a secret never enters an expression.
+package publicenv
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	secretName  = regexp.MustCompile(`(?i)token|secret|pass|pwd|key|cred|auth|private|cookie|session|^(input|actions)_`)
+	publicValue = regexp.MustCompile(`(?i)^(` +
+		`|true|false|0|1|yes|no|main|master` +
+		`|(dev(elop(ment)?)?|test(ing)?|qa|uat|stg|stag(e|ing)|(pre|non)?-?prod(uction)?|prd|sandbox|local)\d?` +
+		`|[a-z]{2}(-gov)?-(north|south|east|west|central){1,2}-\d` +
+		`|([~>=<]{1,2} ?)?(v\d{1,4}|v?\d{1,4}(\.\d{1,4}){1,2})(-(alpha|beta|rc|pre)\.?\d{0,3})?` +
+		`)$`)
+)
+
+// Names picks the variables that plainly hold no secret: their value is a
+// version, a switch, a stage, a region, or is made of the names of files and
+// folders in listed, as a local module's path is.
+func Names(env map[string]string, listed []string) map[string]bool {
+	public, paths := map[string]bool{}, map[string][]string{}
+	known := map[string]bool{}
+	for name, value := range env {
+		switch {
+		case secretName.MatchString(name) && value != "":
+		case publicValue.MatchString(value):
+			public[name] = true
+		default:
+			paths[name] = strings.Split(value, "/")
+			for _, element := range paths[name] {
+				known[element] = element == "." || element == ".."
+			}
+		}
+	}
+	markListed(known, listed)
+	for name, elements := range paths {
+		if !slices.ContainsFunc(elements, func(element string) bool { return !known[element] }) {
+			public[name] = true
+		}
+	}
+	return public
+}
+
+// markListed marks the keys of known that name a file or folder in listed, with or without its extension.
+func markListed(known map[string]bool, listed []string) {
+	if len(known) == 0 {
+		return
+	}
+	for _, name := range listed {
+		for element := range strings.SplitSeq(name, "/") {
+			for _, word := range []string{element, strings.TrimSuffix(element, path.Ext(element))} {
+				if _, sought := known[word]; sought && word != "" {
+					known[word] = true
+				}
+			}
+		}
+	}
+}
