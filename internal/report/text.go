@@ -117,8 +117,8 @@ func (s Style) writeTally(out io.Writer, r Report) {
 	for _, note := range r.Notes {
 		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), actions.Inert(note))
 	}
-	verdict := verdictOf(r)
-	line := []string{s.paint(colourOf(verdict.worst), verdict.headline) + verdict.rest}
+	v := verdictOf(r)
+	line := []string{s.paint(colourOf(v.worst), v.headline) + v.rest}
 	if r.DryRun {
 		line = append(line, "Without --dry-run, "+quantity(len(r.Changes), "file")+" would change.")
 	}

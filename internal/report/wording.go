@@ -9,18 +9,18 @@ import (
 	"github.com/org/lock-guard/internal/rules"
 )
 
-// pageVerdict is a run in one line. It holds no text from the repository.
-type pageVerdict struct {
+// verdict is a run in one line. It holds no text from the repository.
+type verdict struct {
 	worst rules.Severity
 	// The line is headline, which a page stresses, and then rest.
 	headline, rest string
 }
 
-func (v pageVerdict) String() string { return v.headline + v.rest }
+func (v verdict) String() string { return v.headline + v.rest }
 
-func verdictOf(r Report) pageVerdict {
+func verdictOf(r Report) verdict {
 	tally := r.Tally()
-	var v pageVerdict
+	var v verdict
 	var counts []string
 	for _, level := range []struct {
 		severity rules.Severity
