@@ -36,6 +36,7 @@ func essenceOf(kind fileKind) essence {
 		// A source in this package, or in one that it calls, may be computed from any of these.
 		"module": {all: true}, "locals": {all: true},
 		"variable": {arguments: []string{"default", "type", "const", "nullable"}},
+		"output":   {},
 	}}
 }
 

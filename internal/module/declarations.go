@@ -24,6 +24,8 @@ type declarations struct {
 	resources         resourceList
 	imports           []importBlock
 	calls             []call
+	// names holds the variables, outputs and locals, each keyed by its kind and name.
+	names resourceList
 }
 
 // providerBlock is a provider's configuration.
@@ -46,13 +48,13 @@ func (d *document) declarations() *declarations {
 		if failure != nil {
 			return &declarations{faults: []fault{*failure}, broken: true}
 		}
-		r := reader{declarations: &declarations{holes: body.holes}, doc: d, packed: new(bytes.Buffer)}
+		r := reader{declarations: &declarations{holes: body.holes}, doc: d, packedResources: new(bytes.Buffer), packedNames: new(bytes.Buffer)}
 		if d.kind == testFile {
 			r.readTest(body.Body)
 		} else {
 			r.readConfig(body.Body)
 		}
-		r.resources = resourceList(r.packed.String())
+		r.resources, r.names = resourceList(r.packedResources.String()), resourceList(r.packedNames.String())
 		return r.declarations
 	})
 }
@@ -62,8 +64,8 @@ func (d *document) declarations() *declarations {
 type reader struct {
 	*declarations
 	doc *document
-	// packed becomes the list of resources.
-	packed *bytes.Buffer
+
+	packedResources, packedNames *bytes.Buffer
 }
 
 func (r reader) report(f fault) { r.faults = append(r.faults, f) }
@@ -104,6 +106,14 @@ func (r reader) readBlock(block syntax.Block) {
 	case "module":
 		if r.hasLabels(block, 1) {
 			r.readCall(block.Labels[0], block)
+		}
+	case "variable", "output":
+		if r.hasLabels(block, 1) {
+			resource{key: block.Type + " " + block.Labels[0], line: block.Line}.packInto(r.packedNames)
+		}
+	case "locals":
+		for _, attribute := range block.Attributes {
+			resource{key: "local " + attribute.Name, line: attribute.Line}.packInto(r.packedNames)
 		}
 	default:
 		if isUnknown(block.Type) {

@@ -107,7 +107,7 @@ func jsonSchema(kind fileKind) syntax.Schema {
 	case configFile:
 		return syntax.Schema{
 			"terraform": {Blocks: syntax.Schema{"required_providers": {}, "backend": {Labels: 1}, "cloud": {}}},
-			"provider":  {Labels: 1}, "module": {Labels: 1}, "variable": {Labels: 1}, "locals": {}, "import": {},
+			"provider":  {Labels: 1}, "module": {Labels: 1}, "variable": {Labels: 1}, "output": {Labels: 1}, "locals": {}, "import": {},
 			"resource": {Labels: 2}, "data": {Labels: 2}, "ephemeral": {Labels: 2}, "action": {Labels: 2},
 			"check": {Labels: 1, Blocks: syntax.Schema{"data": {Labels: 2}}},
 		}

@@ -76,10 +76,11 @@ func describe(tree module.Tree) []string {
 
 // treeCase is a repository, and the description of one root's tree.
 type treeCase struct {
-	name   string
-	files  files
-	remote map[string]files
-	env    map[string]string
+	name     string
+	files    files
+	remote   map[string]files
+	env      map[string]string
+	withheld map[string]bool
 	// root is the top folder for Terraform, where it does not say.
 	root module.Root
 	want []string
@@ -102,7 +103,7 @@ func (c treeCase) tree(t *testing.T, distilled bool) module.Tree {
 	if c.root.Engine == "" {
 		c.root.Engine = provider.Terraform
 	}
-	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: served, Env: c.env}).Tree(t.Context(), c.root)
+	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: served, Env: c.env, Withheld: c.withheld}).Tree(t.Context(), c.root)
 }
 
 func distil(t testing.TB, pkg fs.FS) fstest.MapFS {

@@ -57,7 +57,7 @@ func FuzzTemplated(f *testing.F) {
 
 func TestDistilKeepsOnlyTheEssence(t *testing.T) {
 	kept, err := module.Distil(files{
-		"a.tf":      "# A comment.\nresource \"a_x\" \"a\" {\n  secret = 1\n  provider = b\n}\noutput \"o\" {}\n",
+		"a.tf":      "# A comment.\nresource \"a_x\" \"a\" {\n  secret = 1\n  provider = b\n}\nmoved {}\n",
 		"README.md": "", ".git/config": "", "empty/notes.txt": "",
 	}.fs())
 	want := map[string][]byte{"a.tf": []byte("\nresource \"a_x\" \"a\" {\n\nprovider = b\n}\n"), "empty/.lock-guard-folder": {}}

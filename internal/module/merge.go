@@ -3,6 +3,7 @@ package module
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/org/lock-guard/internal/provider"
 )
@@ -50,6 +51,7 @@ type merger struct {
 	requirementAt site
 
 	entryIndex, providerIndex, resourceIndex, callIndex map[string]int
+	nameSites                                           map[string]site
 	// holes says that some document is a template, whose branches may each declare the same thing.
 	holes bool
 }
@@ -59,6 +61,7 @@ func merge(files []file, engine provider.Engine, partial bool) *module {
 	m := merger{
 		module:     &module{engine: engine, files: selectFiles(files, configFile, engine), partial: partial},
 		entryIndex: map[string]int{}, providerIndex: map[string]int{}, resourceIndex: map[string]int{}, callIndex: map[string]int{},
+		nameSites: map[string]site{},
 	}
 	for _, f := range m.files {
 		declared := f.doc.declarations()
@@ -72,6 +75,7 @@ func merge(files []file, engine provider.Engine, partial bool) *module {
 		m.addProviders(f.doc, override)
 		m.addResources(f.doc, override)
 		m.addCalls(f.doc, override)
+		m.checkNames(f.doc, override)
 	}
 	m.findUses()
 	return m.module
@@ -186,6 +190,24 @@ func (m *merger) addCalls(doc *document, override bool) {
 		default:
 			m.callIndex[c.name] = len(m.calls)
 			m.calls = append(m.calls, c)
+		}
+	}
+}
+
+// checkNames reports the variables, outputs and locals that repeat, or that override nothing.
+func (m *merger) checkNames(doc *document, override bool) {
+	describe := func(key string) string {
+		kind, name, _ := strings.Cut(key, " ")
+		return kind + " " + strconv.Quote(name)
+	}
+	for named := range doc.declarations().names.all {
+		switch first, exists := m.nameSites[named.key]; {
+		case override && !exists:
+			m.baseless(doc.at(named.line), describe(named.key))
+		case !override && exists:
+			m.duplicate(doc.at(named.line), describe(named.key), first)
+		case !override:
+			m.nameSites[named.key] = doc.at(named.line)
 		}
 	}
 }

@@ -84,6 +84,13 @@ func TestInvalidConfiguration(t *testing.T) {
 		one("labels", `resource "a_x" {}`, "a.tf:1: invalid: a resource block takes two labels, not 1"),
 		one("stray argument", `region = "x"`, `a.tf:1: invalid: the argument "region" stands outside any block`),
 		one("duplicate", uses("a")+uses("a"), "a.tf:1: hashicorp/a", `a.tf:2: invalid: resource "a_x" "a" is declared a second time, after a.tf:1`),
+		one("duplicate variable", "variable \"v\" {}\noutput \"v\" {}\nvariable \"v\" {}", `a.tf:3: invalid: variable "v" is declared a second time, after a.tf:1`),
+		one("duplicate local", "locals { v = 1 }\nlocals { v = 2 }", `a.tf:2: invalid: local "v" is declared a second time, after a.tf:1`),
+		{
+			name: "no output to override, in a package", files: files{"a.tf": calls("p", `"p"`)},
+			remote: map[string]files{"p": {"a.tf": "output \"a\" {\n}", "override.tf": "output \"a\" {}\noutput \"b\" {\n}"}},
+			want:   []string{`a.tf:2: invalid: at override.tf:2 in p: there is no output "b" to override`},
+		},
 		one("no source", `module "m" {}`, `a.tf:1: invalid: module "m" has no source`),
 		one("version of a local module", calls("m", `"./m"`, `version = "1"`), `a.tf:3: invalid: module "m" has a version, which only a registry's modules take`),
 		{name: "nothing to override", files: files{"override.tf": uses("a")}, want: []string{`override.tf:1: invalid: there is no resource "a_x" "a" to override`}},

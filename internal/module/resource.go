@@ -60,7 +60,7 @@ type importBlock struct {
 func (r reader) readResource(block syntax.Block) {
 	if r.hasLabels(block, 2) {
 		key := resourceKey(block.Type, block.Labels[0], block.Labels[1])
-		resource{key: key, provider: r.providerArgument(block), line: block.Line}.packInto(r.packed)
+		resource{key: key, provider: r.providerArgument(block), line: block.Line}.packInto(r.packedResources)
 	}
 }
 

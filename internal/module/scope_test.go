@@ -76,6 +76,12 @@ func TestComputedSources(t *testing.T) {
 			root:  tofu, want: cannot("unread", "the value of var.v does not suit its type, or is too large"),
 		},
 		{
+			name: "a withheld variable is not used, nor is the default that it replaces", files: with(byVariable, nil),
+			env: map[string]string{"TF_VAR_v": "b"}, withheld: map[string]bool{"TF_VAR_v": true},
+			want: cannot("unread", "the value of TF_VAR_v is not used, as it could be a secret"),
+		},
+		{name: "tfvars beats a withheld variable", files: with(byVariable, files{"terraform.tfvars": `v = "b"`}), withheld: map[string]bool{"TF_VAR_v": true}, want: b},
+		{
 			name: "the environment is not shown", files: with(byVariable, nil), env: map[string]string{"TF_VAR_v": "s3cret"},
 			want: []string{`a.tf:2: invalid: module "m" names the folder "./${var.v}", which does not exist`},
 		},

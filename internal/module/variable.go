@@ -72,6 +72,12 @@ func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 			return in.evaluateLazily(assigned), true
 		}
 	}
+	if w.loader.config.Withheld["TF_VAR_"+name] {
+		return unknown(gap{
+			cause: fmt.Sprintf("the value of TF_VAR_%s is not used, as it could be a secret", name),
+			hint:  "if it is none, put it in terraform.tfvars or in a default",
+		}), true
+	}
 	if text, ok := w.loader.config.Env["TF_VAR_"+name]; ok {
 		w.readEnvironment = true
 		if wanted.IsPrimitiveType() || wanted == cty.NilType {
