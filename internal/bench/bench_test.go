@@ -54,7 +54,7 @@ func TestOtherHashesFailARun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := e.checkHashes(want); (err == nil) != passes {
+		if err := e.checkHashes(want, false); (err == nil) != passes {
 			t.Errorf("%q: %v", lock, err)
 		}
 	}

@@ -109,13 +109,15 @@ func (e estate) emptyLocks() error {
 var hashPattern = regexp.MustCompile(`\b(h1|zh):[^"]+`)
 
 // checkHashes fails unless every lock holds exactly the wanted hashes, which are sorted.
-func (e estate) checkHashes(want []string) error {
+func (e estate) checkHashes(want []string, omitsZH bool) error {
+	excused := func(hash string) bool { return omitsZH && strings.HasPrefix(hash, "zh:") }
+	want = slices.DeleteFunc(slices.Clone(want), excused)
 	for _, root := range e.roots {
 		lock, err := os.ReadFile(filepath.Join(root, lockName))
 		if err != nil {
 			return err
 		}
-		if got := sortedHashes(string(lock)); !slices.Equal(got, want) {
+		if got := slices.DeleteFunc(sortedHashes(string(lock)), excused); !slices.Equal(got, want) {
 			return fmt.Errorf("the lock of %s has the hashes %q, not %q", filepath.Base(root), got, want)
 		}
 	}

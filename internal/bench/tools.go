@@ -18,6 +18,8 @@ type tool struct {
 	// cacheFlag or cacheVariable tells the program of its cache folder.
 	cacheFlag, cacheVariable string
 	env                      []string
+	// omitsZH says that its locks may lack the signed checksums.
+	omitsZH bool
 }
 
 func (b *bench) lockingTools() []tool {
@@ -32,8 +34,10 @@ func (b *bench) lockingTools() []tool {
 			env: []string{"TFREGISTRY_BASE_URL=" + b.registry.RegistryURL("registry.terraform.io")},
 		},
 		{
-			peer: "terraform-cached", title: "`terraform providers lock -enable-plugin-cache`", program: "terraform",
+			peer: "terraform-cached", title: "`terraform providers lock`, forced to use its plugin cache (which loses the `zh:` lines)", program: "terraform",
 			args: append(slices.Clone(terraform), "-enable-plugin-cache"), perRoot: true, cacheVariable: "TF_PLUGIN_CACHE_DIR",
+			// Without this it shuns the cache for a provider that the lock does not have yet.
+			env: []string{"TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE=1"}, omitsZH: true,
 		},
 		{peer: "terraform", title: "`terraform providers lock`", program: "terraform", args: terraform, perRoot: true},
 	}

@@ -54,7 +54,7 @@ func (b *bench) coldFix(ctx context.Context, title string, roots int, providers 
 			defer os.RemoveAll(cacheDir)
 			s, err := b.measure(ctx, t, e, cacheDir)
 			if err == nil {
-				err = e.checkHashes(want)
+				err = e.checkHashes(want, t.omitsZH)
 			}
 			return s, err
 		})
