@@ -2,12 +2,16 @@ package enginetest
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"testing"
+
+	"golang.org/x/mod/semver"
 )
 
 // Platform is the running platform, as the engines name it.
@@ -19,7 +23,8 @@ type Engine struct {
 	env  []string
 }
 
-// NewEngine finds a program as Program does. It runs with a home folder of its own, PATH, and env.
+// NewEngine finds terraform or tofu as Program does; one too old for the tests'
+// syntax counts as missing. It runs with a home folder of its own, PATH, and env.
 func NewEngine(t testing.TB, name string, env map[string]string) Engine {
 	t.Helper()
 	engine := Engine{path: Program(t, name)}
@@ -32,7 +37,18 @@ func NewEngine(t testing.TB, name string, env map[string]string) Engine {
 	for variable, value := range all {
 		engine.env = append(engine.env, variable+"="+value)
 	}
+	oldest := map[string]string{"terraform": "v1.15.0", "tofu": "v1.11.0"}[name]
+	if found := engine.version(t); semver.Compare(found, oldest) < 0 {
+		missing(t, fmt.Sprintf("%s is %s, and the tests need %s or later", engine.path, found, oldest))
+	}
 	return engine
+}
+
+// version reads a first line such as "Terraform v1.15.5".
+func (e Engine) version(t testing.TB) string {
+	t.Helper()
+	output, _ := e.Run(t, t.TempDir(), "version")
+	return regexp.MustCompile(`v\d+\.\d+\.\d+`).FindString(output)
 }
 
 // Run runs the engine in dir, and returns all that it printed and whether it succeeded.
