@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/org/lock-guard/internal/lockfile"
@@ -109,4 +110,17 @@ func TestRootWithAbsurdlyManyProvidersIsRefusedAlone(t *testing.T) {
 	w.Write(files{"vast/main.tf": text})
 	w.json("check").is(0, "warning unread-module vast/main.tf:1").says("over 1000 providers")
 	w.requested(1, registrytest.Versions)
+}
+
+func TestVariablesFromTheEnvironmentAreNotShown(t *testing.T) {
+	w := newWorld(t)
+	w.env["TF_VAR_secret"] = "hunter2"
+	variable := "variable \"secret\" {\n  const = true\n}\n"
+	w.Write(files{
+		"local/main.tf":  root() + variable + "module \"m\" {\n  source = \"./${var.secret}\"\n}\n",
+		"remote/main.tf": root() + variable + "module \"m\" {\n  source = \"" + w.registry.URL() + "/${var.secret}.zip\"\n}\n",
+	})
+	if o := w.json("check"); len(o.Findings) != 2 || strings.Contains(o.stdout+o.stderr+fmt.Sprint(w.registry.Requests()), "hunter2") {
+		t.Errorf("%s%s%v", o.stdout, o.stderr, w.registry.Requests())
+	}
 }

@@ -58,7 +58,6 @@ func (p pinner) wrapperSupplies(root module.Root, name string) bool {
 }
 
 func (p pinner) Reread(changes []plan.Change) func(survey.Root) module.Tree {
-	session := p.view.session
-	loader := module.NewLoader(module.Config{Files: withChanges(p.view.snapshot, changes), Fetcher: session.fetcher, Env: session.config.Env})
+	loader := p.view.newLoader(withChanges(p.view.snapshot, changes), p.view.session.fetcher)
 	return func(root survey.Root) module.Tree { return loader.Tree(p.ctx, root.Module) }
 }

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/discover"
 	"github.com/org/lock-guard/internal/module"
+	"github.com/org/lock-guard/internal/publicenv"
 	"github.com/org/lock-guard/internal/survey"
 	"github.com/org/lock-guard/internal/syntax"
 	"github.com/org/lock-guard/internal/worktree"
@@ -19,6 +23,7 @@ type view struct {
 	session  *Session
 	snapshot *worktree.Snapshot
 	settings settings
+	withheld map[string]bool
 	// loader reads whole trees. Its summaries serve discovery, so that a file is parsed once.
 	loader *module.Loader
 	// local reads trees without their remote modules, and so asks no host.
@@ -26,11 +31,24 @@ type view struct {
 }
 
 func (s *Session) view(snapshot *worktree.Snapshot, settings settings) view {
-	return view{
-		session: s, snapshot: snapshot, settings: settings,
-		loader: module.NewLoader(module.Config{Files: snapshot, Fetcher: s.fetcher, Env: s.config.Env}),
-		local:  module.NewLoader(module.Config{Files: snapshot, Env: s.config.Env}),
+	v := view{session: s, snapshot: snapshot, settings: settings, withheld: withheldVariables(s.config.Env, snapshot.Files())}
+	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
+	return v
+}
+
+func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
+	return module.NewLoader(module.Config{Files: files, Fetcher: fetcher, Env: v.session.config.Env, Withheld: v.withheld})
+}
+
+// withheldVariables names the TF_VAR_ variables that could be secrets.
+func withheldVariables(env map[string]string, listed []string) map[string]bool {
+	variables := maps.Clone(env)
+	maps.DeleteFunc(variables, func(name, _ string) bool { return !strings.HasPrefix(name, "TF_VAR_") })
+	public, withheld := publicenv.Names(variables, listed), map[string]bool{}
+	for name := range variables {
+		withheld[name] = !public[name]
 	}
+	return withheld
 }
 
 // Estate finds the selected roots of the working tree or, given a base, those
