@@ -81,7 +81,7 @@ func (c *cli) execute(ctx context.Context) (err error) {
 type runError struct{ error }
 
 func (c *cli) complain(err error) {
-	if joined, many := err.(interface{ Unwrap() []error }); many { //nolint:errorlint // only the outermost error is split into lines
+	if joined, many := err.(interface{ Unwrap() []error }); many {
 		for _, each := range joined.Unwrap() {
 			c.complain(each)
 		}

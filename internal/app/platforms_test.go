@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,7 +56,7 @@ func TestEntryWithoutHashes(t *testing.T) {
 func TestFourHashesForTheWrongPlatforms(t *testing.T) {
 	w := newWorld(t)
 	others := []string{"freebsd_amd64", "linux_386", "windows_amd64"}
-	all := append(others, four...)
+	all := slices.Concat(others, four)
 	release := w.registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: all})
 	w.widgetRoot("prod", release.Hashes(append(others, "darwin_arm64")...)...)
 	w.json("check").is(1, macOnly+" fixable").says("darwin_arm64 and 3 other platforms")

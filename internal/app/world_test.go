@@ -228,7 +228,7 @@ func (o outcome) changed(paths ...string) outcome {
 	return o
 }
 
-func (o outcome) checked(roots ...string) outcome {
+func (o outcome) checked(roots ...string) {
 	o.t.Helper()
 	var got []string
 	for _, r := range o.Roots {
@@ -237,7 +237,6 @@ func (o outcome) checked(roots ...string) outcome {
 	if !slices.Equal(got, roots) {
 		o.t.Errorf("checked %q, want %q", got, roots)
 	}
-	return o
 }
 
 func (o outcome) says(texts ...string) outcome {
