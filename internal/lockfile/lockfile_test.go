@@ -97,6 +97,7 @@ func TestFlaws(t *testing.T) {
 		{`"h1:AAAA",`, strings.Repeat(`"h1:AAAA",`, MaxHashes), 7, "over 1000 hashes", false},
 		{"constraints", "platforms", 6, "platforms", false},
 		{"  ]\n}", "  ]", 4, "", false},
+		{canonical, strings.ReplaceAll(canonical, "\n", "\r"), 0, "CR alone", false},
 		{canonical, "\xff\xfe#\x00 \x00", 0, "UTF-16", false},
 	} {
 		src := strings.Replace(canonical, tc.old, tc.new, 1)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/syntax"
 )
 
 // Parse reads a lock. It never fails: what is wrong is in the File's Flaws.
@@ -46,6 +47,9 @@ type text struct {
 }
 
 func readEntries(src []byte) ([]Entry, []Flaw) {
+	if problem := syntax.CheckLineEndings(Name, src); problem != nil {
+		return nil, []Flaw{*flawOf(problem)}
+	}
 	blocks, plain := scanPlainBlocks(src)
 	if !plain {
 		var flaw *Flaw

@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,7 +22,7 @@ const FileName = ".lock-guard.hcl"
 // flags or inputs. An error is a *syntax.Problem.
 func (o Options) WithFile(name string, src []byte) (Options, error) {
 	body, problem := syntax.Parse(name, src)
-	if problem == nil {
+	if problem = cmp.Or(syntax.CheckLineEndings(name, src), problem); problem == nil {
 		problem = readAttributes(body, o.fileKeys())
 	}
 	if problem == nil {

@@ -155,6 +155,7 @@ func TestMistakesInTheFileNameTheirLine(t *testing.T) {
 		{`rule     = "unavailable-platform"`, "", ":17: an ignore block takes no label, and needs a rule"},
 		{`["infra/legacy"]`, "[]", ":19: the list is empty"},
 		{"hashicorp/template", "a/b/c/d", `:20: "a/b/c/d" is not a provider source`},
+		{example, "# policy\rprune = true\r", "CR alone"},
 		{example, "\xff\xfep\x00l\x00", "UTF-16"},
 	} {
 		_, err := flags(t).WithFile(FileName, []byte(strings.Replace(example, tc[0], tc[1], 1)))

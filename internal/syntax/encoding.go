@@ -22,6 +22,15 @@ func checkEncoding(name string, src []byte) *Problem {
 	return nil
 }
 
+// CheckLineEndings refuses a file whose lines end in CR alone. HCL sees one
+// line in it, so if it starts with a comment it would be read as empty.
+func CheckLineEndings(name string, src []byte) *Problem {
+	if bytes.IndexByte(src, '\n') >= 0 || bytes.IndexByte(bytes.TrimRight(src, "\r"), '\r') < 0 {
+		return nil
+	}
+	return &Problem{Pos: Pos{File: name}, Message: "the file's lines end in CR alone", Hint: "save it with LF or CRLF"}
+}
+
 func isUTF16(src []byte) bool {
 	if bytes.HasPrefix(src, []byte{0xff, 0xfe}) || bytes.HasPrefix(src, []byte{0xfe, 0xff}) {
 		return true
