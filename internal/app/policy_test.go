@@ -124,3 +124,23 @@ func TestVariablesFromTheEnvironmentAreNotShown(t *testing.T) {
 		t.Errorf("%s%s%v", o.stdout, o.stderr, w.registry.Requests())
 	}
 }
+
+func TestUncheckedCanBeIgnoredForOneOfAHostsProviders(t *testing.T) {
+	w := newWorld(t)
+	const host = "registry.example.test"
+	var entries []string
+	for _, name := range []string{"one", "two"} {
+		entries = append(entries, entry(host+"/acme/"+name, "1.0.0", "1.0.0", w.publish(host+"/acme/"+name, "1.0.0").Hashes(four...)...))
+	}
+	w.registry.RequireToken(host, "secret")
+	ignoring := func(name string) string {
+		return "ignore {\n  rule = \"unchecked\"\n  provider = \"" + host + "/acme/" + name + "\"\n}\n"
+	}
+	w.Write(files{
+		"prod/main.tf": root(host+"/acme/one", "1.0.0", host+"/acme/two", "1.0.0"), "prod/" + lock: locked(entries...),
+		".lock-guard.hcl": ignoring("one"),
+	})
+	w.json("check").is(3, "error unchecked").says("acme/two of " + host)
+	w.Write(files{".lock-guard.hcl": ignoring("one") + ignoring("two")})
+	w.json("check").is(0)
+}

@@ -25,9 +25,9 @@ func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, Drift, writableInit} {
 		add(rule(facts))
 	}
-	gaps := unchecked(facts)
+	gaps, allAnswered := unchecked(facts, s)
 	add(gaps)
-	if whole && len(gaps) == 0 {
+	if whole && allAnswered {
 		add(s.unusedIgnores())
 	}
 	return joinByCause(findings)

@@ -18,13 +18,17 @@ type gap struct {
 	providers map[provider.Address]bool
 }
 
-// unchecked gives one finding for each host.
-func unchecked(facts survey.Facts) []Finding {
-	gaps := map[string]*gap{}
+// unchecked gives one finding for each host, and tells whether every host
+// answered. A finding speaks for many providers, so the policy is applied to
+// each before they are joined.
+func unchecked(facts survey.Facts, policy sieve) (findings []Finding, allAnswered bool) {
+	gaps, allAnswered := map[string]*gap{}, true
 	for _, site := range facts.Sites {
 		for _, choice := range site.Choices {
-			for _, failure := range facts.Registry.Failures(site, choice) {
-				if !leavesGap(failure) {
+			for _, failure := range slices.DeleteFunc(facts.Registry.Failures(site, choice), isVerdict) {
+				allAnswered = false
+				part, kept := policy.pass(Finding{Rule: Unchecked, Roots: site.Dirs, Provider: choice.Address})
+				if !kept {
 					continue
 				}
 				g := cmp.Or(gaps[failure.Fault.Host], &gap{fault: failure.Fault, providers: map[provider.Address]bool{}})
@@ -32,23 +36,22 @@ func unchecked(facts survey.Facts) []Finding {
 				if failure.Fault.Kind == provider.Refused && g.fault.Kind != provider.Refused {
 					g.fault = failure.Fault
 				}
-				g.roots = append(g.roots, site.Dirs...)
+				g.roots = append(g.roots, part.Roots...)
 				g.providers[choice.Address] = true
 			}
 		}
 	}
-	var findings []Finding
 	for _, host := range slices.Sorted(maps.Keys(gaps)) {
 		findings = append(findings, gaps[host].finding())
 	}
-	return findings
+	return findings, allAnswered
 }
 
-// leavesGap reports whether a failure is no verdict. A package that is listed
-// but not found is the host's fault, and says nothing of the provider.
-func leavesGap(failure survey.Failure) bool {
+// isVerdict reports whether a failure says something of the provider. A package
+// that is listed but not found is the host's fault, and does not.
+func isVerdict(failure survey.Failure) bool {
 	kind := failure.Fault.Kind
-	return kind != provider.Untrusted && (kind != provider.NotFound || failure.Platform != provider.Platform{})
+	return kind == provider.Untrusted || kind == provider.NotFound && failure.Platform == provider.Platform{}
 }
 
 func (g gap) finding() Finding {
