@@ -57,9 +57,10 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 	bare.RawQuery, bare.ForceQuery, bare.Fragment = "", false, ""
 	g.url = bare.String()
 	host := address.Hostname()
+	head, _, _ := strings.Cut(g.url, "/")
 	switch {
-	case strings.HasPrefix(address.Opaque, ":"):
-		// HELPER::ADDRESS
+	case address.Opaque != "" && strings.Contains(head, "::"):
+		// HELPER::ADDRESS, or too like it to leave to git.
 		return foreignOrigin{"git remote helper", address.String()}, nil
 	case address.Opaque != "" && !strings.HasPrefix(address.Opaque, "-"):
 		// HOST:PATH, which git reaches by SSH.
