@@ -8,13 +8,16 @@ func blankERB(src []byte) []byte {
 	var out []byte
 	// The line breaks inside a tag wait for the line's end, since the tag may stand in a string.
 	owed := 0
-	for {
-		text, rest, found := bytes.Cut(src, []byte("<%"))
+	keep := func(text []byte) {
 		if lineEnd := bytes.IndexByte(text, '\n') + 1; lineEnd > 0 {
 			out = append(append(out, text[:lineEnd]...), bytes.Repeat([]byte("\n"), owed)...)
 			text, owed = text[lineEnd:], 0
 		}
-		if out = append(out, text...); !found {
+		out = append(out, text...)
+	}
+	for {
+		text, rest, found := bytes.Cut(src, []byte("<%"))
+		if keep(text); !found {
 			return out
 		}
 		if literal, escaped := bytes.CutPrefix(rest, []byte("%")); escaped {
@@ -23,7 +26,8 @@ func blankERB(src []byte) []byte {
 		}
 		code, after, closed := bytes.Cut(rest, []byte("%>"))
 		if !closed {
-			return append(append(out, "<%"...), rest...)
+			keep(src[len(text):])
+			return out
 		}
 		if bytes.HasPrefix(code, []byte("=")) {
 			out = append(out, UnknownText...)

@@ -2,9 +2,11 @@ package module_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -27,6 +29,7 @@ func FuzzDistil(f *testing.F) {
 		f.Add(seed, uint8(0))
 		f.Add(seed, uint8(len(seed)))
 	}
+	lineNumber := regexp.MustCompile(`:\d+`)
 	names := []string{"a.tf", "override.tf", "a.tf.json", "a.tftest.hcl", "terraform.tfvars"}
 	f.Fuzz(func(t *testing.T, text string, name uint8) {
 		c := treeCase{
@@ -34,7 +37,12 @@ func FuzzDistil(f *testing.F) {
 			remote: map[string]files{"p": {names[int(name)%len(names)]: " " + text, "m/a.tf": uses("m")}},
 			root:   module.Root{Dir: "u", Engine: provider.OpenTofu, Source: &module.Source{Remote: module.RemoteSource{Text: "p"}}},
 		}
-		if diff := cmp.Diff(describe(c.tree(t, false)), describe(c.tree(t, true))); diff != "" {
+		whole, distilled := fmt.Sprintf("%q", describe(c.tree(t, false))), fmt.Sprintf("%q", describe(c.tree(t, true)))
+		if !utf8.ValidString(text) {
+			// HCL's lexer takes a line break for part of a malformed character, and so miscounts lines.
+			whole, distilled = lineNumber.ReplaceAllString(whole, ""), lineNumber.ReplaceAllString(distilled, "")
+		}
+		if diff := cmp.Diff(whole, distilled); diff != "" {
 			t.Errorf("(-whole +distilled):\n%s", diff)
 		}
 	})
