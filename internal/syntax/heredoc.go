@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/apparentlymart/go-textseg/v15/textseg"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -77,12 +78,20 @@ func (h heredoc) value(text string) string {
 	var value strings.Builder
 	for line := range strings.Lines(content) {
 		if strings.TrimSpace(line) != "" {
-			for range common {
-				_, size := utf8.DecodeRuneInString(line)
-				line = line[size:]
-			}
+			line = withoutFirst(common, line)
 		}
 		value.WriteString(line)
 	}
 	return value.String()
+}
+
+// withoutFirst drops n characters as hclsyntax counts them: a space takes its combining marks along.
+func withoutFirst(n int, line string) string {
+	rest := []byte(line)
+	for range n {
+		// It fails only on a partial input.
+		size, _, _ := textseg.ScanGraphemeClusters(rest, true)
+		rest = rest[size:]
+	}
+	return line[len(line)-len(rest):]
 }
