@@ -20,6 +20,7 @@ var configSeeds = []string{
 	"variable \"v\" {\n  type = string\n  default = \"m\"\n}\n" + calls("m", `"./${var.v}"`, "count = 0"),
 	"import {\n  to = module.m[0].a_x.b\n}\ncheck \"c\" {\n  data \"d_x\" \"a\" {}\n}\nprovider \"p\" { version = 1 }\n",
 	"provider \"a\" {\n  b = \"<%= c(\n) %>\"\n<% if d %><%% <%# e %>\n}\n",
+	"# <%= a(\n) %> <% never closed",
 	`{"terraform": {"required_providers": {"a": "1"}}, "module": {"m": {"source": "./m"}}}`,
 }
 
@@ -55,6 +56,10 @@ func FuzzTemplated(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		tree := treeCase{files: files{"a.tf": " " + text + "\n" + uses("lastblock")}, root: module.Root{Templated: true}}.tree(t, false)
+		if !utf8.ValidString(text) {
+			// Here HCL's own lexer miscounts lines, as in FuzzDistil.
+			return
+		}
 		for _, r := range tree.Requirements {
 			if want := strings.Count(text, "\n") + 2; r.Name == "lastblock" && r.Pos.Line != want && !strings.Contains(text, r.Name) {
 				t.Errorf("the last block is on line %d, not %d", r.Pos.Line, want)

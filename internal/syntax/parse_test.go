@@ -101,7 +101,10 @@ func FuzzHiddenHeredoc(f *testing.F) {
 			return
 		}
 		expr, problem := outline.Attributes[0].Value.Parse()
-		if problem != nil {
+		if problem != nil && strings.Contains(strings.ReplaceAll(lines, "\r\n", ""), "\r") {
+			// hclsyntax lets a lone CR pass after $ or %. Such a file is read, but this value is refused.
+			return
+		} else if problem != nil {
 			t.Fatal(problem)
 		}
 		got, problem := Evaluate(expr, nil)
