@@ -142,7 +142,7 @@ func (f *Fetcher) immutable(key string, download func() (contents, error)) (*bun
 
 // remembered downloads a package once a run and caches it. The entry serves offline, and online if it is immutable and whole.
 func (f *Fetcher) remembered(key string, immutable bool, download func() (contents, error)) (*bundle, error) {
-	return f.packages.do(key, func() (*bundle, error) {
+	return f.packages.Get(key, func() (*bundle, error) {
 		if immutable || f.config.Offline {
 			if c, ok := cache.Get[contents](f.config.Cache, contentsKind, key); ok && (f.config.Offline || len(c.Gaps) == 0) {
 				return newBundle(c), nil

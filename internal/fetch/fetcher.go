@@ -15,6 +15,7 @@ import (
 
 	"github.com/org/lock-guard/internal/cache"
 	"github.com/org/lock-guard/internal/git"
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/web"
@@ -53,12 +54,12 @@ type Fetcher struct {
 	// listings bounds the questions to git hosts, which a download may have to ask.
 	listings chan struct{}
 
-	packages   once[string, *bundle]
-	selections once[string, *version.Version]
-	refs       once[string, map[string]git.ObjectID]
-	hosts      once[string, struct{}]
+	packages   memo.Results[*bundle, error]
+	selections memo.Results[*version.Version, error]
+	refs       memo.Results[map[string]git.ObjectID, error]
+	hosts      memo.Results[struct{}, error]
 	deadHosts  sync.Map
-	manifests  once[string, []installedModule]
+	manifests  memo.Results[[]installedModule, error]
 }
 
 const maxDownloads = 8

@@ -16,7 +16,7 @@ const refsKind cache.Kind = "module-ref-1"
 const maxGitBytes = 1 << 30
 
 func (f *Fetcher) fromGit(ctx context.Context, g gitOrigin) (*bundle, error) {
-	return f.packages.do("named "+g.key(), func() (*bundle, error) {
+	return f.packages.Get("named "+g.key(), func() (*bundle, error) {
 		found, err := f.atRevision(ctx, g)
 		if err != nil {
 			return nil, err

@@ -23,7 +23,7 @@ func (f *Fetcher) listRefs(ctx context.Context, g gitOrigin) (map[string]git.Obj
 // reach fails if the repository's host is known to be dead, and finds that out if nothing is known.
 func (f *Fetcher) reach(ctx context.Context, g gitOrigin) error {
 	_, server := g.remote(f.config.Auth)
-	_, _ = f.hosts.do(server, func() (struct{}, error) {
+	_, _ = f.hosts.Get(server, func() (struct{}, error) {
 		_, err := f.askRefs(ctx, g) // A dead host is noted; any other fault is the repository's own.
 		return struct{}{}, err
 	})
@@ -35,7 +35,7 @@ func (f *Fetcher) reach(ctx context.Context, g gitOrigin) error {
 
 func (f *Fetcher) askRefs(ctx context.Context, g gitOrigin) (map[string]git.ObjectID, error) {
 	remote, _ := g.remote(f.config.Auth)
-	return f.refs.do(remote.URL, func() (refs map[string]git.ObjectID, err error) {
+	return f.refs.Get(remote.URL, func() (refs map[string]git.ObjectID, err error) {
 		select {
 		case f.listings <- struct{}{}:
 			defer func() { <-f.listings }()

@@ -31,7 +31,7 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 		modulesDir = path.Join(slashed(dataDir), "modules")
 	}
 	manifest := path.Join(rootDir, modulesDir, "modules.json")
-	records, _ := f.manifests.do(manifest, func() ([]installedModule, error) { return readManifest(f.config.Installed, manifest), nil })
+	records, _ := f.manifests.Get(manifest, func() ([]installedModule, error) { return readManifest(f.config.Installed, manifest), nil })
 	record, ok := c.match(records)
 	if !ok {
 		return module.Package{}, false
@@ -42,7 +42,7 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 		return module.Package{}, false
 	}
 	top = path.Join(rootDir, top)
-	found, err := f.packages.do("installed "+top, func() (*bundle, error) {
+	found, err := f.packages.Get("installed "+top, func() (*bundle, error) {
 		kept, err := f.distilFolder(top)
 		kept.ID, kept.Version = strings.TrimSpace(c.origin.String()+" "+record.Version)+" (installed, content "+kept.digest()+")", record.Version
 		return newBundle(kept), err

@@ -15,7 +15,7 @@ const versionsKind cache.Kind = "module-versions-1"
 func (f *Fetcher) fromRegistry(ctx context.Context, o registryOrigin, versions versionRange, engine provider.Engine) (*bundle, error) {
 	// The engines may be given different locations, so each has its own entries.
 	key := string(engine) + " " + o.key()
-	selected, err := f.selections.do(key+" "+versions.text, func() (*version.Version, error) {
+	selected, err := f.selections.Get(key+" "+versions.text, func() (*version.Version, error) {
 		return f.selectVersion(ctx, key, o, versions, engine)
 	})
 	if err != nil {

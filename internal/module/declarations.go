@@ -43,7 +43,7 @@ type call struct {
 }
 
 func (d *document) declarations() *declarations {
-	return d.declared.get(func() *declarations {
+	return d.declared.Get(func() *declarations {
 		body, failure := d.outline()
 		if failure != nil {
 			return &declarations{faults: []fault{*failure}, broken: true}

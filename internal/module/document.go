@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
 )
@@ -19,8 +20,8 @@ type document struct {
 	// err says why the file cannot be opened.
 	err error
 
-	declared lazy[*declarations]
-	valued   lazy[*values]
+	declared memo.Lazy[*declarations]
+	valued   memo.Lazy[*values]
 }
 
 // outline is a document's structure.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/syntax"
 )
 
@@ -29,8 +30,8 @@ type Config struct {
 type Loader struct {
 	config     Config
 	repository *place
-	packages   memo[string, *place]
-	library    lazy[map[string]function.Function]
+	packages   memo.Map[string, *place]
+	library    memo.Lazy[map[string]function.Function]
 }
 
 // NewLoader returns a Loader that has read nothing yet.
@@ -38,7 +39,7 @@ func NewLoader(config Config) *Loader {
 	return &Loader{config: config, repository: &place{files: config.Files}}
 }
 
-func (l *Loader) functions() map[string]function.Function { return l.library.get(syntax.Functions) }
+func (l *Loader) functions() map[string]function.Function { return l.library.Get(syntax.Functions) }
 
 // Tree returns what a root requires. Whatever goes wrong is told in the Tree.
 func (l *Loader) Tree(ctx context.Context, root Root) Tree {

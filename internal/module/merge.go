@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/provider"
 )
 
@@ -24,8 +25,8 @@ type module struct {
 	implied []use
 	calls   []call
 
-	fixedNeeds lazy[needs]
-	valued     lazy[*values]
+	fixedNeeds memo.Lazy[needs]
+	valued     memo.Lazy[*values]
 }
 
 // use is a block's reference to a provider by its local name.

@@ -45,7 +45,7 @@ func (m *module) needs(resolve resolver) needs {
 	if m.hasDynamicEntries() {
 		return m.computeNeeds(resolve)
 	}
-	return m.fixedNeeds.get(func() needs {
+	return m.fixedNeeds.Get(func() needs {
 		computed := m.computeNeeds(fixedText)
 		return needs{list: slices.Clone(computed.list), faults: computed.faults}
 	})

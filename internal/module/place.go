@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
@@ -18,10 +19,10 @@ type place struct {
 	id    string
 	files fs.FS
 
-	targets   memo[string, target]
-	folders   memo[string, *folder]
-	documents memo[documentKey, *document]
-	modules   memo[moduleKey, *module]
+	targets   memo.Map[string, target]
+	folders   memo.Map[string, *folder]
+	documents memo.Map[documentKey, *document]
+	modules   memo.Map[moduleKey, *module]
 }
 
 type documentKey struct {
@@ -81,7 +82,7 @@ func (p *place) resolve(name string) target {
 
 // resolveFolder returns the link-free path of a folder, whose name may hold ".." elements.
 func (p *place) resolveFolder(name string) target {
-	return p.targets.get(name, func() target {
+	return p.targets.Get(name, func() target {
 		found := p.resolve(name)
 		if found.err == nil {
 			found.err = p.folder(found.path).err
@@ -92,7 +93,7 @@ func (p *place) resolveFolder(name string) target {
 
 // folder lists a link-free folder.
 func (p *place) folder(dir string) *folder {
-	return p.folders.get(dir, func() *folder {
+	return p.folders.Get(dir, func() *folder {
 		// Opening a named pipe would block, so look first.
 		if info, err := fs.Stat(p.files, dir); err == nil && !info.IsDir() {
 			return &folder{err: errNotFolder}
@@ -136,12 +137,12 @@ func (p *place) file(dir string, entry fs.DirEntry) (file, bool) {
 }
 
 func (p *place) document(key documentKey) *document {
-	return p.documents.get(key, func() *document { return &document{documentKey: key, place: p} })
+	return p.documents.Get(key, func() *document { return &document{documentKey: key, place: p} })
 }
 
 // module returns the module in a link-free folder.
 func (p *place) module(dir string, engine provider.Engine) *module {
-	return p.modules.get(moduleKey{dir, engine}, func() *module {
+	return p.modules.Get(moduleKey{dir, engine}, func() *module {
 		return merge(p.folder(dir).files, engine, false)
 	})
 }

@@ -38,7 +38,7 @@ func (w *walk) prefetch(ctx context.Context, calls []pending) {
 }
 
 func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
-	return w.fetched.get(source, func() fetched {
+	return w.fetched.Get(source, func() fetched {
 		fetcher := w.loader.config.Fetcher
 		if fetcher == nil {
 			return fetched{err: &FetchError{Cause: "it is remote, and remote modules are not being fetched"}}
@@ -48,7 +48,7 @@ func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
 			return fetched{err: err}
 		}
 		id := cmp.Or(pkg.ID, redact(source.Text))
-		in := w.loader.packages.get(id, func() *place { return &place{id: id, files: distilledFS{pkg.Files}} })
+		in := w.loader.packages.Get(id, func() *place { return &place{id: id, files: distilledFS{pkg.Files}} })
 		found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
 		if found.err != nil {
 			return fetched{err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "mend what follows // in the source"}}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/syntax"
 )
 
@@ -25,8 +26,8 @@ type expression struct {
 	syntax.Expr
 	// plain says that a string in JSON is no template.
 	plain  bool
-	parsed lazy[parsed]
-	typed  lazy[variableType]
+	parsed memo.Lazy[parsed]
+	typed  memo.Lazy[variableType]
 }
 
 type parsed struct {
@@ -35,7 +36,7 @@ type parsed struct {
 }
 
 func (e *expression) parse() parsed {
-	return e.parsed.get(func() (p parsed) {
+	return e.parsed.Get(func() (p parsed) {
 		if e.plain {
 			p.tree, p.problem = e.ParseLiteral()
 		} else {
@@ -71,7 +72,7 @@ func overlay(blocks map[string]arguments, label string, more arguments) {
 }
 
 func (d *document) values() *values {
-	return d.valued.get(func() *values {
+	return d.valued.Get(func() *values {
 		body, failure := d.outline()
 		found := newValues()
 		found.failure, found.assigned = failure, argumentsOf(body.Body, true)
@@ -90,7 +91,7 @@ func (d *document) values() *values {
 }
 
 func (m *module) values() *values {
-	return m.valued.get(func() *values {
+	return m.valued.Get(func() *values {
 		merged := newValues()
 		for _, f := range m.files {
 			found := f.doc.values()

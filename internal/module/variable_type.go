@@ -27,7 +27,7 @@ func (e *expression) asType() variableType {
 	if e == nil {
 		return variableType{}
 	}
-	return e.typed.get(func() variableType {
+	return e.typed.Get(func() variableType {
 		tree, problem := e.ParseReference()
 		if problem != nil {
 			return variableType{}

@@ -3,6 +3,7 @@ package module
 import (
 	"context"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/syntax"
 )
@@ -33,7 +34,7 @@ type walk struct {
 	// sourceMissing says that the root is built from a module that could not be had.
 	sourceMissing bool
 	reads         map[string]bool
-	fetched       memo[RemoteSource, fetched]
+	fetched       memo.Map[RemoteSource, fetched]
 
 	budget         syntax.Budget
 	referenceDepth int

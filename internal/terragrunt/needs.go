@@ -25,7 +25,7 @@ func (n needs) includes(other needs) bool {
 // needsOfText is nil for a text that does not parse. Most units render the same few texts.
 func (r *Reader) needsOfText(src []byte) needs {
 	digest := sha256.Sum256(src)
-	found, _ := r.needs.get(string(digest[:]), func() (needs, *syntax.Problem) {
+	found, _ := r.needs.Get(string(digest[:]), func() (needs, *syntax.Problem) {
 		body, problem := syntax.Parse("", src)
 		if problem != nil {
 			return nil, problem

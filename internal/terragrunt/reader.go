@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/publicenv"
 	"github.com/org/lock-guard/internal/symlink"
 	"github.com/org/lock-guard/internal/syntax"
@@ -31,10 +32,10 @@ type Reader struct {
 	pure   func() *hcl.EvalContext
 
 	// What many units may use is worked out once.
-	resolved  memo[string, error]
-	shared    memo[*file, *syntax.Problem]
-	templates memo[hclsyntax.Expression, *syntax.Problem]
-	needs     memo[needs, *syntax.Problem]
+	resolved  memo.Results[string, error]
+	shared    memo.Results[*file, *syntax.Problem]
+	templates memo.Results[hclsyntax.Expression, *syntax.Problem]
+	needs     memo.Results[needs, *syntax.Problem]
 }
 
 // NewReader returns a Reader of the files in listed, which is sorted. No other
@@ -84,11 +85,11 @@ func (r *Reader) parse(name string) (*file, *syntax.Problem) {
 }
 
 func (r *Reader) parseShared(name string) (*file, *syntax.Problem) {
-	return r.shared.get(name, func() (*file, *syntax.Problem) { return r.parse(name) })
+	return r.shared.Get(name, func() (*file, *syntax.Problem) { return r.parse(name) })
 }
 
 func (r *Reader) parseSharedTemplate(name string, src []byte) (hclsyntax.Expression, *syntax.Problem) {
-	return r.templates.get(name, func() (hclsyntax.Expression, *syntax.Problem) { return parseTemplate(name, 1, src) })
+	return r.templates.Get(name, func() (hclsyntax.Expression, *syntax.Problem) { return parseTemplate(name, 1, src) })
 }
 
 // absolute is a path as expressions see it. A relative one counts from the repository's folder dir.
@@ -120,7 +121,7 @@ func (e *evaluation) find(dir, name string) (string, error) {
 		return "", err
 	}
 	e.reads[located] = true
-	resolved, err := e.resolved.get(located, func() (string, error) { return e.resolve(located) })
+	resolved, err := e.resolved.Get(located, func() (string, error) { return e.resolve(located) })
 	if err != nil {
 		return "", err
 	}
