@@ -27,7 +27,7 @@ func (s *Session) settingsOf(snapshot *worktree.Snapshot) (settings, error) {
 	if read.Config != "" {
 		name = s.config.osPath(read.Config)
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil && contains(s.repo.Top(), dir) {
-			dir, _ = relativeTo(s.repo.Top(), dir)
+			dir, _ = worktree.RelativeTo(s.repo.Top(), dir)
 			name = path.Join(dir, filepath.Base(name))
 		} else {
 			inside = false

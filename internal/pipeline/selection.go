@@ -49,11 +49,11 @@ func openSelection(ctx context.Context, config Config) (*worktree.Repo, selectio
 	if err != nil {
 		return nil, selection{}, err
 	}
-	if base, inside := relativeTo(repo.Top(), current); inside {
+	if base, inside := worktree.RelativeTo(repo.Top(), current); inside {
 		selected.base = base
 	}
 	for i, t := range targets {
-		dir, inside := relativeTo(repo.Top(), t.dir)
+		dir, inside := worktree.RelativeTo(repo.Top(), t.dir)
 		switch {
 		case !inside:
 			err := usagef("%s and %s lie in different repositories; check each in a run of its own", paths[0], paths[i])
@@ -127,14 +127,8 @@ func nearestWithConfig(dir string) (string, bool) {
 }
 
 func contains(top, name string) bool {
-	_, inside := relativeTo(top, name)
+	_, inside := worktree.RelativeTo(top, name)
 	return inside
-}
-
-// relativeTo returns name as a slash path from top, if it lies there.
-func relativeTo(top, name string) (string, bool) {
-	relative, err := filepath.Rel(top, name)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
 // isWhole reports whether the selection is the whole repository.

@@ -70,7 +70,7 @@ func workingDirectory(workspace, given string) (string, error) {
 	if info, _ := os.Stat(dir); err != nil || info == nil || !info.IsDir() {
 		return "", fmt.Errorf("working-directory: %q is not a folder of the workspace; is there an actions/checkout step before this one?", given)
 	}
-	if _, inside := below(top, dir); !inside {
+	if _, inside := worktree.RelativeTo(top, dir); !inside {
 		return "", fmt.Errorf("working-directory: %q leads out of the workspace", given)
 	}
 	return dir, nil
@@ -81,9 +81,4 @@ func inWorkspace(workspace, name string) string {
 		return name
 	}
 	return filepath.Join(workspace, name)
-}
-
-func below(top, name string) (relative string, inside bool) {
-	relative, err := filepath.Rel(top, name)
-	return relative, err == nil && filepath.IsLocal(relative)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/worktree"
 )
 
 func (r *run) writeSARIF(rep report.Report) error {
@@ -17,12 +18,13 @@ func (r *run) writeSARIF(rep report.Report) error {
 	}
 	name := inWorkspace(r.job.Workspace, r.options.SARIFFile)
 	top := r.job.Workspace
-	if _, inside := below(top, name); !inside {
+	if _, inside := worktree.RelativeTo(top, name); !inside {
 		for top = filepath.Dir(name); !exists(top) && top != filepath.Dir(top); {
 			top = filepath.Dir(top)
 		}
 	}
-	relative, _ := below(top, name)
+	relative, _ := worktree.RelativeTo(top, name)
+	relative = filepath.FromSlash(relative)
 	return replaceFile(top, relative, content.Bytes())
 }
 

@@ -77,7 +77,7 @@ func (d *disk) ReadLink(name string) (string, error) {
 	}
 	// The top may have other names, such as /var and /private/var on macOS.
 	resolved := filepath.Join(resolveExisting(filepath.Dir(target)), filepath.Base(target))
-	if _, inside := relativeTo(d.top, resolved); !inside {
+	if _, inside := RelativeTo(d.top, resolved); !inside {
 		return target, nil
 	}
 	target, err = filepath.Rel(filepath.Dir(full), resolved)

@@ -59,7 +59,7 @@ func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]Igno
 			rule := IgnoreRule{File: filepath.ToSlash(match.Source), Line: match.Line, Pattern: match.Pattern}
 			dir, base := path.Split(rule.File)
 			rule.Personal = base != ".gitignore" || !strings.HasPrefix(actual, dir)
-			if inside, ok := relativeTo(s.repo.top, match.Source); ok {
+			if inside, ok := RelativeTo(s.repo.top, match.Source); ok {
 				rule.File = inside
 			}
 			rules[name] = rule

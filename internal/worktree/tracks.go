@@ -47,7 +47,7 @@ func tracks(ctx context.Context, checkout *git.Checkout, name string) (bool, err
 	if checkout == nil {
 		return false, nil
 	}
-	inside, ok := relativeTo(checkout.Top, name)
+	inside, ok := RelativeTo(checkout.Top, name)
 	if !ok {
 		return false, nil
 	}
@@ -65,8 +65,8 @@ func resolveExisting(name string) string {
 	return name
 }
 
-// relativeTo returns the slash path from top to name, if name is at or below top.
-func relativeTo(top, name string) (string, bool) {
+// RelativeTo returns the slash path from top to name, if name is at or below top.
+func RelativeTo(top, name string) (string, bool) {
 	relative, err := filepath.Rel(top, name)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
