@@ -195,7 +195,7 @@ func TestTextFromTheRepositoryStaysText(t *testing.T) {
 	w.publish("acme/widget", "2.4.0")
 	w.Write(files{
 		"::error::a\x1b[31m/main.tf": "terraform { # ##[error]b \x1b]0;title\a\r::stop-commands::c\n  backend \"local\" {}\n" + requiring("acme/widget", "2.4.0") + "}\n",
-		"leak/main.tf":               root() + call("m", "s3::https://user:hunter2@s3.example.test/m.zip?token=hunter3"),
+		"leak/main.tf":               root() + call("m", "s3::https://user:hunter2@s3.example.test/m.zip?token=hunter3") + call("n", "s3::https://user:a/hunter4@s3.example.test/n.zip"),
 	})
 	for _, command := range []string{"check", "roots", "status", "fix --dry-run", "check --format json", "check --format markdown", "fix"} {
 		got := w.run(strings.Fields(command)...)

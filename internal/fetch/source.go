@@ -181,5 +181,9 @@ func redact(address string) string {
 		scheme += "://"
 	}
 	host, _, _ := strings.Cut(rest, "/")
+	if hasScheme && strings.Contains(host, ":") {
+		// What follows the colon may be a password that holds a slash.
+		host = rest
+	}
 	return scheme + rest[strings.LastIndex(host, "@")+1:]
 }

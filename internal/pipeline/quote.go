@@ -29,7 +29,8 @@ func addQuotes(findings []rules.Finding, files fs.FS) {
 }
 
 var (
-	urlUser  = regexp.MustCompile(`://[^/\s"]*@`)
+	// A password may hold a slash, so an "@" counts wherever a colon precedes it.
+	urlUser  = regexp.MustCompile(`://([^/\s":]*:[^\s"]*|[^/\s"]*)@`)
 	urlQuery = regexp.MustCompile(`[?&][\w.-]+=[^&"\s]*`)
 )
 
