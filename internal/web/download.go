@@ -83,7 +83,7 @@ func (d *Download) Close() error { return d.body.Close() }
 func (d *Download) resume(cause error) error {
 	for {
 		d.body.Close()
-		if !isTransient(cause) || d.fruitless == maxAttempts-1 || d.resumptions == maxResumptions {
+		if d.ctx.Err() != nil || !isTransient(cause) || d.fruitless == maxAttempts-1 || d.resumptions == maxResumptions {
 			return faultOf(d.ctx, d.URL, cause, 1)
 		}
 		if d.fruitless > 0 {

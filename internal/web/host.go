@@ -79,6 +79,9 @@ func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := g.next.RoundTrip(r.WithContext(ctx))
 	if err = watch.pause(err); err != nil {
 		defer watch.end()
+		if response != nil {
+			response.Body.Close()
+		}
 		if r.Context().Err() != nil {
 			return nil, err
 		}

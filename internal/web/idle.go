@@ -1,8 +1,8 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"time"
 )
@@ -27,16 +27,12 @@ func newIdleWatch(ctx context.Context, timeout time.Duration, onEnd func()) *idl
 
 func (w *idleWatch) resume() { w.timer.Reset(w.timeout) }
 
-// pause stops the clock, and returns the wait's error: the stall, if that caused it.
+// pause stops the clock, and returns the wait's error. Once the request is given up,
+// that is the reason why, whatever came back: a host may take our hanging up as its
+// cue to end the reply in good form, and a part would then pass for the whole.
 func (w *idleWatch) pause(err error) error {
 	w.timer.Stop()
-	if err == nil || errors.Is(err, io.EOF) {
-		return err
-	}
-	if cause := context.Cause(w.ctx); errors.As(cause, new(stallError)) {
-		return cause
-	}
-	return err
+	return cmp.Or(context.Cause(w.ctx), err)
 }
 
 func (w *idleWatch) end() {
