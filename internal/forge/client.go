@@ -5,7 +5,6 @@ package forge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -17,8 +16,6 @@ import (
 
 const (
 	requestTimeout = time.Minute
-	maxReplyBytes  = 64 << 20
-	maxRedirects   = 5
 	pageSize       = 100
 )
 
@@ -72,38 +69,4 @@ func (c *Client) api() *github.Client {
 	api := github.NewClient(c.http)
 	api.BaseURL, api.UserAgent = c.rest, c.config.UserAgent
 	return api
-}
-
-type authorised struct {
-	token string
-	next  http.RoundTripper
-}
-
-func (a authorised) RoundTrip(request *http.Request) (*http.Response, error) {
-	if a.token != "" {
-		request = request.Clone(request.Context())
-		request.Header.Set("Authorization", "Bearer "+a.token)
-	}
-	response, err := a.next.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
-	}
-	return response, err
-}
-
-var errRedirect = errors.New("refused a redirect")
-
-// checkRedirect follows a renamed repository, and nothing that would take the
-// token elsewhere or turn a write into a read that looks like its success.
-func checkRedirect(next *http.Request, earlier []*http.Request) error {
-	first := earlier[0]
-	switch {
-	case next.URL.Scheme != first.URL.Scheme || !strings.EqualFold(next.URL.Host, first.URL.Host):
-		return fmt.Errorf("%w to %s://%s, which the token is not meant for", errRedirect, next.URL.Scheme, next.URL.Host)
-	case next.Method != first.Method:
-		return fmt.Errorf("%w that would turn a %s into a %s", errRedirect, first.Method, next.Method)
-	case len(earlier) > maxRedirects:
-		return fmt.Errorf("%w after %d others", errRedirect, maxRedirects)
-	}
-	return nil
 }

@@ -244,3 +244,18 @@ func TestOneCommentIsKept(t *testing.T) {
 	f.AddComment(7, forgetest.Bot, marker+"\nfrom a run at the same moment")
 	keep("clean", true, "another tool", "clean")
 }
+
+func TestAnEmptyReplyIsNoAnswer(t *testing.T) {
+	f := setUp(t)
+	f.Inject(forgetest.Fault{Operation: forgetest.GetRef, Status: 200})
+	if head, err := f.client.Head(t.Context(), "main"); head != f.draft.Parent {
+		t.Errorf("the head is %q, %v", head, err)
+	}
+	sticky := forge.Sticky{Marker: "<!-- key -->", Text: "text"}
+	must(t, f.client.KeepComment(t.Context(), 7, sticky))
+	f.Inject(forgetest.Fault{Operation: forgetest.ListComments, Status: 200})
+	must(t, f.client.KeepComment(t.Context(), 7, sticky))
+	if comments := f.CommentsBy(forgetest.Bot); len(comments) != 1 {
+		t.Errorf("the comments are %+v", comments)
+	}
+}
