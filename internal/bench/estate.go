@@ -23,7 +23,8 @@ type estate struct {
 	roots []string
 }
 
-// newEstate writes count roots that pin the given providers. Each has resources of about padding bytes, unlike any other's.
+// newEstate writes count roots that pin the given providers and have resources of
+// about padding bytes. No two files are alike, so nothing is gained by spotting copies.
 func (b *bench) newEstate(ctx context.Context, count, padding int, lock string, providers ...*registrytest.Published) (estate, error) {
 	dir, err := os.MkdirTemp(b.scratch, "estate-")
 	if err != nil {
@@ -36,7 +37,8 @@ func (b *bench) newEstate(ctx context.Context, count, padding int, lock string, 
 		if err := os.MkdirAll(root, 0o755); err != nil {
 			return estate{}, err
 		}
-		for name, content := range map[string]string{"versions.tf": settings(i, providers), "main.tf": resources(i, padding), lockName: lock} {
+		files := map[string]string{"versions.tf": settings(i, providers), "main.tf": resources(i, padding), lockName: fmt.Sprintf("# Service %d.\n%s", i, lock)}
+		for name, content := range files {
 			if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o644); err != nil {
 				return estate{}, err
 			}

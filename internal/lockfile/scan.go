@@ -3,6 +3,7 @@ package lockfile
 import (
 	"strings"
 	"unicode/utf8"
+	"unique"
 )
 
 // scanPlainBlocks reads a lock that is laid out as the engines write it, many
@@ -48,7 +49,8 @@ func (s *scanner) take(before, after string) (text, bool) {
 	if !starts || !ends || !isPlain(value) {
 		return text{}, false
 	}
-	taken := text{value, s.number}
+	// A slice of the file would keep all of it in memory, and an estate's locks repeat the same hashes.
+	taken := text{unique.Make(value).Value(), s.number}
 	s.next()
 	return taken, true
 }

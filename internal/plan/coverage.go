@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/org/lock-guard/internal/provider"
@@ -12,6 +13,9 @@ func coverageOf(facts survey.Facts) []Coverage {
 	var all []Coverage
 	for _, site := range facts.Sites {
 		for _, row := range siteCoverage(site, facts.Registry) {
+			if n := len(all); n > 0 && maps.Equal(all[n-1].Marks, row.Marks) {
+				row.Marks = all[n-1].Marks
+			}
 			for _, row.Root = range site.Dirs {
 				all = append(all, row)
 			}

@@ -43,7 +43,7 @@ type Coverage struct {
 	Provider provider.Address
 	// Version is zero for a needed provider that is not locked.
 	Version provider.Version
-	// Marks has a key for each platform that is wanted in this root.
+	// Marks has a key for each platform that is wanted in this root. Rows may share one map.
 	Marks map[provider.Platform]Mark
 }
 
