@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/git"
+	"github.com/org/lock-guard/internal/redact"
 )
 
 // gitOrigin is a revision of a repository.
@@ -29,12 +30,12 @@ func (g gitOrigin) key() string { return fmt.Sprintf("git %s %s %t", g.url, g.re
 
 func (g gitOrigin) String() string {
 	if g.ref == "" {
-		return "git::" + redact(g.url)
+		return "git::" + redact.Address(g.url)
 	}
 	if g.shallow {
-		return "git::" + redact(g.url) + "?ref=" + g.ref + "&depth=1"
+		return "git::" + redact.Address(g.url) + "?ref=" + g.ref + "&depth=1"
 	}
-	return "git::" + redact(g.url) + "?ref=" + g.ref
+	return "git::" + redact.Address(g.url) + "?ref=" + g.ref
 }
 
 var (
@@ -113,7 +114,7 @@ func submoduleOrigin(parent gitOrigin, text string) (gitOrigin, error) {
 	}
 	g, ok := parsed.origin.(gitOrigin)
 	if !ok || (g.local && !parent.local) {
-		return gitOrigin{}, fmt.Errorf("its URL %s is not one that is fetched", redact(text))
+		return gitOrigin{}, fmt.Errorf("its URL %s is not one that is fetched", redact.Address(text))
 	}
 	return g, nil
 }

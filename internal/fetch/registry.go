@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/lock-guard/internal/cache"
 	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/redact"
 )
 
 // versionsKind holds a module's versions as last listed.
@@ -30,7 +31,7 @@ func (f *Fetcher) fromRegistry(ctx context.Context, o registryOrigin, versions v
 		}
 		found, err := f.follow(ctx, location, 0)
 		if err != nil {
-			return contents{}, secondHand("the registry has version "+name+" at "+redact(location), err)
+			return contents{}, secondHand("the registry has version "+name+" at "+redact.Address(location), err)
 		}
 		found.ID, found.Version = o.String()+" "+name, name
 		return found, nil

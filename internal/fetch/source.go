@@ -11,6 +11,7 @@ import (
 
 	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/redact"
 )
 
 // origin is where a package comes from.
@@ -43,7 +44,7 @@ func (r registryOrigin) key() string { return "registry " + r.String() }
 type foreignOrigin struct{ kind, address string }
 
 func (f foreignOrigin) key() string    { return f.kind + " " + f.address }
-func (f foreignOrigin) String() string { return f.kind + "::" + redact(f.address) }
+func (f foreignOrigin) String() string { return f.kind + "::" + redact.Address(f.address) }
 
 const sourceHint = "a local path starts with ./ or ../, a registry address is [HOST/]NAMESPACE/NAME/SYSTEM, and a git URL starts with git::"
 
@@ -169,21 +170,4 @@ func expandShorthand(text string) (kind, address, subdir string) {
 		return "s3", "https://" + base + query, ""
 	}
 	return "", text, ""
-}
-
-// redact drops an address's user and query, either of which may be a secret.
-func redact(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	scheme, rest, hasScheme := strings.Cut(address, "://")
-	if !hasScheme {
-		scheme, rest = "", address
-	} else {
-		scheme += "://"
-	}
-	host, _, _ := strings.Cut(rest, "/")
-	if hasScheme && strings.Contains(host, ":") {
-		// What follows the colon may be a password that holds a slash.
-		host = rest
-	}
-	return scheme + rest[strings.LastIndex(host, "@")+1:]
 }

@@ -105,9 +105,3 @@ func FuzzParseSource(f *testing.F) {
 		}
 	})
 }
-
-func TestRedactDropsAPasswordThatHoldsASlash(t *testing.T) {
-	if got := redact("https://user:a/secret@git.example.test/x.git?token=b"); got != "https://git.example.test/x.git" {
-		t.Error(got)
-	}
-}

@@ -3,9 +3,10 @@ package git
 import (
 	"errors"
 	"os/exec"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/org/lock-guard/internal/redact"
 )
 
 // Error is a run of git that failed. It holds no secret and no control character.
@@ -67,11 +68,6 @@ func saidNo(err error) bool {
 	return errors.As(err, &failure) && failure.ExitCode == 1
 }
 
-var (
-	urlUser  = regexp.MustCompile(`://[^/\s]*@`)
-	urlQuery = regexp.MustCompile(`(://[^\s?]*)\?[^\s']*`)
-)
-
 const maxMessage = 400
 
 // scrub makes one short line of git's messages, parts of which the remote host wrote.
@@ -90,7 +86,7 @@ func scrub(stderr string, secrets []string) string {
 			message = strings.ReplaceAll(message, secret, "***")
 		}
 	}
-	message = urlQuery.ReplaceAllString(urlUser.ReplaceAllString(message, "://"), "$1")
+	message = redact.Message(message)
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
 	}

@@ -84,7 +84,7 @@ func (r Root) isPlain() bool {
 
 func (w *walk) locateSource(ctx context.Context) (location, *fault) {
 	source := w.root.Source
-	request := pending{what: "the source", site: site{pos: source.Pos}, source: source.Remote, shown: redact(source.Remote.Text)}
+	request := pending{what: "the source", site: site{pos: source.Pos}, source: source.Remote, shown: shownSource(source.Remote.Text)}
 	if source.Dir != "" {
 		request.source.Text, request.shown = source.Dir, source.Dir
 		return w.locateLocal([]location{{w.loader.repository, "."}}, request)

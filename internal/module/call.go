@@ -49,8 +49,8 @@ func (p *pending) evaluate(c call) (failure *fault) {
 	if p.source.Version, failure = p.caller.text(c.version, "the version of "+p.what); failure != nil {
 		return failure
 	}
-	if p.shown = redact(p.source.Text); c.source.expr != nil && p.caller.walk.readEnvironment {
-		p.shown = redact(strings.Trim(c.source.text, `"`))
+	if p.shown = shownSource(p.source.Text); c.source.expr != nil && p.caller.walk.readEnvironment {
+		p.shown = shownSource(strings.Trim(c.source.text, `"`))
 	}
 	switch {
 	case p.source.Text == "":

@@ -47,7 +47,7 @@ func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
 		if err != nil {
 			return fetched{err: err}
 		}
-		id := cmp.Or(pkg.ID, redact(source.Text))
+		id := cmp.Or(pkg.ID, shownSource(source.Text))
 		in := w.loader.packages.Get(id, func() *place { return &place{id: id, files: distilledFS{pkg.Files}} })
 		found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
 		if found.err != nil {

@@ -3,10 +3,10 @@ package pipeline
 import (
 	"bytes"
 	"io/fs"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/org/lock-guard/internal/redact"
 	"github.com/org/lock-guard/internal/rules"
 	"github.com/org/lock-guard/internal/syntax"
 )
@@ -28,12 +28,6 @@ func addQuotes(findings []rules.Finding, files fs.FS) {
 	}
 }
 
-var (
-	// A password may hold a slash, so an "@" counts wherever a colon precedes it.
-	urlUser  = regexp.MustCompile(`://([^/\s":]*:[^\s"]*|[^/\s"]*)@`)
-	urlQuery = regexp.MustCompile(`[?&][\w.-]+=[^&"\s]*`)
-)
-
 func quote(content []byte, number int) string {
 	const longest = 160
 	for line := range bytes.Lines(bytes.TrimPrefix(content, []byte("\ufeff"))) {
@@ -43,31 +37,12 @@ func quote(content []byte, number int) string {
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return ""
 		}
-		text := []rune(withoutSecrets(strings.TrimRight(string(line), " \t\r\n")))
+		// Reports travel further than the code.
+		text := []rune(redact.Code(strings.TrimRight(string(line), " \t\r\n")))
 		if len(text) > longest {
 			return string(text[:longest]) + "..."
 		}
 		return string(text)
 	}
 	return ""
-}
-
-// withoutSecrets masks what may be credentials in a module's source, since reports travel further than the code.
-func withoutSecrets(line string) string {
-	if !strings.ContainsAny(line, "@?") {
-		return line
-	}
-	line = urlUser.ReplaceAllStringFunc(line, func(user string) string {
-		if user == "://git@" {
-			return user
-		}
-		return "://***@"
-	})
-	return urlQuery.ReplaceAllStringFunc(line, func(parameter string) string {
-		name, _, _ := strings.Cut(parameter, "=")
-		if name[1:] == "ref" || name[1:] == "version" || name[1:] == "depth" || name[1:] == "archive" {
-			return parameter
-		}
-		return name + "=***"
-	})
 }

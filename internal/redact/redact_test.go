@@ -1,0 +1,50 @@
+package redact_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/org/lock-guard/internal/redact"
+)
+
+func TestEachFormKeepsWhatNamesTheModule(t *testing.T) {
+	for _, c := range []struct{ given, address, source, code string }{
+		{"acme/net/aws", "acme/net/aws", "acme/net/aws", "acme/net/aws"},
+		{"git@h.test:o/r.git?ref=net@1", "h.test:o/r.git", "git@h.test:o/r.git?ref=net@1", "git@h.test:o/r.git?ref=net@1"},
+		{"git::git@h.test:o/r@2.git", "git::h.test:o/r@2.git", "git::git@h.test:o/r@2.git", "git::git@h.test:o/r@2.git"},
+		{"git::ssh://git@h.test/r?sshkey=k&depth=1", "git::ssh://h.test/r", "git::ssh://git@h.test/r?depth=1", "git::ssh://git@h.test/r?sshkey=***&depth=1"},
+		{"https://h.test/@scope/n.zip", "https://h.test/@scope/n.zip", "https://h.test/@scope/n.zip", "https://h.test/@scope/n.zip"},
+		{"git::https://me:pw@h.test/r//a?ref=v1", "git::https://h.test/r//a", "git::https://h.test/r//a?ref=v1", "git::https://***@h.test/r//a?ref=v1"},
+		{"oci://h.test/n?tag=v1", "oci://h.test/n", "oci://h.test/n?tag=v1", "oci://h.test/n?tag=v1"},
+	} {
+		if address, source, code := redact.Address(c.given), redact.Source(c.given), redact.Code(c.given); address != c.address || source != c.source || code != c.code {
+			t.Errorf("%s: got %s, %s and %s", c.given, address, source, code)
+		}
+	}
+}
+
+func TestNoFormShowsAPartOfASecret(t *testing.T) {
+	addresses := []string{
+		"https://SECRET@h.test/r", "git::https://h.test/r?ref=v1&sshkey=SECRET", "https://h.test:8443/n.zip?X-Amz-Signature=SECRET&ref=v1",
+	}
+	for _, mark := range "/?@:#&%+=" {
+		addresses = append(addresses, "git::https://me:SECRET"+string(mark)+"SECRET@h.test:8443/r?ref=v1")
+	}
+	for _, address := range addresses {
+		for _, shown := range []string{
+			redact.Address(address), redact.Source(address),
+			redact.Code(`  source = "` + address + `" # why`), redact.Message("unable to access '" + address + "': 403"),
+		} {
+			if strings.Contains(shown, "SECRET") || !strings.Contains(shown, "h.test") {
+				t.Errorf("%s is shown as %s", address, shown)
+			}
+		}
+	}
+}
+
+func TestAMessageKeepsItsOwnWords(t *testing.T) {
+	got := redact.Message("unable to access 'https://me:pw@h.test/r?sig=1': is it there?")
+	if want := "unable to access 'https://h.test/r': is it there?"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
