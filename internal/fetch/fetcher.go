@@ -68,7 +68,7 @@ const maxDownloads = 8
 func New(config Config) *Fetcher {
 	return &Fetcher{
 		config:   config,
-		findGit:  sync.OnceValues(func() (*git.Program, error) { return git.Find(config.Env) }),
+		findGit:  sync.OnceValues(func() (*git.Program, error) { return git.Find(context.Background(), config.Env) }),
 		slots:    make(chan struct{}, maxDownloads),
 		listings: make(chan struct{}, maxDownloads),
 	}

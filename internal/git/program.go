@@ -11,41 +11,14 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
-
-// ErrNotInstalled is returned by Find.
-var ErrNotInstalled = errors.New("git is not on PATH")
 
 // Program is the git program with the environment that it may see.
 type Program struct {
 	path string
 	env  map[string]string
-}
-
-// Find looks for git on env's PATH, or on the process's if env has none.
-func Find(env map[string]string) (*Program, error) {
-	allowed := allowedEnvironment(env)
-	searchPath, ok := allowed["PATH"]
-	if !ok {
-		path, err := exec.LookPath("git")
-		if err != nil {
-			return nil, ErrNotInstalled
-		}
-		searchPath = filepath.Dir(path)
-	}
-	// A relative entry would find programs in the repository being checked.
-	dirs := slices.DeleteFunc(filepath.SplitList(searchPath), func(dir string) bool { return !filepath.IsAbs(dir) })
-	allowed["PATH"] = strings.Join(dirs, string(filepath.ListSeparator))
-	for _, dir := range dirs {
-		if path, err := exec.LookPath(filepath.Join(dir, "git")); err == nil {
-			return &Program{path: path, env: allowed}, nil
-		}
-	}
-	return nil, ErrNotInstalled
 }
 
 // setting is a configuration value that outranks those of every file.

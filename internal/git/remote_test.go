@@ -22,7 +22,7 @@ func newStore(t *testing.T, certFile string, extra map[string]string) *Store {
 	for name, value := range extra {
 		env[name] = value
 	}
-	program, err := Find(env)
+	program, err := Find(t.Context(), env)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,8 +17,8 @@ func (s *Session) notesOn(v *Verdict) []string {
 	if v.cutShort != nil {
 		notes = append(notes, v.cutShort.Error()+"; this is the report on what was finished")
 	}
-	if !s.repo.InGit() {
-		notes = append(notes, "this is not a git repository, so ignored-lock was not checked")
+	if why := s.repo.WhyNotInGit(); why != nil {
+		notes = append(notes, why.Error()+", so ignored-lock was not checked")
 	}
 	releases := v.facts.Registry.Releases
 	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {

@@ -15,7 +15,7 @@ import (
 // A submodule that moved is listed with every file of it that can be read.
 func (r *Repo) Changed(ctx context.Context, base, head *Snapshot) ([]string, error) {
 	if !r.InGit() {
-		return nil, ErrNotInGit
+		return nil, r.notInGit
 	}
 	changed := map[string]bool{}
 	for _, pair := range [][2]*Snapshot{{base, head}, {head, base}} {

@@ -27,7 +27,7 @@ var (
 // Resolve returns the commit that a revision such as HEAD, origin/main or a fetched id names.
 func (r *Repo) Resolve(ctx context.Context, revision string) (CommitID, error) {
 	if !r.InGit() {
-		return "", ErrNotInGit
+		return "", r.notInGit
 	}
 	id, err := r.checkout.Resolve(ctx, revision)
 	if full, idErr := ParseCommitID(revision); err != nil && idErr == nil {
@@ -117,7 +117,7 @@ func (r *Repo) objects(ids ...CommitID) (*git.Store, error) {
 // ownStore makes the temporary folder and the store in it on first use.
 func (r *Repo) ownStore() (*git.Store, error) {
 	if !r.InGit() {
-		return nil, ErrNotInGit
+		return nil, r.notInGit
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -15,8 +15,7 @@ import (
 	"github.com/org/lock-guard/internal/git"
 )
 
-// ErrNotInGit is returned for a question about commits where there is no repository, or no git.
-var ErrNotInGit = errors.New("this folder is not in a git repository, or git is not installed")
+var errNoRepository = errors.New("this is not a git repository")
 
 // Repo is a repository, or a plain folder that stands in for one. It is safe for concurrent use.
 type Repo struct {
@@ -25,6 +24,8 @@ type Repo struct {
 	// program is nil without git, and checkout outside a repository.
 	program  *git.Program
 	checkout *git.Checkout
+	// notInGit says which of the two is missing.
+	notInGit error
 
 	// fetching admits one fetch at a time.
 	fetching sync.Mutex
@@ -45,13 +46,15 @@ func Open(ctx context.Context, dir string, env map[string]string) (*Repo, error)
 		dir = filepath.Dir(dir)
 	}
 	repo := &Repo{top: dir, env: env}
-	if repo.program, _ = git.Find(env); repo.program == nil {
+	if repo.program, repo.notInGit = git.Find(ctx, env); repo.notInGit != nil {
 		return repo, nil
 	}
 	if repo.checkout, err = repo.findCheckout(ctx, dir); err != nil {
 		return nil, err
 	}
-	if repo.checkout != nil {
+	if repo.checkout == nil {
+		repo.notInGit = errNoRepository
+	} else {
 		repo.top = repo.checkout.Top
 	}
 	return repo, nil
@@ -106,6 +109,9 @@ func (r *Repo) Top() string { return r.top }
 
 // InGit reports whether there is a repository, and a git to ask about it.
 func (r *Repo) InGit() bool { return r.checkout != nil }
+
+// WhyNotInGit is nil in git. Elsewhere it is also the answer to each question about commits.
+func (r *Repo) WhyNotInGit() error { return r.notInGit }
 
 // Close removes the temporary files. Snapshots of commits cannot be read afterwards.
 func (r *Repo) Close() error {

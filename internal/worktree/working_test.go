@@ -2,6 +2,7 @@ package worktree_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -110,7 +111,7 @@ func TestOutsideGit(t *testing.T) {
 		must(t, err)
 		equal(t, "ignored", len(rules), 0)
 		_, err = repo.Resolve(t.Context(), "HEAD")
-		wantError(t, "resolve", err, worktree.ErrNotInGit)
+		equal(t, "resolve", fmt.Sprint(err), map[bool]string{true: "git is not on PATH", false: "this is not a git repository"}[dir == withoutProgram])
 	}
 }
 
