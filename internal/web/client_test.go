@@ -80,12 +80,12 @@ func TestStatuses(t *testing.T) {
 		{400, "", provider.Unreachable, 1, "400 Bad Request"},
 		{401, "", provider.Refused, 1, "401 Unauthorized"},
 		{403, "", provider.Refused, 1, "403 Forbidden"},
-		{403, "86400", provider.Unreachable, 5, "403 Forbidden on the last of 5 attempts"},
+		{403, "86400", provider.Unreachable, 5, "403 Forbidden; retrying did not help"},
 		{404, "", provider.NotFound, 1, "404"},
 		{410, "", provider.NotFound, 1, "410"},
 		{429, "86400", provider.Unreachable, 5, "429"},
 		{501, "", provider.Unreachable, 1, "501"},
-		{503, "", provider.Unreachable, 5, "503 Service Unavailable on the last of 5 attempts; try again later"},
+		{503, "", provider.Unreachable, 5, "503 Service Unavailable; retrying did not help; try again later"},
 	} {
 		s := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			if c.retryAfter != "" {

@@ -48,7 +48,7 @@ func (c *Client) Open(ctx context.Context, request Request) (*Download, error) {
 	}
 	if d.Size > request.limit() {
 		d.Close()
-		return nil, faultOf(ctx, d.URL, tooLargeError(request.limit()), 1)
+		return nil, faultOf(ctx, d.URL, tooLargeError(request.limit()))
 	}
 	return d, nil
 }
@@ -65,7 +65,7 @@ func (d *Download) Read(p []byte) (n int, err error) {
 		}
 		switch {
 		case d.offset > d.request.limit():
-			n, d.err = 0, faultOf(d.ctx, d.URL, tooLargeError(d.request.limit()), 1)
+			n, d.err = 0, faultOf(d.ctx, d.URL, tooLargeError(d.request.limit()))
 		case err == nil:
 		case d.offset == d.Size, errors.Is(err, io.EOF) && d.offset > d.Size:
 			d.err = io.EOF
@@ -84,7 +84,7 @@ func (d *Download) resume(cause error) error {
 	for {
 		d.body.Close()
 		if d.ctx.Err() != nil || !isTransient(cause) || d.fruitless == maxAttempts-1 || d.resumptions == maxResumptions {
-			return faultOf(d.ctx, d.URL, cause, 1)
+			return faultOf(d.ctx, d.URL, cause)
 		}
 		if d.fruitless > 0 {
 			select {

@@ -83,7 +83,8 @@ func isTransient(err error) bool {
 }
 
 // faultOf words the failure of a request to u, unless the context's end caused it.
-func faultOf(ctx context.Context, u *url.URL, err error, attempts int) error {
+// It gives no count of attempts, which depends on what else ran: one outage must read the same everywhere.
+func faultOf(ctx context.Context, u *url.URL, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -91,9 +92,6 @@ func faultOf(ctx context.Context, u *url.URL, err error, attempts int) error {
 	fault.Cause, fault.Hint = explain(err)
 	if status := (statusError{}); errors.As(err, &status) {
 		fault.Kind = status.kind()
-		if attempts > 1 && isTransient(err) {
-			fault.Cause += fmt.Sprintf(" on the last of %d attempts", attempts)
-		}
 	}
 	if errors.Is(err, errBadToken) {
 		fault.Kind = provider.Refused
@@ -120,7 +118,9 @@ func explain(err error) (cause, hint string) {
 		return err.Error(), ""
 	case errors.As(err, new(statusError)) && !isTransient(err):
 		return err.Error(), ""
-	case errors.As(err, new(statusError)), errors.As(err, new(stallError)):
+	case errors.As(err, new(statusError)):
+		return err.Error(), "retrying did not help; " + tryLater
+	case errors.As(err, new(stallError)):
 		return err.Error(), tryLater
 	case errors.As(err, &certificate):
 		return "its certificate is not trusted (" + strings.TrimPrefix(certificate.Err.Error(), "x509: ") + ")",

@@ -30,10 +30,10 @@ func (c *Client) send(ctx context.Context, request Request, header http.Header, 
 	x := &exchange{client: c, first: request.URL, last: request.URL}
 	get, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, request.URL.String(), nil)
 	if err != nil {
-		return nil, faultOf(ctx, request.URL, errBadURL, 0)
+		return nil, faultOf(ctx, request.URL, errBadURL)
 	}
 	if !httpguts.ValidHeaderFieldValue(request.Token) {
-		return nil, faultOf(ctx, request.URL, errBadToken, 0)
+		return nil, faultOf(ctx, request.URL, errBadToken)
 	}
 	get.Header = header
 	get.Header.Set("User-Agent", c.config.UserAgent)
@@ -63,7 +63,7 @@ func (c *Client) send(ctx context.Context, request Request, header http.Header, 
 	// A host that fails a request for good gets no retries until it answers well.
 	c.hosts.host(x.last).failing.Store(err != nil && isTransient(err))
 	if err != nil {
-		return nil, faultOf(ctx, x.last, err, x.attempts)
+		return nil, faultOf(ctx, x.last, err)
 	}
 	return response, nil
 }
