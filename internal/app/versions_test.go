@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -116,6 +117,26 @@ func TestNothingIsCreatedMovedOrDroppedWhileAModuleIsUnread(t *testing.T) {
 		"error missing-lock lockless/main.tf:1", "warning unread-module lockless/main.tf:9",
 		"warning unread-module prod/main.tf:9")
 	w.holds("prod/"+lock, locked(full(gadget, ""), full(widget, pooled)))
+}
+
+func TestModulesThatOneCauseBlocksAreOneFinding(t *testing.T) {
+	w := newWorld(t)
+	const far = "terraform {\n  required_version = \">= 1.5\"\n  backend \"local\" {}\n}\n"
+	w.Write(files{
+		"a/main.tf": far + call("net", "acme/net/aws") + call("dns", "acme/dns/aws"),
+		"b/main.tf": far + call("net", "acme/net/aws") + call("own", "s3::https://s3.example.test/own.zip"),
+	})
+	o := w.json("check", "--offline").is(0, "warning unread-module a/main.tf:6", "warning unread-module b/main.tf:9").
+		says("3 module calls were not read: the run is offline", `"b/main.tf"`)
+	if roots := o.Findings[0].Roots; !slices.Equal(roots, []string{"a", "b"}) {
+		t.Errorf("its roots are %q", roots)
+	}
+
+	w.registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
+	w.json("check").is(0, "warning unread-module a/main.tf:6", "warning unread-module b/main.tf:9").says("3 module calls were not read", "503")
+
+	w.Write(files{".lock-guard.hcl": "ignore {\n  rule   = \"unread-module\"\n  paths  = [\"a\"]\n  reason = \"known\"\n}\n"})
+	w.json("check", "--offline").is(0, "warning unread-module b/main.tf:6", "warning unread-module b/main.tf:9").says(`module "net" (acme/net/aws) was not read`)
 }
 
 func TestConflictingConstraintsCiteEachLine(t *testing.T) {

@@ -16,8 +16,12 @@ func invalid(cause, hint string) error {
 
 func unread(cause, hint string) error { return &module.FetchError{Cause: cause, Hint: hint} }
 
+func blocked(cause, hint string) error {
+	return &module.FetchError{Blocked: true, Cause: cause, Hint: hint}
+}
+
 func notCached() error {
-	return unread("the run is offline and the cache does not have it", "run once without offline, or "+installHint)
+	return blocked("the run is offline and the cache has no copy", "run once without offline, or "+installHint)
 }
 
 func unsupported(o origin) error {
@@ -38,10 +42,10 @@ func asFetchError(err error) *module.FetchError {
 		return &own
 	}
 	if fault := (*provider.Fault)(nil); errors.As(err, &fault) {
-		return &module.FetchError{Cause: fault.Host + ": " + fault.Cause, Hint: fault.Hint}
+		return &module.FetchError{Blocked: fault.Kind == provider.Unreachable, Cause: fault.Host + ": " + fault.Cause, Hint: fault.Hint}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
-		return &module.FetchError{Cause: "the run was cut short before it was downloaded"}
+		return &module.FetchError{Blocked: true, Cause: "the run was cut short"}
 	}
 	return &module.FetchError{Cause: err.Error()}
 }

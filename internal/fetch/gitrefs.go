@@ -56,7 +56,7 @@ func (f *Fetcher) askRefs(ctx context.Context, g gitOrigin) (map[string]git.Obje
 func (f *Fetcher) newStore(dir string, format git.Format) (*git.Store, error) {
 	program, err := f.findGit()
 	if err != nil {
-		return nil, unread(err.Error(), "install git, or "+installHint)
+		return nil, blocked(err.Error(), "install git, or "+installHint)
 	}
 	return program.NewStore(dir, format)
 }
@@ -73,7 +73,7 @@ func (f *Fetcher) explainGit(g gitOrigin, err error) error {
 		if _, after, found := strings.Cut(cause, "': "); found {
 			cause = after
 		}
-		dead, _ := f.deadHosts.LoadOrStore(server, unread(fmt.Sprintf("cannot reach %s: %s", server, cause), "check the network and HTTPS_PROXY"))
+		dead, _ := f.deadHosts.LoadOrStore(server, blocked(fmt.Sprintf("cannot reach %s: %s", server, cause), "check the network and HTTPS_PROXY"))
 		return dead.(error)
 	case !isGit:
 		return err

@@ -27,6 +27,7 @@ type fault struct {
 	message string
 	hint    string
 	unread  bool
+	blocker string
 }
 
 func invalid(at site, format string, args ...any) fault {

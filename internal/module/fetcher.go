@@ -44,6 +44,8 @@ type Fetcher interface {
 type FetchError struct {
 	// Invalid says that the engine would refuse the call wherever it ran.
 	Invalid bool
+	// Blocked says that the cause lies with the run or the host, and names no module.
+	Blocked bool
 	Cause   string
 	Hint    string
 }

@@ -105,7 +105,7 @@ func (in *instance) pos(at site) syntax.Pos {
 
 func (in *instance) report(faults ...fault) {
 	for _, f := range faults {
-		problem := syntax.Problem{Pos: in.pos(f.site), Message: f.message, Hint: f.hint}
+		problem := syntax.Problem{Pos: in.pos(f.site), Message: f.message, Hint: f.hint, Blocker: f.blocker}
 		if f.site.pkg != "" {
 			problem.Message = "at " + f.site.String() + ": " + f.message
 		}

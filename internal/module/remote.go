@@ -66,5 +66,9 @@ func (p pending) fetchFault(err error) fault {
 	if failure.Invalid {
 		verdict = "cannot be installed"
 	}
-	return fault{site: p.site, message: fmt.Sprintf("%s (%s) %s: %s", p.what, p.shown, verdict, failure.Cause), hint: failure.Hint, unread: !failure.Invalid}
+	f := fault{site: p.site, message: fmt.Sprintf("%s (%s) %s: %s", p.what, p.shown, verdict, failure.Cause), hint: failure.Hint, unread: !failure.Invalid}
+	if failure.Blocked {
+		f.blocker = failure.Cause
+	}
+	return f
 }

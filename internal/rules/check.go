@@ -25,6 +25,7 @@ func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, Drift, writableInit} {
 		add(rule(facts))
 	}
+	add(unreadModule(facts, s))
 	gaps, allAnswered := unchecked(facts, s)
 	add(gaps)
 	if whole && allAnswered {
@@ -36,7 +37,7 @@ func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 func checkSite(site survey.Site, known survey.Knowledge) []Finding {
 	findings := slices.Concat(invalidLock(site), missingLock(site), wrongRegistry(site))
 	for _, root := range site.Roots {
-		findings = slices.Concat(findings, invalidConfig(root), unreadModule(root), missingRequiredVersion(root))
+		findings = slices.Concat(findings, invalidConfig(root), missingRequiredVersion(root))
 		if !root.Tree.Complete() {
 			continue
 		}

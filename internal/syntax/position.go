@@ -36,6 +36,9 @@ type Problem struct {
 	Message string
 	// Hint is the next step, in the same style. It may be empty.
 	Hint string
+	// Blocker is set if the cause lies with the run or a host, and so is the same
+	// for many places. It gives that cause alone, in the same style.
+	Blocker string
 }
 
 func (p Problem) Error() string {
