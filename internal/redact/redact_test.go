@@ -48,3 +48,19 @@ func TestAMessageKeepsItsOwnWords(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func FuzzAPasswordChangesNothingShown(f *testing.F) {
+	for _, password := range []string{"plain", "a/b", "a?b", "a@b:c", "a b", "é\n", "123/"} {
+		f.Add(password)
+	}
+	f.Fuzz(func(t *testing.T, password string) {
+		if strings.Contains(password, "?") && strings.Contains(password, "=") {
+			// "?name=" starts a query, which may itself hold an "@".
+			return
+		}
+		given := "git::https://me:" + password + "@h.test/r?ref=v1"
+		if address, source := redact.Address(given), redact.Source(given); address != "git::https://h.test/r" || source != address+"?ref=v1" {
+			t.Errorf("%q is shown as %q and %q", given, address, source)
+		}
+	})
+}
