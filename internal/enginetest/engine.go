@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"regexp"
 	"runtime"
 	"testing"
+	"time"
 
 	"golang.org/x/mod/semver"
 )
@@ -51,14 +53,23 @@ func (e Engine) version(t testing.TB) string {
 	return regexp.MustCompile(`v\d+\.\d+\.\d+`).FindString(output)
 }
 
+// patience ends an engine that will never finish, as OpenTofu's init does not on some module cycles.
+const patience = 2 * time.Minute
+
 // Run runs the engine in dir, and returns all that it printed and whether it succeeded.
 func (e Engine) Run(t testing.TB, dir string, args ...string) (output string, ok bool) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), e.path, args...)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	command := exec.CommandContext(ctx, e.path, args...)
 	command.Dir, command.Env = dir, e.env
 	printed, err := command.CombinedOutput()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatal(err)
+	}
+	if err != nil && ctx.Err() != nil {
+		t.Logf("%s %q was stopped after %s, which counts as its failure", filepath.Base(e.path), args, patience)
+		return string(printed) + "\nit did not end", false
 	}
 	return string(printed), err == nil
 }
