@@ -46,7 +46,7 @@ func Open(ctx context.Context, dir string, env map[string]string) (*Repo, error)
 		dir = filepath.Dir(dir)
 	}
 	repo := &Repo{top: dir, env: env}
-	if repo.program, repo.notInGit = git.Find(ctx, env); repo.notInGit != nil {
+	if repo.program, repo.notInGit = git.Find(ctx, env); repo.program == nil {
 		return repo, nil
 	}
 	if repo.checkout, err = repo.findCheckout(ctx, dir); err != nil {
