@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/progress"
 	"github.com/org/lock-guard/internal/registry"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/rules"
@@ -94,11 +95,11 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 // judge hands the verdict on the working tree to use.
 func (c *cli) judge(ctx context.Context, o options.Options, paths []string, mend bool, use func(*pipeline.Verdict) error) error {
 	width, _ := c.terminalWidth(c.Stderr)
-	progress := newProgress(c.Stderr, width)
-	return c.inSession(ctx, o, paths, progress.update, func(session *pipeline.Session) error {
+	downloads := progress.New(c.Stderr, width)
+	return c.inSession(ctx, o, paths, downloads.Update, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
 		verdict, err := session.Judge(ctx, pipeline.Request{Head: session.Working(), Base: base, Mend: mend})
-		progress.close()
+		downloads.Close()
 		if err != nil {
 			return err
 		}

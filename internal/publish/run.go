@@ -16,8 +16,7 @@ import (
 	"github.com/org/lock-guard/internal/git"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/registry"
+	"github.com/org/lock-guard/internal/progress"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/web"
 	"github.com/org/lock-guard/internal/worktree"
@@ -73,7 +72,7 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	}
 	session, err := pipeline.Open(ctx, pipeline.Config{
 		Options: r.options, Env: withoutRunnerSecrets(config.Env), Dir: dir, Version: config.Version,
-		Action: true, GitAuth: r.gitAuth(), Progress: logDownloads(config.Stderr),
+		Action: true, GitAuth: r.gitAuth(), Progress: progress.New(config.Stderr, 0).Update,
 	})
 	if err != nil {
 		return r.fail(err, pipeline.ExitCodeOf(err))
@@ -97,20 +96,6 @@ func (r *run) readSettings() (err error) {
 	}
 	r.options, err = options.FromInputs(func(name string) string { return actions.Input(r.config.Env, name) })
 	return err
-}
-
-// logDownloads names each release once, so that a slow run shows what it waits for.
-func logDownloads(log io.Writer) func(registry.Progress) {
-	var mu sync.Mutex
-	begun := map[provider.ReleaseID]bool{}
-	return func(progress registry.Progress) {
-		mu.Lock()
-		defer mu.Unlock()
-		if !begun[progress.Release] {
-			begun[progress.Release] = true
-			fmt.Fprintln(log, actions.Inert("downloading "+progress.Release.String()))
-		}
-	}
 }
 
 func (r *run) gitAuth() git.Auth {

@@ -1,4 +1,5 @@
-package app
+// Package progress shows package downloads while a run waits for them.
+package progress
 
 import (
 	"fmt"
@@ -15,10 +16,9 @@ type download struct {
 	platform provider.Platform
 }
 
-// progress shows downloads: on a terminal in one line that it rewrites, elsewhere in a line for each release.
-type progress struct {
-	out io.Writer
-	// width is that of the terminal; 0 if out is none.
+// Display shows downloads: on a terminal in one line that it rewrites, elsewhere in a line for each release.
+type Display struct {
+	out   io.Writer
 	width int
 
 	mutex     sync.Mutex
@@ -27,13 +27,15 @@ type progress struct {
 	closed    bool
 }
 
-func newProgress(out io.Writer, width int) *progress {
-	return &progress{out: out, width: width, downloads: map[download]registry.Progress{}, begun: map[provider.ReleaseID]bool{}}
+// New returns a display on out. The width is that of the terminal, or 0 if out is none.
+func New(out io.Writer, width int) *Display {
+	return &Display{out: out, width: width, downloads: map[download]registry.Progress{}, begun: map[provider.ReleaseID]bool{}}
 }
 
 const clearLine = "\r\x1b[K"
 
-func (p *progress) update(news registry.Progress) {
+// Update may be called concurrently.
+func (p *Display) Update(news registry.Progress) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	begun := p.begun[news.Release]
@@ -48,7 +50,7 @@ func (p *progress) update(news registry.Progress) {
 	}
 }
 
-func (p *progress) summary(latest provider.ReleaseID) string {
+func (p *Display) summary(latest provider.ReleaseID) string {
 	const megabyte = 1_000_000
 	var finished int
 	var done, total int64
@@ -61,8 +63,8 @@ func (p *progress) summary(latest provider.ReleaseID) string {
 	return fmt.Sprintf("hashed %d of %d packages, %d of %d MB: %s", finished, len(p.downloads), done/megabyte, total/megabyte, latest)
 }
 
-// close takes the line off the terminal before the report is printed.
-func (p *progress) close() {
+// Close takes the line off the terminal before the report is printed.
+func (p *Display) Close() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.width > 0 && len(p.downloads) > 0 {
