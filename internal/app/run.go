@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
@@ -112,7 +111,7 @@ func (c *cli) judge(ctx context.Context, o options.Options, paths []string, mend
 
 // baseOf returns the base that --since names or, if it cannot be had, a note that says so.
 func baseOf(ctx context.Context, session *pipeline.Session, o options.Options) (base *worktree.Snapshot, note string) {
-	if o.Since == "" || strings.EqualFold(o.Since, options.SinceNone) {
+	if o.Since == "" || o.Since == options.SinceNone {
 		return nil, ""
 	}
 	base, err := session.BaseAt(ctx, o.Since)

@@ -101,6 +101,14 @@ func parseSwitch(text string) (bool, error) {
 	return false, fmt.Errorf("%q is neither true nor false", text)
 }
 
+// parseSince reads SinceNone in any letter case. A revision keeps its own.
+func parseSince(text string) (string, error) {
+	if strings.EqualFold(text, SinceNone) {
+		return SinceNone, nil
+	}
+	return text, nil
+}
+
 func parseTimeout(text string) (time.Duration, error) {
 	timeout, err := time.ParseDuration(strings.ReplaceAll(strings.ToLower(unquote(text)), " ", ""))
 	if err != nil || timeout <= 0 {

@@ -28,7 +28,7 @@ func (r *run) base(ctx context.Context, judged worktree.CommitID) *worktree.Snap
 func (r *run) baseCommit(ctx context.Context, judged worktree.CommitID) (worktree.CommitID, error) {
 	since, event := r.options.Since, r.job.Event
 	switch {
-	case strings.EqualFold(since, options.SinceNone), since == "" && event.PullRequest == nil && event.MergeGroup == nil:
+	case since == options.SinceNone, since == "" && event.PullRequest == nil && event.MergeGroup == nil:
 		return "", nil
 	case judged == "", since == "" && !r.checkout.ofEvent:
 		return "", errors.New(r.checkout.whyNotOfEvent())

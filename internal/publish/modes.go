@@ -55,7 +55,7 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 	deliver := r.propose
 	if r.options.Mode == options.ModeCommit {
 		deliver, request.Base = r.commit, r.base(ctx, to.head)
-	} else if since := r.options.Since; since != "" && !strings.EqualFold(since, options.SinceNone) {
+	} else if since := r.options.Since; since != "" && since != options.SinceNone {
 		r.say(actions.Notice, "`since` was not used: the pull request holds the repairs of every root.")
 	}
 	verdict, err := session.Judge(ctx, request)
