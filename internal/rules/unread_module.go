@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/org/lock-guard/internal/survey"
 )
@@ -44,6 +43,5 @@ func joinBlocked(blocker string, calls []Finding) Finding {
 			f.Related = append(f.Related, Related{Pos: call.Pos, Message: "not read either"})
 		}
 	}
-	f.Roots = slices.Compact(slices.Sorted(slices.Values(f.Roots)))
 	return f
 }

@@ -9,12 +9,12 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/org/lock-guard/internal/discover"
 	"github.com/org/lock-guard/internal/lockfile"
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/symlink"
@@ -38,7 +38,7 @@ type Reader struct {
 	Ignored map[string]IgnoreRule
 
 	// parsed holds a Lock for each distinct content, by its SHA-256: many roots have the same.
-	parsed *sync.Map
+	parsed *memo.Map[[sha256.Size]byte, Lock]
 }
 
 // LockPath returns where the lock of a folder lies, or would lie.
@@ -46,7 +46,7 @@ func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
 
 // Sites reads the roots of an estate, and every lock in it.
 func (r Reader) Sites(ctx context.Context, estate discover.Estate) []Site {
-	r.parsed = &sync.Map{}
+	r.parsed = new(memo.Map[[sha256.Size]byte, Lock])
 	sites := make([]Site, len(estate.Roots))
 	inParallel(len(sites), func(i int) { sites[i] = r.rootSite(ctx, estate.Roots[i]) })
 
@@ -129,15 +129,11 @@ func (r Reader) lock(name string) Lock {
 		lock.Flaws = []lockfile.Flaw{{Message: "it cannot be read: " + errors.Unwrap(err).Error()}}
 		return lock
 	}
-	digest := sha256.Sum256(content)
-	if same, seen := r.parsed.Load(digest); seen {
-		lock = same.(Lock)
-		lock.Path = target
-		return lock
-	}
-	// An empty lock exists, which a nil Content would deny.
-	lock.Content, lock.File = append([]byte{}, content...), lockfile.Parse(content)
-	r.parsed.Store(digest, lock)
+	lock = r.parsed.Get(sha256.Sum256(content), func() Lock {
+		// An empty lock exists, which a nil Content would deny.
+		return Lock{Exists: true, Content: append([]byte{}, content...), File: lockfile.Parse(content)}
+	})
+	lock.Path = target
 	return lock
 }
 
