@@ -32,7 +32,8 @@ func Binary(t testing.TB) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	path := filepath.Join(t.TempDir(), "lock-guard")
+	// Windows needs the extension, and the others do not mind it.
+	path := filepath.Join(t.TempDir(), "lock-guard.exe")
 	// A process forked meanwhile would hold the file open, and it could not be run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()

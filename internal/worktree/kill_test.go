@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/org/lock-guard/internal/enginetest"
 	"github.com/org/lock-guard/internal/gittest"
 	"github.com/org/lock-guard/internal/registrytest"
 )
@@ -19,10 +20,7 @@ var kills = flag.Int("kills", 5, "how often TestKilledFix kills a run")
 // TestKilledFix kills the built binary while it writes, and then lets another run finish the work.
 func TestKilledFix(t *testing.T) {
 	t.Parallel()
-	binary := filepath.Join(t.TempDir(), "lock-guard.exe")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "github.com/org/lock-guard").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	binary := enginetest.Binary(t)
 	server := registrytest.New(t)
 	server.Publish(registrytest.Release{Source: "acme/widget", Version: "1.0.0"})
 	source := gittest.Init(t)

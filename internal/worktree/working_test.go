@@ -111,7 +111,11 @@ func TestOutsideGit(t *testing.T) {
 		must(t, err)
 		equal(t, "ignored", len(rules), 0)
 		_, err = repo.Resolve(t.Context(), "HEAD")
-		equal(t, "resolve", fmt.Sprint(err), map[bool]string{true: "git is not on PATH", false: "this is not a git repository"}[dir == withoutProgram])
+		why := "this is not a git repository"
+		if dir == withoutProgram {
+			why = "git is not on PATH"
+		}
+		equal(t, "resolve", fmt.Sprint(err), why)
 	}
 }
 
