@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/registrytest"
-	"github.com/org/lock-guard/internal/rules"
 )
 
 var update = flag.Bool("update", false, "write the generated parts of the manual")

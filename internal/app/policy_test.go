@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/lockfile"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/lockfile"
 )
 
 func TestConfigurationFile(t *testing.T) {

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/progress"
 	"github.com/org/lock-guard/internal/registry"
 	"github.com/org/lock-guard/internal/report"
-	"github.com/org/lock-guard/internal/rules"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

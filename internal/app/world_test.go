@@ -15,8 +15,8 @@ import (
 
 	"github.com/org/lock-guard/internal/app"
 	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // places are where an engine looks.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/cache"
-	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/treefs"
 )
 

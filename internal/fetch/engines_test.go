@@ -8,8 +8,8 @@ import (
 
 	"github.com/org/lock-guard/internal/enginetest"
 	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // TestRealEnginesInstallTheSame lets each engine install a call, and reads the result through its manifest.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/org/lock-guard/internal/module"
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 const installHint = "run `init -backend=false` in the root first: installed modules are read"

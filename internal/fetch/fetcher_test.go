@@ -13,8 +13,8 @@ import (
 
 	"github.com/org/lock-guard/internal/cache"
 	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/module"
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/web"
 )
 

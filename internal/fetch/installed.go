@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/org/lock-guard/internal/module"
 	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/tf/module"
 )
 
 // installedModule is a record of the manifest that init writes.

@@ -6,8 +6,8 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/org/lock-guard/internal/cache"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // versionsKind holds a module's versions as last listed.

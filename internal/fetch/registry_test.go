@@ -8,9 +8,9 @@ import (
 
 	"github.com/org/lock-guard/internal/cache"
 	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registry"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // newRun returns the Fetcher of a new run against server.

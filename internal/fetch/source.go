@@ -9,9 +9,9 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/org/lock-guard/internal/module"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // origin is where a package comes from.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // versionRange is a registry module's constraint, whose rules differ from a provider's:

@@ -12,7 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // FileName is the name of the configuration file at a repository's top.

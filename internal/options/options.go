@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Options are the settings of one run.

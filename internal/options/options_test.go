@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 func flags(t *testing.T, pairs ...string) Options {

@@ -1,8 +1,8 @@
 package options
 
 import (
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Surface is a place where an option can be set.

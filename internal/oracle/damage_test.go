@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // lockEntry is a block of a lock, read and written here without the product's help.

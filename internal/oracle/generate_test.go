@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // generator makes one random repository. It names no host but the two that the test registry stands in for.

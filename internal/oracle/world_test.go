@@ -16,9 +16,9 @@ import (
 	"github.com/org/lock-guard/internal/app"
 	"github.com/org/lock-guard/internal/enginetest"
 	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/lockfile"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 var (

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/module"
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/survey"
-	"github.com/org/lock-guard/internal/workflow"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/initscan"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // change is a set of changed files, indexed to tell which folders it can affect.
@@ -29,7 +29,7 @@ type change struct {
 func (v view) changeOf(files []string) change {
 	c := change{paths: map[string]bool{}, above: map[string]bool{}}
 	for _, name := range files {
-		c.everything = c.everything || workflow.IsWorkflow(name) || slices.Contains(v.settings.files, name)
+		c.everything = c.everything || initscan.IsWorkflow(name) || slices.Contains(v.settings.files, name)
 		c.paths[name], c.above[name] = true, true
 		switch {
 		case path.Base(name) == ".gitignore":

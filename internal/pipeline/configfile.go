@@ -9,7 +9,7 @@ import (
 
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/symlink"
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/tf/syntax"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
 // ExitCode is how a run ends. The codes are part of the public interface.

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/survey"
-	"github.com/org/lock-guard/internal/workflow"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/initscan"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/worktree"
 )
 
@@ -81,7 +81,7 @@ func (s *Session) Judge(ctx context.Context, request Request) (*Verdict, error) 
 	return v, nil
 }
 
-func (v view) inits() []workflow.Init { return workflow.WritableInits(v.snapshot, v.snapshot.Files()) }
+func (v view) inits() []initscan.Init { return initscan.WritableInits(v.snapshot, v.snapshot.Files()) }
 
 func (v view) askerFor(request Request) survey.Asker {
 	asker := v.asker()

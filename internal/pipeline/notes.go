@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // notesOn returns what is worth telling of a run but is no finding.

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/treefs"
 	"github.com/org/lock-guard/internal/worktree"
 )

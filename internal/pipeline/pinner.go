@@ -8,11 +8,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/org/lock-guard/internal/module"
-	"github.com/org/lock-guard/internal/pin"
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/survey"
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/analysis/pin"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // pinner is the plan.Pinner of a view.

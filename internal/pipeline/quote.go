@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/redact"
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // addQuotes gives each finding the text of its line. The findings are sorted by place.

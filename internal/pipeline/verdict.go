@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/report"
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/survey"
 )
 
 // Verdict is the judgement of one snapshot.

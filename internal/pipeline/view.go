@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/module"
-	"github.com/org/lock-guard/internal/publicenv"
-	"github.com/org/lock-guard/internal/survey"
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/publicenv"
+	"github.com/org/lock-guard/internal/tf/syntax"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registry"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 type download struct {

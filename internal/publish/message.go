@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/forge"
-	"github.com/org/lock-guard/internal/plan"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/forge"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/report"
-	"github.com/org/lock-guard/internal/rules"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/report"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/web"
 )
 

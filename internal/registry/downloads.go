@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/web"
 	"github.com/org/lock-guard/internal/ziphash"
 )

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 func faultf(kind provider.FaultKind, host, format string, args ...any) *provider.Fault {

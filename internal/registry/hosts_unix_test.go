@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registry"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // moveConfig puts the server's host blocks, and more, into a file of a new home folder.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registry"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 func mirror(place string) func(*registry.Config) {

@@ -5,8 +5,8 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 func module(source string) tfaddr.ModulePackage {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/cache"
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // origin gets each provider from the registry that its address names.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Progress tells how far one package's download is. Each download reports its

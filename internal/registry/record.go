@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/cache"
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // The kinds of cache entry.

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registry"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 const linux = "linux_amd64"

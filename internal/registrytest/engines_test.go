@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/provider"
 	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // The stand-in is only worth testing against if the real engines take it for a registry.

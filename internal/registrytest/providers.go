@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // object is a JSON object of a reply.

@@ -23,7 +23,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Server stands in for both public registries, for any host given to AddHost,

@@ -9,7 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/plan"
+	"github.com/org/lock-guard/internal/analysis/plan"
 )
 
 // Diff writes changes as a patch for git apply. It holds the files' own bytes,

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
 // GitHub writes the new findings as workflow commands, then the notes and the

@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/survey"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // jsonSchema is raised only for a change that could break a reader. Adding a field is none.

@@ -8,7 +8,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
 // Markdown writes the whole report as GitHub-flavoured Markdown.

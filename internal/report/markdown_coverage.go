@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // rootMarks is a root's worst mark on each platform.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
 func (p Page) newFindings(findings []rules.Finding, besideExisting bool) []mdSection {

@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/discover"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // indebtedEstate has three findings in each of its first roots, and one clean root.

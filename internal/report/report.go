@@ -3,9 +3,9 @@
 package report
 
 import (
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/tf/discover"
 )
 
 // Report is the outcome of one run.

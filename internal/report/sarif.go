@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 const (

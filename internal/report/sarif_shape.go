@@ -1,6 +1,6 @@
 package report
 
-import "github.com/org/lock-guard/internal/rules"
+import "github.com/org/lock-guard/internal/analysis/rules"
 
 // The parts of SARIF 2.1.0 that are written.
 type (

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/org/lock-guard/internal/rules"
-	"github.com/org/lock-guard/internal/syntax"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 func sarifRunOf(t *testing.T, r Report) sarifRun {

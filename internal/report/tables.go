@@ -11,10 +11,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/discover"
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/provider"
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Roots writes a table of the roots and, if all, one of the other folders.

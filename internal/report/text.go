@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/plan"
-	"github.com/org/lock-guard/internal/rules"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
 // Style says how text is shown.

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 type server struct {

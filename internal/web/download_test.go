@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 func download(t *testing.T, client *Client, request Request) (string, error) {

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // finalError is a failure that another attempt would only repeat.

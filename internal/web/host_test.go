@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // proxyTo starts a proxy that leads to s whichever host it is asked for.

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Sums are the hashes of one zip.

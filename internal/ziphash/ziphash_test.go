@@ -22,7 +22,7 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
-	"github.com/org/lock-guard/internal/provider"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // member is an entry to be packed. One that is sized has no data descriptor.

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Planner makes plans. Check and fix use the same one, so they cannot disagree.
+type Planner struct {
+	Policy rules.Policy
+	// Whole says that the facts are those of the whole repository.
+	Whole bool
+	Prune bool
+	// Pinner is nil unless pins are to be written.
+	Pinner Pinner
+	// Frozen holds the paths of files that must stay as they are.
+	Frozen map[string]bool
+}
+
+// Make plans a repair for each finding that has one.
+func (p Planner) Make(facts survey.Facts) Plan {
+	var plan Plan
+	for _, site := range facts.Sites {
+		for _, root := range site.Roots {
+			plan.Roots = append(plan.Roots, root.Root)
+		}
+	}
+	slices.SortFunc(plan.Roots, func(a, b discover.Root) int { return cmp.Compare(a.Path, b.Path) })
+	plan.Before = p.state(facts)
+
+	found := index(plan.Before.Findings)
+	drafts := make([]*draft, len(facts.Sites))
+	for i, site := range facts.Sites {
+		drafts[i] = p.draftLock(site, facts.Registry, found)
+	}
+	if p.Pinner != nil {
+		plan.Changes, plan.Unpinned = p.pin(drafts, found)
+	}
+	facts.Sites = make([]survey.Site, len(drafts))
+	for i, d := range drafts {
+		facts.Sites[i] = d.site
+		if change, changed := d.change(); changed && !p.Frozen[change.Path] && !bytes.Equal(change.Before, change.After) {
+			plan.Changes = append(plan.Changes, change)
+			facts.Sites[i] = d.site.WithLock(change.After)
+		}
+	}
+	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+
+	if len(plan.Changes) == 0 {
+		plan.After = State{Findings: slices.Clone(plan.Before.Findings), Coverage: plan.Before.Coverage}
+		return plan
+	}
+	plan.After = p.state(facts)
+	left := rules.KeysOf(plan.After.Findings)
+	for i, f := range plan.Before.Findings {
+		held, _ := left.Share(f)
+		plan.Before.Findings[i].Fixable = held == 0
+	}
+	return plan
+}
+
+func (p Planner) state(facts survey.Facts) State {
+	return State{Findings: rules.Check(facts, p.Policy, p.Whole), Coverage: coverageOf(facts)}
+}
+
+// findings tells which rules are broken where. What the policy silences is not repaired.
+type findings map[rules.Key]bool
+
+func index(list []rules.Finding) findings {
+	found := findings{}
+	for _, f := range list {
+		for _, root := range f.Roots {
+			found[rules.Key{Rule: f.Rule, Root: root, Provider: f.Provider}] = true
+		}
+	}
+	return found
+}
+
+// broken reports whether one of the rules is broken in one of the folders, for the provider or as a whole.
+func (found findings) broken(dirs []string, address provider.Address, ids ...rules.ID) bool {
+	for _, dir := range dirs {
+		for _, id := range ids {
+			if found[rules.Key{Rule: id, Root: dir, Provider: address}] || found[rules.Key{Rule: id, Root: dir}] {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/pin"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
+)
+
+// Pinner edits configuration without writing it.
+type Pinner interface {
+	// Edit returns the edits that write into a root those of the pins that can be.
+	Edit(root survey.Root, pins []pin.Want) (pin.Result, error)
+	// Reread returns a reader of the roots' trees as they are once changes are made.
+	Reread(changes []Change) func(survey.Root) module.Tree
+}
+
+// pin plans the pins, and brings the drafts up to date with them. An edit is
+// kept only if every root that loads the edited folder means what it meant.
+func (p Planner) pin(drafts []*draft, found findings) (changes []Change, unpinned []string) {
+	edits := map[string][]Change{}
+	for _, d := range drafts {
+		for _, root := range d.site.Roots {
+			made, refused := p.edit(root, d.pinsFor(root, found))
+			unpinned = append(unpinned, refused...)
+			if len(made) > 0 && !slices.ContainsFunc(made, func(c Change) bool { return p.Frozen[c.Path] }) {
+				edits[root.Path] = made
+			}
+		}
+	}
+	for len(edits) > 0 {
+		changes = slices.Concat(slices.Collect(maps.Values(edits))...)
+		pinned, harmful := p.tryPins(drafts, changes, edits)
+		if len(harmful) == 0 {
+			for d, site := range pinned {
+				d.adoptPins(site)
+			}
+			return changes, unpinned
+		}
+		for _, dir := range harmful {
+			delete(edits, dir)
+			unpinned = append(unpinned, dir+" was not pinned: the pins would clash with a root that loads it, or with a file that its wrapper supplies")
+		}
+	}
+	return nil, unpinned
+}
+
+func (p Planner) edit(root survey.Root, pins []pin.Want) (changes []Change, refused []string) {
+	if len(pins) == 0 {
+		return nil, nil
+	}
+	result, err := p.Pinner.Edit(root, pins)
+	if err != nil {
+		return nil, []string{fmt.Sprintf("%s was not pinned: %s", root.Path, err)}
+	}
+	for _, refusal := range result.Refusals {
+		refused = append(refused, fmt.Sprintf("%s was not pinned in %s: %s", refusal.Address.Short(), root.Path, refusal.Problem))
+		pins = slices.DeleteFunc(pins, func(want pin.Want) bool { return want.Address == refusal.Address })
+	}
+	var steps []string
+	for _, want := range pins {
+		steps = append(steps, fmt.Sprintf("%s: pinned to %q", want.Address.Short(), want.Constraint))
+	}
+	for _, edit := range result.Edits {
+		// Where a root's pins go into several files, the first tells of them all.
+		changes = append(changes, Change{Path: edit.Path, Before: edit.Before, After: edit.After, Steps: steps})
+		steps = nil
+	}
+	return changes, refused
+}
+
+// tryPins rereads the sites that the changes bear on, and returns the folders whose edits do harm.
+func (p Planner) tryPins(drafts []*draft, changes []Change, edits map[string][]Change) (pinned map[*draft]survey.Site, harmful []string) {
+	treeOf := p.Pinner.Reread(changes)
+	pinned = map[*draft]survey.Site{}
+	// A tree reads an edited folder as a module, or one of its files through a link.
+	editedBy := map[string]string{}
+	for dir, made := range edits {
+		editedBy[dir] = dir
+		for _, change := range made {
+			editedBy[change.Path] = dir
+		}
+	}
+	for _, d := range drafts {
+		var edited []string
+		for _, root := range d.site.Roots {
+			for _, name := range root.Tree.Reads {
+				if dir, found := editedBy[name]; found {
+					edited = append(edited, dir)
+				}
+			}
+		}
+		if len(edited) == 0 {
+			continue
+		}
+		if pinned[d] = d.site.WithTrees(treeOf); !d.keepsMeaning(pinned[d]) {
+			harmful = append(harmful, edited...)
+		}
+	}
+	slices.Sort(harmful)
+	return pinned, slices.Compact(harmful)
+}
+
+func (d *draft) pinsFor(root survey.Root, found findings) []pin.Want {
+	var pins []pin.Want
+	for _, need := range root.Needs() {
+		version, locked := d.version(need.Address)
+		if locked && need.Constraints.Allows(version) && found.broken([]string{root.Path}, need.Address, rules.UnpinnedProvider, rules.FloorOnlyProvider) {
+			pins = append(pins, pin.Want{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())})
+		}
+	}
+	return pins
+}
+
+// keepsMeaning reports whether a pinned site needs the same providers, and still allows their locked versions.
+func (d *draft) keepsMeaning(pinned survey.Site) bool {
+	return pinned.Complete() == d.site.Complete() && slices.EqualFunc(d.site.Needs, pinned.Needs, func(was, is survey.Need) bool {
+		version, locked := d.version(was.Address)
+		return was.Address == is.Address && (!locked || was.Constraints.Allows(version) == is.Constraints.Allows(version))
+	})
+}
+
+func (d *draft) adoptPins(pinned survey.Site) {
+	writable := !slices.ContainsFunc(d.entries, func(e lockfile.Entry) bool { return e.Contested })
+	for i, need := range pinned.Needs {
+		if _, locked := d.version(need.Address); writable && locked && need.Constraints.String() != d.site.Needs[i].Constraints.String() {
+			d.note("%s: recorded the constraints %q", need.Address.Short(), need.Constraints)
+		}
+	}
+	d.site = pinned
+}

@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+)
+
+// Check runs every rule, and returns the findings that the policy lets through,
+// sorted by place. Only a run over the whole repository, with every registry's
+// answer, can tell that an ignore matches nothing.
+func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
+	s := policy.sieve()
+	var findings []Finding
+	add := func(found []Finding) {
+		for _, f := range found {
+			if f, kept := s.pass(f); kept {
+				findings = append(findings, f)
+			}
+		}
+	}
+	for _, site := range facts.Sites {
+		add(checkSite(site, facts.Registry))
+	}
+	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, Drift, writableInit} {
+		add(rule(facts))
+	}
+	add(unreadModule(facts, s))
+	gaps, allAnswered := unchecked(facts, s)
+	add(gaps)
+	if whole && allAnswered {
+		add(s.unusedIgnores())
+	}
+	return joinByCause(findings)
+}
+
+func checkSite(site survey.Site, known survey.Knowledge) []Finding {
+	findings := slices.Concat(invalidLock(site), missingLock(site), wrongRegistry(site))
+	for _, root := range site.Roots {
+		findings = slices.Concat(findings, invalidConfig(root), missingRequiredVersion(root))
+		if !root.Tree.Complete() {
+			continue
+		}
+		for _, need := range root.Needs() {
+			if !isHopeless(site, need.Address) {
+				findings = slices.Concat(findings, unpinnedProvider(root, need), floorOnlyProvider(root, need))
+			}
+		}
+	}
+	for _, choice := range site.Choices {
+		s := subject{site: site, Choice: choice, known: known, failures: known.Failures(site, choice)}
+		s.need, _ = site.Need(choice.Address)
+		findings = slices.Concat(findings, untrustedPackage(s), unknownProvider(s), conflictingConstraints(s),
+			missingProvider(s), versionMismatch(s), unusedProvider(s))
+		findings = append(findings, checkHashes(s)...)
+	}
+	return findings
+}
+
+func checkHashes(s subject) []Finding {
+	if !s.Judged() || s.Held.Contested || s.distrusted() || s.unknown() {
+		return nil
+	}
+	standing := s.known.Standing(s.site, s.Choice)
+	// An entry with an unknown hash is left alone, and one elsewhere that seeds a new lock need only be true.
+	if len(standing.Unknown) > 0 || s.Origin == survey.Seeded {
+		return unknownHash(s, standing)
+	}
+	return slices.Concat(missingPlatform(s, standing), missingChecksums(s, standing), unavailablePlatform(s, standing))
+}
+
+// joinByCause makes one finding of those that differ only in their roots.
+func joinByCause(findings []Finding) []Finding {
+	type cause struct {
+		rule             ID
+		file             string
+		line             int
+		message, subject string
+	}
+	var joined []Finding
+	places := map[cause]int{}
+	for _, f := range findings {
+		key := cause{f.Rule, f.Pos.File, f.Pos.Line, f.Message, f.Provider.String() + f.Subject}
+		i, seen := places[key]
+		if !seen {
+			places[key] = len(joined)
+			f.Roots = slices.Clone(f.Roots)
+			joined = append(joined, f)
+			continue
+		}
+		joined[i].Roots = append(joined[i].Roots, f.Roots...)
+		joined[i].Severity = max(joined[i].Severity, f.Severity)
+	}
+	for i := range joined {
+		slices.Sort(joined[i].Roots)
+		joined[i].Roots = slices.Compact(joined[i].Roots)
+	}
+	slices.SortFunc(joined, ByPlace)
+	return joined
+}

@@ -1,0 +1,35 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+func conflictingConstraints(s subject) []Finding {
+	if !s.Conflict {
+		return nil
+	}
+	constrained := slices.DeleteFunc(slices.Clone(s.need.Requirements), func(r module.Requirement) bool { return r.Constraints.IsZero() })
+	if len(constrained) == 0 {
+		f := s.findingAt(ConflictingConstraints, s.need.Requirements[0])
+		f.Message = fmt.Sprintf("%s has no release that is not a prerelease", s.Address.Short())
+		f.Details = append(f.Details, "name a prerelease exactly in its version constraint")
+		return []Finding{f}
+	}
+	f := s.findingAt(ConflictingConstraints, constrained[0])
+	f.Message = fmt.Sprintf("no published version of %s fits %q", s.Address.Short(), s.need.Constraints)
+	for _, requirement := range constrained[1:] {
+		message := fmt.Sprintf("asks for %q", requirement.Constraints)
+		if requirement.Remote != "" {
+			message = requirement.Remote + " " + message
+		}
+		f.Related = append(f.Related, Related{Pos: requirement.Pos, Message: message})
+	}
+	if newest, found := (provider.Constraints{}).Newest(s.known.Catalogues[s.Address].Versions()); found {
+		f.Details = append(f.Details, fmt.Sprintf("init fails; loosen a constraint (the newest release is %s)", newest))
+	}
+	return []Finding{f}
+}

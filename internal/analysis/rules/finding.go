@@ -1,0 +1,74 @@
+// Package rules turns surveyed facts into findings. A rule is a pure function:
+// it never looks anything up.
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Finding is one thing to tell the user. Its texts may quote the repository or
+// a registry, so whatever shows them must escape them.
+type Finding struct {
+	Rule     ID
+	Severity Severity
+	// Message is one line. Details are further lines: the consequence and the next step.
+	Message string
+	Details []string
+	// Roots are the folders that it concerns, sorted.
+	Roots []string
+	// Pos is the line to change. It is zero for a finding with no place, such as an unreachable host.
+	Pos syntax.Pos
+	// Quote is the text of that line, where there is one to show.
+	Quote   string
+	Related []Related
+
+	Provider  provider.Address
+	Version   provider.Version
+	Platforms []provider.Platform
+	// Shortfall is how many more platforms are known to be missing, by count alone.
+	Shortfall int
+	// Subject tells apart findings of one rule that the root and provider do
+	// not, such as two unread modules. It never depends on a line number.
+	Subject string
+
+	// Fixable says that fix, with this run's options, removes the finding.
+	Fixable bool
+	// Existing says that the base of the change has the finding too.
+	Existing bool
+}
+
+// maxRelated bounds the places that a finding cites where there may be very many.
+const maxRelated = 10
+
+// Related is another place that explains a finding.
+type Related struct {
+	Pos     syntax.Pos
+	Message string
+}
+
+// ByPlace orders findings as a reader of the repository meets them.
+func ByPlace(a, b Finding) int {
+	return cmp.Or(
+		a.Pos.Compare(b.Pos),
+		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(a.Rule, b.Rule),
+		a.Provider.Compare(b.Provider),
+		cmp.Compare(a.Message, b.Message),
+		slices.Compare(a.Roots, b.Roots),
+	)
+}
+
+// ByImportance puts the findings that matter most first: by severity, then by
+// the rule's rank, then by the number of roots concerned.
+func ByImportance(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(a.Rule.rank(), b.Rule.rank()),
+		cmp.Compare(len(b.Roots), len(a.Roots)),
+		ByPlace(a, b),
+	)
+}

@@ -1,0 +1,19 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/module"
+)
+
+func floorOnlyProvider(root survey.Root, need survey.Need) []Finding {
+	if need.Constraints.IsZero() || need.Constraints.HasCeiling() {
+		return nil
+	}
+	floor := slices.IndexFunc(need.Requirements, func(r module.Requirement) bool { return !r.Constraints.IsZero() })
+	f := pinFinding(FloorOnlyProvider, root, need, need.Requirements[floor])
+	f.Message = fmt.Sprintf("%s has no ceiling: %q", need.Address.Short(), need.Constraints)
+	return []Finding{f}
+}

@@ -1,0 +1,55 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// ignoredLock gives one finding for each ignore rule. Where a rule keeps some
+// locks out and others are tracked all the same, only the former are reported.
+func ignoredLock(facts survey.Facts) []Finding {
+	var keptOut, tracked []Finding
+	harmful := map[syntax.Pos]bool{}
+	for _, site := range facts.Sites {
+		for _, root := range site.Roots {
+			switch {
+			case root.Ignored == nil:
+			case root.KeptOut() && (root.HasLock || root.WantsLock()):
+				keptOut = append(keptOut, lockKeptOut(root))
+				harmful[root.Ignored.Pos] = true
+			case root.Ignored.Tracked && !root.Ignored.Personal:
+				tracked = append(tracked, lockTrackedAnyway(root))
+			}
+		}
+	}
+	for _, f := range tracked {
+		if !harmful[f.Pos] {
+			keptOut = append(keptOut, f)
+		}
+	}
+	return keptOut
+}
+
+func lockKeptOut(root survey.Root) Finding {
+	rule := root.Ignored
+	f := Finding{
+		Rule: IgnoredLock, Severity: softFor(root), Roots: []string{root.Path}, Pos: rule.Pos,
+		Message: fmt.Sprintf("the ignore rule %q keeps locks out of git", rule.Pattern),
+		Details: []string{"so every checkout picks versions anew; remove it, or add `!.terraform.lock.hcl` below it, then run `lock-guard fix`"},
+	}
+	if rule.Personal {
+		f.Pos = syntax.Pos{}
+		f.Message = fmt.Sprintf("your own ignore rule %q, at %s, keeps locks out of git", rule.Pattern, rule.Pos)
+	}
+	return f
+}
+
+func lockTrackedAnyway(root survey.Root) Finding {
+	return Finding{
+		Rule: IgnoredLock, Severity: Notice, Roots: []string{root.Path}, Pos: root.Ignored.Pos, Subject: "tracked",
+		Message: fmt.Sprintf("the ignore rule %q matches locks that git tracks all the same", root.Ignored.Pattern),
+		Details: []string{"the lock of the next new root will be left out; remove the rule"},
+	}
+}

@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+func missingPlatform(s subject, standing survey.Standing) []Finding {
+	f := s.finding(MissingPlatform)
+	f.Platforms, f.Shortfall = standing.Lacking()
+	switch {
+	case len(f.Platforms) > 0:
+		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(standing))
+		f.Details = []string{fmt.Sprintf("missing %s: %s", provider.JoinPlatforms(f.Platforms), consequence(s))}
+	case f.Shortfall > 0:
+		h1s := len(standing.Covered) + len(standing.Strays)
+		wanted := len(standing.Covered) + len(standing.Undecided)
+		f.Message = fmt.Sprintf("%s has %s for %s", s.Release(), count(h1s, "h1 hash"), count(wanted, "platform"))
+	default:
+		return nil
+	}
+	if f.Shortfall > 0 {
+		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(standing.Undecided)))
+	}
+	return []Finding{f}
+}
+
+func coverage(standing survey.Standing) string {
+	covered := provider.JoinPlatforms(slices.Concat(standing.Covered, standing.Extra))
+	others := count(len(standing.Strays), "other platform")
+	switch {
+	case len(standing.Strays) > 0 && covered == "":
+		return "for " + others + " only"
+	case len(standing.Strays) > 0:
+		return "for " + covered + " and " + others + " only"
+	case covered == "":
+		return "for no platform"
+	}
+	return "for " + covered + " only"
+}
+
+// consequence says what the engine does on a platform whose h1 is missing.
+func consequence(s subject) string {
+	switch {
+	case slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsZH):
+		return "there, a read-only init passes and the next command fails"
+	case slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsH1):
+		return "there, init fails"
+	}
+	return "with no hashes, the engine accepts any package"
+}

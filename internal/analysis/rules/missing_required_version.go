@@ -1,0 +1,17 @@
+package rules
+
+import (
+	"github.com/org/lock-guard/internal/analysis/survey"
+)
+
+func missingRequiredVersion(root survey.Root) []Finding {
+	mayBeInUnreadFile := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0 || root.Module.Source != nil && !root.Tree.Complete()
+	if root.Tree.HasRequiredVersion || mayBeInUnreadFile {
+		return nil
+	}
+	return []Finding{{
+		Rule: MissingRequiredVersion, Roots: []string{root.Path}, Pos: root.Tree.Anchor,
+		Message: "this root does not set required_version",
+		Details: []string{"any version of " + root.Engine.Title() + " may run it; set required_version in its terraform block"},
+	}}
+}

@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Policy is what the user has decided about the rules.
+type Policy struct {
+	// Severities replace the rules' defaults.
+	Severities map[ID]Severity
+	Ignores    []Ignore
+}
+
+// Ignore silences one rule, for some folders or one provider.
+type Ignore struct {
+	Rule ID
+	// Paths is empty for every folder.
+	Paths []discover.Pattern
+	// Provider is zero for every provider.
+	Provider provider.Address
+	// AnyHost says that Provider was written without a host.
+	AnyHost bool
+	Pos     syntax.Pos
+}
+
+// Reports reports whether a finding of a rule on a provider would be let through for one of the folders.
+func (p Policy) Reports(rule ID, dirs []string, address provider.Address) bool {
+	_, kept := p.sieve().pass(Finding{Rule: rule, Roots: dirs, Provider: address})
+	return kept
+}
+
+func (p Policy) sieve() sieve { return sieve{Policy: p, used: make([]bool, len(p.Ignores))} }
+
+// sieve applies a policy, and remembers which ignores it has used.
+type sieve struct {
+	Policy
+	used []bool
+}
+
+// pass returns f as the policy would have it, and whether anything is left of it.
+// A rule sets a finding's severity only to lower it, and then that holds.
+func (s sieve) pass(f Finding) (Finding, bool) {
+	severity, set := s.Severities[f.Rule]
+	if !set {
+		rule, _ := Lookup(f.Rule)
+		severity = rule.Severity
+	}
+	if f.Severity == Off || severity < f.Severity {
+		f.Severity = severity
+	}
+	kept := f.Severity != Off
+	for i, ignore := range s.Ignores {
+		if !ignore.concerns(f) {
+			continue
+		}
+		roots := slices.DeleteFunc(slices.Clone(f.Roots), ignore.covers)
+		whole := ignore.coversPlace(f.Pos) || len(roots) == 0 && len(f.Roots) > 0
+		s.used[i] = s.used[i] || whole || len(roots) < len(f.Roots)
+		kept = kept && !whole
+		f.Roots = roots
+	}
+	return f, kept
+}
+
+func (i Ignore) concerns(f Finding) bool {
+	if i.AnyHost {
+		f.Provider.Host = i.Provider.Host
+	}
+	return i.Rule == f.Rule && (i.Provider.IsZero() || i.Provider == f.Provider)
+}
+
+// covers reports whether dir matches a pattern, or lies below a folder that does.
+func (i Ignore) covers(dir string) bool {
+	for {
+		if slices.ContainsFunc(i.Paths, func(p discover.Pattern) bool { return p.Match(dir) }) {
+			return true
+		}
+		if dir = path.Dir(dir); dir == "." || dir == "/" {
+			return false
+		}
+	}
+}
+
+// coversPlace reports whether the ignore holds for a finding at pos, whatever
+// its roots. The repository's top holds files that speak for other folders, such
+// as .gitignore, so naming it does not cover those.
+func (i Ignore) coversPlace(pos syntax.Pos) bool {
+	return len(i.Paths) == 0 || pos.File != "" && path.Dir(pos.File) != "." && i.covers(pos.File)
+}
+
+func (s sieve) unusedIgnores() []Finding {
+	var findings []Finding
+	for i, ignore := range s.Ignores {
+		if !s.used[i] && ignore.Rule != UnusedIgnore {
+			findings = append(findings, Finding{
+				Rule: UnusedIgnore, Pos: ignore.Pos, Provider: ignore.Provider, Subject: string(ignore.Rule),
+				Message: fmt.Sprintf("this ignore matches no %s finding", ignore.Rule),
+				Details: []string{"remove it, so that it cannot hide a later one"},
+			})
+		}
+	}
+	return findings
+}

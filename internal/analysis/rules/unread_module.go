@@ -1,0 +1,47 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+)
+
+// unreadModule gives a finding for each thing that was not read, but one for all
+// that the same blocker kept from us. The policy is applied before they are joined.
+func unreadModule(facts survey.Facts, policy sieve) []Finding {
+	var findings []Finding
+	blocked := map[string][]Finding{}
+	for _, site := range facts.Sites {
+		for _, root := range site.Roots {
+			for i, f := range problemFindings(UnreadModule, root, root.Tree.Unread) {
+				blocker := root.Tree.Unread[i].Blocker
+				if blocker == "" {
+					findings = append(findings, f)
+				} else if f, kept := policy.pass(f); kept {
+					f.Subject = withoutNumbers(blocker)
+					blocked[blocker] = append(blocked[blocker], f)
+				}
+			}
+		}
+	}
+	for blocker, calls := range blocked {
+		findings = append(findings, joinBlocked(blocker, joinByCause(calls)))
+	}
+	return findings
+}
+
+// joinBlocked stands on the first of the sorted calls, and cites the next few.
+func joinBlocked(blocker string, calls []Finding) Finding {
+	f := calls[0]
+	if len(calls) == 1 {
+		return f
+	}
+	f.Message = fmt.Sprintf("%s were not read: %s", count(len(calls), "module call"), blocker)
+	for _, call := range calls[1:] {
+		f.Roots = append(f.Roots, call.Roots...)
+		if len(f.Related) < maxRelated {
+			f.Related = append(f.Related, Related{Pos: call.Pos, Message: "not read either"})
+		}
+	}
+	return f
+}

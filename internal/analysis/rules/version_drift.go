@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// major is the roots that lock one major version of a provider.
+type major struct {
+	roots []string
+	// first is the entry of the first of them; checked roots come before the others.
+	first   syntax.Pos
+	checked bool
+	release provider.ReleaseID
+}
+
+// Drift is the rule version-drift, which needs only the locks. It gives one
+// finding for each provider, on a checked lock that is furthest behind.
+func Drift(facts survey.Facts) []Finding {
+	majors := map[provider.Address]map[uint64]major{}
+	for i, site := range slices.Concat(facts.Sites, facts.Bystanders) {
+		for _, entry := range site.Lock.Entries {
+			_, needed := site.Need(entry.Address)
+			if len(site.Roots) == 0 || entry.Contested || !needed && site.Exhaustive() {
+				continue
+			}
+			// The engines' registries publish the same providers.
+			address := entry.Address
+			if _, public := provider.EngineOfHost(address.Host); public {
+				address.Host = ""
+			}
+			if majors[address] == nil {
+				majors[address] = map[uint64]major{}
+			}
+			m := majors[address][entry.Version.Major()]
+			if len(m.roots) == 0 {
+				m = major{first: site.Lock.At(entry.Line), checked: i < len(facts.Sites), release: entry.Release()}
+			}
+			m.roots = append(m.roots, site.Dirs...)
+			majors[address][entry.Version.Major()] = m
+		}
+	}
+	var findings []Finding
+	for _, byNumber := range majors {
+		if f, drifts := driftFinding(byNumber); drifts {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func driftFinding(byNumber map[uint64]major) (f Finding, drifts bool) {
+	f.Rule = VersionDrift
+	var spread []string
+	for _, number := range slices.Sorted(maps.Keys(byNumber)) {
+		m := byNumber[number]
+		f.Roots = append(f.Roots, m.roots...)
+		spread = append(spread, fmt.Sprintf("%d.x in %s", number, count(len(m.roots), "root")))
+		if m.checked && f.Pos.IsZero() {
+			f.Pos, f.Provider, f.Version = m.first, m.release.Address, m.release.Version
+		} else {
+			f.Related = append(f.Related, Related{Pos: m.first, Message: "locks " + m.release.Version.String()})
+		}
+	}
+	f.Message = fmt.Sprintf("%s is locked at different major versions: %s", f.Provider.Short(), strings.Join(spread, ", "))
+	f.Details = []string{"what passes in one root may break in another"}
+	return f, len(byNumber) > 1 && !f.Pos.IsZero()
+}

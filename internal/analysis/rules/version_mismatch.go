@@ -1,0 +1,32 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
+)
+
+func versionMismatch(s subject) []Finding {
+	entries := s.site.Lock.Find(s.Address)
+	fits := func(e lockfile.Entry) bool { return s.need.Constraints.Allows(e.Version) }
+	if !s.Needed || len(entries) == 0 || slices.ContainsFunc(entries, fits) || s.hopeless() {
+		return nil
+	}
+	entry := entries[len(entries)-1]
+	culprit := slices.IndexFunc(s.need.Requirements, func(r module.Requirement) bool { return !r.Constraints.Admits(entry.Version) })
+	requirement := s.need.Requirements[max(0, culprit)]
+
+	f := s.findingAt(VersionMismatch, requirement)
+	f.Version = entry.Version
+	f.Message = fmt.Sprintf("%s is locked at %s, which fails %q", s.Address.Short(), entry.Version, requirement.Constraints)
+	if culprit < 0 {
+		f.Message = fmt.Sprintf("%s is locked at the prerelease %s, which no constraint names exactly", s.Address.Short(), entry.Version)
+	}
+	f.Related = []Related{{Pos: s.site.Lock.At(entry.Line), Message: "locked here"}}
+	if !s.site.Complete() {
+		f.Details = append(f.Details, "init fails; the version can be moved once all modules can be read")
+	}
+	return []Finding{f}
+}

@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// count gives a number and a noun that takes "s" or "es", as in "2 hashes".
+func count(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "sh"):
+		return fmt.Sprintf("%d %ses", n, noun)
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// lines returns the texts that are not empty.
+func lines(texts ...string) []string {
+	var kept []string
+	for _, text := range texts {
+		if text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// chain names the calls that lead to a requirement, as in "module.eks (acme/eks/aws 20.1.0) > module.kms (./kms)".
+func chain(requirement module.Requirement) string {
+	calls := make([]string, len(requirement.Chain))
+	for i, call := range requirement.Chain {
+		calls[i] = fmt.Sprintf("module.%s (%s)", call.Name, strings.TrimSpace(call.Source+" "+call.Version))
+	}
+	return strings.Join(calls, " > ")
+}
+
+// origin says where a requirement comes from, if its position does not show that.
+func origin(requirement module.Requirement) []string {
+	if requirement.Remote == "" {
+		return nil
+	}
+	if len(requirement.Chain) == 0 {
+		return []string{"required in " + requirement.Remote}
+	}
+	return []string{"required in " + requirement.Remote + ", through " + chain(requirement)}
+}
+
+// softFor lowers a finding to a notice in a root that may not be one.
+func softFor(root survey.Root) Severity {
+	if root.Probable {
+		return Notice
+	}
+	return Off
+}
+
+// problemFindings gives a finding for each of a root's problems.
+func problemFindings(rule ID, root survey.Root, problems []syntax.Problem) []Finding {
+	findings := make([]Finding, len(problems))
+	for i, problem := range problems {
+		findings[i] = Finding{
+			Rule: rule, Roots: []string{root.Path}, Pos: problem.Pos,
+			Message: problem.Message, Details: lines(problem.Hint), Subject: problem.Pos.File + " " + withoutNumbers(problem.Message),
+		}
+	}
+	return findings
+}
+
+// withoutNumbers keeps the line numbers that a message may cite out of a finding's identity.
+func withoutNumbers(text string) string {
+	return strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return -1
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,76 @@
+package survey
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Need is all that some roots ask of one provider.
+type Need struct {
+	Address     provider.Address
+	Constraints provider.Constraints
+	// Requirements come with those of a root's own module first.
+	Requirements []module.Requirement
+	Roots        []string
+}
+
+// Needs pools the root's own requirements by provider.
+func (r Root) Needs() []Need { return needsOf(r) }
+
+// Need returns what the site's roots ask of a provider.
+func (s Site) Need(address provider.Address) (Need, bool) {
+	i, found := findNeed(s.Needs, address)
+	if !found {
+		return Need{}, false
+	}
+	return s.Needs[i], true
+}
+
+// withinLimit gives up on a tree that needs more providers than a lock may hold, each of which would be looked up.
+func withinLimit(tree module.Tree) module.Tree {
+	addresses := map[provider.Address]bool{}
+	for _, requirement := range tree.Requirements {
+		if addresses[requirement.Address] = true; len(addresses) > lockfile.MaxEntries {
+			tree.Requirements = nil
+			tree.Unread = append(slices.Clip(tree.Unread), syntax.Problem{
+				Pos: tree.Anchor, Message: fmt.Sprintf("this root needs over %d providers, which is more than lock-guard looks up", lockfile.MaxEntries),
+				Hint: "split it into several roots",
+			})
+			break
+		}
+	}
+	return tree
+}
+
+func findNeed(needs []Need, address provider.Address) (int, bool) {
+	return slices.BinarySearchFunc(needs, address, func(n Need, a provider.Address) int { return n.Address.Compare(a) })
+}
+
+func needsOf(roots ...Root) []Need {
+	var needs []Need
+	for _, root := range roots {
+		// A file that was not read may declare the name under another address.
+		impliedIsDoubtful := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0
+		for _, requirement := range root.Tree.Requirements {
+			if requirement.ImpliedBy != "" && impliedIsDoubtful {
+				continue
+			}
+			i, found := findNeed(needs, requirement.Address)
+			if !found {
+				needs = slices.Insert(needs, i, Need{Address: requirement.Address})
+			}
+			need := &needs[i]
+			need.Constraints = need.Constraints.Pool(requirement.Constraints)
+			need.Requirements = append(need.Requirements, requirement)
+			if !slices.Contains(need.Roots, root.Path) {
+				need.Roots = append(need.Roots, root.Path)
+			}
+		}
+	}
+	return needs
+}

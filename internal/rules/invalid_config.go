@@ -1,9 +1,0 @@
-package rules
-
-import (
-	"github.com/org/lock-guard/internal/survey"
-)
-
-func invalidConfig(root survey.Root) []Finding {
-	return problemFindings(InvalidConfig, root, root.Tree.Problems)
-}

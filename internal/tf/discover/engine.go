@@ -1,0 +1,164 @@
+package discover
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// engineChooser settles engines. What holds for a whole subtree is worked out once.
+type engineChooser struct {
+	*repository
+	// tofuLead counts, for each folder, OpenTofu's locks below it less Terraform's.
+	tofuLead  map[string]int
+	versioned map[string]versionFiles
+	installed *mentions
+}
+
+func newEngineChooser(r *repository) *engineChooser {
+	c := &engineChooser{repository: r, tofuLead: map[string]int{}, versioned: map[string]versionFiles{}}
+	for _, f := range r.folders {
+		for above := range upwards(f.path) {
+			switch f.lockEngine {
+			case provider.OpenTofu:
+				c.tofuLead[above]++
+			case provider.Terraform:
+				c.tofuLead[above]--
+			}
+		}
+	}
+	return c
+}
+
+// choose takes the first evidence that tells the engines apart.
+func (c *engineChooser) choose(f *folder) {
+	for _, evidence := range []func(*folder) provider.Engine{
+		func(f *folder) provider.Engine { return f.policy.Engine },
+		func(f *folder) provider.Engine { return f.lockEngine },
+		c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.bySeedLock, c.byOtherLocks, byFolderName, c.byWorkflows,
+	} {
+		if f.engine = evidence(f); f.engine != "" {
+			return
+		}
+	}
+	f.engine = provider.Terraform
+}
+
+func (c *engineChooser) byTofuFiles(f *folder) provider.Engine {
+	if source := c.unitSource(f); f.hasTofuFiles() || source != nil && source.hasTofuFiles() {
+		return provider.OpenTofu
+	}
+	return ""
+}
+
+func (f *folder) hasTofuFiles() bool {
+	return slices.ContainsFunc(f.configs, func(name string) bool {
+		return strings.HasSuffix(name, ".tofu") || strings.HasSuffix(name, ".tofu.json")
+	})
+}
+
+func (c *engineChooser) byWrapper(f *folder) provider.Engine {
+	if f.unit != nil {
+		return f.unit.Engine
+	}
+	project, _ := c.atmosProjectOf(f.path)
+	return project.engine
+}
+
+func (c *engineChooser) bySeedLock(f *folder) provider.Engine {
+	if f.seedLock == "" {
+		return ""
+	}
+	byHosts, byHeader := scanLock(c.content(f.seedLock))
+	if byHosts != "" {
+		return byHosts
+	}
+	return byHeader
+}
+
+// byOtherLocks follows the majority of the nearest locks that have one.
+func (c *engineChooser) byOtherLocks(f *folder) provider.Engine {
+	for above := range upwards(f.path) {
+		if lead := c.tofuLead[above]; lead > 0 {
+			return provider.OpenTofu
+		} else if lead < 0 {
+			return provider.Terraform
+		}
+	}
+	return ""
+}
+
+// byFolderName ignores "terraform", a name that users of either engine give their folders.
+func byFolderName(f *folder) provider.Engine {
+	if _, found := f.liesUnder("opentofu", "tofu"); found {
+		return provider.OpenTofu
+	}
+	return ""
+}
+
+// byWorkflows goes by the setup action, if the workflows use only one engine's.
+func (c *engineChooser) byWorkflows(*folder) provider.Engine {
+	if c.installed == nil {
+		c.installed = &mentions{}
+		for _, name := range c.below(".github/workflows") {
+			src := c.content(name)
+			c.installed.tofu = c.installed.tofu || bytes.Contains(src, []byte("opentofu/setup-opentofu@"))
+			c.installed.terraform = c.installed.terraform || bytes.Contains(src, []byte("hashicorp/setup-terraform@"))
+		}
+	}
+	return c.installed.engine()
+}
+
+func (r *repository) readLockEngine(f *folder) {
+	if !f.hasLock {
+		return
+	}
+	byHosts, byHeader := scanLock(r.content(path.Join(f.path, lockfile.Name)))
+	f.lockEngine = byHosts
+	// An engine writes the other's host where the configuration spells it out.
+	if byHosts == "" || byHeader == byHosts.Other() && r.spellsHost(f, byHosts) {
+		f.lockEngine = byHeader
+	}
+}
+
+func (r *repository) spellsHost(f *folder, engine provider.Engine) bool {
+	return slices.ContainsFunc(f.configs, func(name string) bool {
+		return bytes.Contains(r.content(path.Join(f.path, name)), []byte(`"`+engine.DefaultHost()+"/"))
+	})
+}
+
+// scanLock tells a lock's engine by its hosts and by its header. It goes line
+// by line, so that a lock with conflict markers or other damage still tells.
+func scanLock(src []byte) (byHosts, byHeader provider.Engine) {
+	var hosts, headers mentions
+	for line := range bytes.Lines(bytes.TrimPrefix(src, []byte("\uFEFF"))) {
+		line = bytes.TrimSpace(line)
+		if address, isBlock := bytes.CutPrefix(line, []byte("provider")); isBlock {
+			address = bytes.ToLower(bytes.TrimLeft(address, " \t\""))
+			hosts.tofu = hosts.tofu || bytes.HasPrefix(address, []byte(provider.OpenTofuHost+"/"))
+			hosts.terraform = hosts.terraform || bytes.HasPrefix(address, []byte(provider.TerraformHost+"/"))
+		} else if bytes.HasPrefix(line, []byte("#")) {
+			headers.tofu = headers.tofu || bytes.Contains(line, []byte(`"tofu init"`))
+			headers.terraform = headers.terraform || bytes.Contains(line, []byte(`"terraform init"`))
+		}
+	}
+	return hosts.engine(), headers.engine()
+}
+
+// mentions says which engines some evidence names.
+type mentions struct{ terraform, tofu bool }
+
+// engine is the one that is named alone, or empty.
+func (m mentions) engine() provider.Engine {
+	switch {
+	case m.terraform == m.tofu:
+		return ""
+	case m.tofu:
+		return provider.OpenTofu
+	}
+	return provider.Terraform
+}

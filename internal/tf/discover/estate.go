@@ -1,0 +1,89 @@
+// Package discover finds a repository's roots, and settles each one's engine
+// and wrapper, so that later stages need not know of either.
+package discover
+
+import (
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Request says where to look. Paths are slash paths from the repository's top.
+type Request struct {
+	// Files are the files that git tracks or would track, and the locks beside them, sorted.
+	Files []string
+	// Paths are folders, with all below them, or globs for such folders.
+	// There is at least one; "." is the whole repository.
+	Paths []string
+	// PathsImplied says that the user typed no path, so that Paths is just the
+	// current folder. Only a folder that was named becomes a certain root by that.
+	PathsImplied bool
+	// Globs narrow the selection further, as the globs option does. They count from GlobBase.
+	Globs    []string
+	GlobBase string
+	// Policy gives what the user has decided for a folder. It may be nil.
+	Policy func(dir string) Policy
+	// Env is the environment that wrapper expressions may see.
+	Env map[string]string
+}
+
+// Policy overrides what discovery would conclude of a folder.
+type Policy struct {
+	// Root is nil where the user has not said.
+	Root *bool
+	// Engine is empty for auto.
+	Engine provider.Engine
+}
+
+// Estate is the selected part of a repository. Its lists are sorted by path.
+type Estate struct {
+	Roots []Root
+	// Others are the folders that hold configuration or a lock but are not roots.
+	Others []Folder
+}
+
+// Kind is the tool that lays a root out.
+type Kind string
+
+// The kinds of root.
+const (
+	Plain      Kind = "plain"
+	Terragrunt Kind = "terragrunt"
+	Terraspace Kind = "terraspace"
+)
+
+// Root is a folder in which an engine is run.
+type Root struct {
+	Path   string
+	Kind   Kind
+	Engine provider.Engine
+	// Probable roots may be examples or reusable modules after all.
+	Probable bool
+	// Reason says why the folder counts, as in "has a backend block".
+	Reason string
+	// HasLock says that the folder holds a lock, or a link in its place.
+	HasLock bool
+	// SeedLock is a lock elsewhere whose versions a new lock starts from: a
+	// Terraspace build's or shared one, or one shipped in a Terragrunt source.
+	SeedLock string
+	// SeedServes says that the engine is given SeedLock from a clean checkout
+	// when the root has no lock of its own.
+	SeedServes bool
+	// Module says how to read the root's requirements.
+	Module module.Root
+	// Reads lists the files outside Module's folders that shaped the root, such
+	// as Terragrunt includes and version files.
+	Reads []string
+}
+
+// Folder is a folder that is not a root.
+type Folder struct {
+	Path string
+	// Reason says why it is not, as in "called by envs/prod".
+	Reason  string
+	Engine  provider.Engine
+	HasLock bool
+	// DeadPins is where required_providers stands in a folder with no resources
+	// or module calls that no root of the repository calls, links to or is built from.
+	DeadPins syntax.Pos
+}

@@ -1,0 +1,119 @@
+package discover
+
+import (
+	"context"
+	"io/fs"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/terragrunt"
+)
+
+// Summarizer tells what one folder's own files show. It is called concurrently.
+type Summarizer interface {
+	Summary(dir string, engine provider.Engine) module.Summary
+}
+
+// Find returns the roots and other folders that request selects. How folders
+// relate is judged over the whole repository, whose top is that of files.
+// It returns a *NoMatchError if nothing is selected.
+func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Estate, error) {
+	repo := newRepository(files, request.Files)
+	if err := repo.selectFolders(request); err != nil {
+		return Estate{}, err
+	}
+	if err := repo.read(ctx, summaries, request); err != nil {
+		return Estate{}, err
+	}
+	repo.relate()
+	for _, f := range repo.folders {
+		f.verdict = repo.judge(f)
+	}
+	repo.markDeadPins()
+	return repo.estate(), nil
+}
+
+// read fills in what each folder's files say.
+func (r *repository) read(ctx context.Context, summaries Summarizer, request Request) error {
+	r.findTerraspaceProjects()
+	r.findAtmosProjects()
+	units := terragrunt.NewReader(r.files, r.listed, request.Env)
+	err := r.inParallel(ctx, func(f *folder) {
+		r.readLinks(f)
+		r.readLockEngine(f)
+		r.readTerramate(f)
+		if f.unitFile != "" {
+			f.unit = new(units.Unit(f.unitFile))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	engines := newEngineChooser(r)
+	for _, f := range r.folders {
+		if request.Policy != nil {
+			f.policy = request.Policy(f.path)
+		}
+		r.findSeedLock(f)
+		engines.choose(f)
+	}
+	return r.inParallel(ctx, func(f *folder) {
+		if len(f.configs) > 0 {
+			f.summary = summaries.Summary(f.path, f.engine)
+		}
+	})
+}
+
+func (r *repository) inParallel(ctx context.Context, work func(*folder)) error {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(r.folders)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				work(r.folders[i])
+			}
+		})
+	}
+	workers.Wait()
+	return context.Cause(ctx)
+}
+
+func (r *repository) estate() Estate {
+	var estate Estate
+	for _, f := range r.folders {
+		switch {
+		case !f.selected:
+		case f.verdict.root:
+			estate.Roots = append(estate.Roots, r.root(f))
+		default:
+			estate.Others = append(estate.Others, Folder{
+				Path: f.path, Reason: f.verdict.reason, Engine: f.engine, HasLock: f.hasLock, DeadPins: f.deadPins,
+			})
+		}
+	}
+	return estate
+}
+
+func (r *repository) root(f *folder) Root {
+	root := Root{
+		Path: f.path, Kind: Plain, Probable: f.verdict.probable, Reason: f.verdict.reason,
+		HasLock: f.hasLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
+		Module: module.Root{Dir: f.path}, Reads: f.reads,
+	}
+	switch project, isStack := r.terraspaceStack(f.path); {
+	case f.isUnit():
+		root.Kind, root.Module = Terragrunt, f.unit.Root
+		root.Reads = append(root.Reads, f.unit.Reads...)
+	case isStack:
+		root.Kind, root.Module = Terraspace, r.terraspaceRoot(project, f)
+		root.Reads = append(root.Reads, project.marker())
+	}
+	root.Engine, root.Module.Engine = f.engine, f.engine
+	slices.Sort(root.Reads)
+	root.Reads = slices.Compact(root.Reads)
+	return root
+}

@@ -1,0 +1,168 @@
+package discover
+
+import (
+	"io/fs"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/terragrunt"
+)
+
+// repository is what is known of all folders, selected or not.
+type repository struct {
+	files fs.FS
+	// listed is sorted.
+	listed []string
+	// folders hold configuration or a lock, and are sorted by path.
+	folders []*folder
+	byPath  map[string]*folder
+	// markers are the files that tell of a tool, such as atmos.yaml.
+	markers    []string
+	terraspace map[string]terraspaceProject
+	atmos      map[string]atmosProject
+	hasUnits   bool
+	// linked holds the files that are targets of links to configuration.
+	linked map[string]bool
+}
+
+// folder gathers the facts about one folder, stage by stage.
+type folder struct {
+	path string
+	// configs are the names of the files that an engine reads.
+	configs   []string
+	terramate []string
+	unitFile  string
+	hasLock   bool
+	hasTfvars bool
+	hasRuby   bool
+
+	selection
+	policy Policy
+
+	linkTargets []string
+	lockEngine  provider.Engine
+	unit        *terragrunt.Unit
+	isTerramate bool
+	seedLock    string
+	seedServes  bool
+	engine      provider.Engine
+	summary     module.Summary
+	reads       []string
+
+	relations
+	verdict  verdict
+	deadPins syntax.Pos
+}
+
+func newRepository(files fs.FS, listed []string) *repository {
+	r := &repository{files: files, listed: listed, byPath: map[string]*folder{}, linked: map[string]bool{}}
+	if !slices.IsSorted(listed) {
+		r.listed = slices.Sorted(slices.Values(listed))
+	}
+	for _, name := range r.listed {
+		r.add(name)
+	}
+	for dir, f := range r.byPath {
+		if len(f.configs) > 0 || f.hasLock || f.unitFile != "" || f.hasRuby && r.isStackPath(dir) {
+			r.folders = append(r.folders, f)
+		} else {
+			delete(r.byPath, dir)
+		}
+	}
+	slices.SortFunc(r.folders, func(a, b *folder) int { return strings.Compare(a.path, b.path) })
+	return r
+}
+
+func (r *repository) add(name string) {
+	dir, base := path.Dir(name), path.Base(name)
+	var note func(*folder)
+	switch {
+	case module.IsConfigFile(base):
+		note = func(f *folder) { f.configs = append(f.configs, base) }
+	case base == lockfile.Name:
+		note = func(f *folder) { f.hasLock = true }
+	case base == terragrunt.FileName || base == terragrunt.JSONFileName:
+		// The JSON file sorts last, and so wins.
+		note = func(f *folder) { f.unitFile = name }
+	case strings.HasSuffix(base, ".tfvars") || strings.HasSuffix(base, ".tfvars.json"):
+		note = func(f *folder) { f.hasTfvars = true }
+	case isTerramateFile(base):
+		note = func(f *folder) { f.terramate = append(f.terramate, base) }
+	case isAtmosFile(base) || base == "app.rb" && path.Base(dir) == "config":
+		note = func(*folder) { r.markers = append(r.markers, name) }
+	case strings.HasSuffix(base, ".rb"):
+		note = func(f *folder) { f.hasRuby = true }
+	}
+	if note == nil || isToolOutput(dir) {
+		return
+	}
+	if r.byPath[dir] == nil {
+		r.byPath[dir] = &folder{path: dir}
+	}
+	note(r.byPath[dir])
+}
+
+// isToolOutput reports whether dir lies in a folder that a tool fills with copies.
+func isToolOutput(dir string) bool {
+	for element := range strings.SplitSeq(dir, "/") {
+		switch element {
+		case ".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraspace-cache", ".terramate-cache",
+			".external_modules", ".infracost", ".workdir", ".venv", "cdktf.out", "node_modules":
+			return true
+		}
+	}
+	return false
+}
+
+// has reports whether the repository lists the file.
+func (r *repository) has(name string) bool {
+	_, found := slices.BinarySearch(r.listed, name)
+	return found
+}
+
+// below lists the files at any depth in dir.
+func (r *repository) below(dir string) []string {
+	if dir == "." {
+		return r.listed
+	}
+	from, _ := slices.BinarySearch(r.listed, dir+"/")
+	to, _ := slices.BinarySearch(r.listed, dir+string('/'+1))
+	return r.listed[from:to]
+}
+
+// content is a file's bytes, or nil if it cannot be read within the repository.
+func (r *repository) content(name string) []byte {
+	resolved, err := symlink.Resolve(r.files, name)
+	if err != nil {
+		return nil
+	}
+	src, _ := syntax.ReadFile(r.files, resolved)
+	return src
+}
+
+// upwards yields dir and each folder above it, ending with ".".
+func upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(dir) && dir != "." && dir != "/" {
+			dir = path.Dir(dir)
+		}
+	}
+}
+
+// relative is dir's path from base, and whether it lies there. For base itself it is empty.
+func relative(base, dir string) (string, bool) {
+	switch base {
+	case dir:
+		return "", true
+	case ".":
+		return dir, true
+	}
+	return strings.CutPrefix(dir, base+"/")
+}

@@ -1,0 +1,153 @@
+package discover
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+)
+
+// NoMatchError says that a request selects no folder with configuration or a lock.
+type NoMatchError struct {
+	Paths, Globs []string
+	// Total counts such folders in the whole repository, and Example is one of them.
+	Total   int
+	Example string
+}
+
+func (e *NoMatchError) Error() string {
+	where := "the repository"
+	if !slices.Equal(e.Paths, []string{"."}) {
+		where = strings.Join(e.Paths, ", ")
+	}
+	if e.Total > 0 && len(e.Globs) > 0 && !slices.Equal(e.Globs, []string{"**"}) {
+		return fmt.Sprintf("no folder with configuration or a lock in %s matches the globs %s", where, strings.Join(e.Globs, ", "))
+	}
+	return "found no Terraform, OpenTofu or Terragrunt configuration and no lock in " + where
+}
+
+// selection is how a request bears on one folder.
+type selection struct {
+	selected bool
+	// base is the folder below which names such as "examples" count.
+	base string
+	// named says that the user spelt the folder out.
+	named bool
+	// alone says that base holds no other folder with configuration.
+	alone bool
+}
+
+// scope is the Paths of a request.
+type scope struct {
+	literal  map[string]bool
+	patterns []Pattern
+}
+
+func (r *repository) parseScope(paths []string) (scope, error) {
+	s := scope{literal: map[string]bool{}}
+	for _, text := range paths {
+		if dir, err := symlink.Resolve(r.files, text); err == nil {
+			if info, err := fs.Stat(r.files, dir); err == nil && info.IsDir() {
+				s.literal[dir] = true
+				continue
+			}
+		}
+		pattern, err := ParsePattern(text)
+		if err != nil {
+			return scope{}, err
+		}
+		s.patterns = append(s.patterns, pattern)
+	}
+	return s, nil
+}
+
+// base finds the deepest path that takes in dir.
+func (s scope) base(dir string, names []string) (base string, found bool) {
+	consider := func(candidate string) {
+		if !found || base == "." || len(candidate) > len(base) && candidate != "." {
+			base, found = candidate, true
+		}
+	}
+	for above := range upwards(dir) {
+		if s.literal[above] {
+			consider(above)
+		}
+		for _, pattern := range s.patterns {
+			if pattern.matchPath(above) || above == dir && pattern.namesFiles() && pattern.matchFile(dir, names) {
+				consider(pattern.fixedPart())
+			}
+		}
+	}
+	if _, within := relative(base, dir); found && !within {
+		base = dir
+	}
+	return base, found
+}
+
+func (r *repository) selectFolders(request Request) error {
+	paths, err := r.parseScope(request.Paths)
+	if err != nil {
+		return err
+	}
+	globs, err := parseGlobs(request.GlobBase, request.Globs)
+	if err != nil {
+		return err
+	}
+	configured, selected := map[string]int{}, 0
+	for _, f := range r.folders {
+		names := f.fileNames()
+		base, inScope := paths.base(f.path, names)
+		f.selection = selection{base: "."}
+		if inScope {
+			f.base = base
+			f.selected = globs.selects(f.path, names)
+			f.named = paths.literal[f.path] && !request.PathsImplied || globs.names(f.path)
+		}
+		if f.selected {
+			selected++
+		}
+		if len(f.configs) > 0 {
+			for above := range upwards(f.path) {
+				configured[above]++
+			}
+		}
+	}
+	for _, f := range r.folders {
+		f.alone = configured[f.base] == 1
+	}
+	if selected > 0 {
+		return nil
+	}
+	noMatch := &NoMatchError{Paths: request.Paths, Globs: request.Globs, Total: len(r.folders)}
+	if len(r.folders) > 0 {
+		noMatch.Example = r.folders[0].path
+	}
+	return noMatch
+}
+
+// fileNames are the names by which a pattern for files selects the folder.
+func (f *folder) fileNames() []string {
+	names := slices.Clone(f.configs)
+	if f.hasLock {
+		names = append(names, lockfile.Name)
+	}
+	if f.unitFile != "" {
+		names = append(names, path.Base(f.unitFile))
+	}
+	return names
+}
+
+// liesUnder returns the first of names that the folder, or one above it and below its base, has.
+func (f *folder) liesUnder(names ...string) (string, bool) {
+	below, _ := relative(f.base, f.path)
+	for element := range strings.SplitSeq(below, "/") {
+		if slices.Contains(names, strings.ToLower(element)) {
+			return element, true
+		}
+	}
+	return "", false
+}

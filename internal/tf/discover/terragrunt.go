@@ -1,0 +1,78 @@
+package discover
+
+import (
+	"path"
+
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
+)
+
+// isUnit reports whether Terragrunt is run in the folder, rather than reading its file for other units.
+func (f *folder) isUnit() bool {
+	switch {
+	case f.unit == nil:
+		return false
+	case f.includedBy != "":
+		return f.hasLock && f.unit.HasSource
+	}
+	// A file that does not parse may have a source, and must not pass unseen.
+	return f.unit.HasSource || len(f.unit.Root.Problems) > 0 || !f.hasUnitsBelow || len(f.configs) > 0 && f.hasLock
+}
+
+func byTerragrunt(f *folder) verdict {
+	// A module may ship a terragrunt.hcl of its own, which the unit's replaces.
+	if !f.isUnit() || f.sourceOf != "" && !f.unit.HasSource && !f.hasLock {
+		return verdict{}
+	}
+	reason := "has " + path.Base(f.unitFile)
+	if name, isSample := f.liesUnderSamples(); isSample && !f.hasLock && !f.named {
+		return probablyRoot(reason + ", but no lock, and lies under " + name)
+	}
+	return isRoot(reason)
+}
+
+func (r *repository) relateUnit(f *folder) {
+	if f.unit == nil {
+		return
+	}
+	r.hasUnits = true
+	r.note(f, []string{f.unit.SourceDir}, func(used *folder) *string { return &used.sourceOf })
+	for _, name := range f.unit.Reads {
+		if module.IsConfigFile(path.Base(name)) && r.has(name) {
+			r.note(f, []string{path.Dir(name)}, func(used *folder) *string { return &used.copiedBy })
+		}
+	}
+	for _, name := range f.unit.Includes {
+		if parent := r.byPath[path.Dir(name)]; parent != nil && parent.unitFile == name {
+			r.note(f, []string{parent.path}, func(used *folder) *string { return &used.includedBy })
+		}
+	}
+	for above := range upwards(f.path) {
+		if parent := r.byPath[above]; parent != nil && parent != f {
+			parent.hasUnitsBelow = true
+		}
+	}
+}
+
+// findSeedLock finds the lock that a wrapper would hand the engine in place of the root's own.
+func (r *repository) findSeedLock(f *folder) {
+	if f.hasLock {
+		return
+	}
+	if source := r.unitSource(f); source != nil && source.hasLock {
+		f.seedLock, f.seedServes = path.Join(source.path, lockfile.Name), true
+	} else if project, isStack := r.terraspaceStack(f.path); isStack {
+		f.seedLock, f.seedServes = r.terraspaceSeed(project, path.Base(f.path))
+	}
+	if f.seedServes {
+		f.reads = append(f.reads, f.seedLock)
+	}
+}
+
+// unitSource is the folder of the repository that a unit is built from, or nil.
+func (r *repository) unitSource(f *folder) *folder {
+	if f.unit == nil || f.unit.Root.Source == nil {
+		return nil
+	}
+	return r.byPath[f.unit.Root.Source.Dir]
+}

@@ -1,0 +1,205 @@
+package module
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// declarations are what one document says that bears on requirements. They are
+// kept for the whole run, so they share no memory with the file's text.
+type declarations struct {
+	faults []fault
+	// broken says that the file could not be read or parsed, and holes that a template leaves parts open.
+	broken, holes bool
+
+	firstLine, terraformLine int
+	requiredVersion          bool
+	backend                  bool
+	configuredProvider       bool
+
+	requirementBlocks []requirementBlock
+	providers         []providerBlock
+	resources         resourceList
+	imports           []importBlock
+	calls             []call
+	// names holds the variables, outputs and locals, each keyed by its kind and name.
+	names resourceList
+}
+
+// providerBlock is a provider's configuration.
+type providerBlock struct {
+	name, alias string
+	line        int
+	version     setting
+}
+
+// call is a module block, or the module block of a test's run.
+type call struct {
+	name            string
+	site            site
+	source, version setting
+}
+
+func (d *document) declarations() *declarations {
+	return d.declared.Get(func() *declarations {
+		body, failure := d.outline()
+		if failure != nil {
+			return &declarations{faults: []fault{*failure}, broken: true}
+		}
+		r := reader{declarations: &declarations{holes: body.holes}, doc: d, packedResources: new(bytes.Buffer), packedNames: new(bytes.Buffer)}
+		if d.kind == testFile {
+			r.readTest(body.Body)
+		} else {
+			r.readConfig(body.Body)
+		}
+		r.resources, r.names = resourceList(r.packedResources.String()), resourceList(r.packedNames.String())
+		return r.declarations
+	})
+}
+
+// reader gathers a document's declarations. It passes over what it does not
+// know, since a newer engine may.
+type reader struct {
+	*declarations
+	doc *document
+
+	packedResources, packedNames *bytes.Buffer
+}
+
+func (r reader) report(f fault) { r.faults = append(r.faults, f) }
+
+func (r reader) readConfig(body syntax.Body) {
+	r.reportHoles(body)
+	for _, attribute := range body.Attributes {
+		if !r.doc.json && !attribute.Value.IsZero() {
+			r.report(invalid(r.doc.at(attribute.Line), "the argument %q stands outside any block", attribute.Name).
+				withHint("move it into a block, or to a .tfvars file"))
+			break
+		}
+	}
+	for _, block := range body.Blocks {
+		if r.firstLine == 0 {
+			r.firstLine = block.Line
+		}
+		r.readBlock(block)
+	}
+}
+
+func (r reader) readBlock(block syntax.Block) {
+	switch block.Type {
+	case "terraform":
+		r.readTerraform(block)
+	case "provider":
+		r.readProvider(block)
+	case "resource", "data", "ephemeral", "action":
+		r.readResource(block)
+	case "check":
+		for _, inner := range block.Blocks {
+			if inner.Type == "data" {
+				r.readResource(inner)
+			}
+		}
+	case "import":
+		r.readImport(block)
+	case "module":
+		if r.hasLabels(block, 1) {
+			r.readCall(block.Labels[0], block)
+		}
+	case "variable", "output":
+		if r.hasLabels(block, 1) {
+			resource{key: block.Type + " " + block.Labels[0], line: block.Line}.packInto(r.packedNames)
+		}
+	case "locals":
+		for _, attribute := range block.Attributes {
+			resource{key: "local " + attribute.Name, line: attribute.Line}.packInto(r.packedNames)
+		}
+	default:
+		if isUnknown(block.Type) {
+			r.report(wrapperDecides(r.doc.at(block.Line), "the block's type"))
+		}
+	}
+}
+
+func (r reader) readTest(body syntax.Body) {
+	for _, block := range body.Blocks {
+		if block.Type == "provider" {
+			r.readProvider(block)
+		}
+		if block.Type != "run" || !r.hasLabels(block, 1) {
+			continue
+		}
+		for _, inner := range block.Blocks {
+			if inner.Type == "module" {
+				r.readCall(block.Labels[0], inner)
+			}
+		}
+	}
+}
+
+// reportHoles is for the bodies in which a line that a wrapper fills in might be a requirement.
+func (r reader) reportHoles(body syntax.Body) {
+	for _, attribute := range body.Attributes {
+		if attribute.Value.IsZero() || isUnknown(attribute.Name) {
+			r.report(wrapperDecides(r.doc.at(attribute.Line), "what stands on this line"))
+		}
+	}
+}
+
+func (r reader) hasLabels(block syntax.Block, count int) bool {
+	if len(block.Labels) != count {
+		labels := [...]string{"no label", "one label", "two labels"}[count]
+		r.report(invalid(r.doc.at(block.Line), "a %s block takes %s, not %d", block.Type, labels, len(block.Labels)))
+	}
+	return len(block.Labels) == count
+}
+
+func (r reader) readTerraform(block syntax.Block) {
+	if r.terraformLine == 0 {
+		r.terraformLine = block.Line
+	}
+	r.reportHoles(block.Body)
+	if _, ok := block.Attribute("required_version"); ok {
+		r.requiredVersion = true
+	}
+	if attribute, ok := block.Attribute("required_providers"); ok {
+		r.report(invalid(r.doc.at(attribute.Line), "required_providers is a block, not an argument").withHint("remove the equals sign"))
+	}
+	for _, inner := range block.Blocks {
+		switch inner.Type {
+		case "backend", "cloud", "state_store":
+			r.backend = true
+		case "required_providers":
+			r.readRequirements(inner)
+		}
+	}
+}
+
+func (r reader) readProvider(block syntax.Block) {
+	if !r.hasLabels(block, 1) {
+		return
+	}
+	config := providerBlock{name: strings.Clone(block.Labels[0]), line: block.Line, version: r.setting(block, "version")}
+	configured := len(block.Blocks) > 0
+	for _, attribute := range block.Attributes {
+		if attribute.Name == "alias" {
+			config.alias = strings.Clone(strings.Trim(attribute.Value.Text, `"`))
+		} else {
+			configured = true
+		}
+	}
+	r.configuredProvider = r.configuredProvider || configured
+	if config.version.expr != nil {
+		r.report(invalid(config.version.site, "a provider block's version must be a plain string").withHint("move it to required_providers"))
+		config.version = setting{}
+	}
+	r.providers = append(r.providers, config)
+}
+
+func (r reader) readCall(name string, block syntax.Block) {
+	r.calls = append(r.calls, call{
+		name: strings.Clone(name), site: r.doc.at(block.Line),
+		source: r.setting(block, "source"), version: r.setting(block, "version"),
+	})
+}

@@ -1,0 +1,117 @@
+package module
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+
+	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// document is the content of one file. Its declarations are read once and kept.
+// Its values, which are bulky and seldom matter, are read only if an expression needs them.
+type document struct {
+	documentKey
+	place *place
+	// generated is set for a file that a wrapper writes.
+	generated *Generated
+	// err says why the file cannot be opened.
+	err error
+
+	declared memo.Lazy[*declarations]
+	valued   memo.Lazy[*values]
+}
+
+// outline is a document's structure.
+type outline struct {
+	syntax.Body
+	// holes says that parts are missing, or stand side by side though a template would choose among them.
+	holes bool
+}
+
+// at returns the site of one of the document's lines.
+func (d *document) at(line int) site {
+	if d.generated == nil {
+		return site{pkg: d.place.id, pos: syntax.Pos{File: d.path, Line: line}}
+	}
+	pos := d.generated.Pos
+	if d.generated.Verbatim && line > 0 {
+		pos.Line += line - 1
+	}
+	return site{pos: pos}
+}
+
+func (d *document) problemFault(problem *syntax.Problem) fault {
+	return fault{site: d.at(problem.Pos.Line), message: problem.Message, hint: problem.Hint}
+}
+
+func (d *document) read() ([]byte, error) {
+	switch {
+	case d.err != nil:
+		return nil, d.err
+	case d.generated != nil:
+		return d.generated.Content, nil
+	}
+	return syntax.ReadFile(d.place.files, d.path)
+}
+
+func (d *document) outline() (outline, *fault) {
+	src, err := d.read()
+	if err != nil {
+		return outline{}, new(d.readFault(syntax.Cause(err)))
+	}
+	hole := ""
+	if d.templated && bytes.Contains(src, []byte("<%")) {
+		src, hole = blankERB(src), UnknownText
+	} else if d.generated != nil && bytes.Contains(src, []byte(UnknownText)) {
+		hole = UnknownText
+	}
+	var body syntax.Body
+	var problem *syntax.Problem
+	if d.json {
+		body, problem = syntax.OutlineJSON(d.path, src, jsonSchema(d.kind))
+	} else {
+		body, problem = syntax.OutlineWithHoles(d.path, src, hole)
+	}
+	switch {
+	case problem == nil:
+		return outline{Body: body, holes: hole != ""}, nil
+	case hole != "":
+		return outline{}, new(unread(d.at(problem.Pos.Line), "the template does not parse until the wrapper has run").
+			withHint("keep what the wrapper fills in within strings and values"))
+	}
+	return outline{}, new(d.problemFault(problem))
+}
+
+func (d *document) readFault(err error) fault {
+	switch at := d.at(0); {
+	case errors.Is(err, symlink.ErrOutside) && at.pkg != "":
+		return unread(at, "the file was not read: it links to a place outside its package")
+	case errors.Is(err, symlink.ErrOutside):
+		return unread(at, "the file was not read: it links to a place outside the repository").withHint("use a relative link to a file inside it")
+	case errors.Is(err, fs.ErrNotExist):
+		return invalid(at, "the file is a link to nothing").withHint("mend or remove the link")
+	case errors.Is(err, symlink.ErrLoop), errors.Is(err, syntax.ErrNotRegular):
+		return invalid(at, "the file cannot be read: %v", err)
+	default:
+		return unread(at, "the file was not read: %v", err)
+	}
+}
+
+// jsonSchema names the blocks that matter, with the number of their labels.
+func jsonSchema(kind fileKind) syntax.Schema {
+	switch kind {
+	case testFile:
+		return syntax.Schema{"provider": {Labels: 1}, "run": {Labels: 1, Blocks: syntax.Schema{"module": {}}}}
+	case configFile:
+		return syntax.Schema{
+			"terraform": {Blocks: syntax.Schema{"required_providers": {}, "backend": {Labels: 1}, "cloud": {}}},
+			"provider":  {Labels: 1}, "module": {Labels: 1}, "variable": {Labels: 1}, "output": {Labels: 1}, "locals": {}, "import": {},
+			"resource": {Labels: 2}, "data": {Labels: 2}, "ephemeral": {Labels: 2}, "action": {Labels: 2},
+			"check": {Labels: 1, Blocks: syntax.Schema{"data": {Labels: 2}}},
+		}
+	}
+	return nil
+}

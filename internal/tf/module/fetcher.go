@@ -1,0 +1,53 @@
+package module
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// RemoteSource is a module source that is not a local path, as a call spells it.
+type RemoteSource struct {
+	Text string
+	// Version is the call's version constraint; empty if it has none.
+	Version string
+}
+
+// FetchRequest asks for the module that a call names.
+type FetchRequest struct {
+	Source RemoteSource
+	Engine provider.Engine
+	// RootDir is the calling root, in which an earlier init may have installed the module.
+	RootDir string
+}
+
+// Package is a remote package of modules.
+type Package struct {
+	// ID names the package's content for people and holds no credentials.
+	// Packages with one ID have the same files.
+	ID string
+	// Version is the version that was selected for a registry module.
+	Version string
+	Files   fs.FS
+	// Dir is the called module's folder in Files; "." for the top.
+	Dir string
+}
+
+// Fetcher gets remote modules. It is called concurrently.
+type Fetcher interface {
+	// Fetch returns a *FetchError when it cannot give the package.
+	Fetch(ctx context.Context, request FetchRequest) (Package, error)
+}
+
+// FetchError says why a remote module was not read. It holds no credentials.
+type FetchError struct {
+	// Invalid says that the engine would refuse the call wherever it ran.
+	Invalid bool
+	// Blocked says that the cause lies with the run or the host, and names no module.
+	Blocked bool
+	Cause   string
+	Hint    string
+}
+
+func (e *FetchError) Error() string { return e.Cause }

@@ -1,0 +1,134 @@
+package module_test
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// files maps names to contents. A content of the form "-> TARGET" is a link.
+type files map[string]string
+
+func (f files) fs() fstest.MapFS {
+	fsys := fstest.MapFS{}
+	for name, content := range f {
+		if target, ok := strings.CutPrefix(content, "-> "); ok {
+			fsys[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+		} else if dir, ok := strings.CutSuffix(name, "/"); ok {
+			fsys[dir] = &fstest.MapFile{Mode: fs.ModeDir}
+		} else {
+			fsys[name] = &fstest.MapFile{Data: []byte(content)}
+		}
+	}
+	return fsys
+}
+
+func requires(entries ...string) string {
+	return "terraform {\n  required_providers {\n    " + strings.Join(entries, "\n    ") + "\n  }\n}\n"
+}
+
+func calls(name, source string, arguments ...string) string {
+	return fmt.Sprintf("module %q {\n  source = %s\n%s}\n", name, source, strings.Join(append(arguments, ""), "\n"))
+}
+
+func uses(name string) string { return fmt.Sprintf("resource \"%s_x\" \"a\" {}\n", name) }
+
+// packages serves each source of the form NAME[//DIR].
+type packages map[string]fs.FS
+
+func (p packages) Fetch(_ context.Context, request module.FetchRequest) (module.Package, error) {
+	name, dir, _ := strings.Cut(request.Source.Text, "//")
+	if p[name] == nil {
+		return module.Package{}, &module.FetchError{Invalid: name == "bad", Cause: "no such package", Hint: "look again"}
+	}
+	return module.Package{ID: name, Version: request.Source.Version, Files: p[name], Dir: dir}, nil
+}
+
+// describe gives a line for each requirement and each problem of a tree.
+func describe(tree module.Tree) []string {
+	var lines []string
+	for _, r := range tree.Requirements {
+		line := fmt.Sprintf("%s: %s %s", r.Pos, r.Address.Short(), r.Constraints)
+		for _, call := range r.Chain {
+			line += " <" + call.Name
+		}
+		if r.Remote != "" {
+			line += " (" + r.Remote + ")"
+		}
+		lines = append(lines, strings.Join(strings.Fields(line), " "))
+	}
+	for _, p := range tree.Problems {
+		lines = append(lines, fmt.Sprintf("%s: invalid: %s", p.Pos, p.Message))
+	}
+	for _, p := range tree.Unread {
+		lines = append(lines, fmt.Sprintf("%s: unread: %s", p.Pos, p.Message))
+	}
+	return lines
+}
+
+// treeCase is a repository, and the description of one root's tree.
+type treeCase struct {
+	name     string
+	files    files
+	remote   map[string]files
+	env      map[string]string
+	withheld map[string]bool
+	// root is the top folder for Terraform, where it does not say.
+	root module.Root
+	want []string
+}
+
+var tofu = module.Root{Engine: provider.OpenTofu}
+
+func (c treeCase) tree(t *testing.T, distilled bool) module.Tree {
+	t.Helper()
+	served := packages{}
+	for name, content := range c.remote {
+		served[name] = content.fs()
+		if distilled {
+			served[name] = distil(t, content.fs())
+		}
+	}
+	if c.root.Dir == "" {
+		c.root.Dir = "."
+	}
+	if c.root.Engine == "" {
+		c.root.Engine = provider.Terraform
+	}
+	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: served, Env: c.env, Withheld: c.withheld}).Tree(t.Context(), c.root)
+}
+
+func distil(t testing.TB, pkg fs.FS) fstest.MapFS {
+	t.Helper()
+	kept, err := module.Distil(pkg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fsys := fstest.MapFS{}
+	for name, content := range kept {
+		fsys[name] = &fstest.MapFile{Data: content}
+	}
+	return fsys
+}
+
+// runTreeCases checks each case with its packages whole, and distilled.
+func runTreeCases(t *testing.T, cases []treeCase) {
+	t.Helper()
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			for _, distilled := range []bool{false, true} {
+				if diff := cmp.Diff(c.want, describe(c.tree(t, distilled))); diff != "" {
+					t.Fatalf("distilled=%t (-want +got):\n%s", distilled, diff)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,118 @@
+package module
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// instance is a module with the values that a call gives it.
+type instance struct {
+	walk   *walk
+	module *module
+	at     location
+	// caller is nil for the root.
+	caller *instance
+	call   Call
+	// test says that a test runs the module.
+	test  bool
+	depth int
+	// exit is the repository's line that stands for any line in a remote package.
+	exit  syntax.Pos
+	known map[string]outcome
+	edges []edge
+}
+
+func (in *instance) spellArguments() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(in.walk.telling[in.module])) {
+		found := in.lookUp("var", name)
+		fmt.Fprintf(&text, "%s=%#v,%v;", name, found.value, found.gap)
+	}
+	return text.String()
+}
+
+// visit lists the module's requirements and faults, and returns its calls, which start from bases.
+func (in *instance) visit(bases []location) []pending {
+	for _, f := range in.module.files {
+		in.walk.read(f.doc.place, f.linksAndTarget()...)
+	}
+	in.report(in.module.faults...)
+	own := in.module.needs(in.text)
+	in.list(own)
+	in.walk.declarations += len(in.module.files) + len(in.module.faults) + len(own.list) + len(own.faults) + len(in.module.calls)
+	return in.prepare(in.module.calls, bases, false)
+}
+
+// visitTests does for the root's test files what visit does for its module.
+func (in *instance) visitTests(built assembly) []pending {
+	if len(built.tests) == 0 {
+		return nil
+	}
+	var calls []pending
+	extra := needs{addresses: in.module.computeNeeds(in.text).addresses}
+	for _, f := range built.tests {
+		in.walk.read(f.doc.place, f.linksAndTarget()...)
+		declared := f.doc.declarations()
+		in.report(declared.faults...)
+		for _, block := range declared.providers {
+			extra.addTestProvider(block, f.doc, in.module.engine)
+		}
+		calls = append(calls, in.prepare(declared.calls, built.bases, true)...)
+	}
+	in.list(extra)
+	return calls
+}
+
+func (in *instance) list(own needs) {
+	in.report(own.faults...)
+	var chain []Call
+	for _, n := range own.list {
+		key := requirementKey{site: n.site, name: n.name, address: n.address, constraints: n.constraints.String()}
+		if in.walk.listed[key] {
+			continue
+		}
+		if in.walk.listed[key] = true; chain == nil {
+			chain = in.chain()
+		}
+		requirement := Requirement{Address: n.address, Constraints: n.constraints, Name: n.name, ImpliedBy: n.impliedBy, Pos: in.pos(n.site), Chain: chain}
+		if n.site.pkg != "" {
+			requirement.Remote = n.site.String()
+		}
+		in.walk.requirements = append(in.walk.requirements, requirement)
+	}
+}
+
+func (in *instance) chain() []Call {
+	var chain []Call
+	for ; in.caller != nil; in = in.caller {
+		chain = append(chain, in.call)
+	}
+	slices.Reverse(chain)
+	return slices.Clip(chain)
+}
+
+// pos returns the repository's line for a site in the instance's module.
+func (in *instance) pos(at site) syntax.Pos {
+	if at.pkg != "" {
+		return in.exit
+	}
+	return at.pos
+}
+
+func (in *instance) report(faults ...fault) {
+	for _, f := range faults {
+		problem := syntax.Problem{Pos: in.pos(f.site), Message: f.message, Hint: f.hint, Blocker: f.blocker}
+		if f.site.pkg != "" {
+			problem.Message = "at " + f.site.String() + ": " + f.message
+		}
+		if f.unread {
+			in.walk.unread = append(in.walk.unread, problem)
+		} else {
+			in.walk.problems = append(in.walk.problems, problem)
+		}
+	}
+}

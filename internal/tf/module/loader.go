@@ -1,0 +1,65 @@
+package module
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Config says what a Loader may read.
+type Config struct {
+	// Files is the repository, from its top. Its links are followed only if it is an fs.ReadLinkFS.
+	Files fs.FS
+	// Fetcher may be nil; remote modules are then unread.
+	Fetcher Fetcher
+	// Env is the environment, of which the TF_VAR_ variables count.
+	Env map[string]string
+	// Withheld names the variables of the environment that are set, but could be
+	// secrets. What depends on one is unread, so its value reaches no host or message.
+	Withheld map[string]bool
+}
+
+// Loader reads modules, each only once. It is safe for concurrent use, and
+// does not notice changes to files that it has read.
+type Loader struct {
+	config     Config
+	repository *place
+	packages   memo.Map[string, *place]
+	library    memo.Lazy[map[string]function.Function]
+}
+
+// NewLoader returns a Loader that has read nothing yet.
+func NewLoader(config Config) *Loader {
+	return &Loader{config: config, repository: &place{files: config.Files}}
+}
+
+func (l *Loader) functions() map[string]function.Function { return l.library.Get(syntax.Functions) }
+
+// Tree returns what a root requires. Whatever goes wrong is told in the Tree.
+func (l *Loader) Tree(ctx context.Context, root Root) Tree {
+	w := l.newWalk(root)
+	built := w.assemble(ctx)
+	w.run(ctx, built)
+	tree := Tree{
+		Requirements: w.requirements,
+		Problems:     sortedProblems(slices.Concat(root.Problems, w.problems)),
+		Unread:       sortedProblems(slices.Concat(root.Unread, w.unread)),
+		Reads:        slices.Sorted(maps.Keys(w.reads)),
+		Anchor:       built.anchor,
+	}
+	for _, f := range built.module.files {
+		tree.HasRequiredVersion = tree.HasRequiredVersion || f.doc.declarations().requiredVersion
+	}
+	return tree
+}
+
+func sortedProblems(problems []syntax.Problem) []syntax.Problem {
+	slices.SortFunc(problems, syntax.Problem.Compare)
+	return slices.Compact(problems)
+}

@@ -1,0 +1,241 @@
+package module
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// module is a folder's files taken together, with the overrides applied.
+type module struct {
+	engine provider.Engine
+	// files are those that the engine reads, in order.
+	files  []file
+	faults []fault
+	// partial says that something may be declared where we cannot see it.
+	partial bool
+
+	entries []*entry
+	// versioned are the provider blocks that set a version.
+	versioned []providerBlock
+	// implied holds the first use of each name that no entry declares.
+	implied []use
+	calls   []call
+
+	fixedNeeds memo.Lazy[needs]
+	valued     memo.Lazy[*values]
+}
+
+// use is a block's reference to a provider by its local name.
+type use struct {
+	name string
+	// block describes the block, as Requirement.ImpliedBy does.
+	block string
+	site  site
+}
+
+// placed is a declaration with the document that holds it.
+type placed[T any] struct {
+	value T
+	doc   *document
+}
+
+// merger builds a module. Its maps give the index of each declaration by its name.
+type merger struct {
+	*module
+	providers     []placed[providerBlock]
+	resources     []placed[resource]
+	imports       []placed[importBlock]
+	requirementAt site
+
+	entryIndex, providerIndex, resourceIndex, callIndex map[string]int
+	nameSites                                           map[string]site
+	// holes says that some document is a template, whose branches may each declare the same thing.
+	holes bool
+}
+
+// merge builds the module of a folder's files. partial says that there are others which could not be had.
+func merge(files []file, engine provider.Engine, partial bool) *module {
+	m := merger{
+		module:     &module{engine: engine, files: selectFiles(files, configFile, engine), partial: partial},
+		entryIndex: map[string]int{}, providerIndex: map[string]int{}, resourceIndex: map[string]int{}, callIndex: map[string]int{},
+		nameSites: map[string]site{},
+	}
+	for _, f := range m.files {
+		declared := f.doc.declarations()
+		m.faults = append(m.faults, declared.faults...)
+		m.holes = m.holes || declared.holes
+		m.partial = m.partial || declared.broken || declared.holes
+	}
+	for _, f := range m.files {
+		override := isOverride(f.name)
+		m.addEntries(f.doc, override)
+		m.addProviders(f.doc, override)
+		m.addResources(f.doc, override)
+		m.addCalls(f.doc, override)
+		m.checkNames(f.doc, override)
+	}
+	m.findUses()
+	return m.module
+}
+
+func (m *merger) duplicate(at site, what string, first site) {
+	if !m.holes {
+		m.faults = append(m.faults, invalid(at, "%s is declared a second time, after %s", what, first).withHint("remove or rename one"))
+	}
+}
+
+func (m *merger) baseless(at site, what string) {
+	if !m.partial {
+		m.faults = append(m.faults, invalid(at, "there is no %s to override", what).withHint("declare it in a file that is not an override"))
+	}
+}
+
+func (m *merger) addEntries(doc *document, override bool) {
+	for _, block := range doc.declarations().requirementBlocks {
+		if at := doc.at(block.line); !override && m.requirementAt == (site{}) {
+			m.requirementAt = at
+		} else if !override && !m.holes {
+			m.faults = append(m.faults, invalid(at, "a module may have one required_providers block, and there is another at %s", m.requirementAt).withHint("join them"))
+		}
+		for _, e := range block.entries {
+			i, exists := m.entryIndex[e.name]
+			switch {
+			case !exists:
+				m.entryIndex[e.name] = len(m.entries)
+				m.entries = append(m.entries, e)
+			case override:
+				// The engines check an entry before they replace it.
+				if old := m.entries[i]; !old.isDynamic() {
+					m.faults = append(m.faults, checkEntry(old, m.engine)...)
+				}
+				m.entries[i] = e
+			case m.holes:
+				m.faults = append(m.faults, wrapperDecides(e.site, "which entry for "+strconv.Quote(e.name)+" counts"))
+				m.entries[i] = &entry{name: e.name, site: e.site, malformed: true}
+			case doc.json:
+				m.duplicate(e.site, "provider "+strconv.Quote(e.name), m.entries[i].site)
+			}
+		}
+	}
+}
+
+func (m *merger) addProviders(doc *document, override bool) {
+	for _, block := range doc.declarations().providers {
+		key := block.name
+		if block.alias != "" {
+			key += "." + block.alias
+		}
+		i, exists := m.providerIndex[key]
+		switch {
+		case exists && override:
+			if block.version.set {
+				m.providers[i].value.version = block.version
+			}
+			continue
+		case exists:
+			m.duplicate(doc.at(block.line), "provider "+strconv.Quote(key), m.providers[i].doc.at(m.providers[i].value.line))
+		case override && block.alias != "":
+			m.baseless(doc.at(block.line), "provider "+strconv.Quote(key))
+		}
+		m.providerIndex[key] = len(m.providers)
+		m.providers = append(m.providers, placed[providerBlock]{block, doc})
+	}
+}
+
+func (m *merger) addResources(doc *document, override bool) {
+	tofu := m.engine == provider.OpenTofu
+	for r := range doc.declarations().resources.all {
+		if kind := r.blockType(); kind == "action" && tofu || kind == "ephemeral" && override && !tofu {
+			continue
+		}
+		switch i, exists := m.resourceIndex[r.key]; {
+		case override && !exists:
+			m.baseless(doc.at(r.line), r.header())
+		case override && r.provider != "":
+			m.resources[i] = placed[resource]{r, doc}
+		case exists && !override:
+			m.duplicate(doc.at(r.line), r.header(), m.resources[i].doc.at(m.resources[i].value.line))
+			m.resources = append(m.resources, placed[resource]{r, doc})
+		case !override:
+			m.resourceIndex[r.key] = len(m.resources)
+			m.resources = append(m.resources, placed[resource]{r, doc})
+		}
+	}
+	for _, block := range doc.declarations().imports {
+		if override {
+			m.faults = append(m.faults, invalid(doc.at(block.line), "an import block cannot stand in an override file"))
+		}
+		m.imports = append(m.imports, placed[importBlock]{block, doc})
+	}
+}
+
+func (m *merger) addCalls(doc *document, override bool) {
+	for _, c := range doc.declarations().calls {
+		switch i, exists := m.callIndex[c.name]; {
+		case override && !exists:
+			m.baseless(c.site, "module "+strconv.Quote(c.name))
+		case override:
+			if c.source.set {
+				m.calls[i].source = c.source
+			}
+			if c.version.set {
+				m.calls[i].version = c.version
+			}
+		case exists:
+			m.duplicate(c.site, "module "+strconv.Quote(c.name), m.calls[i].site)
+			m.calls = append(m.calls, c)
+		default:
+			m.callIndex[c.name] = len(m.calls)
+			m.calls = append(m.calls, c)
+		}
+	}
+}
+
+// checkNames reports the variables, outputs and locals that repeat, or that override nothing.
+func (m *merger) checkNames(doc *document, override bool) {
+	describe := func(key string) string {
+		kind, name, _ := strings.Cut(key, " ")
+		return kind + " " + strconv.Quote(name)
+	}
+	for named := range doc.declarations().names.all {
+		switch first, exists := m.nameSites[named.key]; {
+		case override && !exists:
+			m.baseless(doc.at(named.line), describe(named.key))
+		case !override && exists:
+			m.duplicate(doc.at(named.line), describe(named.key), first)
+		case !override:
+			m.nameSites[named.key] = doc.at(named.line)
+		}
+	}
+}
+
+func (m *merger) findUses() {
+	// The entries' index goes on to hold every name that is accounted for.
+	named := m.entryIndex
+	add := func(name, blockType, label string, doc *document, line int) {
+		if _, known := named[name]; !known {
+			named[name] = -1
+			m.implied = append(m.implied, use{name: name, block: blockType + " " + strconv.Quote(label), site: doc.at(line)})
+		}
+	}
+	for _, p := range m.providers {
+		if p.value.version.set {
+			m.versioned = append(m.versioned, p.value)
+		}
+		add(p.value.name, "provider", p.value.name, p.doc, p.value.line)
+	}
+	for _, r := range m.resources {
+		add(r.value.localName(), r.value.blockType(), r.value.resourceType(), r.doc, r.value.line)
+	}
+	for _, i := range m.imports {
+		_, declared := m.resourceIndex[i.value.key]
+		if m.engine == provider.OpenTofu || !i.value.intoChild && !declared {
+			add(i.value.localName(), "import of", i.value.resourceType(), i.doc, i.value.line)
+		}
+	}
+	m.calls = slices.Clip(m.calls)
+}

@@ -1,0 +1,186 @@
+package module
+
+import (
+	"slices"
+	"strconv"
+
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// need is a Requirement, as yet without the calls that lead to it.
+type need struct {
+	address     provider.Address
+	constraints provider.Constraints
+	name        string
+	impliedBy   string
+	site        site
+}
+
+// needs are what one module requires by itself.
+type needs struct {
+	list   []need
+	faults []fault
+	// addresses has a key for each local name. The zero Address is one that could not be told.
+	addresses map[string]provider.Address
+}
+
+// resolver gives the text of a setting. what names the setting for a fault.
+type resolver func(s setting, what string) (string, *fault)
+
+// fixedText is the resolver for settings that hold no expression.
+func fixedText(s setting, what string) (string, *fault) {
+	if isUnknown(s.text) {
+		return "", new(wrapperDecides(s.site, what))
+	}
+	return s.text, nil
+}
+
+func (m *module) hasDynamicEntries() bool { return slices.ContainsFunc(m.entries, (*entry).isDynamic) }
+
+// needs returns the module's own requirements, without the addresses of its names.
+// Unless an entry is dynamic, they are the same for every caller, and resolve is not used.
+func (m *module) needs(resolve resolver) needs {
+	if m.hasDynamicEntries() {
+		return m.computeNeeds(resolve)
+	}
+	return m.fixedNeeds.Get(func() needs {
+		computed := m.computeNeeds(fixedText)
+		return needs{list: slices.Clone(computed.list), faults: computed.faults}
+	})
+}
+
+func (m *module) computeNeeds(resolve resolver) needs {
+	n := needs{addresses: make(map[string]provider.Address, len(m.entries)+len(m.implied))}
+	for _, e := range m.entries {
+		n.addEntry(e, m.engine, resolve)
+	}
+	for _, u := range m.implied {
+		n.addUse(u, m.engine)
+	}
+	for _, block := range m.versioned {
+		n.addVersion(block)
+	}
+	return n
+}
+
+// checkEntry returns what is wrong with an entry that holds no expression.
+func checkEntry(e *entry, engine provider.Engine) []fault {
+	n := needs{addresses: map[string]provider.Address{}}
+	n.addEntry(e, engine, fixedText)
+	return slices.DeleteFunc(n.faults, func(f fault) bool { return f.unread })
+}
+
+func (n *needs) addEntry(e *entry, engine provider.Engine, resolve resolver) {
+	n.addresses[e.name] = provider.Address{}
+	address, failure := impliedAddress(e.name, engine, e.site)
+	if failure == nil && e.source.set {
+		address, failure = declaredAddress(e, engine, resolve)
+	}
+	if failure != nil {
+		n.faults = append(n.faults, *failure)
+	}
+	if failure != nil || e.malformed {
+		return
+	}
+	n.addresses[e.name] = address
+	n.add(need{address: address, name: e.name, site: e.site}, e.version, resolve)
+}
+
+func (n *needs) addUse(u use, engine provider.Engine) {
+	address, failure := impliedAddress(u.name, engine, u.site)
+	if n.addresses[u.name] = address; failure != nil {
+		n.faults = append(n.faults, *failure)
+		return
+	}
+	n.add(need{address: address, name: u.name, impliedBy: u.block, site: u.site}, setting{}, nil)
+}
+
+// addVersion adds the version of a provider block whose name is accounted for.
+func (n *needs) addVersion(block providerBlock) {
+	if address := n.addresses[block.name]; !address.IsZero() {
+		n.add(need{address: address, name: block.name}, block.version, fixedText)
+	}
+}
+
+// addTestProvider adds a test file's provider block, which only OpenTofu heeds.
+func (n *needs) addTestProvider(block providerBlock, doc *document, engine provider.Engine) {
+	if engine != provider.OpenTofu {
+		if block.version.set {
+			n.faults = append(n.faults, invalid(block.version.site, "Terraform takes no version in a test's provider block").withHint("move it to required_providers"))
+		}
+		return
+	}
+	if _, known := n.addresses[block.name]; !known {
+		n.addUse(use{name: block.name, block: "provider " + strconv.Quote(block.name), site: doc.at(block.line)}, engine)
+	}
+	if block.version.set {
+		n.addVersion(block)
+	}
+}
+
+// add keeps a need even if its version is faulty: the provider is needed all the same.
+func (n *needs) add(next need, version setting, resolve resolver) {
+	if version.set {
+		next.site = version.site
+		text, failure := resolve(version, "the version of provider "+strconv.Quote(next.name))
+		if failure == nil {
+			next.constraints, failure = parseConstraints(text, next)
+			failure = version.discreetly(failure)
+		}
+		if failure != nil {
+			n.faults = append(n.faults, *failure)
+		}
+	}
+	if !next.address.IsBuiltIn() {
+		n.list = append(n.list, next)
+	}
+}
+
+func parseConstraints(text string, of need) (provider.Constraints, *fault) {
+	// Far above real use, and it keeps the library's slow parser from being a trap.
+	const maxLength = 4096
+	if of.address.IsBuiltIn() {
+		return provider.Constraints{}, new(invalid(of.site, "the built-in provider has no versions").withHint("remove the version"))
+	}
+	if len(text) > maxLength {
+		return provider.Constraints{}, new(unread(of.site, "the version constraint is longer than the limit of %d bytes", maxLength))
+	}
+	constraints, err := provider.ParseConstraints(text)
+	if err != nil {
+		return provider.Constraints{}, new(invalid(of.site, "%v", err))
+	}
+	return constraints, nil
+}
+
+func declaredAddress(e *entry, engine provider.Engine, resolve resolver) (provider.Address, *fault) {
+	text, failure := resolve(e.source, "the source of provider "+strconv.Quote(e.name))
+	if failure != nil {
+		return provider.Address{}, failure
+	}
+	address, err := provider.ParseAddress(text, engine)
+	if err != nil {
+		return provider.Address{}, e.source.discreetly(new(invalid(e.source.site, "%v", err)))
+	}
+	return address, nil
+}
+
+// impliedAddress checks a local name, and returns the provider that it stands for without a source.
+func impliedAddress(name string, engine provider.Engine, at site) (provider.Address, *fault) {
+	switch {
+	case isUnknown(name):
+		return provider.Address{}, new(wrapperDecides(at, "the block's provider"))
+	case name == provider.BuiltIn().Type:
+		return provider.BuiltIn(), nil
+	case !IsLocalName(name):
+		return provider.Address{}, new(invalid(at, "%q cannot be a provider's local name", name).withHint("use lower-case letters, digits and dashes"))
+	}
+	return provider.Address{Host: engine.DefaultHost(), Namespace: provider.DefaultNamespace, Type: name}, nil
+}
+
+// IsLocalName reports whether a module may call a provider by this name.
+func IsLocalName(name string) bool {
+	normal, err := tfaddr.ParseProviderPart(name)
+	return err == nil && normal == name
+}

@@ -1,0 +1,156 @@
+package module
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// place is the repository or a remote package, with all that was read of it.
+type place struct {
+	// id is the package's ID; empty for the repository.
+	id    string
+	files fs.FS
+
+	targets   memo.Map[string, target]
+	folders   memo.Map[string, *folder]
+	documents memo.Map[documentKey, *document]
+	modules   memo.Map[moduleKey, *module]
+}
+
+type documentKey struct {
+	path            string
+	kind            fileKind
+	json, templated bool
+}
+
+type moduleKey struct {
+	dir    string
+	engine provider.Engine
+}
+
+// target is where a path leads.
+type target struct {
+	path string
+	// links are those that were followed.
+	links []string
+	err   error
+}
+
+// folder lists the files of a folder that an engine may read, sorted by name.
+type folder struct {
+	files    []file
+	hasTests bool
+	err      error
+}
+
+// file is a name in a module, and the document under it.
+type file struct {
+	name string
+	// links lead to the document, if it stands elsewhere.
+	links []string
+	doc   *document
+}
+
+var errNotFolder = errors.New("it is not a folder")
+
+// linkRecorder notes each link that is read through it.
+type linkRecorder struct {
+	fs.FS
+	links []string
+}
+
+func (r *linkRecorder) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(r.FS, name) }
+
+func (r *linkRecorder) ReadLink(name string) (string, error) {
+	r.links = append(r.links, name)
+	return fs.ReadLink(r.FS, name)
+}
+
+func (p *place) resolve(name string) target {
+	recorder := &linkRecorder{FS: p.files}
+	resolved, err := symlink.Resolve(recorder, name)
+	return target{path: resolved, links: recorder.links, err: syntax.Cause(err)}
+}
+
+// resolveFolder returns the link-free path of a folder, whose name may hold ".." elements.
+func (p *place) resolveFolder(name string) target {
+	return p.targets.Get(name, func() target {
+		found := p.resolve(name)
+		if found.err == nil {
+			found.err = p.folder(found.path).err
+		}
+		return found
+	})
+}
+
+// folder lists a link-free folder.
+func (p *place) folder(dir string) *folder {
+	return p.folders.Get(dir, func() *folder {
+		// Opening a named pipe would block, so look first.
+		if info, err := fs.Stat(p.files, dir); err == nil && !info.IsDir() {
+			return &folder{err: errNotFolder}
+		}
+		entries, err := fs.ReadDir(p.files, dir)
+		listing := &folder{err: syntax.Cause(err)}
+		for _, entry := range entries {
+			listing.hasTests = listing.hasTests || strings.TrimSuffix(entry.Name(), linkSuffix) == testsFolder
+			if f, ok := p.file(dir, entry); ok {
+				listing.files = append(listing.files, f)
+			}
+		}
+		slices.SortFunc(listing.files, func(a, b file) int { return strings.Compare(a.name, b.name) })
+		return listing
+	})
+}
+
+func (p *place) file(dir string, entry fs.DirEntry) (file, bool) {
+	f, skipped := file{name: entry.Name()}, false
+	if p.id != "" {
+		f.name, skipped = strings.CutSuffix(f.name, skippedSuffix)
+	}
+	name := parseFileName(f.name)
+	if name.kind == otherFile || entry.IsDir() {
+		return file{}, false
+	}
+	key := documentKey{path: path.Join(dir, f.name), kind: name.kind, json: name.json}
+	found := target{path: key.path}
+	if skipped {
+		found.err = skippedCause(p.files, key.path)
+	} else if entry.Type()&fs.ModeSymlink != 0 {
+		found = p.resolve(key.path)
+	}
+	if f.links = found.links; found.err != nil {
+		f.doc = &document{documentKey: key, place: p, err: found.err}
+	} else {
+		key.path = found.path
+		f.doc = p.document(key)
+	}
+	return f, true
+}
+
+func (p *place) document(key documentKey) *document {
+	return p.documents.Get(key, func() *document { return &document{documentKey: key, place: p} })
+}
+
+// module returns the module in a link-free folder.
+func (p *place) module(dir string, engine provider.Engine) *module {
+	return p.modules.Get(moduleKey{dir, engine}, func() *module {
+		return merge(p.folder(dir).files, engine, false)
+	})
+}
+
+// linksAndTarget returns the paths through which a linked file is read; nil for any other.
+func (f file) linksAndTarget() []string {
+	if len(f.links) == 0 {
+		return nil
+	}
+	return slices.Concat(f.links, []string{f.doc.path})
+}

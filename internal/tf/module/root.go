@@ -1,0 +1,63 @@
+// Package module computes which providers a root needs, through its whole tree
+// of modules, as the engines' init does. It reads only the fs.FS and the
+// Fetcher that it is given.
+package module
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Root says how to assemble a root module. For a plain root, Dir and Engine
+// suffice; the other fields describe what a wrapper such as Terragrunt builds.
+// The files are those of Source, then Shared, then Dir, then Generated: a later
+// file replaces an earlier one of its name.
+type Root struct {
+	// Dir is the root's own folder, as a slash path from the repository's top.
+	Dir    string
+	Engine provider.Engine
+	// Source is the module that the root is built from. Local calls start there.
+	Source *Source
+	// Shared are folders whose files a wrapper copies into the root.
+	Shared []string
+	// Templated says that the files of Shared and Dir may hold ERB tags.
+	Templated bool
+	Generated []Generated
+	// Inputs are variable values that the wrapper passes, as TF_VAR_ does.
+	Inputs map[string]cty.Value
+	// Merged groups folders that a wrapper's build merges into one. A local
+	// call into any folder of a group is sought in each of them, in order.
+	Merged [][]string
+	// Problems and Unread are what was wrong with the wrapper's own files, and
+	// what they did not tell. They pass into the Tree.
+	Problems []syntax.Problem
+	Unread   []syntax.Problem
+}
+
+// Source is the module that a wrapper builds a root from.
+type Source struct {
+	// Dir is set for a folder of the repository; otherwise Remote is.
+	Dir    string
+	Remote RemoteSource
+	Pos    syntax.Pos
+}
+
+// Generated is a file that a wrapper writes into the root.
+type Generated struct {
+	Name    string
+	Content []byte
+	// KeepExisting lets an earlier file of the same name stay.
+	KeepExisting bool
+	// Pos is where the first line of Content is written in the wrapper's file.
+	Pos syntax.Pos
+	// Verbatim says that the lines of Content follow those of the wrapper's
+	// file one for one. Otherwise every line counts as standing at Pos.
+	Verbatim bool
+}
+
+// UnknownText stands in Generated.Content for text that only running the
+// wrapper could tell. It is a valid identifier, so the rest still parses. A
+// requirement or module source that holds it is unread.
+const UnknownText = "lock_guard_unknown"

@@ -1,0 +1,163 @@
+package module
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// maxReferenceDepth bounds a chain of locals and variables that refer to one another.
+const maxReferenceDepth = 500
+
+// gap says why a value is not known.
+type gap struct {
+	cause, hint string
+	// invalid says that the engine would not know it either.
+	invalid bool
+}
+
+// outcome is a value, or the gap in its place.
+type outcome struct {
+	value cty.Value
+	gap   *gap
+}
+
+func unknown(g gap) outcome { return outcome{value: cty.DynamicVal, gap: &g} }
+
+// text resolves a setting of the instance's module.
+func (in *instance) text(s setting, what string) (string, *fault) {
+	if s.expr == nil {
+		return fixedText(s, what)
+	}
+	result := in.evaluate(s.expr)
+	text, isText := asText(result.value)
+	switch {
+	case result.gap != nil:
+		failure := invalid(s.site, "%s cannot be told: %s", what, result.gap.cause).withHint(result.gap.hint)
+		failure.unread = !result.gap.invalid
+		return "", &failure
+	case isUnknown(text):
+		return "", new(wrapperDecides(s.site, what))
+	case !isText && !result.value.IsNull():
+		return "", new(invalid(s.site, "%s must be a string", what))
+	}
+	return text, nil
+}
+
+func (in *instance) evaluateLazily(e *expression) outcome {
+	p := e.parse()
+	if p.problem != nil {
+		return unknown(gap{cause: p.problem.Message, hint: p.problem.Hint})
+	}
+	return in.evaluate(p.tree)
+}
+
+// evaluate works out just the locals and variables that tree refers to. A gap
+// among them does no harm if the result does not depend on it.
+func (in *instance) evaluate(tree hclsyntax.Expression) outcome {
+	w := in.walk
+	if w.budget.Exhausted() || w.referenceDepth >= maxReferenceDepth {
+		return unknown(gap{cause: "its locals and variables take too much work to evaluate", hint: "simplify them"})
+	}
+	w.referenceDepth++
+	defer func() { w.referenceDepth-- }()
+
+	var firstGap *gap
+	objects := map[string]map[string]cty.Value{}
+	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: w.loader.functions()}
+	for _, traversal := range tree.Variables() {
+		root, name := traversal.RootName(), secondName(traversal)
+		found := in.lookUp(root, name)
+		if found.gap != nil && found.gap.invalid {
+			return found
+		}
+		firstGap = cmp.Or(firstGap, found.gap)
+		switch {
+		case name == "":
+			ctx.Variables[root] = cty.DynamicVal
+		case objects[root] == nil:
+			objects[root] = map[string]cty.Value{name: found.value}
+		default:
+			objects[root][name] = found.value
+		}
+	}
+	for root, attributes := range objects {
+		if _, whole := ctx.Variables[root]; !whole {
+			ctx.Variables[root] = cty.ObjectVal(attributes)
+		}
+	}
+	value, problem := w.budget.Evaluate(tree, ctx)
+	switch {
+	case problem != nil && w.readEnvironment:
+		return unknown(gap{cause: problem.Message})
+	case problem != nil:
+		return unknown(gap{cause: problem.Message, hint: problem.Hint})
+	case !value.IsWhollyKnown():
+		return outcome{value: value, gap: cmp.Or(firstGap, &gap{cause: "its value is not known before the engine runs"})}
+	}
+	return outcome{value: value}
+}
+
+// secondName returns b of a.b or a["b"].
+func secondName(traversal hcl.Traversal) string {
+	if len(traversal) < 2 {
+		return ""
+	}
+	switch step := traversal[1].(type) {
+	case hcl.TraverseAttr:
+		return step.Name
+	case hcl.TraverseIndex:
+		if step.Key.Type() == cty.String {
+			return step.Key.AsString()
+		}
+	}
+	return ""
+}
+
+func (in *instance) lookUp(root, name string) outcome {
+	reference := root + "." + name
+	if found, ok := in.known[reference]; ok {
+		return found
+	}
+	if in.known == nil {
+		in.known = map[string]outcome{}
+	}
+	in.known[reference] = unknown(gap{cause: reference + " depends on itself", invalid: true})
+	found := in.compute(root, name)
+	in.known[reference] = found
+	return found
+}
+
+func (in *instance) compute(root, name string) outcome {
+	reference := syntax.Shorten(root + "." + name)
+	switch {
+	case isUnknown(reference):
+		return unknown(gap{cause: "it depends on what the wrapper fills in", hint: "write it out as plain text"})
+	case root == "var":
+		return in.variable(name)
+	case root == "local":
+		if local := in.module.values().locals[name]; local != nil {
+			return in.evaluateLazily(local)
+		}
+		return in.undeclared(reference)
+	case reference == "path.root":
+		return outcome{value: cty.StringVal(".")}
+	case reference == "path.module" && in.at.place == in.walk.home.place:
+		if relative, err := filepath.Rel(in.walk.home.dir, in.at.dir); err == nil {
+			return outcome{value: cty.StringVal(filepath.ToSlash(relative))}
+		}
+	case root != "path" && root != "terraform" && root != "tofu":
+		return unknown(gap{cause: fmt.Sprintf("%s has no value while modules are installed", reference), hint: "use locals and variables only", invalid: true})
+	}
+	return unknown(gap{cause: reference + " is known only when the engine runs"})
+}
+
+func (in *instance) undeclared(reference string) outcome {
+	return unknown(gap{cause: reference + " is not declared", invalid: !in.module.partial})
+}

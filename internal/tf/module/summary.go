@@ -1,0 +1,60 @@
+package module
+
+import (
+	"context"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Summary returns what a folder's own files show. It fetches nothing.
+func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
+	w := l.newWalk(Root{Dir: dir, Engine: engine})
+	w.lenient = true
+	built := w.assemble(context.Background())
+	root := w.rootInstance(built)
+	summary := Summary{
+		ModuleCalls: len(built.module.calls) > 0,
+		LocalCalls:  root.localFolders(built.module.calls, built.bases),
+		Broken:      w.findFolder(l.repository, dir).err != nil,
+	}
+	for _, f := range built.module.files {
+		summary.add(f.doc)
+	}
+	var runs []call
+	for _, f := range built.tests {
+		runs = append(runs, f.doc.declarations().calls...)
+	}
+	summary.TestCalls = root.localFolders(runs, built.bases)
+	return summary
+}
+
+func (s *Summary) add(doc *document) {
+	declared := doc.declarations()
+	s.Backend = s.Backend || declared.backend
+	s.ConfiguredProvider = s.ConfiguredProvider || declared.configuredProvider
+	s.Resources = s.Resources || len(declared.resources) > 0
+	s.Broken = s.Broken || declared.broken
+	for _, block := range declared.requirementBlocks {
+		if s.RequiredProviders.IsZero() && len(block.entries) > 0 {
+			s.RequiredProviders = doc.at(block.line).pos
+		}
+		s.ConfigurationAliases = s.ConfigurationAliases || slices.ContainsFunc(block.entries, func(e *entry) bool { return e.aliases })
+	}
+}
+
+// localFolders returns, sorted, the existing folders that local calls lead to.
+func (in *instance) localFolders(calls []call, bases []location) []string {
+	var dirs []string
+	for _, c := range calls {
+		source, failure := in.text(c.source, "")
+		if failure != nil || !isLocal(source) {
+			continue
+		}
+		if found, failure := in.walk.locateLocal(bases, pending{source: RemoteSource{Text: source}}); failure == nil {
+			dirs = append(dirs, found.dir)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}

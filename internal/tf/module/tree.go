@@ -1,0 +1,82 @@
+package module
+
+import (
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Tree is what a root's modules require. Every Pos in it is a line of the
+// repository: for something inside a remote module, that of the call through
+// which the tree leaves the repository.
+type Tree struct {
+	// Requirements come with the root module's first, in a stable order. The
+	// built-in provider is left out.
+	Requirements []Requirement
+	// Problems are what the engine would refuse.
+	Problems []syntax.Problem
+	// Unread is what could not be read, though the engine may well read it.
+	Unread []syntax.Problem
+	// Reads lists, sorted, the repository's folders whose files bear on the
+	// tree (also absent ones that a call names), and the files and links
+	// elsewhere through which it was reached.
+	Reads []string
+	// Anchor is a line of the root's own configuration, for findings about the
+	// root as a whole: its terraform block, or else its first block.
+	Anchor syntax.Pos
+	// HasRequiredVersion says that the root module sets required_version.
+	HasRequiredVersion bool
+}
+
+// Complete reports whether every requirement of the root is known.
+func (t Tree) Complete() bool { return len(t.Problems) == 0 && len(t.Unread) == 0 }
+
+// Requirement is one module's need of one provider. A module has one for each
+// declaration and each versioned provider block, and one for the first use of
+// each name that it does not declare.
+type Requirement struct {
+	Address     provider.Address
+	Constraints provider.Constraints
+	// Name is the provider's local name in the module.
+	Name string
+	// ImpliedBy is the block that implies an undeclared provider, such as
+	// `resource "ibm_x"`. It is empty for a declared one.
+	ImpliedBy string
+	// Pos is the line of the version if there is one, else of the entry or block.
+	Pos syntax.Pos
+	// Chain is a shortest series of calls from the root to the module; empty in the root module.
+	Chain []Call
+	// Remote is the file and line inside a remote package, with the package's
+	// name. It is empty for a module of the repository.
+	Remote string
+}
+
+// Call is one module block, or the module of a test's run block.
+type Call struct {
+	Name string
+	// Source is as written, less any credentials.
+	Source string
+	// Version is the version that was selected for a registry module.
+	Version string
+	Pos     syntax.Pos
+}
+
+// Summary is what one folder's own files show, for telling roots from modules.
+type Summary struct {
+	// Backend says that there is a backend or cloud block.
+	Backend bool
+	// ConfiguredProvider says that a provider block sets more than an alias.
+	ConfiguredProvider   bool
+	ConfigurationAliases bool
+	// Resources says that there is a resource, data, ephemeral or action block.
+	Resources bool
+	// ModuleCalls says that there is a module block, local or not.
+	ModuleCalls bool
+	// LocalCalls are the link-free folders that module blocks call, and
+	// TestCalls those that the run blocks of its tests call.
+	LocalCalls []string
+	TestCalls  []string
+	// RequiredProviders is where a non-empty required_providers block starts.
+	RequiredProviders syntax.Pos
+	// Broken says that a file does not parse, so that the rest may be partial.
+	Broken bool
+}

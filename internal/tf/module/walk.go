@@ -1,0 +1,154 @@
+package module
+
+import (
+	"context"
+
+	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// The limits on one root's tree. Each lies far above real use.
+const (
+	// MaxDepth bounds a chain of module calls.
+	MaxDepth = 100
+	// MaxModules bounds the modules of a tree. A module counts once however
+	// often it is called, unless a source or version in it depends on what it is passed.
+	MaxModules = 10_000
+	// MaxDeclarations bounds the files, requirements and calls of those modules together.
+	MaxDeclarations = 200_000
+	// maxPasses bounds how often a walk starts again.
+	maxPasses = 20
+)
+
+// walk is one reading of a root's tree. It goes breadth first, so that the
+// first chain to a module is a shortest one.
+type walk struct {
+	loader *Loader
+	root   Root
+	// lenient lets every variable have its value, whatever the engine.
+	lenient bool
+	// home is the folder in which the engine runs.
+	home       location
+	valueFiles []file
+	// sourceMissing says that the root is built from a module that could not be had.
+	sourceMissing bool
+	reads         map[string]bool
+	fetched       memo.Map[RemoteSource, fetched]
+
+	budget         syntax.Budget
+	referenceDepth int
+	// readEnvironment says that values may hold secrets, which no message may show.
+	readEnvironment bool
+	// telling holds, for each module, the variables on which a source or version was seen to depend.
+	telling map[*module]map[string]bool
+
+	pass
+}
+
+// pass is what a walk has found since it last started.
+type pass struct {
+	instances    []*instance
+	byKey        map[instanceKey]*instance
+	declarations int
+	// reused says that a call was taken to be like an earlier one, and learnt
+	// that a variable was found to be telling. Together, they call for another pass.
+	reused, learnt bool
+
+	requirements     []Requirement
+	listed           map[requirementKey]bool
+	problems, unread []syntax.Problem
+}
+
+type instanceKey struct {
+	module *module
+	// arguments spells the values of the module's telling variables.
+	arguments string
+}
+
+type requirementKey struct {
+	site        site
+	name        string
+	address     provider.Address
+	constraints string
+}
+
+func (l *Loader) newWalk(root Root) *walk {
+	return &walk{loader: l, root: root, reads: map[string]bool{}, telling: map[*module]map[string]bool{}}
+}
+
+// run reads the tree. Calls of one module count as one unless they differ in a
+// telling variable; which those are shows only on the way, so it may start again.
+func (w *walk) run(ctx context.Context, built assembly) {
+	for passes := 1; ; passes++ {
+		w.pass = pass{byKey: map[instanceKey]*instance{}, listed: map[requirementKey]bool{}}
+		root := w.rootInstance(built)
+		root.report(built.faults...)
+		calls := append(root.visit(built.bases), root.visitTests(built)...)
+		for len(calls) > 0 {
+			calls = w.descend(ctx, calls)
+		}
+		if !w.reused || !w.learnt {
+			w.reportCycles()
+			return
+		}
+		if passes == maxPasses {
+			root.report(unread(site{pos: built.anchor}, "the modules' sources depend on their callers' values in too many ways to follow"))
+			return
+		}
+	}
+}
+
+func (w *walk) rootInstance(built assembly) *instance {
+	root := &instance{walk: w, module: built.module, at: w.home, exit: built.exit}
+	w.instances = append(w.instances, root)
+	return root
+}
+
+// descend visits the modules of one level's calls, and returns the next level's.
+func (w *walk) descend(ctx context.Context, calls []pending) []pending {
+	w.prefetch(ctx, calls)
+	var next []pending
+	for _, c := range calls {
+		child, failure := w.instantiate(ctx, c)
+		if failure != nil {
+			c.caller.report(*failure)
+			continue
+		}
+		key := instanceKey{module: child.module, arguments: child.spellArguments()}
+		earlier, seen := w.byKey[key]
+		switch {
+		case seen:
+			w.reused, child = true, earlier
+		case child.depth > MaxDepth:
+			c.caller.report(unread(c.site, "%s was not read: it lies deeper than the limit of %d calls", c.what, MaxDepth))
+			continue
+		case len(w.instances) >= MaxModules || w.declarations > MaxDeclarations:
+			c.caller.report(unread(c.site, "%s was not read: the tree has more than the limit of %d modules or %d declarations", c.what, MaxModules, MaxDeclarations))
+			return nil
+		default:
+			w.byKey[key], w.instances = child, append(w.instances, child)
+			next = append(next, child.visit([]location{child.at})...)
+		}
+		c.caller.edges = append(c.caller.edges, edge{to: child, what: c.what, site: c.site})
+	}
+	return next
+}
+
+func (w *walk) noteVariable(m *module, name string) {
+	if w.telling[m] == nil {
+		w.telling[m] = map[string]bool{}
+	}
+	if !w.telling[m][name] {
+		w.telling[m][name], w.learnt = true, true
+	}
+}
+
+// read notes paths that bear on the tree, if they are the repository's.
+func (w *walk) read(in *place, paths ...string) {
+	if in == w.loader.repository {
+		for _, name := range paths {
+			w.reads[name] = true
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package terragrunt
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+type attributes map[string]hclsyntax.Expression
+
+// file is a Terragrunt configuration, whichever syntax it has. Units share it, so it never changes.
+type file struct {
+	name       string
+	attributes attributes
+	blocks     map[string][]block
+	locals     attributes
+}
+
+type block struct {
+	label      string
+	attributes attributes
+	pos        syntax.Pos
+}
+
+func parseFile(name string, src []byte) (*file, *syntax.Problem) {
+	f := &file{name: name, attributes: attributes{}, blocks: map[string][]block{}, locals: attributes{}}
+	read := f.readNative
+	if strings.HasSuffix(name, ".json") {
+		read = f.readJSON
+	}
+	if problem := read(src); problem != nil {
+		return nil, problem
+	}
+	for _, locals := range f.blocks["locals"] {
+		for name, expr := range locals.attributes {
+			f.locals[name] = expr
+		}
+	}
+	return f, nil
+}
+
+func (f *file) readNative(src []byte) *syntax.Problem {
+	body, problem := syntax.Parse(f.name, src)
+	if problem != nil {
+		return problem
+	}
+	f.attributes = attributesOf(body)
+	for _, b := range body.Blocks {
+		f.blocks[b.Type] = append(f.blocks[b.Type], block{
+			label: strings.Join(b.Labels, "."), attributes: attributesOf(b.Body), pos: syntax.At(b.TypeRange),
+		})
+	}
+	return nil
+}
+
+func attributesOf(body *hclsyntax.Body) attributes {
+	found := make(attributes, len(body.Attributes))
+	for name, attribute := range body.Attributes {
+		found[name] = attribute.Expr
+	}
+	return found
+}
+
+// within returns an attribute of the first block of a kind that sets it, or nil.
+func (f *file) within(kind, name string) hclsyntax.Expression {
+	for _, b := range f.blocks[kind] {
+		if expr := b.attributes[name]; expr != nil {
+			return expr
+		}
+	}
+	return nil
+}
+
+// parseTemplate parses text that starts on the given line of a file.
+func parseTemplate(name string, line int, src []byte) (hclsyntax.Expression, *syntax.Problem) {
+	if bytes.Contains(src, []byte("${")) || bytes.Contains(src, []byte("%{")) || len(src) > 4096 {
+		// As a heredoc, the text passes through the limits that guard every parse.
+		const marker = "LOCK_GUARD_TEMPLATE"
+		guarded := bytes.ReplaceAll(src, []byte(marker), []byte(strings.ToLower(marker)))
+		if _, problem := syntax.Parse(name, []byte("t = <<"+marker+"\n"+string(guarded)+"\n"+marker+"\n")); problem != nil {
+			problem.Pos.Line = line + min(max(problem.Pos.Line-2, 0), bytes.Count(src, []byte("\n")))
+			return nil, problem
+		}
+	}
+	expr, diags := hclsyntax.ParseTemplate(src, name, hcl.Pos{Line: line, Column: 1})
+	if problem := syntax.FirstProblem(name, diags); problem != nil {
+		return nil, problem
+	}
+	return expr, nil
+}

@@ -1,0 +1,127 @@
+package terragrunt
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// jsonFile turns HCL's JSON syntax into native expressions, keeping the first problem.
+type jsonFile struct {
+	*file
+	problem *syntax.Problem
+}
+
+func (f *file) readJSON(src []byte) *syntax.Problem {
+	document, problem := syntax.ParseJSON(f.name, src)
+	if problem != nil {
+		return problem
+	}
+	if document.Kind() != syntax.JSONObject {
+		return &syntax.Problem{Pos: syntax.Pos{File: f.name, Line: document.Line}, Message: "the file must hold a JSON object"}
+	}
+	j := &jsonFile{file: f}
+	for _, member := range document.Members() {
+		switch kind := member.Key.String(); kind {
+		case "locals", "terraform", "remote_state":
+			j.addBlocks(kind, "", member.Value)
+		case "generate", "feature", "include":
+			j.addLabelled(kind, member.Value)
+		case "inputs", "terraform_binary":
+			f.attributes[kind] = j.expression(member.Value)
+		}
+	}
+	return j.problem
+}
+
+// objects are a value itself, or those in it if it is an array.
+func objects(value syntax.JSON) []syntax.JSON {
+	all := []syntax.JSON{value}
+	if value.Kind() == syntax.JSONArray {
+		for _, member := range value.Members() {
+			all = append(all, member.Value)
+		}
+	}
+	return slices.DeleteFunc(all, func(v syntax.JSON) bool { return v.Kind() != syntax.JSONObject })
+}
+
+func (j *jsonFile) addLabelled(kind string, value syntax.JSON) {
+	if value.Kind() == syntax.JSONString {
+		j.attributes[kind] = j.expression(value)
+	}
+	for _, object := range objects(value) {
+		labels := object.Members()
+		isBare := kind == "include" && slices.ContainsFunc(labels, func(m syntax.Member) bool {
+			return m.Key.String() == "path" && m.Value.Kind() == syntax.JSONString
+		})
+		if isBare {
+			j.addBlocks(kind, "", object)
+			continue
+		}
+		for _, label := range labels {
+			j.addBlocks(kind, label.Key.String(), label.Value)
+		}
+	}
+}
+
+func (j *jsonFile) addBlocks(kind, label string, value syntax.JSON) {
+	for _, object := range objects(value) {
+		b := block{label: label, attributes: attributes{}, pos: syntax.Pos{File: j.name, Line: object.Line}}
+		for _, member := range object.Members() {
+			if name := member.Key.String(); name != "//" {
+				b.attributes[name] = j.expression(member.Value)
+			}
+		}
+		j.blocks[kind] = append(j.blocks[kind], b)
+	}
+}
+
+func (j *jsonFile) expression(value syntax.JSON) hclsyntax.Expression {
+	line := hcl.Pos{Line: value.Line, Column: 1}
+	at := hcl.Range{Filename: j.name, Start: line, End: line}
+	switch value.Kind() {
+	case syntax.JSONArray:
+		tuple := &hclsyntax.TupleConsExpr{SrcRange: at, OpenRange: at}
+		for _, member := range value.Members() {
+			tuple.Exprs = append(tuple.Exprs, j.expression(member.Value))
+		}
+		return tuple
+	case syntax.JSONObject:
+		object := &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: at}
+		for _, member := range value.Members() {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: j.expression(member.Key), ValueExpr: j.expression(member.Value)})
+		}
+		return object
+	case syntax.JSONString:
+		template, problem := parseTemplate(j.name, value.Line, []byte(value.String()))
+		if problem == nil {
+			return template
+		}
+		if j.problem == nil {
+			problem.Pos.Line = value.Line
+			j.problem = problem
+		}
+	}
+	return &hclsyntax.LiteralValueExpr{Val: scalar(value.Text), SrcRange: at}
+}
+
+// maxNumberBytes is more than any real number needs, and keeps its parsing quick.
+const maxNumberBytes = 64
+
+func scalar(text string) cty.Value {
+	switch {
+	case text == "null":
+		return cty.NullVal(cty.DynamicPseudoType)
+	case text == "true" || text == "false":
+		return cty.BoolVal(text == "true")
+	case len(text) <= maxNumberBytes:
+		if number, err := cty.ParseNumberVal(text); err == nil {
+			return number
+		}
+	}
+	return cty.DynamicVal
+}

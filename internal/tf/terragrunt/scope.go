@@ -1,0 +1,191 @@
+package terragrunt
+
+import (
+	"cmp"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// maxDepth bounds how deeply locals, objects, templates and files may refer to each other.
+const maxDepth = 200
+
+// result is a value, of which parts may be unknown. If so, why has the first cause.
+type result struct {
+	value cty.Value
+	why   *syntax.Problem
+}
+
+func unknown(pos syntax.Pos, message, hint string) result {
+	return result{cty.DynamicVal, &syntax.Problem{Pos: pos, Message: message, Hint: hint}}
+}
+
+type memoKey struct {
+	name        string
+	assumeEmpty bool
+}
+
+// scope is one file as a unit sees it. Only what an expression asks for is evaluated.
+type scope struct {
+	*evaluation
+	file *file
+	// dir is what get_terragrunt_dir gives: in an included file, the including one's folder.
+	dir    string
+	locals map[memoKey]result
+	// includes are the files that this one includes.
+	includes []*scope
+	// The rest describe the include block that brought this file in, if one did.
+	isIncluded, isMerged bool
+	label                string
+	// bound holds the variables of a template and its loops.
+	bound map[string]result
+}
+
+func (e *evaluation) newScope(f *file, dir string) *scope {
+	return &scope{evaluation: e, file: f, dir: dir, locals: map[memoKey]result{}}
+}
+
+func (s *scope) local(name string) result {
+	key, expr := memoKey{name, s.assumeEmpty}, s.file.locals[name]
+	if _, isKnown := s.locals[key]; !isKnown {
+		s.locals[key] = unknown(syntax.At(expr.Range()), "local."+syntax.Shorten(name)+" depends on itself", "break the cycle")
+		s.locals[key] = s.unbound().eval(expr)
+	}
+	return s.locals[key]
+}
+
+func (s *scope) unbound() *scope {
+	plain := *s
+	plain.bound = nil
+	return &plain
+}
+
+func tooDeep(expr hclsyntax.Expression) result {
+	return unknown(syntax.At(expr.Range()), "expressions refer to each other too deeply", "simplify them")
+}
+
+// eval evaluates as much of expr as can be known. It never fails: a fault is an unknown value.
+func (s *scope) eval(expr hclsyntax.Expression) result {
+	s.depth++
+	defer func() { s.depth-- }()
+	if s.depth > maxDepth {
+		return tooDeep(expr)
+	}
+	switch e := expr.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return s.eval(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return s.eval(e.Wrapped)
+	case *hclsyntax.ConditionalExpr:
+		holds, why := s.condition(e.Condition)
+		if why != nil {
+			return result{cty.DynamicVal, why}
+		}
+		return s.eval(branch(e, holds))
+	case *hclsyntax.ObjectConsExpr:
+		return s.evalObject(e)
+	}
+	return s.evalWhole(expr)
+}
+
+func branch(conditional *hclsyntax.ConditionalExpr, holds bool) hclsyntax.Expression {
+	if holds {
+		return conditional.TrueResult
+	}
+	return conditional.FalseResult
+}
+
+// condition decides a condition. One that hangs on a variable that is not set
+// is decided as if that were empty, which picks a configuration's ordinary case.
+func (s *scope) condition(expr hclsyntax.Expression) (bool, *syntax.Problem) {
+	value, why := s.typed(expr, cty.Bool)
+	if why != nil && s.sawUnset && !s.assumeEmpty {
+		s.assumeEmpty = true
+		assumed, stillUnknown := s.typed(expr, cty.Bool)
+		s.assumeEmpty = false
+		if stillUnknown == nil {
+			value, why = assumed, nil
+		}
+	}
+	return why == nil && value.RawEquals(cty.True), why
+}
+
+// typed evaluates expr to a known value of a primitive type, which may be null.
+func (s *scope) typed(expr hclsyntax.Expression, want cty.Type) (cty.Value, *syntax.Problem) {
+	return s.eval(expr).as(want, syntax.At(expr.Range()))
+}
+
+func (r result) as(want cty.Type, pos syntax.Pos) (cty.Value, *syntax.Problem) {
+	if !r.value.IsKnown() {
+		return cty.DynamicVal, cmp.Or(r.why, &syntax.Problem{Pos: pos, Message: "the value is known only to a run of Terragrunt"})
+	}
+	value, err := convert.Convert(r.value, want)
+	if err != nil {
+		return cty.DynamicVal, &syntax.Problem{Pos: pos, Message: "the value is not a " + want.FriendlyName()}
+	}
+	return value, nil
+}
+
+// evalObject keeps a fault in one attribute from hiding the others.
+func (s *scope) evalObject(object *hclsyntax.ObjectConsExpr) result {
+	values := make(map[string]cty.Value, len(object.Items))
+	var why *syntax.Problem
+	for _, item := range object.Items {
+		key, problem := s.typed(item.KeyExpr, cty.String)
+		if problem != nil {
+			return result{cty.DynamicVal, problem}
+		}
+		if key.IsNull() {
+			return unknown(syntax.At(item.KeyExpr.Range()), "a key is null", "")
+		}
+		attribute := s.eval(item.ValueExpr)
+		values[key.AsString()], why = attribute.value, cmp.Or(why, attribute.why)
+	}
+	return result{cty.ObjectVal(values), why}
+}
+
+func (s *scope) evalWhole(expr hclsyntax.Expression) result {
+	if s.spend(0) {
+		return result{cty.DynamicVal, tooMuchWork(syntax.At(expr.Range()))}
+	}
+	ctx := s.pure().NewChild()
+	var why *syntax.Problem
+	if !s.budget.Exhausted() {
+		ctx.Variables, why = s.variables(expr)
+		ctx.Functions = s.functions(expr, &why)
+	}
+	value, problem := s.budget.Evaluate(expr, ctx)
+	switch {
+	case problem != nil:
+		return result{cty.DynamicVal, cmp.Or(why, problem)}
+	case value.IsWhollyKnown():
+		return result{value: value}
+	}
+	return result{value, why}
+}
+
+// functions binds those of Terragrunt's functions that expr calls. They note in why what they cannot know.
+func (s *scope) functions(expr hclsyntax.Expression, why **syntax.Problem) map[string]function.Function {
+	var functions map[string]function.Function
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		call, isCall := node.(*hclsyntax.FunctionCallExpr)
+		if !isCall {
+			return nil
+		}
+		_, isPure := s.pure().Functions[call.Name]
+		if _, isBound := functions[call.Name]; isPure || isBound {
+			return nil
+		}
+		if functions == nil {
+			functions = map[string]function.Function{}
+		}
+		functions[call.Name] = s.bind(call.Name, syntax.At(call.NameRange), why)
+		return nil
+	})
+	return functions
+}

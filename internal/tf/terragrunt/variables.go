@@ -1,0 +1,155 @@
+package terragrunt
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// demand is the tree of attribute names that an expression refers to.
+type demand struct {
+	// whole says that the value itself is used, and so every attribute.
+	whole bool
+	parts map[string]*demand
+	pos   syntax.Pos
+}
+
+func (d *demand) add(traversal hcl.Traversal) {
+	for _, step := range traversal {
+		var name string
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			name = step.Name
+		case hcl.TraverseAttr:
+			name = step.Name
+		default:
+			d.whole = true
+			return
+		}
+		if d.parts == nil {
+			d.parts = map[string]*demand{}
+		}
+		if d.parts[name] == nil {
+			d.parts[name] = &demand{pos: syntax.At(step.SourceRange())}
+		}
+		d = d.parts[name]
+	}
+	d.whole = true
+}
+
+// lazy is a value that works out only the parts that are demanded.
+type lazy func(*demand) result
+
+func lazyObject[V any](from map[string]V, get func(name string, d *demand) result) lazy {
+	return func(d *demand) result {
+		names := maps.Keys(d.parts)
+		if d.whole {
+			names = maps.Keys(from)
+		}
+		values := map[string]cty.Value{}
+		var why *syntax.Problem
+		for _, name := range slices.Sorted(names) {
+			if _, exists := from[name]; !exists {
+				continue
+			}
+			inner := d.parts[name]
+			if d.whole {
+				inner = d
+			}
+			part := get(name, inner)
+			// Most of what is wanted of another file are its locals, so their causes come first.
+			if values[name] = part.value; name == "locals" {
+				why = cmp.Or(part.why, why)
+			}
+			why = cmp.Or(why, part.why)
+		}
+		return result{cty.ObjectVal(values), why}
+	}
+}
+
+func objectOf(parts map[string]lazy) lazy {
+	return lazyObject(parts, func(name string, d *demand) result { return parts[name](d) })
+}
+
+func (s *scope) lazyLocals() lazy {
+	return lazyObject(s.file.locals, func(name string, _ *demand) result { return s.local(name) })
+}
+
+func (s *scope) lazyAttributes(from attributes) lazy {
+	return lazyObject(from, func(name string, _ *demand) result { return s.eval(from[name]) })
+}
+
+// variables evaluates what expr refers to.
+func (s *scope) variables(expr hclsyntax.Expression) (map[string]cty.Value, *syntax.Problem) {
+	var wanted demand
+	for _, traversal := range expr.Variables() {
+		wanted.add(traversal)
+	}
+	if wanted.parts == nil {
+		return nil, nil
+	}
+	values := map[string]cty.Value{}
+	var why *syntax.Problem
+	for _, name := range slices.Sorted(maps.Keys(wanted.parts)) {
+		variable := s.variable(name, wanted.parts[name])
+		values[name], why = variable.value, cmp.Or(why, variable.why)
+	}
+	return values, why
+}
+
+func (s *scope) variable(name string, d *demand) result {
+	if bound, isBound := s.bound[name]; isBound {
+		return bound
+	}
+	switch plain := s.unbound(); name {
+	case "local":
+		return plain.lazyLocals()(d)
+	case "include":
+		return plain.includeVariable(d)
+	case "feature":
+		return plain.featureVariable(d)
+	case "values":
+		return plain.valuesVariable(d)
+	case "dependency":
+		return unknown(d.pos, "a dependency's outputs are in its state", hintLiteral)
+	}
+	return unknown(d.pos, "there is no variable named "+syntax.Shorten(name), "")
+}
+
+// featureVariable gives each flag its default.
+func (s *scope) featureVariable(d *demand) result {
+	flags := map[string]lazy{}
+	for _, layer := range s.layers() {
+		s.spend(len(layer.file.blocks["feature"]))
+		for _, b := range layer.file.blocks["feature"] {
+			if expr := b.attributes["default"]; expr != nil {
+				flags[b.label] = layer.lazyAttributes(attributes{"value": expr})
+			}
+		}
+	}
+	return objectOf(flags)(d)
+}
+
+func (s *scope) valuesVariable(d *demand) result {
+	name, err := s.find(s.dir, "terragrunt.values.hcl")
+	if err != nil {
+		return unknown(d.pos, "values come from the stack that generates this unit", hintLiteral)
+	}
+	f, problem := s.parseShared(name)
+	if problem != nil {
+		return result{cty.DynamicVal, problem}
+	}
+	return s.newScope(f, path.Dir(name)).lazyAttributes(f.attributes)(d)
+}
+
+// variableExpr refers to a bound variable, from the place of another expression.
+func variableExpr(name string, at hclsyntax.Expression) hclsyntax.Expression {
+	return &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: name, SrcRange: at.Range()}}, SrcRange: at.Range()}
+}
