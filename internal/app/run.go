@@ -9,7 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/progress"
-	"github.com/org/lock-guard/internal/registry"
+	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/worktree"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/forge"
 	"github.com/org/lock-guard/internal/forgetest"
 	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/web"
+	"github.com/org/lock-guard/internal/remote/httpclient"
 )
 
 type fixture struct {
@@ -35,7 +35,7 @@ func setUp(t *testing.T) *fixture {
 	var err error
 	f.client, err = forge.New(forge.Config{
 		APIURL: f.APIURL(), GraphQLURL: f.GraphQLURL(), Repository: forgetest.Repository, Token: forgetest.Token,
-		Transport: web.New(web.Config{Env: map[string]string{"SSL_CERT_FILE": f.CertFile}}).Transport(),
+		Transport: httpclient.New(httpclient.Config{Env: map[string]string{"SSL_CERT_FILE": f.CertFile}}).Transport(),
 		Wait: func(_ context.Context, pause time.Duration, _ error) error {
 			f.pauses = append(f.pauses, pause)
 			return nil

@@ -11,12 +11,12 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/org/lock-guard/internal/cache"
-	"github.com/org/lock-guard/internal/fetch"
 	"github.com/org/lock-guard/internal/git"
 	"github.com/org/lock-guard/internal/options"
-	"github.com/org/lock-guard/internal/registry"
-	"github.com/org/lock-guard/internal/web"
+	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/remote/modfetch"
+	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/worktree"
 )
 
@@ -45,7 +45,7 @@ type Session struct {
 	working   *worktree.Snapshot
 	selection selection
 	registry  *registry.Client
-	fetcher   *fetch.Fetcher
+	fetcher   *modfetch.Fetcher
 	tempDir   string
 }
 
@@ -76,7 +76,7 @@ func (s *Session) connect(ctx context.Context) (err error) {
 		return fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to one that can be written", err)
 	}
 	config := s.config
-	client := web.New(web.Config{Env: config.Env, UserAgent: "lock-guard/" + config.Version})
+	client := httpclient.New(httpclient.Config{Env: config.Env, UserAgent: "lock-guard/" + config.Version})
 	s.registry, err = registry.New(registry.Config{
 		Web: client, Cache: store, Env: config.Env, AllowHelper: !config.Action, Mirror: s.mirror(),
 		Offline: config.Options.Offline, TempDir: s.tempDir, Progress: config.Progress,
@@ -84,7 +84,7 @@ func (s *Session) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return &UsageError{err}
 	}
-	s.fetcher = fetch.New(fetch.Config{
+	s.fetcher = modfetch.New(modfetch.Config{
 		Registry: s.registry, Web: client, Cache: store, Env: config.Env, Auth: config.GitAuth,
 		Offline: config.Options.Offline, AllowLocal: !config.Action, Installed: s.working, TempDir: s.tempDir,
 	})

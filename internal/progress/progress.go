@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/registry"
+	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 

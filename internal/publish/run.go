@@ -17,8 +17,8 @@ import (
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/progress"
+	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/report"
-	"github.com/org/lock-guard/internal/web"
 	"github.com/org/lock-guard/internal/worktree"
 )
 
@@ -106,7 +106,7 @@ func (r *run) connect() (*forge.Client, error) {
 	return forge.New(forge.Config{
 		APIURL: r.job.APIURL, GraphQLURL: r.job.GraphQLURL, Repository: r.job.Repository, Token: r.options.GitHubToken,
 		UserAgent: "lock-guard/" + r.config.Version,
-		Transport: web.New(web.Config{Env: r.config.Env}).Transport(),
+		Transport: httpclient.New(httpclient.Config{Env: r.config.Env}).Transport(),
 		Wait: func(ctx context.Context, pause time.Duration, cause error) error {
 			fmt.Fprintln(r.config.Stderr, actions.Inert(fmt.Sprintf("%v; trying again in %s", cause, pause)))
 			select {

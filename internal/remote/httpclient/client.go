@@ -1,0 +1,110 @@
+// Package httpclient is the HTTP client for registries, mirrors and archives. It speaks
+// HTTPS only, retries what may pass, and bounds every wait and size. Its errors
+// are the context's, or a *provider.Fault that holds no token, user or query.
+package httpclient
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// Config sets up a Client. Only tests set the timings.
+type Config struct {
+	// Env gives HTTPS_PROXY, NO_PROXY and SSL_CERT_FILE.
+	Env       map[string]string
+	UserAgent string
+
+	// ConnectTimeout bounds finding and dialling a host, and again the TLS handshake.
+	ConnectTimeout time.Duration
+	// IdleTimeout bounds the wait for a reply, and for each further byte of it.
+	IdleTimeout time.Duration
+	// RetryWait is the first wait between attempts. It doubles.
+	RetryWait time.Duration
+	// MaxRetryAfter caps the wait that a host may ask for.
+	MaxRetryAfter time.Duration
+}
+
+const (
+	defaultLimit    = 16 << 20
+	maxAttempts     = 5
+	maxRedirects    = 10
+	requestsPerHost = 16
+)
+
+// Client is safe for concurrent use. It remembers dead hosts, so it serves one run.
+type Client struct {
+	config Config
+	base   *baseTransport
+	hosts  *hostGuard
+}
+
+// New returns a client. It reads no file before the first request.
+func New(config Config) *Client {
+	config.UserAgent = cmp.Or(config.UserAgent, "lock-guard")
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 6*time.Second)
+	config.IdleTimeout = cmp.Or(config.IdleTimeout, 30*time.Second)
+	config.RetryWait = cmp.Or(config.RetryWait, 250*time.Millisecond)
+	config.MaxRetryAfter = cmp.Or(config.MaxRetryAfter, 15*time.Second)
+	base := newBaseTransport(config)
+	return &Client{config: config, base: base, hosts: &hostGuard{next: base, idle: config.IdleTimeout, hosts: map[string]*host{}}}
+}
+
+// Transport returns the bare transport, for other clients that want the same
+// proxy, certificates and connection timeouts. It neither retries nor demands HTTPS.
+func (c *Client) Transport() http.RoundTripper { return c.base }
+
+// Request is a GET request.
+type Request struct {
+	// URL may hold a user and password, which are then sent as basic authentication.
+	URL *url.URL
+	// Token is sent as a bearer token to URL's host and port, and nowhere else.
+	Token string
+	// Limit is the most bytes that the body may have; 16 MiB if zero.
+	Limit int64
+}
+
+func (r Request) limit() int64 { return cmp.Or(r.Limit, defaultLimit) }
+
+// Reply is a successful answer.
+type Reply struct {
+	// URL is where the redirects ended. Relative links count from it.
+	URL    *url.URL
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Get reads a whole reply into memory. 401 and 403 are Refused faults, 404 and
+// 410 are NotFound, and any other failure is Unreachable.
+func (c *Client) Get(ctx context.Context, request Request) (Reply, error) {
+	var reply Reply
+	//nolint:bodyclose // The consumer closes the body.
+	_, err := c.send(ctx, request, http.Header{}, func(response *http.Response) error {
+		defer response.Body.Close()
+		if response.ContentLength > request.limit() {
+			return tooLargeError(request.limit())
+		}
+		body, err := io.ReadAll(io.LimitReader(response.Body, request.limit()+1))
+		if int64(len(body)) > request.limit() {
+			return tooLargeError(request.limit())
+		}
+		reply = Reply{URL: response.Request.URL, Status: response.StatusCode, Header: response.Header, Body: body}
+		return err
+	})
+	if err != nil {
+		return Reply{}, err
+	}
+	return reply, nil
+}
+
+// Redact returns u without its user, query and fragment, fit to be shown.
+func Redact(u *url.URL) string {
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}
+
+// SameHost reports whether two https URLs lead to one host and port.
+func SameHost(a, b *url.URL) bool { return endpoint(a) == endpoint(b) }

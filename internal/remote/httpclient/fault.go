@@ -1,0 +1,140 @@
+package httpclient
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// finalError is a failure that another attempt would only repeat.
+type finalError string
+
+func (e finalError) Error() string { return string(e) }
+
+const (
+	errNotHTTPS     finalError = "it is reached by a URL that is not https"
+	errBadURL       finalError = "it is reached by a URL that is malformed"
+	errRedirectLoop finalError = "its redirects do not end"
+	errChanged      finalError = "the file changed while it was being downloaded"
+	errBadToken     finalError = "the token for it holds a line break or another control character"
+)
+
+func tooLargeError(limit int64) error {
+	if limit%(1<<20) == 0 {
+		return finalError(fmt.Sprintf("its reply is over the limit of %d MiB", limit>>20))
+	}
+	return finalError(fmt.Sprintf("its reply is over the limit of %d bytes", limit))
+}
+
+type stallError time.Duration
+
+func (e stallError) Error() string { return "it sent nothing for " + time.Duration(e).String() }
+
+type deadHostError struct{ cause error }
+
+func (e *deadHostError) Error() string { return e.cause.Error() }
+func (e *deadHostError) Unwrap() error { return e.cause }
+
+type statusError struct {
+	code       int
+	asksToWait bool
+}
+
+func (e statusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("it answered %d %s", e.code, http.StatusText(e.code)))
+}
+
+// isRateLimit includes the 403 with Retry-After by which GitHub, the home of most packages, throttles.
+func (e statusError) isRateLimit() bool {
+	return e.code == http.StatusTooManyRequests || e.code == http.StatusForbidden && e.asksToWait
+}
+
+func (e statusError) kind() provider.FaultKind {
+	switch {
+	case e.code == http.StatusNotFound || e.code == http.StatusGone:
+		return provider.NotFound
+	case e.code == http.StatusUnauthorized || e.code == http.StatusForbidden && !e.asksToWait:
+		return provider.Refused
+	}
+	return provider.Unreachable
+}
+
+func isCertificateError(err error) bool {
+	return errors.As(err, new(*tls.CertificateVerificationError))
+}
+
+func isTransient(err error) bool {
+	if status := (statusError{}); errors.As(err, &status) {
+		return status.isRateLimit() || status.code == http.StatusRequestTimeout ||
+			status.code >= http.StatusInternalServerError && status.code != http.StatusNotImplemented
+	}
+	return !errors.As(err, new(finalError)) && !errors.As(err, new(stallError)) &&
+		!errors.As(err, new(*deadHostError)) && !isCertificateError(err)
+}
+
+// faultOf words the failure of a request to u, unless the context's end caused it.
+// It gives no count of attempts, which depends on what else ran: one outage must read the same everywhere.
+func faultOf(ctx context.Context, u *url.URL, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	fault := &provider.Fault{Kind: provider.Unreachable, Host: u.Host}
+	fault.Cause, fault.Hint = explain(err)
+	if status := (statusError{}); errors.As(err, &status) {
+		fault.Kind = status.kind()
+	}
+	if errors.Is(err, errBadToken) {
+		fault.Kind = provider.Refused
+	}
+	return fault
+}
+
+// quotedOrURL matches where the errors of net/http repeat URLs and headers.
+var quotedOrURL = regexp.MustCompile(`\s*("(\\.|[^"\\])*"|\S+://\S*)`)
+
+func explain(err error) (cause, hint string) {
+	const checkNetwork, tryLater = "check the network and HTTPS_PROXY", "try again later"
+	if wrapper := (*url.Error)(nil); errors.As(err, &wrapper) {
+		err = wrapper.Err
+	}
+	var (
+		certificate *tls.CertificateVerificationError
+		dns         *net.DNSError
+		operation   *net.OpError
+		timeout     net.Error
+	)
+	switch {
+	case errors.As(err, new(finalError)):
+		return err.Error(), ""
+	case errors.As(err, new(statusError)) && !isTransient(err):
+		return err.Error(), ""
+	case errors.As(err, new(statusError)):
+		return err.Error(), "retrying did not help; " + tryLater
+	case errors.As(err, new(stallError)):
+		return err.Error(), tryLater
+	case errors.As(err, &certificate):
+		return "its certificate is not trusted (" + strings.TrimPrefix(certificate.Err.Error(), "x509: ") + ")",
+			"set SSL_CERT_FILE to a readable PEM file that holds its authority's certificate"
+	case errors.As(err, &operation) && operation.Op == "proxyconnect":
+		return "the proxy could not be reached", "check HTTPS_PROXY"
+	case errors.As(err, &dns):
+		return "its name could not be resolved", checkNetwork
+	case errors.As(err, &timeout) && timeout.Timeout():
+		return "connecting to it timed out", checkNetwork
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return "it closed the connection before its reply was complete", tryLater
+	case operation != nil:
+		return "the connection failed (" + operation.Err.Error() + ")", checkNetwork
+	}
+	return "the request failed (" + quotedOrURL.ReplaceAllString(err.Error(), "") + ")", checkNetwork
+}

@@ -1,0 +1,135 @@
+package httpclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// hostGuard is the transport of every hop, redirects included. It demands HTTPS,
+// bounds the requests to each host, ends idle waits and remembers dead hosts.
+type hostGuard struct {
+	next http.RoundTripper
+	idle time.Duration
+
+	mu    sync.Mutex
+	hosts map[string]*host
+}
+
+type host struct {
+	slots chan struct{}
+	// probe is held by the one request that may try a host not yet connected to.
+	probe     chan struct{}
+	connected atomic.Bool
+	answered  atomic.Bool
+	// failing is set while the host's last word was a request's final failure.
+	failing atomic.Bool
+	// misses counts the failures to connect since the last success.
+	misses atomic.Int32
+	dead   atomic.Pointer[deadHostError]
+}
+
+// endpoint is the host and port that u leads to.
+func endpoint(u *url.URL) string {
+	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), "443"))
+}
+
+func (g *hostGuard) host(u *url.URL) *host {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	key := endpoint(u)
+	if g.hosts[key] == nil {
+		g.hosts[key] = &host{slots: make(chan struct{}, requestsPerHost), probe: make(chan struct{}, 1)}
+	}
+	return g.hosts[key]
+}
+
+func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Scheme != "https" {
+		return nil, errNotHTTPS
+	}
+	h := g.host(r.URL)
+	freeSlot, err := acquire(r.Context(), h.slots)
+	if err != nil {
+		return nil, err
+	}
+	endProbe, err := h.admit(r.Context())
+	if err != nil {
+		freeSlot()
+		return nil, err
+	}
+	defer endProbe()
+
+	var connected atomic.Bool
+	watch := newIdleWatch(r.Context(), g.idle, freeSlot)
+	ctx := httptrace.WithClientTrace(watch.ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
+		connected.Store(true)
+		h.connected.Store(true)
+		h.misses.Store(0)
+		endProbe()
+	}})
+	response, err := g.next.RoundTrip(r.WithContext(ctx))
+	if err = watch.pause(err); err != nil {
+		defer watch.end()
+		if response != nil {
+			response.Body.Close()
+		}
+		if r.Context().Err() != nil {
+			return nil, err
+		}
+		return nil, h.judge(err, connected.Load())
+	}
+	h.answered.Store(true)
+	response.Body = &watchedBody{body: response.Body, watch: watch}
+	return response, nil
+}
+
+// admit lets one request at a time try a host until one has connected, so that
+// a dead host is not dialled once for each of them.
+func (h *host) admit(ctx context.Context) (endProbe func(), err error) {
+	endProbe = func() {}
+	if !h.connected.Load() {
+		if endProbe, err = acquire(ctx, h.probe); err != nil {
+			return nil, err
+		}
+	}
+	if dead := h.dead.Load(); dead != nil {
+		endProbe()
+		return nil, dead
+	}
+	if h.connected.Load() {
+		endProbe()
+	}
+	return endProbe, nil
+}
+
+// judge gives up on a host that has never answered, once err shows that it will
+// not. A quick failure to connect may be a hiccup, and is tried twice more.
+func (h *host) judge(err error, connected bool) error {
+	const quickFailures = 3
+	var timeout net.Error
+	hopeless := errors.As(err, new(stallError)) || isCertificateError(err) || errors.As(err, &timeout) && timeout.Timeout()
+	if h.answered.Load() || !hopeless && (connected || h.misses.Add(1) < quickFailures) {
+		return err
+	}
+	h.dead.CompareAndSwap(nil, &deadHostError{cause: err})
+	return h.dead.Load()
+}
+
+// acquire takes a place in a semaphore. Its release may be called more than once.
+func acquire(ctx context.Context, semaphore chan struct{}) (release func(), err error) {
+	select {
+	case semaphore <- struct{}{}:
+		return sync.OnceFunc(func() { <-semaphore }), nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

@@ -1,0 +1,117 @@
+package httpclient
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"golang.org/x/net/http/httpguts"
+)
+
+// exchange is one request, through all its attempts.
+type exchange struct {
+	client *Client
+	first  *url.URL
+	// last is the URL of the latest hop: the one to blame.
+	last     *url.URL
+	attempts int
+}
+
+// send returns a successful response. If consume is given, it reads and closes
+// the body, and its failures are retried like the network's.
+func (c *Client) send(ctx context.Context, request Request, header http.Header, consume func(*http.Response) error) (*http.Response, error) {
+	x := &exchange{client: c, first: request.URL, last: request.URL}
+	get, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, request.URL.String(), nil)
+	if err != nil {
+		return nil, faultOf(ctx, request.URL, errBadURL)
+	}
+	if !httpguts.ValidHeaderFieldValue(request.Token) {
+		return nil, faultOf(ctx, request.URL, errBadToken)
+	}
+	get.Header = header
+	get.Header.Set("User-Agent", c.config.UserAgent)
+	if request.Token != "" {
+		get.Header.Set("Authorization", "Bearer "+request.Token)
+	}
+	get.SetResponseHandler(func(response *http.Response) error {
+		if response.StatusCode/100 != 2 {
+			return discard(response)
+		}
+		if consume == nil {
+			return nil
+		}
+		return consume(response)
+	})
+	retrying := &retryablehttp.Client{
+		HTTPClient:     &http.Client{Transport: c.hosts, CheckRedirect: x.redirect},
+		RetryMax:       maxAttempts - 1,
+		RequestLogHook: func(retryablehttp.Logger, *http.Request, int) { x.attempts, x.last = x.attempts+1, x.first },
+		CheckRetry:     x.shouldRetry,
+		Backoff: func(_, _ time.Duration, attempt int, response *http.Response) time.Duration {
+			return c.backoff(attempt, response)
+		},
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+	response, err := retrying.Do(get)
+	// A host that fails a request for good gets no retries until it answers well.
+	c.hosts.host(x.last).failing.Store(err != nil && isTransient(err))
+	if err != nil {
+		return nil, faultOf(ctx, x.last, err)
+	}
+	return response, nil
+}
+
+// discard ends a response that is no success, and returns its status as an error.
+func discard(response *http.Response) error {
+	const worthKeepingTheConnection = 4 << 10
+	defer response.Body.Close()
+	_, _ = io.CopyN(io.Discard, response.Body, worthKeepingTheConnection)
+	return statusError{code: response.StatusCode, asksToWait: response.Header.Get("Retry-After") != ""}
+}
+
+func (x *exchange) shouldRetry(ctx context.Context, _ *http.Response, err error) (bool, error) {
+	var status statusError
+	limited := errors.As(err, &status) && status.isRateLimit()
+	worthIt := limited || x.attempts > 1 || !x.client.hosts.host(x.last).failing.Load()
+	return err != nil && ctx.Err() == nil && isTransient(err) && worthIt, nil
+}
+
+// redirect undoes what net/http passes on too freely: credentials, which it also
+// gives to subdomains and other ports, and the Referer, which holds the query.
+func (x *exchange) redirect(next *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects {
+		return errRedirectLoop
+	}
+	if next.URL.Scheme != "https" {
+		return errNotHTTPS
+	}
+	x.last = next.URL
+	next.Header.Del("Referer")
+	foreign := func(hop *http.Request) bool { return !SameHost(hop.URL, x.first) }
+	if foreign(next) || slices.ContainsFunc(via, foreign) {
+		next.Header.Del("Authorization")
+	}
+	return nil
+}
+
+// backoff returns the wait after a failed attempt, counted from zero.
+func (c *Client) backoff(attempt int, response *http.Response) time.Duration {
+	if response != nil {
+		asked := response.Header.Get("Retry-After")
+		if seconds, err := strconv.ParseUint(asked, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
+			return min(time.Duration(seconds)*time.Second, c.config.MaxRetryAfter)
+		}
+		if when, err := http.ParseTime(asked); err == nil {
+			return max(0, min(time.Until(when), c.config.MaxRetryAfter))
+		}
+	}
+	wait := c.config.RetryWait << attempt
+	return wait + rand.N(wait/4+1)
+}

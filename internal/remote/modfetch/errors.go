@@ -1,0 +1,57 @@
+package modfetch
+
+import (
+	"context"
+	"errors"
+
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+const installHint = "run `init -backend=false` in the root first: installed modules are read"
+
+func invalid(cause, hint string) error {
+	return &module.FetchError{Invalid: true, Cause: cause, Hint: hint}
+}
+
+func unread(cause, hint string) error { return &module.FetchError{Cause: cause, Hint: hint} }
+
+func blocked(cause, hint string) error {
+	return &module.FetchError{Blocked: true, Cause: cause, Hint: hint}
+}
+
+func notCached() error {
+	return blocked("the run is offline and the cache has no copy", "run once without offline, or "+installHint)
+}
+
+func unsupported(o origin) error {
+	kind := "such"
+	if foreign, ok := o.(foreignOrigin); ok {
+		kind = foreign.kind
+	}
+	if kind == "file" {
+		return unread("it is an absolute path, which is not followed", "use a relative path inside the repository")
+	}
+	return unread(kind+" sources are not downloaded", installHint)
+}
+
+// asFetchError returns a copy that the caller may keep.
+func asFetchError(err error) *module.FetchError {
+	if failure := (*module.FetchError)(nil); errors.As(err, &failure) {
+		own := *failure
+		return &own
+	}
+	if fault := (*provider.Fault)(nil); errors.As(err, &fault) {
+		return &module.FetchError{Blocked: fault.Kind == provider.Unreachable, Cause: fault.Host + ": " + fault.Cause, Hint: fault.Hint}
+	}
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		return &module.FetchError{Blocked: true, Cause: "the run was cut short"}
+	}
+	return &module.FetchError{Cause: err.Error()}
+}
+
+// secondHand marks a fault in an address that a host gave us, for which the call is not to blame.
+func secondHand(prefix string, err error) error {
+	failure := asFetchError(err)
+	return unread(prefix+": "+failure.Cause, failure.Hint)
+}

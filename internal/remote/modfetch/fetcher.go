@@ -1,0 +1,136 @@
+// Package modfetch gets remote modules as init would, from registries, git repositories and
+// archives. It keeps only what bears on provider requirements and executes nothing.
+package modfetch
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/hashicorp/go-version"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/org/lock-guard/internal/git"
+	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Registry speaks the module registry protocol.
+type Registry interface {
+	ModuleVersions(ctx context.Context, engine provider.Engine, pkg tfaddr.ModulePackage) ([]string, error)
+	ModuleLocation(ctx context.Context, engine provider.Engine, pkg tfaddr.ModulePackage, version string) (string, error)
+}
+
+// Config sets up a Fetcher. Offline, neither Registry nor Web is used.
+type Config struct {
+	Registry Registry
+	Web      *httpclient.Client
+	Cache    *cache.Store
+	// Env is the environment from which git takes what it needs.
+	Env map[string]string
+	// Auth goes to git repositories on its host, also those spelt as SSH.
+	Auth    git.Auth
+	Offline bool
+	// AllowLocal lets a call name a git repository on this machine's disk. The action does not.
+	AllowLocal bool
+	// Installed is the working tree, in whose roots init may have installed modules. It may be nil.
+	Installed fs.FS
+	// TempDir is where downloads are put for a moment; the system's folder if empty.
+	TempDir string
+}
+
+// Fetcher implements module.Fetcher for one run: it asks nothing twice, even after a failure.
+type Fetcher struct {
+	config  Config
+	findGit func() (*git.Program, error)
+	// slots bounds the downloads in flight, and with them the temporary files.
+	slots chan struct{}
+	// listings bounds the questions to git hosts, which a download may have to ask.
+	listings chan struct{}
+
+	packages   memo.Results[*bundle, error]
+	selections memo.Results[*version.Version, error]
+	refs       memo.Results[map[string]git.ObjectID, error]
+	hosts      memo.Results[struct{}, error]
+	deadHosts  sync.Map
+	manifests  memo.Results[[]installedModule, error]
+}
+
+const maxDownloads = 8
+
+// New returns a Fetcher. It needs no closing: each download is deleted as soon as it is read.
+func New(config Config) *Fetcher {
+	return &Fetcher{
+		config:   config,
+		findGit:  sync.OnceValues(func() (*git.Program, error) { return git.Find(context.Background(), config.Env) }),
+		slots:    make(chan struct{}, maxDownloads),
+		listings: make(chan struct{}, maxDownloads),
+	}
+}
+
+// Fetch implements module.Fetcher. What cannot be downloaded is taken from the root's installed modules, if they have it.
+func (f *Fetcher) Fetch(ctx context.Context, request module.FetchRequest) (module.Package, error) {
+	call, err := parseCall(request.Source, request.Engine)
+	if err != nil {
+		return module.Package{}, asFetchError(err)
+	}
+	found, err := f.bundle(ctx, call)
+	if err == nil {
+		pkg, err := found.pick(call.subdir)
+		if err != nil {
+			return module.Package{}, asFetchError(err)
+		}
+		return pkg, nil
+	}
+	failure := asFetchError(err)
+	if !failure.Invalid && ctx.Err() == nil {
+		if pkg, ok := f.installed(call, request.RootDir); ok {
+			return pkg, nil
+		}
+	}
+	return module.Package{}, failure
+}
+
+func (f *Fetcher) bundle(ctx context.Context, c call) (*bundle, error) {
+	switch origin := c.origin.(type) {
+	case registryOrigin:
+		return f.fromRegistry(ctx, origin, c.versions, c.engine)
+	case gitOrigin:
+		if origin.local && !f.config.AllowLocal {
+			return nil, unread("it names a git repository on this machine's disk, which is not read here", "use a relative path or an https URL")
+		}
+		return f.fromGit(ctx, origin)
+	case webOrigin:
+		return f.fromWeb(ctx, origin)
+	}
+	return nil, unsupported(c.origin)
+}
+
+// withScratch runs work in a temporary folder of its own, when a slot is free.
+func (f *Fetcher) withScratch(ctx context.Context, work func(dir string) error) error {
+	select {
+	case f.slots <- struct{}{}:
+		defer func() { <-f.slots }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	return f.inTempDir(work)
+}
+
+func (f *Fetcher) inTempDir(work func(dir string) error) error {
+	dir, err := os.MkdirTemp(f.config.TempDir, "lock-guard-module-")
+	if err != nil {
+		return unread(fmt.Sprintf("cannot make a temporary folder: %v", err), "set TMPDIR to a writable folder")
+	}
+	defer os.RemoveAll(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	return work(dir)
+}

@@ -1,0 +1,120 @@
+package modfetch
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/org/lock-guard/internal/git"
+	"github.com/org/lock-guard/internal/redact"
+)
+
+// gitOrigin is a revision of a repository.
+type gitOrigin struct {
+	// url is fit to be given to git. It may hold credentials.
+	url string
+	// server is the scheme, host and port.
+	server string
+	// sshHost and sshPath are set for a repository reached by SSH.
+	sshHost, sshPath string
+	local            bool
+	// ref is empty for the default branch.
+	ref string
+	// shallow says that the engine clones with a depth, and so takes a branch before a tag of its name.
+	shallow bool
+}
+
+func (g gitOrigin) key() string { return fmt.Sprintf("git %s %s %t", g.url, g.ref, g.shallow) }
+
+func (g gitOrigin) String() string {
+	if g.ref == "" {
+		return "git::" + redact.Address(g.url)
+	}
+	if g.shallow {
+		return "git::" + redact.Address(g.url) + "?ref=" + g.ref + "&depth=1"
+	}
+	return "git::" + redact.Address(g.url) + "?ref=" + g.ref
+}
+
+var (
+	// Neither can start with a dash, which ssh would take for an option.
+	hostName = regexp.MustCompile(`^[\p{L}\p{N}_:][\p{L}\p{N}_.:-]*$`)
+	sshUser  = regexp.MustCompile(`^(\w[\w.@+-]*)?$`)
+	// A name that git allows, with the operators that lead to an ancestor.
+	revision = regexp.MustCompile(`^[^-+^~:/\x00-\x20\x7f\\?*\[][^:\x00-\x20\x7f\\?*\[]*$`)
+)
+
+// parseGitOrigin takes the ref and depth from the query. An sshkey is never used.
+func parseGitOrigin(address *url.URL) (origin, error) {
+	g := gitOrigin{ref: address.Query().Get("ref"), server: address.Scheme + "://" + strings.ToLower(address.Host)}
+	if g.ref != "" && (!revision.MatchString(g.ref) || strings.Contains(g.ref, "..")) {
+		return nil, invalid(fmt.Sprintf("%q is not a tag, branch or commit", g.ref), "a subdirectory goes before the query, as in repo.git//dir?ref=v1")
+	}
+	depth, _ := strconv.Atoi(address.Query().Get("depth"))
+	g.shallow = depth > 0 && g.ref != ""
+	bare := *address
+	bare.RawQuery, bare.ForceQuery, bare.Fragment = "", false, ""
+	g.url = bare.String()
+	host := address.Hostname()
+	head, _, _ := strings.Cut(g.url, "/")
+	switch {
+	case address.Opaque != "" && strings.Contains(head, "::"):
+		// HELPER::ADDRESS, or too like it to leave to git.
+		return foreignOrigin{"git remote helper", address.String()}, nil
+	case address.Opaque != "" && !strings.HasPrefix(address.Opaque, "-"):
+		// HOST:PATH, which git reaches by SSH.
+		host, g.sshHost, g.sshPath, g.server = address.Scheme, address.Scheme, address.Opaque, "ssh://"+address.Scheme
+	case address.Scheme == "file":
+		g.local, g.url = true, "file://"+(&url.URL{Path: "/" + strings.TrimPrefix(address.Host+address.Path, "/")}).EscapedPath()
+		return g, nil
+	case address.Scheme == "ssh", address.Scheme == "git+ssh", address.Scheme == "ssh+git":
+		if !sshUser.MatchString(address.User.Username()) {
+			return nil, invalid("its user name is not one that ssh takes", "")
+		}
+		g.sshHost, g.sshPath = host, strings.TrimPrefix(address.EscapedPath(), "/")
+		// Git knows no password here and would pass it to ssh as part of the name.
+		if bare.User != nil {
+			bare.User = url.User(bare.User.Username())
+		}
+		bare.Scheme = "ssh"
+		g.url = bare.String()
+	case address.Scheme != "https" && address.Scheme != "http" && address.Scheme != "git":
+		return foreignOrigin{"git remote helper", address.String()}, nil
+	}
+	if !hostName.MatchString(host) {
+		return nil, invalid("it names no host", sourceHint)
+	}
+	return g, nil
+}
+
+// remote returns the way to the repository. The token's host is reached by HTTPS, since the token is no SSH key.
+func (g gitOrigin) remote(auth git.Auth) (remote git.Remote, server string) {
+	if own := auth.Server(); own != nil && strings.EqualFold(own.Hostname(), g.sshHost) {
+		return git.Remote{URL: own.String() + "/" + g.sshPath, Auth: auth}, own.String()
+	}
+	return git.Remote{URL: g.url, Auth: auth, Local: g.local}, g.server
+}
+
+// submoduleOrigin reads a URL from the .gitmodules of parent.
+func submoduleOrigin(parent gitOrigin, text string) (gitOrigin, error) {
+	if strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") {
+		base := parent.url
+		if !strings.Contains(base, "://") {
+			base = "ssh://" + parent.sshHost + "/" + parent.sshPath
+		}
+		if address, err := url.Parse(base); err == nil {
+			text = address.JoinPath(text).String()
+		}
+	}
+	parsed, err := parseAddress("git::" + text)
+	if err != nil {
+		return gitOrigin{}, err
+	}
+	g, ok := parsed.origin.(gitOrigin)
+	if !ok || (g.local && !parent.local) {
+		return gitOrigin{}, fmt.Errorf("its URL %s is not one that is fetched", redact.Address(text))
+	}
+	return g, nil
+}

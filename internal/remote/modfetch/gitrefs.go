@@ -1,0 +1,114 @@
+package modfetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/org/lock-guard/internal/git"
+)
+
+// listRefs asks a repository for its references once a run. The first repository of
+// a host is asked alone, so that a dead host is tried once and within a time limit.
+func (f *Fetcher) listRefs(ctx context.Context, g gitOrigin) (map[string]git.ObjectID, error) {
+	if err := f.reach(ctx, g); err != nil {
+		return nil, err
+	}
+	return f.askRefs(ctx, g)
+}
+
+// reach fails if the repository's host is known to be dead, and finds that out if nothing is known.
+func (f *Fetcher) reach(ctx context.Context, g gitOrigin) error {
+	_, server := g.remote(f.config.Auth)
+	_, _ = f.hosts.Get(server, func() (struct{}, error) {
+		_, err := f.askRefs(ctx, g) // A dead host is noted; any other fault is the repository's own.
+		return struct{}{}, err
+	})
+	if err, dead := f.deadHosts.Load(server); dead {
+		return err.(error)
+	}
+	return nil
+}
+
+func (f *Fetcher) askRefs(ctx context.Context, g gitOrigin) (map[string]git.ObjectID, error) {
+	remote, _ := g.remote(f.config.Auth)
+	return f.refs.Get(remote.URL, func() (refs map[string]git.ObjectID, err error) {
+		select {
+		case f.listings <- struct{}{}:
+			defer func() { <-f.listings }()
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+		err = f.inTempDir(func(dir string) error {
+			store, err := f.newStore(dir, git.SHA1)
+			if err == nil {
+				refs, err = store.Refs(ctx, remote, "HEAD", "refs/heads/*", "refs/tags/*", "refs/pull/*/head", "refs/merge-requests/*/head")
+			}
+			return err
+		})
+		return refs, f.explainGit(g, err)
+	})
+}
+
+func (f *Fetcher) newStore(dir string, format git.Format) (*git.Store, error) {
+	program, err := f.findGit()
+	if err != nil {
+		return nil, blocked(err.Error(), "install git, or "+installHint)
+	}
+	return program.NewStore(dir, format)
+}
+
+// explainGit adds the next step to git's error, and notes a dead host.
+func (f *Fetcher) explainGit(g gitOrigin, err error) error {
+	remote, server := g.remote(f.config.Auth)
+	var failure *git.Error
+	isGit := errors.As(err, &failure)
+	switch {
+	case errors.Is(err, git.ErrSilent), isGit && failure.Unreachable():
+		// It stands for the host's other repositories too, so it names none.
+		cause := err.Error()
+		if _, after, found := strings.Cut(cause, "': "); found {
+			cause = after
+		}
+		dead, _ := f.deadHosts.LoadOrStore(server, blocked(fmt.Sprintf("cannot reach %s: %s", server, cause), "check the network and HTTPS_PROXY"))
+		return dead.(error)
+	case !isGit:
+		return err
+	case failure.Redirected():
+		return unread("the repository has moved, and credentials do not follow a redirect", "use its new address")
+	case failure.Refused() && remote.Auth.Covers(remote.URL):
+		return unread(failure.Message, "check the address, and that github-token may read that repository; the default token reads only its own")
+	case strings.Contains(failure.Message, "cannot run ssh"):
+		return unread("it is reached by SSH, and there is no ssh program", "map it to HTTPS with git's url.BASE.insteadOf, or "+installHint)
+	case failure.Refused():
+		return unread(failure.Message, "check the address and give git credentials for it, or "+installHint)
+	}
+	return unread(failure.Message, "")
+}
+
+// lookUp finds the ref as git checkout would in a fresh clone, where a tag hides a branch.
+func (g gitOrigin) lookUp(refs map[string]git.ObjectID) (git.ObjectID, bool) {
+	name := cmp.Or(g.ref, "HEAD")
+	if id, ok := refs["refs/heads/"+name]; ok && g.shallow {
+		return id, true
+	}
+	branch := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "remotes/"), "origin/")
+	for _, candidate := range []string{name, "refs/" + name, "refs/tags/" + name, "refs/heads/" + name, "refs/heads/" + branch} {
+		if id, ok := refs[candidate+"^{}"]; ok {
+			return id, true
+		}
+		if id, ok := refs[candidate]; ok {
+			return id, true
+		}
+	}
+	return "", false
+}
+
+var (
+	// A short id, alone or at the end of what git describe prints.
+	shortCommit = regexp.MustCompile(`^(.+-g)?[0-9a-fA-F]{4,63}$`)
+	ancestor    = regexp.MustCompile(`[~^]`)
+)

@@ -1,0 +1,173 @@
+package modfetch
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// origin is where a package comes from.
+type origin interface {
+	// key is the same for all spellings of one package, and may hold credentials.
+	key() string
+	// String holds none.
+	String() string
+}
+
+// source is a package and a folder in it.
+type source struct {
+	origin origin
+	// subdir is clean, "." for the top, and may be a glob.
+	subdir string
+}
+
+// call is a parsed module call.
+type call struct {
+	source
+	versions versionRange
+	engine   provider.Engine
+}
+
+type registryOrigin struct{ tfaddr.ModulePackage }
+
+func (r registryOrigin) key() string { return "registry " + r.String() }
+
+// foreignOrigin is a kind of source that only the engines download.
+type foreignOrigin struct{ kind, address string }
+
+func (f foreignOrigin) key() string    { return f.kind + " " + f.address }
+func (f foreignOrigin) String() string { return f.kind + "::" + redact.Address(f.address) }
+
+const sourceHint = "a local path starts with ./ or ../, a registry address is [HOST/]NAMESPACE/NAME/SYSTEM, and a git URL starts with git::"
+
+func parseCall(remote module.RemoteSource, engine provider.Engine) (call, error) {
+	parsed, err := parseSource(remote.Text, engine)
+	if err != nil {
+		return call{}, err
+	}
+	c := call{source: parsed, engine: engine}
+	if remote.Version == "" {
+		return c, nil
+	}
+	if _, ok := parsed.origin.(registryOrigin); !ok {
+		return call{}, invalid("only a registry module can have a version", "remove the version; a git source takes ?ref=TAG")
+	}
+	c.versions, err = parseVersionRange(remote.Version, engine)
+	return c, err
+}
+
+func parseSource(text string, engine provider.Engine) (source, error) {
+	address, err := tfaddr.ParseModuleSource(text)
+	if err != nil {
+		return parseAddress(text)
+	}
+	if written, _ := splitSubdir(text); strings.Count(written, "/") == 2 {
+		address.Package.Host = engine.DefaultHost()
+	}
+	subdir, err := cleanSubdir(address.Subdir)
+	return source{registryOrigin{address.Package}, subdir}, err
+}
+
+var forcedKind = regexp.MustCompile(`(?s)^([A-Za-z0-9]+)::(.+)$`)
+
+// parseAddress reads a source that is not a registry's.
+func parseAddress(text string) (source, error) {
+	address, subdir := splitSubdir(text)
+	kind := ""
+	if match := forcedKind.FindStringSubmatch(address); match != nil {
+		kind, address = match[1], match[2]
+	}
+	detected, address, innerDir := expandShorthand(address)
+	if kind == "" {
+		kind = detected
+	}
+	subdir, err := cleanSubdir(path.Join(innerDir, subdir))
+	if err != nil {
+		return source{}, err
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme == "" {
+		return source{}, invalid("it is not an address of a module", sourceHint)
+	}
+	if kind == "" {
+		kind = parsed.Scheme
+	}
+	var o origin
+	switch kind {
+	case "git":
+		o, err = parseGitOrigin(parsed)
+	case "http", "https":
+		o, err = parseWebOrigin(parsed)
+	case "ssh", "github.com", "bitbucket.org":
+		err = invalid("it is not an address of a module", sourceHint)
+	default:
+		o = foreignOrigin{kind, address}
+	}
+	return source{o, subdir}, err
+}
+
+// splitSubdir takes out what follows "//". A query stays with the package.
+func splitSubdir(text string) (address, subdir string) {
+	address, query, hasQuery := strings.Cut(text, "?")
+	start := 0
+	if scheme := strings.Index(address, "://"); scheme >= 0 {
+		start = scheme + len("://")
+	}
+	if at := strings.Index(address[start:], "//"); at >= 0 {
+		address, subdir = address[:start+at], address[start+at+len("//"):]
+	}
+	if hasQuery {
+		address += "?" + query
+	}
+	return address, subdir
+}
+
+func cleanSubdir(subdir string) (string, error) {
+	if subdir = path.Join(".", subdir); subdir == ".." || strings.HasPrefix(subdir, "../") {
+		return "", invalid(fmt.Sprintf("the subdirectory %q leads out of the package", subdir), "")
+	}
+	return subdir, nil
+}
+
+var (
+	scpAddress = regexp.MustCompile(`^git@([^:/]+):/?(.+)$`)
+	drivePath  = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
+)
+
+// expandShorthand turns the addresses that the engines recognise without a scheme into URLs.
+func expandShorthand(text string) (kind, address, subdir string) {
+	base, query, hasQuery := strings.Cut(text, "?")
+	if hasQuery {
+		query = "?" + query
+	}
+	host, rest, _ := strings.Cut(base, "/")
+	scp := scpAddress.FindStringSubmatch(base)
+	switch {
+	case drivePath.MatchString(base), strings.HasPrefix(base, "/"):
+		return "file", "file:///" + strings.TrimPrefix(strings.ReplaceAll(base, `\`, "/"), "/") + query, ""
+	case scp != nil:
+		return "git", "ssh://git@" + scp[1] + "/" + scp[2] + query, ""
+	case strings.Contains(host, ":"):
+	case host == "github.com" || host == "bitbucket.org":
+		if parts := strings.SplitN(rest, "/", 3); len(parts) >= 2 {
+			repository := "https://" + host + "/" + parts[0] + "/" + strings.TrimSuffix(parts[1], ".git") + ".git"
+			return "git", repository + query, strings.Join(parts[2:], "")
+		}
+	case strings.HasSuffix(host, "googleapis.com"):
+		return "gcs", "https://www.googleapis.com/" + rest + query, ""
+	case strings.HasSuffix(host, ".amazonaws.com"):
+		if bucket, endpoint, _ := strings.Cut(host, "."); strings.Count(host, ".") > 2 {
+			return "s3", "https://" + endpoint + "/" + bucket + "/" + rest + query, ""
+		}
+		return "s3", "https://" + base + query, ""
+	}
+	return "", text, ""
+}

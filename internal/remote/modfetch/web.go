@@ -1,0 +1,106 @@
+package modfetch
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/remote/httpclient"
+)
+
+// maxHops bounds a chain of pages that each name the next.
+const maxHops = 10
+
+func (f *Fetcher) fromWeb(ctx context.Context, w webOrigin) (*bundle, error) {
+	return f.remembered(w.key(), w.format != "" && w.checksum != nil, func() (contents, error) {
+		found, err := f.download(ctx, w, 0)
+		if found.ID = w.String(); w.url.RawQuery != "" || w.url.User != nil {
+			found.ID += " (content " + found.digest() + ")"
+		}
+		return found, err
+	})
+}
+
+// follow gets the package at an address that a host gave.
+func (f *Fetcher) follow(ctx context.Context, location string, hops int) (contents, error) {
+	next, err := parseAddress(location)
+	if err != nil {
+		return contents{}, err
+	}
+	var found contents
+	switch origin := next.origin.(type) {
+	case webOrigin:
+		found, err = f.download(ctx, origin, hops)
+	case gitOrigin:
+		if origin.local {
+			return contents{}, unread("a host may not name a repository on this machine's disk", "")
+		}
+		var whole *bundle
+		if whole, err = f.fromGit(ctx, origin); err == nil {
+			found = whole.contents
+		}
+	default:
+		err = unsupported(origin)
+	}
+	found.Subdir = path.Join(found.Subdir, next.subdir)
+	return found, err
+}
+
+func (f *Fetcher) download(ctx context.Context, w webOrigin, hops int) (contents, error) {
+	if w.format != "" {
+		return f.downloadArchive(ctx, w)
+	}
+	if hops == maxHops {
+		return contents{}, fmt.Errorf("it is over the limit of %d redirections", maxHops)
+	}
+	page := *w.url
+	page.RawQuery = strings.TrimPrefix(page.RawQuery+"&terraform-get=1", "&")
+	reply, err := f.config.Web.Get(ctx, httpclient.Request{URL: &page, Limit: 1 << 20})
+	if err != nil {
+		return contents{}, err
+	}
+	location := reply.Header.Get("X-Terraform-Get")
+	if location == "" {
+		location = metaLocation(reply.Body)
+	}
+	if location == "" {
+		return contents{}, unread(w.String()+" is no archive and names no other source", "put git:: before a git URL, or ?archive=zip after an archive's")
+	}
+	if strings.HasPrefix(location, "/") || strings.HasPrefix(location, "./") || strings.HasPrefix(location, "../") {
+		if resolved, err := reply.URL.Parse(location); err == nil {
+			location = resolved.String()
+		}
+	}
+	found, err := f.follow(ctx, location, hops+1)
+	if err != nil && hops == 0 {
+		err = secondHand("it leads to "+redact.Address(location), err)
+	}
+	return found, err
+}
+
+// metaLocation finds <meta name="terraform-get" content="..."> in a page's head.
+func metaLocation(page []byte) string {
+	tokens := html.NewTokenizer(bytes.NewReader(page))
+	for tokens.Next() != html.ErrorToken {
+		token := tokens.Token()
+		if token.Type != html.StartTagToken && token.Type != html.SelfClosingTagToken {
+			continue
+		}
+		if token.Data == "body" {
+			break
+		}
+		attributes := map[string]string{}
+		for _, attribute := range token.Attr {
+			attributes[attribute.Key] = attribute.Val
+		}
+		if token.Data == "meta" && attributes["name"] == "terraform-get" {
+			return attributes["content"]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,124 @@
+package registry
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
+
+	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+const maxChecksumsBytes = 1 << 20
+
+type checksumsKey struct {
+	id provider.ReleaseID
+	// document is the URL less its query, which a registry may sign anew for each reply.
+	document string
+}
+
+// checksums is a verified SHA256SUMS.
+type checksums struct {
+	trust provider.Trust
+	// all has a zh for each line, and byFile that of the first line for each name.
+	all    []provider.Hash
+	byFile map[string]provider.Hash
+}
+
+// getChecksums returns the checksums that m links to, provided that they bear m out.
+func (o *origin) getChecksums(ctx context.Context, m *metadata) (*checksums, error) {
+	sums, err := o.checksums.do(ctx, checksumsKey{m.id, httpclient.Redact(m.sums)}, func() (*checksums, error) { return m.fetchChecksums(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	if signed := sums.byFile[m.filename]; signed != m.shasum {
+		return nil, m.contradiction(signed)
+	}
+	return sums, nil
+}
+
+func (m *metadata) fetchChecksums(ctx context.Context) (*checksums, error) {
+	fetch := func(link *url.URL, file string) ([]byte, error) {
+		reply, err := m.service.web.Get(ctx, httpclient.Request{URL: link, Limit: maxChecksumsBytes})
+		return reply.Body, m.service.linkFault(err, file+" of "+m.id.String())
+	}
+	var (
+		signature    []byte
+		signatureErr error
+		both         sync.WaitGroup
+	)
+	if m.signature != nil {
+		both.Go(func() { signature, signatureErr = fetch(m.signature, "the signature") })
+	}
+	document, err := fetch(m.sums, "the checksums")
+	both.Wait()
+	if err != nil {
+		return nil, err
+	}
+	if signatureErr != nil {
+		return nil, signatureErr
+	}
+	trust, verified := verifySignature(document, signature, m.keys)
+	if !verified {
+		return nil, faultf(provider.Untrusted, m.service.name(), "the checksums of %s bear no good signature by any of its keys", m.id)
+	}
+	sums, valid := parseChecksums(document)
+	if !valid {
+		return nil, faultf(provider.Untrusted, m.service.name(), "the checksums of %s are not a SHA256SUMS file", m.id)
+	}
+	sums.trust = trust
+	return sums, nil
+}
+
+func verifySignature(document, signature []byte, armoredKeys []string) (trust provider.Trust, verified bool) {
+	if len(armoredKeys) == 0 {
+		return provider.Keyless, true
+	}
+	// The keys are a stranger's, and the library assumes self-signatures that they may lack.
+	defer func() {
+		if recover() != nil {
+			trust, verified = 0, false
+		}
+	}()
+	for _, armor := range armoredKeys {
+		ring, err := openpgp.ReadArmoredKeyRing(strings.NewReader(armor))
+		if err != nil {
+			continue
+		}
+		signer, err := openpgp.CheckDetachedSignature(ring, bytes.NewReader(document), bytes.NewReader(signature), nil)
+		if err == nil {
+			return provider.Signed, true
+		}
+		// The library looks at dates only once the signature itself has held. It
+		// also calls a signature expired when this machine's clock is behind.
+		if signer != nil && (errors.Is(err, pgperrors.ErrKeyExpired) || errors.Is(err, pgperrors.ErrSignatureExpired)) {
+			trust, verified = provider.SignedByExpiredKey, true
+		}
+	}
+	return trust, verified
+}
+
+func parseChecksums(document []byte) (sums *checksums, valid bool) {
+	sums = &checksums{byFile: map[string]provider.Hash{}}
+	for line := range strings.Lines(string(document)) {
+		fields := strings.Fields(line)
+		if len(fields) == 0 {
+			continue
+		}
+		zh := provider.Hash("zh:" + strings.ToLower(fields[0]))
+		if len(fields) < 2 || !wellFormed(zh) {
+			return nil, false
+		}
+		sums.all = append(sums.all, zh)
+		if _, repeated := sums.byFile[fields[1]]; !repeated {
+			sums.byFile[fields[1]] = zh
+		}
+	}
+	return sums, true
+}

@@ -1,0 +1,93 @@
+package registry
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// The kinds of cache entry.
+const (
+	// versionsKind holds []listingRecord, by scope and address.
+	versionsKind cache.Kind = "versions-1"
+	// releaseKind holds a releaseRecord, by scope, address and version.
+	releaseKind cache.Kind = "release-1"
+	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.
+	packageKind cache.Kind = "package-1"
+	// mirroredKind holds the ziphash.Sums of a mirror's package.
+	mirroredKind cache.Kind = "mirrored-1"
+)
+
+type listingRecord struct {
+	Version   string   `json:"version"`
+	Platforms []string `json:"platforms,omitempty"`
+}
+
+func recordListings(listings []provider.Listing) []listingRecord {
+	records := make([]listingRecord, len(listings))
+	for i, listing := range listings {
+		records[i] = listingRecord{listing.Version.String(), provider.PlatformNames(listing.Platforms)}
+	}
+	return records
+}
+
+// parseListings sorts a list of versions, and leaves out what no lock could name.
+func parseListings(records []listingRecord) []provider.Listing {
+	var listings []provider.Listing
+	for _, record := range records {
+		if version, err := provider.ParseVersion(record.Version); err == nil {
+			listings = append(listings, provider.Listing{Version: version, Platforms: parsePlatforms(record.Platforms)})
+		}
+	}
+	slices.SortStableFunc(listings, func(a, b provider.Listing) int { return a.Version.Compare(b.Version) })
+	return slices.CompactFunc(listings, func(a, b provider.Listing) bool { return a.Version == b.Version })
+}
+
+func parsePlatforms(names []string) []provider.Platform {
+	var platforms []provider.Platform
+	for _, name := range names {
+		if platform, err := provider.ParsePlatform(name); err == nil {
+			platforms = append(platforms, platform)
+		}
+	}
+	slices.SortFunc(platforms, provider.Platform.Compare)
+	return slices.Compact(platforms)
+}
+
+// releaseRecord is what a source said of a release, once verified. It holds no
+// link, since a link may be signed.
+type releaseRecord struct {
+	Trust     provider.Trust  `json:"trust"`
+	Checksums []provider.Hash `json:"checksums,omitempty"`
+	// Packages has the name of every published platform.
+	Packages map[string]packageRecord `json:"packages"`
+
+	// fresh says that the record was made in this run.
+	fresh bool
+}
+
+type packageRecord struct {
+	// ZH is from the release's checksums. A mirror gives none.
+	ZH provider.Hash `json:"zh,omitempty"`
+	// Stated are hashes that the source lists and nobody signed.
+	Stated []provider.Hash `json:"stated,omitempty"`
+	// Size is zero where the source does not say.
+	Size int64 `json:"size,omitempty"`
+}
+
+// release returns the record's release, with the packages that describe gives.
+func (r *releaseRecord) release(id provider.ReleaseID, describe func(packageKey) provider.Package) provider.Release {
+	release := provider.Release{ID: id, Trust: r.Trust, Checksums: slices.Clone(r.Checksums), Packages: map[provider.Platform]provider.Package{}}
+	for name := range r.Packages {
+		system, arch, _ := strings.Cut(name, "_")
+		platform := provider.Platform{OS: system, Arch: arch}
+		release.Packages[platform] = describe(packageKey{id, platform, r})
+	}
+	return release
+}
+
+func (k packageKey) packageRecord() packageRecord { return k.record.Packages[k.platform.String()] }
+
+func (k packageKey) String() string { return k.id.String() + " for " + k.platform.String() }

@@ -1,0 +1,102 @@
+package registry
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/url"
+
+	svchost "github.com/hashicorp/terraform-svchost"
+
+	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/remote/registry/cliconfig"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// service is one API of one host. The host's token goes to the URLs below its
+// base, and never to a link that a reply gives.
+type service struct {
+	web   *httpclient.Client
+	host  svchost.Hostname
+	base  *url.URL
+	token string
+	// noToken says why a helper gave none.
+	noToken string
+	// withheld says that there is a token, but a redirect led to the service.
+	withheld bool
+}
+
+func (s *service) name() string { return s.host.ForDisplay() }
+
+func (s *service) get(ctx context.Context, path ...string) (httpclient.Reply, error) {
+	escaped := make([]string, len(path))
+	for i, element := range path {
+		escaped[i] = url.PathEscape(element)
+	}
+	reply, err := s.web.Get(ctx, httpclient.Request{URL: s.base.JoinPath(escaped...), Token: s.token})
+	return reply, amend(err, func(fault *provider.Fault) {
+		if fault.Host != s.base.Host {
+			return
+		}
+		fault.Host = s.name()
+		if fault.Kind == provider.Refused {
+			fault.Hint = s.tokenHint()
+		}
+	})
+}
+
+func (s *service) tokenHint() string {
+	hint := "set " + cliconfig.TokenVariable(s.host) + " to a token that may read it"
+	switch {
+	case s.withheld:
+		return "its token does not follow the redirect to " + s.base.Host + ": name that service in a host block of the CLI configuration"
+	case s.token != "":
+		return "the token was not accepted: " + hint
+	case s.noToken != "":
+		return s.noToken + ": " + hint
+	}
+	return hint
+}
+
+// getJSON decodes a reply into document, and returns the URL that its links are relative to.
+func (s *service) getJSON(ctx context.Context, document any, path ...string) (*url.URL, error) {
+	reply, err := s.get(ctx, path...)
+	if err != nil {
+		return nil, err
+	}
+	if json.Unmarshal(bytes.TrimPrefix(reply.Body, []byte("\xef\xbb\xbf")), document) != nil {
+		return nil, s.malformed()
+	}
+	return reply.URL, nil
+}
+
+func (s *service) malformed() error {
+	fault := faultf(provider.Unreachable, s.name(), "its reply is not what the protocol prescribes")
+	fault.Hint = "check whether a proxy or a login page answers in its place"
+	return fault
+}
+
+// link resolves a link of the reply that came from base.
+func (s *service) link(base *url.URL, text string) (*url.URL, error) {
+	target, err := base.Parse(text)
+	if err != nil || text == "" {
+		return nil, s.malformed()
+	}
+	return target, nil
+}
+
+// linkFault words the failure to follow a link. A file that the registry
+// promised and does not deliver says nothing about what is published.
+func (s *service) linkFault(err error, file string) error {
+	return amend(err, func(fault *provider.Fault) {
+		if fault.Host == s.base.Host {
+			fault.Host = s.name()
+		}
+		if fault.Kind == provider.NotFound || fault.Kind == provider.Refused {
+			fault.Cause += " for " + file
+		}
+		if fault.Kind == provider.NotFound {
+			fault.Kind = provider.Unreachable
+		}
+	})
+}
