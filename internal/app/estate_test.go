@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // driftedEstate writes a repository with each of the ways in which a large one drifts.

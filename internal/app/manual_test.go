@@ -12,7 +12,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 var update = flag.Bool("update", false, "write the generated parts of the manual")

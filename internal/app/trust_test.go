@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // withFlawedGadget writes a root whose acme/gadget has a flaw, and a later one with only the sound acme/widget.

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/org/lock-guard/internal/app"
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/app"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // TestMain lets the test binary stand in for lock-guard, which spares a build.

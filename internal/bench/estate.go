@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 const lockName = ".terraform.lock.hcl"

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 const (

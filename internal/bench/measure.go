@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // sample is what one run took. Memory is that of the largest process.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/org/lock-guard/internal/app"
 	"github.com/org/lock-guard/internal/pipeline"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 func main() {

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/forge"
-	"github.com/org/lock-guard/internal/forgetest"
-	"github.com/org/lock-guard/internal/gittest"
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/testkit/githubtest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 type fixture struct {
-	*forgetest.Server
+	*githubtest.Server
 	client *forge.Client
 	draft  forge.Draft
 	// pauses are the waits that the client would have made.
@@ -29,12 +29,12 @@ func setUp(t *testing.T) *fixture {
 	source := gittest.Init(t)
 	head := source.Commit("Start", map[string]string{"kept": "kept\n"})
 	f := &fixture{
-		Server: forgetest.New(t, source),
+		Server: githubtest.New(t, source),
 		draft:  forge.Draft{Parent: head, Headline: "Mend", Details: "Why.", Files: []forge.File{{Path: "a b/é.hcl", Content: []byte("one\r\ntwo")}}},
 	}
 	var err error
 	f.client, err = forge.New(forge.Config{
-		APIURL: f.APIURL(), GraphQLURL: f.GraphQLURL(), Repository: forgetest.Repository, Token: forgetest.Token,
+		APIURL: f.APIURL(), GraphQLURL: f.GraphQLURL(), Repository: githubtest.Repository, Token: githubtest.Token,
 		Transport: httpclient.New(httpclient.Config{Env: map[string]string{"SSL_CERT_FILE": f.CertFile}}).Transport(),
 		Wait: func(_ context.Context, pause time.Duration, _ error) error {
 			f.pauses = append(f.pauses, pause)
@@ -59,17 +59,17 @@ func (f *fixture) pushAsAPerson(branch string) string {
 }
 
 func TestPushMakesOneCommitWhateverTheAnswer(t *testing.T) {
-	commit := forgetest.CreateCommit
+	commit := githubtest.CreateCommit
 	timeout := `{"errors": [{"message": "Something went wrong while executing your query."}]}`
-	for name, faults := range map[string][]forgetest.Fault{
+	for name, faults := range map[string][]githubtest.Fault{
 		"no fault":           nil,
-		"502 before":         {forgetest.BadGateway(commit, false)},
-		"502 after":          {forgetest.BadGateway(commit, true)},
+		"502 before":         {githubtest.BadGateway(commit, false)},
+		"502 after":          {githubtest.BadGateway(commit, true)},
 		"timeout under 200":  {{Operation: commit, Status: 200, Body: timeout, Lands: true}},
 		"cut reply":          {{Operation: commit, Status: 200, Body: `{"data": {"crea`, Lands: true}},
 		"empty reply":        {{Operation: commit, Status: 200}},
 		"limited under 200":  {{Operation: commit, Status: 200, Body: `{"errors": [{"type": "RATE_LIMITED", "message": "slow down"}]}`}},
-		"landed on last try": {{Operation: commit, Status: 503, Times: 3}, forgetest.BadGateway(commit, true)},
+		"landed on last try": {{Operation: commit, Status: 503, Times: 3}, githubtest.BadGateway(commit, true)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
@@ -78,7 +78,7 @@ func TestPushMakesOneCommitWhateverTheAnswer(t *testing.T) {
 			}
 			made, err := f.client.Push(t.Context(), "main", f.draft)
 			must(t, err)
-			if made.SHA != f.Head("main") || made.AuthorEmail != forgetest.BotEmail || f.Repo.Git("rev-parse", "main^") != f.draft.Parent {
+			if made.SHA != f.Head("main") || made.AuthorEmail != githubtest.BotEmail || f.Repo.Git("rev-parse", "main^") != f.draft.Parent {
 				t.Errorf("made %+v, with the history\n%s", made, f.Repo.Git("log", "main"))
 			}
 			if got := f.Repo.Git("show", "main:a b/é.hcl", "main:kept"); got != "one\r\ntwokept" {
@@ -95,16 +95,18 @@ func TestPushSortsItsFailures(t *testing.T) {
 	}{
 		"moved":     {func(f *fixture) { f.pushAsAPerson("main") }, forge.Moved},
 		"deleted":   {func(f *fixture) { f.Repo.Git("update-ref", "-d", "refs/heads/main") }, forge.Moved},
-		"read-only": {func(f *fixture) { f.Revoke(forgetest.Contents) }, forge.Denied},
+		"read-only": {func(f *fixture) { f.Revoke(githubtest.Contents) }, forge.Denied},
 		"protected": {func(f *fixture) { f.Protect("main") }, forge.Protected},
 		"empty":     {func(f *fixture) { f.draft.Files = nil }, forge.Rejected},
-		"down":      {func(f *fixture) { f.Inject(forgetest.Fault{Operation: forgetest.CreateCommit, Status: 500, Times: 9}) }, forge.Unavailable},
+		"down": {func(f *fixture) {
+			f.Inject(githubtest.Fault{Operation: githubtest.CreateCommit, Status: 500, Times: 9})
+		}, forge.Unavailable},
 		"echoed token": {func(f *fixture) {
-			f.Inject(forgetest.Fault{Operation: forgetest.CreateCommit, Status: 401, Body: `{"message": "bad ` + forgetest.Token + `"}`})
+			f.Inject(githubtest.Fault{Operation: githubtest.CreateCommit, Status: 401, Body: `{"message": "bad ` + githubtest.Token + `"}`})
 		}, forge.Unauthenticated},
 		"another's commit after a 502": {func(f *fixture) {
 			f.pushAsAPerson("main")
-			f.Inject(forgetest.BadGateway(forgetest.CreateCommit, false))
+			f.Inject(githubtest.BadGateway(githubtest.CreateCommit, false))
 		}, forge.Moved},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -112,7 +114,7 @@ func TestPushSortsItsFailures(t *testing.T) {
 			test.arrange(f)
 			before := f.Head("main")
 			_, err := f.client.Push(t.Context(), "main", f.draft)
-			if !forge.Is(err, test.want) || strings.Contains(err.Error(), forgetest.Token) || f.Head("main") != before {
+			if !forge.Is(err, test.want) || strings.Contains(err.Error(), githubtest.Token) || f.Head("main") != before {
 				t.Errorf("got %#v, want kind %d and the branch as it was", err, test.want)
 			}
 		})
@@ -125,22 +127,22 @@ func TestRateLimitsAreWaitedOutIfTheyLiftSoon(t *testing.T) {
 		return map[string]string{"Date": now.Format(http.TimeFormat), "X-RateLimit-Remaining": "0", "X-RateLimit-Reset": fmt.Sprint(now.Add(lifts).Unix())}
 	}
 	for name, test := range map[string]struct {
-		fault  forgetest.Fault
+		fault  githubtest.Fault
 		pauses []time.Duration
 		fails  bool
 	}{
-		"429":            {forgetest.Fault{Status: 429, Header: map[string]string{"Retry-After": "7"}}, []time.Duration{7 * time.Second}, false},
-		"primary":        {forgetest.Fault{Status: 403, Header: spent(40 * time.Second)}, []time.Duration{40 * time.Second}, false},
-		"primary, later": {forgetest.Fault{Status: 403, Header: spent(time.Hour)}, nil, true},
+		"429":            {githubtest.Fault{Status: 429, Header: map[string]string{"Retry-After": "7"}}, []time.Duration{7 * time.Second}, false},
+		"primary":        {githubtest.Fault{Status: 403, Header: spent(40 * time.Second)}, []time.Duration{40 * time.Second}, false},
+		"primary, later": {githubtest.Fault{Status: 403, Header: spent(time.Hour)}, nil, true},
 		"secondary": {
-			forgetest.Fault{Status: 403, Times: 2, Body: `{"message": "You have exceeded a secondary rate limit."}`},
+			githubtest.Fault{Status: 403, Times: 2, Body: `{"message": "You have exceeded a secondary rate limit."}`},
 			[]time.Duration{time.Minute, 2 * time.Minute}, false,
 		},
-		"endless": {forgetest.Fault{Status: 429, Times: 99, Header: map[string]string{"Retry-After": "0"}}, []time.Duration{0, 0, 0}, true},
+		"endless": {githubtest.Fault{Status: 429, Times: 99, Header: map[string]string{"Retry-After": "0"}}, []time.Duration{0, 0, 0}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t)
-			test.fault.Operation = forgetest.GetRef
+			test.fault.Operation = githubtest.GetRef
 			f.Inject(test.fault)
 			head, err := f.client.Head(t.Context(), "main")
 			if forge.Is(err, forge.Limited) != test.fails || (head == f.draft.Parent) == test.fails || !slices.Equal(f.pauses, test.pauses) {
@@ -154,22 +156,22 @@ func TestRedirects(t *testing.T) {
 	f := setUp(t)
 	var strays atomic.Int32
 	elsewhere, _ := gittest.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strays.Add(1) }))
-	redirect := func(operation forgetest.Operation, status int, to string) {
-		f.Inject(forgetest.Fault{Operation: operation, Status: status, Header: map[string]string{"Location": to}})
+	redirect := func(operation githubtest.Operation, status int, to string) {
+		f.Inject(githubtest.Fault{Operation: operation, Status: status, Header: map[string]string{"Location": to}})
 	}
-	repository := f.APIURL() + "/repos/" + forgetest.Repository
+	repository := f.APIURL() + "/repos/" + githubtest.Repository
 
-	redirect(forgetest.GetRef, 301, repository+"/git/ref/heads/main")
+	redirect(githubtest.GetRef, 301, repository+"/git/ref/heads/main")
 	if head, err := f.client.Head(t.Context(), "renamed"); head != f.draft.Parent {
 		t.Errorf("on the same host: got %q, %v", head, err)
 	}
 	for _, to := range []string{elsewhere, strings.Replace(f.URL, "https", "http", 1)} {
-		redirect(forgetest.GetRef, 307, to+"/?signature=secret")
+		redirect(githubtest.GetRef, 307, to+"/?signature=secret")
 		if _, err := f.client.Head(t.Context(), "main"); !forge.Is(err, forge.Rejected) || strings.Contains(err.Error(), "secret") || strays.Load() > 0 {
 			t.Errorf("to %s: got %v, and %d requests went there", to, err, strays.Load())
 		}
 	}
-	redirect(forgetest.CreateRef, 301, repository+"/git/ref/heads/main")
+	redirect(githubtest.CreateRef, 301, repository+"/git/ref/heads/main")
 	if err := f.client.CreateBranch(t.Context(), "new", f.draft.Parent); !forge.Is(err, forge.Rejected) {
 		t.Errorf("a write that became a read: got %v", err)
 	}
@@ -186,7 +188,7 @@ func TestABranchIsReplacedOnlyWhereItWasSeen(t *testing.T) {
 	f := setUp(t)
 	const branch = "fix/a#b%c"
 	start, ctx := f.draft.Parent, t.Context()
-	f.Inject(forgetest.BadGateway(forgetest.CreateRef, true))
+	f.Inject(githubtest.BadGateway(githubtest.CreateRef, true))
 	must(t, f.client.CreateBranch(ctx, branch, start))
 	theirs := f.pushAsAPerson(branch)
 	for _, err := range []error{f.client.CreateBranch(ctx, branch, start), f.client.ReplaceBranch(ctx, branch, start, start), f.client.ReplaceBranch(ctx, branch, start, "")} {
@@ -194,9 +196,9 @@ func TestABranchIsReplacedOnlyWhereItWasSeen(t *testing.T) {
 			t.Errorf("got %v, and the branch is at %q", err, f.Head(branch))
 		}
 	}
-	f.Inject(forgetest.BadGateway(forgetest.UpdateRefs, true))
+	f.Inject(githubtest.BadGateway(githubtest.UpdateRefs, true))
 	must(t, f.client.ReplaceBranch(ctx, branch, theirs, start))
-	f.Inject(forgetest.BadGateway(forgetest.DeleteRef, true))
+	f.Inject(githubtest.BadGateway(githubtest.DeleteRef, true))
 	must(t, f.client.DeleteBranch(ctx, branch))
 	if got := f.Branches(); !slices.Equal(got, []string{"main"}) {
 		t.Errorf("the branches are %q", got)
@@ -207,7 +209,7 @@ func TestAPullRequestIsNeverOpenedTwice(t *testing.T) {
 	f := setUp(t)
 	must(t, f.client.CreateBranch(t.Context(), "fix", f.draft.Parent))
 	f.pushAsAPerson("fix")
-	f.Inject(forgetest.BadGateway(forgetest.CreatePull, true))
+	f.Inject(githubtest.BadGateway(githubtest.CreatePull, true))
 	for range 2 {
 		pull, err := f.client.OpenPull(t.Context(), "fix", "main", "Title", "Body")
 		if err != nil || pull.Number != 1 || len(f.Pulls()) != 1 {
@@ -223,7 +225,7 @@ func TestOneCommentIsKept(t *testing.T) {
 		t.Helper()
 		must(t, f.client.KeepComment(t.Context(), 7, forge.Sticky{Marker: marker, Text: text, OnlyUpdate: onlyUpdate}))
 		var got []string
-		for _, comment := range f.CommentsBy(forgetest.Bot) {
+		for _, comment := range f.CommentsBy(githubtest.Bot) {
 			got = append(got, strings.TrimPrefix(comment.Body, marker+"\n"))
 		}
 		if !slices.Equal(got, want) {
@@ -233,29 +235,29 @@ func TestOneCommentIsKept(t *testing.T) {
 	for range 250 {
 		f.AddComment(7, "someone", marker+"\npasted")
 	}
-	f.AddComment(7, forgetest.Bot, "another tool")
+	f.AddComment(7, githubtest.Bot, "another tool")
 	keep("clean", true, "another tool")
-	f.Inject(forgetest.BadGateway(forgetest.CreateComment, true))
+	f.Inject(githubtest.BadGateway(githubtest.CreateComment, true))
 	keep("first", false, "another tool", "first")
 	keep("first", false, "another tool", "first")
-	if edits := f.Count(forgetest.EditComment); edits != 0 {
+	if edits := f.Count(githubtest.EditComment); edits != 0 {
 		t.Errorf("%d edits that changed nothing", edits)
 	}
-	f.AddComment(7, forgetest.Bot, marker+"\nfrom a run at the same moment")
+	f.AddComment(7, githubtest.Bot, marker+"\nfrom a run at the same moment")
 	keep("clean", true, "another tool", "clean")
 }
 
 func TestAnEmptyReplyIsNoAnswer(t *testing.T) {
 	f := setUp(t)
-	f.Inject(forgetest.Fault{Operation: forgetest.GetRef, Status: 200})
+	f.Inject(githubtest.Fault{Operation: githubtest.GetRef, Status: 200})
 	if head, err := f.client.Head(t.Context(), "main"); head != f.draft.Parent {
 		t.Errorf("the head is %q, %v", head, err)
 	}
 	sticky := forge.Sticky{Marker: "<!-- key -->", Text: "text"}
 	must(t, f.client.KeepComment(t.Context(), 7, sticky))
-	f.Inject(forgetest.Fault{Operation: forgetest.ListComments, Status: 200})
+	f.Inject(githubtest.Fault{Operation: githubtest.ListComments, Status: 200})
 	must(t, f.client.KeepComment(t.Context(), 7, sticky))
-	if comments := f.CommentsBy(forgetest.Bot); len(comments) != 1 {
+	if comments := f.CommentsBy(githubtest.Bot); len(comments) != 1 {
 		t.Errorf("the comments are %+v", comments)
 	}
 }

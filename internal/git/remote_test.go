@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/org/lock-guard/internal/gittest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 const token = "ghs_1_a.b-c_secret"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/forgetest"
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/githubtest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 func TestCheckAnnotatesAndWritesNothing(t *testing.T) {
@@ -104,7 +104,7 @@ func TestTwoRunsLeaveOneComment(t *testing.T) {
 	with := inputs{"comment": "true"}
 	comment := func() string {
 		t.Helper()
-		comments := w.github.CommentsBy(forgetest.Bot)
+		comments := w.github.CommentsBy(githubtest.Bot)
 		if len(comments) != 1 || comments[0].Pull != pullNumber {
 			t.Fatalf("want one comment, got %+v", comments)
 		}
@@ -112,14 +112,14 @@ func TestTwoRunsLeaveOneComment(t *testing.T) {
 	}
 	w.push("topic", files{"prod/extra.tf": "\n"})
 	w.pullRequest("topic").run(with).exits(0)
-	wantEqual(t, "comments on a clean run", len(w.github.CommentsBy(forgetest.Bot)), 0)
+	wantEqual(t, "comments on a clean run", len(w.github.CommentsBy(githubtest.Bot)), 0)
 
 	for range 120 {
 		w.github.AddComment(pullNumber, "someone", "Looks good")
 	}
 	w.push("topic", w.root("new", "darwin_arm64"))
 	j := w.pullRequest("topic")
-	w.github.Inject(forgetest.BadGateway(forgetest.CreateComment, true))
+	w.github.Inject(githubtest.BadGateway(githubtest.CreateComment, true))
 	j.run(with).exits(1)
 	j.run(with).exits(1)
 	wantIn(t, comment(), "**1 error**", lockOf("new"), "/actions/runs/99")
@@ -130,7 +130,7 @@ func TestTwoRunsLeaveOneComment(t *testing.T) {
 	wantIn(t, comment(), "**No findings**")
 
 	j.env["GITHUB_JOB"] = "another"
-	w.github.Revoke(forgetest.PullRequests)
+	w.github.Revoke(githubtest.PullRequests)
 	j.run(inputs{"comment": "true", "platforms": "windows_amd64"}).exits(1).says("No comment was made", "`pull-requests: write`")
 }
 
@@ -142,7 +142,7 @@ func TestALongReportFitsInAComment(t *testing.T) {
 	}
 	w.push("topic", many)
 	w.pullRequest("topic").run(inputs{"comment": "true"}).exits(1)
-	comments := w.github.CommentsBy(forgetest.Bot)
+	comments := w.github.CommentsBy(githubtest.Bot)
 	if len(comments) != 1 {
 		t.Fatalf("got %d comments", len(comments))
 	}
@@ -178,7 +178,7 @@ func TestATokenThatTheRepositoryQuotesIsNotPublished(t *testing.T) {
 	j := w.pullRequest("topic")
 	j.env["TF_TOKEN_example_test"] = registryToken
 	s := j.run(inputs{"comment": "true", "sarif-file": "a.sarif", "fail-on": "warning"}).exits(1).says("(hidden)")
-	published := s.log + s.summary + w.github.CommentsBy(forgetest.Bot)[0].Body + j.workspace.Read("a.sarif")
+	published := s.log + s.summary + w.github.CommentsBy(githubtest.Bot)[0].Body + j.workspace.Read("a.sarif")
 	if strings.Contains(published, "registry-token") || strings.Contains(published, "stand.in") {
 		t.Errorf("a token was published:\n%s", published)
 	}

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/forgetest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/githubtest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 const botBranch = "dependabot/terraform/prod/null-3.2.0"
@@ -36,7 +36,7 @@ func TestCommitFromAMergeCheckoutWhoseBaseHasMoved(t *testing.T) {
 	wantEqual(t, "the workspace", j.workspace.Git("status", "--porcelain"), "")
 
 	w.pullRequest(botBranch).run(committing()).exits(0).sets("commit-sha", "")
-	wantEqual(t, "commits asked for", w.github.Count(forgetest.CreateCommit), 1)
+	wantEqual(t, "commits asked for", w.github.Count(githubtest.CreateCommit), 1)
 }
 
 func TestCommitPassesNothingThatCheckWouldFail(t *testing.T) {
@@ -58,9 +58,9 @@ func TestCommitOnAPush(t *testing.T) {
 	w := newWorld(t, nil)
 	const branch = "renovate/null-3.x"
 	w.push(branch, files{lockOf("prod"): w.lock("linux_amd64")})
-	w.github.Inject(forgetest.BadGateway(forgetest.CreateCommit, true))
+	w.github.Inject(githubtest.BadGateway(githubtest.CreateCommit, true))
 	w.onBranch("push", branch).run(inputs{"mode": "commit", "commit-message": "build: locks\n\nBecause."}).exits(0).
-		sets("commit-sha", w.github.Head(branch)).says("gitIgnoredAuthors", forgetest.BotEmail)
+		sets("commit-sha", w.github.Head(branch)).says("gitIgnoredAuthors", githubtest.BotEmail)
 	wantEqual(t, "commits on the branch", w.github.Repo.Git("rev-list", "--count", "main.."+branch), "2")
 	if message := w.github.Repo.Git("log", "-1", "--format=%B", branch); !regexp.MustCompile(`^build: locks\n\nBecause\.\n\nLock-Guard: \w+\s*$`).MatchString(message) {
 		t.Errorf("the message is %q", message)
@@ -74,7 +74,7 @@ func TestCommitThatIsNotMadeAnnotatesAndShowsThePatch(t *testing.T) {
 	}{
 		"a fork":            {func(j *job, _ inputs) { j.payload.PullRequest.Head.Repo = &actions.Repository{ID: 1} }, "from a fork"},
 		"a deleted fork":    {func(j *job, _ inputs) { j.payload.PullRequest.Head.Repo = nil }, "`contents: write`"},
-		"a read-only token": {func(j *job, _ inputs) { j.github.Revoke(forgetest.Contents) }, "the token lacks `contents: write`"},
+		"a read-only token": {func(j *job, _ inputs) { j.github.Revoke(githubtest.Contents) }, "the token lacks `contents: write`"},
 		"no token":          {func(_ *job, with inputs) { with["github-token"] = "" }, "`github-token` is empty"},
 		"a protection":      {func(j *job, _ inputs) { j.github.Protect(botBranch) }, "a rule of the repository"},
 		"a closed one":      {func(j *job, _ inputs) { j.payload.PullRequest.State = "closed" }, "is closed"},
@@ -99,9 +99,9 @@ func TestCommitThatIsNotMadeAnnotatesAndShowsThePatch(t *testing.T) {
 }
 
 // race has a person's commit reach branch just before the next call of operation.
-func (w *world) race(operation forgetest.Operation, branch string) (theirs string) {
+func (w *world) race(operation githubtest.Operation, branch string) (theirs string) {
 	theirs = w.github.Repo.Git("commit-tree", "-m", "By hand", "-p", branch, branch+"^{tree}")
-	w.github.Inject(forgetest.Fault{Operation: operation, Before: func() {
+	w.github.Inject(githubtest.Fault{Operation: operation, Before: func() {
 		if err := w.github.Repo.Command("update-ref", "refs/heads/"+branch, theirs).Run(); err != nil {
 			w.t.Error(err)
 		}
@@ -112,7 +112,7 @@ func (w *world) race(operation forgetest.Operation, branch string) (theirs strin
 func TestALostRaceLeavesTheBranch(t *testing.T) {
 	w := newWorld(t, nil)
 	j := w.bump(botBranch)
-	theirs := w.race(forgetest.CreateCommit, botBranch)
+	theirs := w.race(githubtest.CreateCommit, botBranch)
 	j.run(committing()).exits(1).sets("commit-sha", "").says("the branch has moved")
 	wantEqual(t, "the branch", w.github.Head(botBranch), theirs)
 }
@@ -121,13 +121,13 @@ func TestCommitNeverFollowsItsOwn(t *testing.T) {
 	w := newWorld(t, nil)
 	w.bump(botBranch).run(committing()).exits(0)
 	w.onBranch("push", botBranch).run(inputs{"mode": "commit", "platforms": "windows_amd64"}).exits(1).says("could start a loop")
-	wantEqual(t, "commits asked for", w.github.Count(forgetest.CreateCommit), 1)
+	wantEqual(t, "commits asked for", w.github.Count(githubtest.CreateCommit), 1)
 }
 
 func TestAnOutageThatKeepsRepairsBackIsNotAPass(t *testing.T) {
 	w := newWorld(t, withDebt)
 	w.push(botBranch, files{"legacy/extra.tf": "\n"})
-	outage := forgetest.BadGateway(forgetest.CreateCommit, false)
+	outage := githubtest.BadGateway(githubtest.CreateCommit, false)
 	outage.Times = 99
 	w.github.Inject(outage)
 	w.pullRequest(botBranch).run(committing()).exits(3).says("502", "again later")

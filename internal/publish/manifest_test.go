@@ -12,9 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/gittest"
 	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 const projectTop = "../.."

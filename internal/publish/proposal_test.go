@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/forgetest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/githubtest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 const fixBranch = "lock-guard/fix-main"
@@ -15,7 +15,7 @@ func (w *world) scheduled() step {
 	return w.onBranch("schedule", "main").run(inputs{"mode": "pull-request"})
 }
 
-func (w *world) onlyPull(open bool) forgetest.Pull {
+func (w *world) onlyPull(open bool) githubtest.Pull {
 	w.t.Helper()
 	pulls := w.github.Pulls()
 	if len(pulls) != 1 || pulls[0].Open != open || pulls[0].Head != fixBranch || pulls[0].Base != "main" {
@@ -31,13 +31,13 @@ func (w *world) wantBranches(names ...string) {
 
 func TestScheduledRunsKeepOnePullRequest(t *testing.T) {
 	w := newWorld(t, withDebt)
-	url := w.github.URL + "/" + forgetest.Repository + "/pull/1"
-	w.github.Inject(forgetest.BadGateway(forgetest.CreatePull, true))
+	url := w.github.URL + "/" + githubtest.Repository + "/pull/1"
+	w.github.Inject(githubtest.BadGateway(githubtest.CreatePull, true))
 	w.scheduled().exits(0).sets("pull-request-url", url).sets("commit-sha", w.github.Head(fixBranch)).says(url, "wait for approval")
 	wantIn(t, w.onlyPull(true).Body, "| `"+lockOf("legacy")+"` |", "linux_arm64")
 
 	w.scheduled().exits(0).sets("pull-request-url", url).sets("commit-sha", w.github.Head(fixBranch))
-	wantEqual(t, "writes after two runs", w.github.Count(forgetest.CreateCommit, forgetest.UpdateRefs, forgetest.EditPull), 1)
+	wantEqual(t, "writes after two runs", w.github.Count(githubtest.CreateCommit, githubtest.UpdateRefs, githubtest.EditPull), 1)
 
 	base := w.push("main", w.root("later", "darwin_arm64"))
 	w.scheduled().exits(0).sets("pull-request-url", url)
@@ -64,7 +64,7 @@ func TestAPersonsCommitsAreNeverOverwritten(t *testing.T) {
 			w.clone.Git("push", "--quiet", "--force", w.github.Repo.Dir, "HEAD:"+fixBranch)
 			return w.github.Head(fixBranch)
 		},
-		"at the last moment": func(w *world) string { return w.race(forgetest.UpdateRefs, fixBranch) },
+		"at the last moment": func(w *world) string { return w.race(githubtest.UpdateRefs, fixBranch) },
 	} {
 		for later, code := range map[string]int{"more to repair": 1, "nothing to repair": 0} {
 			t.Run(name+", then "+later, func(t *testing.T) {
@@ -95,15 +95,15 @@ func TestARegistrysOutageDoesNotCloseThePullRequest(t *testing.T) {
 
 func TestAPullRequestThatCannotBeOpenedNamesTheSetting(t *testing.T) {
 	w := newWorld(t, withDebt)
-	w.github.Inject(forgetest.Fault{
-		Operation: forgetest.CreatePull, Status: 403, Body: `{"message": "GitHub Actions is not permitted to create or approve pull requests."}`,
+	w.github.Inject(githubtest.Fault{
+		Operation: githubtest.CreatePull, Status: 403, Body: `{"message": "GitHub Actions is not permitted to create or approve pull requests."}`,
 	})
 	w.scheduled().exits(2).says("Allow GitHub Actions to create")
 	w.scheduled().exits(0)
 	w.onlyPull(true)
 
 	w.push("main", w.root("later", "darwin_arm64"))
-	w.github.Revoke(forgetest.Contents)
+	w.github.Revoke(githubtest.Contents)
 	w.scheduled().exits(2).says("the token lacks `contents: write`")
 }
 

@@ -14,10 +14,10 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/forgetest"
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/githubtest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 type (
@@ -30,7 +30,7 @@ type world struct {
 	t        *testing.T
 	binary   string
 	registry *registrytest.Server
-	github   *forgetest.Server
+	github   *githubtest.Server
 	// clone is where people work.
 	clone *gittest.Repo
 }
@@ -51,7 +51,7 @@ func newWorld(t *testing.T, seed func(w *world) files) *world {
 		w.clone.Write(seed(w))
 	}
 	w.clone.Commit("Start", files{"README.md": "Infrastructure\n"})
-	w.github = forgetest.New(t, w.clone)
+	w.github = githubtest.New(t, w.clone)
 	return w
 }
 
@@ -135,8 +135,8 @@ func (w *world) pullRequest(branch string) *job {
 	j := w.job(actions.OnPullRequest, ref, w.clone.Git("rev-parse", "HEAD"))
 	j.payload.PullRequest = &actions.PullRequest{
 		Number: pullNumber, State: "open", User: actions.User{Login: "someone"},
-		Head: actions.Tip{Ref: branch, SHA: head, Repo: &actions.Repository{ID: forgetest.RepositoryID}},
-		Base: actions.Tip{Ref: "main", SHA: base, Repo: &actions.Repository{ID: forgetest.RepositoryID}},
+		Head: actions.Tip{Ref: branch, SHA: head, Repo: &actions.Repository{ID: githubtest.RepositoryID}},
+		Base: actions.Tip{Ref: "main", SHA: base, Repo: &actions.Repository{ID: githubtest.RepositoryID}},
 	}
 	return j
 }
@@ -162,14 +162,14 @@ func (j *job) run(with inputs) step {
 	maps.Copy(env, map[string]string{
 		"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": j.workspace.Dir, "RUNNER_TEMP": temp, "TMPDIR": filepath.Join(temp, "tmp"),
 		"GITHUB_SERVER_URL": j.github.URL, "GITHUB_API_URL": j.github.APIURL(), "GITHUB_GRAPHQL_URL": j.github.GraphQLURL(),
-		"GITHUB_REPOSITORY": forgetest.Repository, "GITHUB_JOB": "locks", "GITHUB_RUN_ID": "99",
+		"GITHUB_REPOSITORY": githubtest.Repository, "GITHUB_JOB": "locks", "GITHUB_RUN_ID": "99",
 		"GITHUB_EVENT_NAME": string(j.event), "GITHUB_REF": j.ref, "GITHUB_SHA": j.sha, "GITHUB_EVENT_PATH": filepath.Join(temp, "event.json"),
 		"GITHUB_OUTPUT": filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY": filepath.Join(temp, "summary"),
 	})
 	for name, input := range declared.Inputs {
 		value, given := with[name]
 		if !given {
-			value = strings.ReplaceAll(input.Default, "${{ github.token }}", forgetest.Token)
+			value = strings.ReplaceAll(input.Default, "${{ github.token }}", githubtest.Token)
 		}
 		env["INPUT_"+strings.ToUpper(name)] = value
 	}
@@ -197,11 +197,11 @@ func (j *job) run(with inputs) step {
 	if left, _ := os.ReadDir(env["TMPDIR"]); len(left) > 1 {
 		t.Errorf("temporary files are left: %v", left)
 	}
-	if strings.Contains(s.log+s.summary, forgetest.Token) {
+	if strings.Contains(s.log+s.summary, githubtest.Token) {
 		t.Errorf("the token is shown:\n%s\n%s", s.log, s.summary)
 	}
 	for _, request := range j.registry.Requests() {
-		if strings.Contains(request.Authorization, forgetest.Token) {
+		if strings.Contains(request.Authorization, githubtest.Token) {
 			t.Errorf("the registry got GitHub's token with %s", request.Path)
 		}
 	}

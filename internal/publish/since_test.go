@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/actions"
-	"github.com/org/lock-guard/internal/forgetest"
+	"github.com/org/lock-guard/internal/testkit/githubtest"
 )
 
 func TestAPullRequestThatAffectsNoRootAsksNoRegistry(t *testing.T) {
@@ -58,7 +58,7 @@ func TestAHeadCheckoutIsComparedWithTheMergeBase(t *testing.T) {
 	j.checkOut(head)
 	j.run(nil).exits(0).sets("roots", `["prod"]`)
 
-	w.github.Inject(forgetest.Fault{Operation: forgetest.Compare, Status: 404})
+	w.github.Inject(githubtest.Fault{Operation: githubtest.Compare, Status: 404})
 	j.run(nil).exits(1).sets("roots", `["legacy","prod"]`).says("Every root was checked", "404")
 }
 

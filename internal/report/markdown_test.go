@@ -11,7 +11,7 @@ import (
 	"github.com/org/lock-guard/internal/actions"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/enginetest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/git"
-	"github.com/org/lock-guard/internal/gittest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/org/lock-guard/internal/gittest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

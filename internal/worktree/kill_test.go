@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 var kills = flag.Int("kills", 5, "how often TestKilledFix kills a run")

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/gittest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/treefs"
 	"github.com/org/lock-guard/internal/worktree"
 )

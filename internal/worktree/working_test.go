@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/org/lock-guard/internal/gittest"
 	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/org/lock-guard/internal/gittest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/worktree"
 )
 

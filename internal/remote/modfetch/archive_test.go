@@ -18,8 +18,8 @@ import (
 
 	"github.com/ulikunitz/xz"
 
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/treefs"
 )
 

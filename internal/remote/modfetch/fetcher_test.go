@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/gittest"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )

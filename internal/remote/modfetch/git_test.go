@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/git"
-	"github.com/org/lock-guard/internal/gittest"
 	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 func TestGitRevisions(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/registry"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/org/lock-guard/internal/registrytest"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/remote/registry"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 

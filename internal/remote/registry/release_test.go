@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/registrytest"
 	"github.com/org/lock-guard/internal/remote/registry"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 

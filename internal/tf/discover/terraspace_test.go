@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/app"
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 func TestTerraspaceLockStartsFromTheIgnoredBuild(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 var update = flag.Bool("update", false, "have the real engines write the goldens")
 
-const casesDir = "../../testdata/cases"
+const casesDir = "../../../testdata/cases"
 
 // accepts reports whether an engine takes a case's configuration.
 func accepts(engine provider.Engine, name string) bool {

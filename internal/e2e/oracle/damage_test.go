@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/enginetest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 

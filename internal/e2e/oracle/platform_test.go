@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // readOnlyWarning is what a read-only init says of a lock that a plain one would change.

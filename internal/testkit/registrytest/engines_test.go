@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 

@@ -15,8 +15,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/org/lock-guard/internal/app"
-	"github.com/org/lock-guard/internal/gittest"
-	"github.com/org/lock-guard/internal/registrytest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // released holds what the first release wrote and offered; see its README.
@@ -55,7 +55,7 @@ func newReleasedUser(t *testing.T) releasedUser {
 
 func (u releasedUser) copy(folder, to string) {
 	u.t.Helper()
-	if err := os.CopyFS(to, os.DirFS(filepath.Join("..", "..", released, folder))); err != nil {
+	if err := os.CopyFS(to, os.DirFS(filepath.Join("..", "..", "..", released, folder))); err != nil {
 		u.t.Fatal(err)
 	}
 }
@@ -117,7 +117,7 @@ func TestReleasedReportsAndLocksAreUnchanged(t *testing.T) {
 	u.prints("roots.json", "roots", "--all")
 	u.prints("status.json", "status")
 	u.prints("fix.json", "fix")
-	mended := os.DirFS(filepath.Join("..", "..", released, "mended"))
+	mended := os.DirFS(filepath.Join("..", "..", "..", released, "mended"))
 	names, err := fs.Glob(mended, "envs/*/*")
 	if err != nil || len(names) == 0 {
 		t.Fatalf("%q, %v", names, err)

@@ -10,13 +10,13 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/org/lock-guard/internal/enginetest"
-	"github.com/org/lock-guard/internal/gittest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 func read(t *testing.T, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join("..", "..", name))
+	content, err := os.ReadFile(filepath.Join("..", "..", "..", name))
 	if err != nil {
 		t.Fatal(err)
 	}

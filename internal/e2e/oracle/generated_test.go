@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/org/lock-guard/internal/enginetest"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 )
 
 var (

@@ -1,7 +1,7 @@
-// Package forgetest is a stand-in for GitHub on a loopback HTTPS port, laid out
+// Package githubtest is a stand-in for GitHub on a loopback HTTPS port, laid out
 // as an Enterprise server is. Its commits and branches are those of a real bare
 // repository, which it also serves to git. It is not linked into the product.
-package forgetest
+package githubtest
 
 import (
 	"encoding/json"
@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/org/lock-guard/internal/gittest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 // What every server has.
