@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/org/lock-guard/internal/app"
+	"github.com/org/lock-guard/internal/cli"
 )
 
 // version is set by a release's build.
@@ -17,7 +17,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal ends the run with a report. A second one kills it.
 	context.AfterFunc(ctx, stop)
-	os.Exit(app.Main(ctx, app.Process{
-		Args: os.Args[1:], Env: app.Environment(os.Environ()), Stdout: os.Stdout, Stderr: os.Stderr, Version: version,
+	os.Exit(cli.Main(ctx, cli.Process{
+		Args: os.Args[1:], Env: cli.Environment(os.Environ()), Stdout: os.Stdout, Stderr: os.Stderr, Version: version,
 	}))
 }

@@ -10,14 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/lock-guard/internal/app"
+	"github.com/org/lock-guard/internal/cli"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // TestMain lets the test binary stand in for lock-guard, which spares a build.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "fix" {
-		os.Exit(app.Main(context.Background(), app.Process{Args: os.Args[1:], Env: app.Environment(os.Environ()), Stdout: os.Stdout, Stderr: os.Stderr}))
+		os.Exit(cli.Main(context.Background(), cli.Process{Args: os.Args[1:], Env: cli.Environment(os.Environ()), Stdout: os.Stdout, Stderr: os.Stderr}))
 	}
 	m.Run()
 }

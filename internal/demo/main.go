@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/org/lock-guard/internal/app"
+	"github.com/org/lock-guard/internal/cli"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -52,7 +52,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 		want    pipeline.ExitCode
 	}{{"check", pipeline.Findings}, {"fix", pipeline.Pass}, {"check", pipeline.Pass}} {
 		fmt.Fprintln(out, "$ lock-guard", step.command)
-		code := app.Main(ctx, app.Process{Args: []string{step.command}, Env: env, Dir: repository, Stdout: out, Stderr: out})
+		code := cli.Main(ctx, cli.Process{Args: []string{step.command}, Env: env, Dir: repository, Stdout: out, Stderr: out})
 		if code != int(step.want) {
 			return fmt.Errorf("%s ended with %d, not %d", step.command, code, step.want)
 		}

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 
 	"github.com/org/lock-guard/internal/options"
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
-	"github.com/org/lock-guard/internal/worktree"
 )
 
 // settings are the options with the configuration file beneath them.
@@ -21,13 +21,13 @@ type settings struct {
 }
 
 // settingsOf reads the configuration file from the snapshot or, if the user named one elsewhere, from there.
-func (s *Session) settingsOf(snapshot *worktree.Snapshot) (settings, error) {
+func (s *Session) settingsOf(snapshot *repo.Snapshot) (settings, error) {
 	read := settings{Options: s.config.Options}
 	name, inside := options.FileName, true
 	if read.Config != "" {
 		name = s.config.osPath(read.Config)
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil && contains(s.repo.Top(), dir) {
-			dir, _ = worktree.RelativeTo(s.repo.Top(), dir)
+			dir, _ = repo.RelativeTo(s.repo.Top(), dir)
 			name = path.Join(dir, filepath.Base(name))
 		} else {
 			inside = false
@@ -36,7 +36,7 @@ func (s *Session) settingsOf(snapshot *worktree.Snapshot) (settings, error) {
 	var src []byte
 	var err error
 	if inside {
-		target, _ := symlink.Resolve(snapshot, name)
+		target, _ := treefs.Resolve(snapshot, name)
 		read.files = []string{name, target}
 		src, err = syntax.ReadFile(snapshot, name)
 	} else {

@@ -8,18 +8,18 @@ import (
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/initscan"
 	"github.com/org/lock-guard/internal/tf/provider"
-	"github.com/org/lock-guard/internal/worktree"
 )
 
 // Request says what to judge.
 type Request struct {
 	// Head is the working tree or a commit.
-	Head *worktree.Snapshot
+	Head *repo.Snapshot
 	// Base, if set, narrows the run to what changed since, and marks what it had already.
-	Base *worktree.Snapshot
+	Base *repo.Snapshot
 	// Mend says that the changes may be made. Without it, the verdict tells
 	// which findings are fixable but spares the downloads that only a fix needs.
 	Mend bool

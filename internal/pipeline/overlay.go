@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/plan"
-	"github.com/org/lock-guard/internal/treefs"
-	"github.com/org/lock-guard/internal/worktree"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
 // withChanges returns a snapshot's files as they are once changes are made.
-func withChanges(snapshot *worktree.Snapshot, changes []plan.Change) fs.FS {
+func withChanges(snapshot *repo.Snapshot, changes []plan.Change) fs.FS {
 	o := overlay{below: snapshot, above: treefs.NewIndex(), changed: map[string]bool{}}
 	for _, change := range changes {
 		o.changed[change.Path] = o.above.Add(change.Path, treefs.FileItem(change.After))
@@ -22,7 +22,7 @@ func withChanges(snapshot *worktree.Snapshot, changes []plan.Change) fs.FS {
 
 // overlay is a treefs.Storage. No change makes a folder or a link.
 type overlay struct {
-	below   *worktree.Snapshot
+	below   *repo.Snapshot
 	above   *treefs.Index
 	changed map[string]bool
 }

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -38,7 +38,7 @@ func quote(content []byte, number int) string {
 			return ""
 		}
 		// Reports travel further than the code.
-		text := []rune(redact.Code(strings.TrimRight(string(line), " \t\r\n")))
+		text := []rune(safetext.Code(strings.TrimRight(string(line), " \t\r\n")))
 		if len(text) > longest {
 			return string(text[:longest]) + "..."
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/options"
-	"github.com/org/lock-guard/internal/worktree"
+	"github.com/org/lock-guard/internal/repo"
 )
 
 // selection is what the user asked to check, in slash paths from the repository's top.
@@ -31,7 +31,7 @@ type target struct {
 	isFile    bool
 }
 
-func openSelection(ctx context.Context, config Config) (*worktree.Repo, selection, error) {
+func openSelection(ctx context.Context, config Config) (*repo.Repo, selection, error) {
 	selected := selection{implied: len(config.Paths) == 0, base: "."}
 	paths := config.Paths
 	if selected.implied {
@@ -45,26 +45,26 @@ func openSelection(ctx context.Context, config Config) (*worktree.Repo, selectio
 		}
 	}
 	current, _ := filepath.EvalSymlinks(config.Dir)
-	repo, err := openRepo(ctx, config, current, targets)
+	opened, err := openRepo(ctx, config, current, targets)
 	if err != nil {
 		return nil, selection{}, err
 	}
-	if base, inside := worktree.RelativeTo(repo.Top(), current); inside {
+	if base, inside := repo.RelativeTo(opened.Top(), current); inside {
 		selected.base = base
 	}
 	for i, t := range targets {
-		dir, inside := worktree.RelativeTo(repo.Top(), t.dir)
+		dir, inside := repo.RelativeTo(opened.Top(), t.dir)
 		switch {
 		case !inside:
 			err := usagef("%s and %s lie in different repositories; check each in a run of its own", paths[0], paths[i])
-			return nil, selection{}, errors.Join(err, repo.Close())
+			return nil, selection{}, errors.Join(err, opened.Close())
 		case t.isFile:
 			selected.files = append(selected.files, path.Join(dir, t.rest))
 		default:
 			selected.folders = append(selected.folders, path.Join(dir, t.rest))
 		}
 	}
-	return repo, selected, nil
+	return opened, selected, nil
 }
 
 func locate(config Config, name string) (target, error) {
@@ -95,10 +95,10 @@ func locate(config Config, name string) (target, error) {
 // openRepo opens the repository of the first target. Outside git, the top is
 // the nearest folder that holds a configuration file and every target; failing
 // that, the current folder if it holds them; failing that, the lowest that does.
-func openRepo(ctx context.Context, config Config, current string, targets []target) (*worktree.Repo, error) {
-	repo, err := worktree.Open(ctx, targets[0].dir, config.Env)
-	if err != nil || repo.InGit() {
-		return repo, err
+func openRepo(ctx context.Context, config Config, current string, targets []target) (*repo.Repo, error) {
+	opened, err := repo.Open(ctx, targets[0].dir, config.Env)
+	if err != nil || opened.InGit() {
+		return opened, err
 	}
 	top := targets[0].dir
 	for _, t := range targets {
@@ -111,10 +111,10 @@ func openRepo(ctx context.Context, config Config, current string, targets []targ
 	} else if contains(current, top) && current != filepath.Dir(current) {
 		top = current
 	}
-	if err := repo.Close(); err != nil {
+	if err := opened.Close(); err != nil {
 		return nil, err
 	}
-	return worktree.Open(ctx, top, config.Env)
+	return repo.Open(ctx, top, config.Env)
 }
 
 func nearestWithConfig(dir string) (string, bool) {
@@ -127,7 +127,7 @@ func nearestWithConfig(dir string) (string, bool) {
 }
 
 func contains(top, name string) bool {
-	_, inside := worktree.RelativeTo(top, name)
+	_, inside := repo.RelativeTo(top, name)
 	return inside
 }
 

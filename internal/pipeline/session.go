@@ -11,13 +11,13 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/org/lock-guard/internal/git"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/remote/registry"
-	"github.com/org/lock-guard/internal/worktree"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/git"
 )
 
 // Config describes one run.
@@ -41,8 +41,8 @@ type Config struct {
 // Session holds what the verdicts of one run share, so that nothing is fetched twice.
 type Session struct {
 	config    Config
-	repo      *worktree.Repo
-	working   *worktree.Snapshot
+	repo      *repo.Repo
+	working   *repo.Snapshot
 	selection selection
 	registry  *registry.Client
 	fetcher   *modfetch.Fetcher
@@ -92,10 +92,10 @@ func (s *Session) connect(ctx context.Context) (err error) {
 }
 
 // Repo returns the repository that is checked.
-func (s *Session) Repo() *worktree.Repo { return s.repo }
+func (s *Session) Repo() *repo.Repo { return s.repo }
 
 // Working returns the working tree as it was when the session was opened.
-func (s *Session) Working() *worktree.Snapshot { return s.working }
+func (s *Session) Working() *repo.Snapshot { return s.working }
 
 // Close removes the session's temporary files.
 func (s *Session) Close() error {

@@ -8,14 +8,14 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
-	"github.com/org/lock-guard/internal/worktree"
 )
 
 // BaseAt returns the commit to compare the working tree with: where HEAD left
 // the revision or, if the history is too shallow to tell, the revision itself.
-func (s *Session) BaseAt(ctx context.Context, revision string) (*worktree.Snapshot, error) {
+func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, error) {
 	base, err := s.repo.Resolve(ctx, revision)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ type baseline struct {
 	change change
 }
 
-func (v view) baseline(ctx context.Context, base *worktree.Snapshot, head discover.Estate) (*baseline, error) {
+func (v view) baseline(ctx context.Context, base *repo.Snapshot, head discover.Estate) (*baseline, error) {
 	files, err := v.session.repo.Changed(ctx, base, v.snapshot)
 	if err != nil {
 		return nil, err

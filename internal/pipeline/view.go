@@ -11,17 +11,17 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/publicenv"
 	"github.com/org/lock-guard/internal/tf/syntax"
-	"github.com/org/lock-guard/internal/worktree"
 )
 
 // view is one snapshot under one set of settings.
 type view struct {
 	session  *Session
-	snapshot *worktree.Snapshot
+	snapshot *repo.Snapshot
 	settings settings
 	withheld map[string]bool
 	// loader reads whole trees. Its summaries serve discovery, so that a file is parsed once.
@@ -30,7 +30,7 @@ type view struct {
 	local *module.Loader
 }
 
-func (s *Session) view(snapshot *worktree.Snapshot, settings settings) view {
+func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 	v := view{session: s, snapshot: snapshot, settings: settings, withheld: withheldVariables(s.config.Env, snapshot.Files())}
 	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
 	return v
@@ -53,7 +53,7 @@ func withheldVariables(env map[string]string, listed []string) map[string]bool {
 
 // Estate finds the selected roots of the working tree or, given a base, those
 // of them that the change since can affect. It asks no host.
-func (s *Session) Estate(ctx context.Context, base *worktree.Snapshot) (discover.Estate, error) {
+func (s *Session) Estate(ctx context.Context, base *repo.Snapshot) (discover.Estate, error) {
 	settings, err := s.settingsOf(s.working)
 	if err != nil {
 		return discover.Estate{}, err

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
@@ -15,12 +15,12 @@ import (
 func GitHub(w io.Writer, r Report) error {
 	var out bytes.Buffer
 	for _, annotation := range Annotations(r) {
-		if err := actions.Annotate(&out, annotation); err != nil {
+		if err := runner.Annotate(&out, annotation); err != nil {
 			return err
 		}
 	}
 	for _, line := range append(slices.Clone(r.Notes), verdictOf(r).String()) {
-		fmt.Fprintln(&out, actions.Inert(line))
+		fmt.Fprintln(&out, runner.Inert(line))
 	}
 	_, err := out.WriteTo(w)
 	return err
@@ -28,9 +28,9 @@ func GitHub(w io.Writer, r Report) error {
 
 // Annotations returns one annotation for each new finding. The most important
 // come first, because GitHub shows only the first few of each level.
-func Annotations(r Report) []actions.Annotation {
+func Annotations(r Report) []runner.Annotation {
 	fresh, _ := newAndExisting(r.Findings)
-	annotations := make([]actions.Annotation, len(fresh))
+	annotations := make([]runner.Annotation, len(fresh))
 	for i, f := range fresh {
 		lines := append([]string{f.Message}, explanationOf(f)...)
 		for _, related := range f.Related {
@@ -39,8 +39,8 @@ func Annotations(r Report) []actions.Annotation {
 		if f.Fixable && r.FixCommand != "" {
 			lines = append(lines, "To repair it, run: "+r.FixCommand)
 		}
-		annotations[i] = actions.Annotation{
-			Level: actions.Level(f.Severity.String()),
+		annotations[i] = runner.Annotation{
+			Level: runner.Level(f.Severity.String()),
 			Title: "lock-guard: " + string(f.Rule),
 			File:  f.Pos.File,
 			Line:  f.Pos.Line,

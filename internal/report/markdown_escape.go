@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/action/runner"
 )
 
 // maxInlineBytes keeps one odd name or message from filling a page.
@@ -83,7 +83,7 @@ func codeSpan(text string) string {
 func mdBlock(language, text string) string {
 	var body strings.Builder
 	for line := range strings.Lines(text) {
-		body.WriteString(actions.Visible(strings.TrimRight(line, "\r\n")) + "\n")
+		body.WriteString(runner.Visible(strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	fence := fenceFor(text, 3)
 	return fence + language + "\n" + body.String() + fence
@@ -102,7 +102,7 @@ func mdLink(label, address string) string {
 		return label
 	}
 	escaper := strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C", "`", "%60", "&", "&amp;")
-	return "[" + label + "](" + escaper.Replace(actions.Visible(address)) + ")"
+	return "[" + label + "](" + escaper.Replace(runner.Visible(address)) + ")"
 }
 
 // mdRow joins cells of inline Markdown. A table splits at a bar even inside code.
@@ -122,7 +122,7 @@ func inlineText(text string) string {
 		}
 		text = text[:end] + "…"
 	}
-	return actions.Visible(strings.ReplaceAll(text, "\t", " "))
+	return runner.Visible(strings.ReplaceAll(text, "\t", " "))
 }
 
 // pathAsURI percent-encodes a slash path so that it is a relative reference.

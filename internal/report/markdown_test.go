@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
@@ -158,7 +158,7 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 			t.Errorf("%q leaves GitHub something to link:\n%s", text, prose)
 		}
 		shown := html.UnescapeString(tag.ReplaceAllString(page, ""))
-		if n := strings.Count(shown, actions.Visible(strings.TrimSpace(text))); n < 10 && !strings.Contains(text, "`") {
+		if n := strings.Count(shown, runner.Visible(strings.TrimSpace(text))); n < 10 && !strings.Contains(text, "`") {
 			t.Errorf("%q is shown as it is in only %d of its places:\n%s", text, n, shown)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -133,7 +133,7 @@ func sarifText(lines ...string) sarifMessage {
 	escaper := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		escaped[i] = escaper.Replace(actions.Visible(line))
+		escaped[i] = escaper.Replace(runner.Visible(line))
 	}
 	return sarifMessage{Text: strings.Join(escaped, "\n")}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/tf/discover"
@@ -90,7 +90,7 @@ func plainCells(texts ...string) []textCell {
 // writeTable aligns the columns by what is seen of them, which text/tabwriter cannot do for coloured text.
 func (s Style) writeTable(out io.Writer, header []string, rows [][]textCell) {
 	rows = slices.Insert(rows, 0, each(header, func(text string) textCell { return textCell{text, bold} }))
-	width := func(c textCell) int { return utf8.RuneCountInString(actions.Inert(c.text)) }
+	width := func(c textCell) int { return utf8.RuneCountInString(runner.Inert(c.text)) }
 	widths := make([]int, len(header))
 	for _, row := range rows {
 		for i, c := range row {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/lock-guard/internal/actions"
+	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 )
@@ -33,7 +33,7 @@ const (
 
 // paint shows text, which may come from anywhere, as text and in a colour.
 func (s Style) paint(c colour, text string) string {
-	text = actions.Inert(text)
+	text = runner.Inert(text)
 	if !s.Colour || c == "" {
 		return text
 	}
@@ -86,7 +86,7 @@ func (s Style) writeChange(out io.Writer, change plan.Change) {
 	}
 	fmt.Fprintf(out, "%s %s\n", s.paint(green, verb), s.paint(bold, change.Path))
 	for _, step := range change.Steps {
-		fmt.Fprintf(out, "    %s\n", actions.Inert(step))
+		fmt.Fprintf(out, "    %s\n", runner.Inert(step))
 	}
 	fmt.Fprintln(out)
 }
@@ -99,15 +99,15 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 	if f.Existing {
 		label = s.paint(faint, "existing "+f.Severity.String()+":")
 	}
-	fmt.Fprintf(out, "%s %s %s\n", label, actions.Inert(f.Message), s.paint(faint, "["+string(f.Rule)+"]"))
+	fmt.Fprintf(out, "%s %s %s\n", label, runner.Inert(f.Message), s.paint(faint, "["+string(f.Rule)+"]"))
 	if f.Quote != "" {
-		fmt.Fprintf(out, "  %s %s\n", s.paint(faint, strconv.Itoa(f.Pos.Line)+" |"), actions.Inert(f.Quote))
+		fmt.Fprintf(out, "  %s %s\n", s.paint(faint, strconv.Itoa(f.Pos.Line)+" |"), runner.Inert(f.Quote))
 	}
 	for _, related := range f.Related {
-		fmt.Fprintf(out, "    %s\n", actions.Inert(related.Pos.String()+": "+related.Message))
+		fmt.Fprintf(out, "    %s\n", runner.Inert(related.Pos.String()+": "+related.Message))
 	}
 	for _, line := range explanationOf(f) {
-		fmt.Fprintf(out, "    %s\n", actions.Inert(line))
+		fmt.Fprintf(out, "    %s\n", runner.Inert(line))
 	}
 	fmt.Fprintln(out)
 }
@@ -115,7 +115,7 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 // writeTally ends a report with its notes, its counts and the next step.
 func (s Style) writeTally(out io.Writer, r Report) {
 	for _, note := range r.Notes {
-		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), actions.Inert(note))
+		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), runner.Inert(note))
 	}
 	v := verdictOf(r)
 	line := []string{s.paint(colourOf(v.worst), v.headline) + v.rest}
@@ -123,10 +123,10 @@ func (s Style) writeTally(out io.Writer, r Report) {
 		line = append(line, "Without --dry-run, "+quantity(len(r.Changes), "file")+" would change.")
 	}
 	if fixable := r.Tally().Fixable; fixable > 0 {
-		line = append(line, fmt.Sprintf("`%s` repairs %s.", actions.Inert(r.FixCommand), thousands(fixable)))
+		line = append(line, fmt.Sprintf("`%s` repairs %s.", runner.Inert(r.FixCommand), thousands(fixable)))
 	}
 	if slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Shortfall > 0 && !f.Existing }) {
-		line = append(line, fmt.Sprintf("Where the registry answers, `%s` adds the missing platforms.", actions.Inert(r.FixCommand)))
+		line = append(line, fmt.Sprintf("Where the registry answers, `%s` adds the missing platforms.", runner.Inert(r.FixCommand)))
 	}
 	fmt.Fprintln(out, strings.Join(line, " "))
 }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/org/lock-guard/internal/memo"
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -114,7 +114,7 @@ func serves(lock Lock, needs []Need) bool {
 
 func (r Reader) lock(name string) Lock {
 	lock := Lock{Path: name, Exists: true}
-	target, err := symlink.Resolve(r.Files, name)
+	target, err := treefs.Resolve(r.Files, name)
 	if err != nil {
 		cause := errors.Unwrap(err).Error()
 		if errors.Is(err, fs.ErrNotExist) {
@@ -172,7 +172,7 @@ func (r Reader) markUsedElsewhere(sites []Site) {
 		if path.Base(name) != lockfile.Name || checked[path.Dir(name)] {
 			continue
 		}
-		if target, err := symlink.Resolve(r.Files, name); err == nil {
+		if target, err := treefs.Resolve(r.Files, name); err == nil {
 			usedElsewhere[target] = true
 		}
 	}

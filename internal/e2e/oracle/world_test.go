@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/app"
+	"github.com/org/lock-guard/internal/cli"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
@@ -150,7 +150,7 @@ func (c checkout) guard(args ...string) report {
 	c.t.Helper()
 	var stdout, stderr bytes.Buffer
 	args = append(args, "--engine", string(c.engine), "--format", "json", rootDir)
-	code := app.Main(c.t.Context(), app.Process{Args: args, Env: c.env, Dir: c.top, Stdout: &stdout, Stderr: &stderr})
+	code := cli.Main(c.t.Context(), cli.Process{Args: args, Env: c.env, Dir: c.top, Stdout: &stdout, Stderr: &stderr})
 	var r report
 	if err := json.Unmarshal(stdout.Bytes(), &r); err != nil || code != min(len(r.rules("error")), 1) {
 		c.t.Fatalf("lock-guard %q: exit %d, %v\n%s%s", args, code, err, &stdout, &stderr)

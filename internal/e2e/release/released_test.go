@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/org/lock-guard/internal/app"
+	"github.com/org/lock-guard/internal/cli"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -62,7 +62,7 @@ func (u releasedUser) copy(folder, to string) {
 
 func (u releasedUser) run(args ...string) (code int, stdout string) {
 	var out bytes.Buffer
-	code = app.Main(u.t.Context(), app.Process{Args: args, Env: u.env, Dir: u.Dir, Stdout: &out, Stderr: &bytes.Buffer{}})
+	code = cli.Main(u.t.Context(), cli.Process{Args: args, Env: u.env, Dir: u.Dir, Stdout: &out, Stderr: &bytes.Buffer{}})
 	return code, out.String()
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/remote/httpclient"
-	"github.com/org/lock-guard/internal/treefs"
+	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
 // Limits on one archive.

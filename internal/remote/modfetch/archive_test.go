@@ -18,9 +18,9 @@ import (
 
 	"github.com/ulikunitz/xz"
 
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
-	"github.com/org/lock-guard/internal/treefs"
 )
 
 func zipOf(content files) []byte {

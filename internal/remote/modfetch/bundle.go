@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/remote/cache"
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
-	"github.com/org/lock-guard/internal/treefs"
 )
 
 // contentsKind changes its number whenever module.Distil keeps something new.
@@ -64,7 +63,7 @@ func distil(files fs.FS) (contents, error) {
 }
 
 func leadsToFolder(files fs.FS, name string) bool {
-	target, err := symlink.Resolve(files, name)
+	target, err := treefs.Resolve(files, name)
 	if err != nil {
 		return false
 	}
@@ -122,7 +121,7 @@ func (b *bundle) pick(subdir string) (module.Package, error) {
 			dir = matches[0]
 		}
 	}
-	actual, err := symlink.Resolve(b.files, dir)
+	actual, err := treefs.Resolve(b.files, dir)
 	if err == nil {
 		_, err = fs.ReadDir(b.files, actual)
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/org/lock-guard/internal/git"
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/org/lock-guard/internal/git"
-	"github.com/org/lock-guard/internal/redact"
 	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // refsKind holds the commit that a tag or branch last pointed to.
@@ -62,7 +62,7 @@ func (f *Fetcher) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) 
 	case g.ref == "":
 		return nil, unread("the repository has no default branch", "name a tag or branch with ?ref=")
 	case !shortCommit.MatchString(g.ref) && !ancestor.MatchString(g.ref):
-		return nil, invalid(fmt.Sprintf("%s has no tag or branch %q", redact.Address(g.url), g.ref), "`git ls-remote` lists them")
+		return nil, invalid(fmt.Sprintf("%s has no tag or branch %q", safetext.Address(g.url), g.ref), "`git ls-remote` lists them")
 	}
 	format := git.SHA1
 	for _, id := range refs {
@@ -115,7 +115,7 @@ func (f *Fetcher) fetchRevision(ctx context.Context, store *git.Store, g gitOrig
 	}
 	id, err := store.Resolve(ctx, revision)
 	if errors.Is(err, git.ErrUnknownRevision) {
-		return "", unread(fmt.Sprintf("%s has no single commit %q on any branch or tag", redact.Address(g.url), revision), "check the ref")
+		return "", unread(fmt.Sprintf("%s has no single commit %q on any branch or tag", safetext.Address(g.url), revision), "check the ref")
 	}
 	return id, err
 }

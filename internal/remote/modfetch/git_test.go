@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/org/lock-guard/internal/git"
 	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/lock-guard/internal/git"
-	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // gitOrigin is a revision of a repository.
@@ -30,12 +30,12 @@ func (g gitOrigin) key() string { return fmt.Sprintf("git %s %s %t", g.url, g.re
 
 func (g gitOrigin) String() string {
 	if g.ref == "" {
-		return "git::" + redact.Address(g.url)
+		return "git::" + safetext.Address(g.url)
 	}
 	if g.shallow {
-		return "git::" + redact.Address(g.url) + "?ref=" + g.ref + "&depth=1"
+		return "git::" + safetext.Address(g.url) + "?ref=" + g.ref + "&depth=1"
 	}
-	return "git::" + redact.Address(g.url) + "?ref=" + g.ref
+	return "git::" + safetext.Address(g.url) + "?ref=" + g.ref
 }
 
 var (
@@ -114,7 +114,7 @@ func submoduleOrigin(parent gitOrigin, text string) (gitOrigin, error) {
 	}
 	g, ok := parsed.origin.(gitOrigin)
 	if !ok || (g.local && !parent.local) {
-		return gitOrigin{}, fmt.Errorf("its URL %s is not one that is fetched", redact.Address(text))
+		return gitOrigin{}, fmt.Errorf("its URL %s is not one that is fetched", safetext.Address(text))
 	}
 	return g, nil
 }

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/org/lock-guard/internal/git"
+	"github.com/org/lock-guard/internal/repo/git"
 )
 
 // listRefs asks a repository for its references once a run. The first repository of

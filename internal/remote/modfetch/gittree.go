@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/org/lock-guard/internal/git"
-	"github.com/org/lock-guard/internal/treefs"
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
 // maxSubmodules bounds those of one package, at any depth.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
@@ -55,7 +55,7 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 }
 
 func (f *Fetcher) distilFolder(dir string) (contents, error) {
-	dir, err := symlink.Resolve(f.config.Installed, dir)
+	dir, err := treefs.Resolve(f.config.Installed, dir)
 	if err != nil {
 		return contents{}, err
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/hashicorp/go-version"
 
-	"github.com/org/lock-guard/internal/redact"
 	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -31,7 +31,7 @@ func (f *Fetcher) fromRegistry(ctx context.Context, o registryOrigin, versions v
 		}
 		found, err := f.follow(ctx, location, 0)
 		if err != nil {
-			return contents{}, secondHand("the registry has version "+name+" at "+redact.Address(location), err)
+			return contents{}, secondHand("the registry has version "+name+" at "+safetext.Address(location), err)
 		}
 		found.ID, found.Version = o.String()+" "+name, name
 		return found, nil

@@ -9,7 +9,7 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -44,7 +44,7 @@ func (r registryOrigin) key() string { return "registry " + r.String() }
 type foreignOrigin struct{ kind, address string }
 
 func (f foreignOrigin) key() string    { return f.kind + " " + f.address }
-func (f foreignOrigin) String() string { return f.kind + "::" + redact.Address(f.address) }
+func (f foreignOrigin) String() string { return f.kind + "::" + safetext.Address(f.address) }
 
 const sourceHint = "a local path starts with ./ or ../, a registry address is [HOST/]NAMESPACE/NAME/SYSTEM, and a git URL starts with git::"
 

@@ -16,7 +16,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/ulikunitz/xz"
 
-	"github.com/org/lock-guard/internal/treefs"
+	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
 var errTooLarge = fmt.Errorf("it is over the limit of %d MiB unpacked", maxUnpackedBytes>>20)

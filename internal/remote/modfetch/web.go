@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/org/lock-guard/internal/redact"
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // maxHops bounds a chain of pages that each name the next.
@@ -78,7 +78,7 @@ func (f *Fetcher) download(ctx context.Context, w webOrigin, hops int) (contents
 	}
 	found, err := f.follow(ctx, location, hops+1)
 	if err != nil && hops == 0 {
-		err = secondHand("it leads to "+redact.Address(location), err)
+		err = secondHand("it leads to "+safetext.Address(location), err)
 	}
 	return found, err
 }

@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
@@ -23,7 +23,7 @@ func (r *repository) readLinks(f *folder) {
 		if entry.Type()&fs.ModeSymlink == 0 || !module.IsConfigFile(entry.Name()) {
 			continue
 		}
-		if target, err := symlink.Resolve(r.files, path.Join(f.path, entry.Name())); err == nil {
+		if target, err := treefs.Resolve(r.files, path.Join(f.path, entry.Name())); err == nil {
 			f.linkTargets = append(f.linkTargets, target)
 		}
 	}

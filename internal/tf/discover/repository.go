@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -139,7 +139,7 @@ func (r *repository) below(dir string) []string {
 
 // content is a file's bytes, or nil if it cannot be read within the repository.
 func (r *repository) content(name string) []byte {
-	resolved, err := symlink.Resolve(r.files, name)
+	resolved, err := treefs.Resolve(r.files, name)
 	if err != nil {
 		return nil
 	}

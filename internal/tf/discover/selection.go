@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 )
 
@@ -50,7 +50,7 @@ type scope struct {
 func (r *repository) parseScope(paths []string) (scope, error) {
 	s := scope{literal: map[string]bool{}}
 	for _, text := range paths {
-		if dir, err := symlink.Resolve(r.files, text); err == nil {
+		if dir, err := treefs.Resolve(r.files, text); err == nil {
 			if info, err := fs.Stat(r.files, dir); err == nil && info.IsDir() {
 				s.literal[dir] = true
 				continue

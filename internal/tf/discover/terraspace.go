@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -132,7 +132,7 @@ func (r *repository) terraspaceBuilds(project terraspaceProject) map[string][]st
 			}
 		}
 	}
-	cache, err := symlink.Resolve(r.files, project.in(".terraspace-cache"))
+	cache, err := treefs.Resolve(r.files, project.in(".terraspace-cache"))
 	if err != nil {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/app"
+	"github.com/org/lock-guard/internal/cli"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -33,8 +33,8 @@ func TestTerraspaceLockStartsFromTheIgnoredBuild(t *testing.T) {
 			buildLock:                      onePlatform,
 		})
 		var output bytes.Buffer
-		process := app.Process{Args: []string{"fix", flag, "--cache-dir", t.TempDir()}, Env: env, Dir: repo.Dir, Stdout: &output, Stderr: &output}
-		if code := app.Main(t.Context(), process); code != 0 {
+		process := cli.Process{Args: []string{"fix", flag, "--cache-dir", t.TempDir()}, Env: env, Dir: repo.Dir, Stdout: &output, Stderr: &output}
+		if code := cli.Main(t.Context(), process); code != 0 {
 			t.Fatalf("fix %s exited with %d:\n%s", flag, code, &output)
 		}
 		lock := repo.Read("app/stacks/web/.terraform.lock.hcl")

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -41,7 +41,7 @@ func WritableInits(files fs.FS, paths []string) []Init {
 		if !IsWorkflow(name) {
 			continue
 		}
-		resolved, err := symlink.Resolve(files, name)
+		resolved, err := treefs.Resolve(files, name)
 		if err != nil {
 			continue
 		}

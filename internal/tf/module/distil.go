@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -69,7 +69,7 @@ func (d *distiller) folder(dir string) error {
 }
 
 func (d *distiller) file(name string) error {
-	resolved, err := symlink.Resolve(d.pkg, name)
+	resolved, err := treefs.Resolve(d.pkg, name)
 	var src []byte
 	if err == nil {
 		src, err = syntax.ReadFile(d.pkg, resolved)
@@ -92,7 +92,7 @@ func (d *distiller) file(name string) error {
 
 // link keeps a link that leads to a folder of the package.
 func (d *distiller) link(name string) {
-	resolved, err := symlink.Resolve(d.pkg, name)
+	resolved, err := treefs.Resolve(d.pkg, name)
 	if err != nil {
 		return
 	}
@@ -104,7 +104,7 @@ func (d *distiller) link(name string) {
 
 // lastingCauses are the failures to read a file that lie in the package itself.
 func lastingCauses() []error {
-	return []error{fs.ErrNotExist, symlink.ErrOutside, symlink.ErrLoop, syntax.ErrNotRegular, syntax.ErrTooLarge}
+	return []error{fs.ErrNotExist, treefs.ErrOutside, treefs.ErrLoop, syntax.ErrNotRegular, syntax.ErrTooLarge}
 }
 
 // skippedCause returns why Distil could not read a file.

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/org/lock-guard/internal/memo"
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -87,13 +87,13 @@ func (d *document) outline() (outline, *fault) {
 
 func (d *document) readFault(err error) fault {
 	switch at := d.at(0); {
-	case errors.Is(err, symlink.ErrOutside) && at.pkg != "":
+	case errors.Is(err, treefs.ErrOutside) && at.pkg != "":
 		return unread(at, "the file was not read: it links to a place outside its package")
-	case errors.Is(err, symlink.ErrOutside):
+	case errors.Is(err, treefs.ErrOutside):
 		return unread(at, "the file was not read: it links to a place outside the repository").withHint("use a relative link to a file inside it")
 	case errors.Is(err, fs.ErrNotExist):
 		return invalid(at, "the file is a link to nothing").withHint("mend or remove the link")
-	case errors.Is(err, symlink.ErrLoop), errors.Is(err, syntax.ErrNotRegular):
+	case errors.Is(err, treefs.ErrLoop), errors.Is(err, syntax.ErrNotRegular):
 		return invalid(at, "the file cannot be read: %v", err)
 	default:
 		return unread(at, "the file was not read: %v", err)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
 // findFolder resolves a folder, and notes what was looked at.
@@ -35,7 +35,7 @@ func (w *walk) locateLocal(bases []location, p pending) (location, *fault) {
 			if failure == nil {
 				return location{base.place, found.path}, nil
 			}
-			if first == nil || failure.unread && !errors.Is(found.err, symlink.ErrOutside) && !first.unread {
+			if first == nil || failure.unread && !errors.Is(found.err, treefs.ErrOutside) && !first.unread {
 				first = failure
 			}
 		}
@@ -68,17 +68,17 @@ func (w *walk) localFault(in *place, name string, err error, p pending) *fault {
 	switch absent := errors.Is(err, fs.ErrNotExist); {
 	case err == nil:
 		return nil
-	case errors.Is(err, symlink.ErrOutside) && in.id != "":
+	case errors.Is(err, treefs.ErrOutside) && in.id != "":
 		return new(invalid(p.site, "%s leads out of its package by %q", p.what, p.shown).
 			withHint("name the package's top in its source, and the module's folder after //"))
-	case errors.Is(err, symlink.ErrOutside):
+	case errors.Is(err, treefs.ErrOutside):
 		return new(unread(p.site, "%s was not read: %q leads outside the repository", p.what, p.shown).
 			withHint("move the module inside, or call it by a git or registry source"))
 	case absent && w.mayBeVendored(in, name):
 		return new(unread(p.site, "%s was not read: %q is absent, but the Terrafile may bring it", p.what, p.shown).withHint("run terraspace bundle first"))
 	case absent:
 		return new(invalid(p.site, "%s names the folder %q, which does not exist", p.what, p.shown).withHint("mend the path, or commit the folder"))
-	case errors.Is(err, errNotFolder), errors.Is(err, symlink.ErrLoop):
+	case errors.Is(err, errNotFolder), errors.Is(err, treefs.ErrLoop):
 		return new(invalid(p.site, "%s cannot be read from %q: %v", p.what, p.shown, err))
 	}
 	return new(unread(p.site, "%s was not read: %v", p.what, err))

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/memo"
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -76,7 +76,7 @@ func (r *linkRecorder) ReadLink(name string) (string, error) {
 
 func (p *place) resolve(name string) target {
 	recorder := &linkRecorder{FS: p.files}
-	resolved, err := symlink.Resolve(recorder, name)
+	resolved, err := treefs.Resolve(recorder, name)
 	return target{path: resolved, links: recorder.links, err: syntax.Cause(err)}
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/redact"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -20,7 +20,7 @@ func isAbsolute(source string) bool { return absolutePath.MatchString(source) }
 // shownSource returns a source as messages give it.
 func shownSource(source string) string {
 	if !isLocal(source) {
-		source = redact.Source(source)
+		source = safetext.Source(source)
 	}
 	return syntax.Shorten(source)
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // cannotRead names a file by its last element, so that units which share the fault share the message.
 func cannotRead(pos syntax.Pos, name string, err error) *syntax.Problem {
 	problem := &syntax.Problem{Pos: pos, Message: syntax.Shorten(path.Base(name)) + " cannot be read: " + err.Error()}
-	if errors.Is(err, errNotListed) || errors.Is(err, symlink.ErrOutside) {
+	if errors.Is(err, errNotListed) || errors.Is(err, treefs.ErrOutside) {
 		problem.Hint = "commit the file to this repository"
 	}
 	return problem

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/org/lock-guard/internal/app"
+	"github.com/org/lock-guard/internal/cli"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
@@ -44,7 +44,7 @@ func TestFixWritesWhatTerragruntWrites(t *testing.T) {
 
 			var output bytes.Buffer
 			args := []string{"fix", "--verify", "download", "--platforms", "linux_amd64,darwin_arm64", "--cache-dir", t.TempDir()}
-			if code := app.Main(t.Context(), app.Process{Args: args, Env: env, Dir: ours.Dir, Stdout: &output, Stderr: &output}); code != 0 {
+			if code := cli.Main(t.Context(), cli.Process{Args: args, Env: env, Dir: ours.Dir, Stdout: &output, Stderr: &output}); code != 0 {
 				t.Fatalf("fix exited with %d:\n%s", code, &output)
 			}
 			for _, unit := range units {

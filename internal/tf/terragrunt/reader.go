@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/org/lock-guard/internal/memo"
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/publicenv"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -60,7 +60,7 @@ func (r *Reader) isFolder(name string) bool {
 
 // resolve returns the link-free path of a listed file.
 func (r *Reader) resolve(name string) (string, error) {
-	resolved, err := symlink.Resolve(r.files, name)
+	resolved, err := treefs.Resolve(r.files, name)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !r.isListed(resolved) {
 		return "", errNotListed
 	}
@@ -109,7 +109,7 @@ func locate(dir, name string) (string, error) {
 	located := path.Join(dir, name)
 	hasDrive := len(name) > 1 && name[1] == ':'
 	if path.IsAbs(name) || hasDrive || strings.HasPrefix(name, "~") || located == ".." || strings.HasPrefix(located, "../") {
-		return "", symlink.ErrOutside
+		return "", treefs.ErrOutside
 	}
 	return located, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/org/lock-guard/internal/symlink"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -73,7 +73,7 @@ func (e *evaluation) localSource(local string, pos syntax.Pos) string {
 		return ""
 	}
 	// Whoever reads the module reports a folder that is absent.
-	if resolved, err := symlink.Resolve(e.files, dir); err == nil && resolved != dir {
+	if resolved, err := treefs.Resolve(e.files, dir); err == nil && resolved != dir {
 		for above := dir; above != "."; above = path.Dir(above) {
 			if e.isListed(above) {
 				e.reads[above] = true

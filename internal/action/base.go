@@ -1,0 +1,76 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/repo"
+)
+
+// base returns the files that the judged commit is compared with, or nil if
+// every root is to be checked. Failing to get them is never fatal.
+func (r *run) base(ctx context.Context, judged repo.CommitID) *repo.Snapshot {
+	id, err := r.baseCommit(ctx, judged)
+	var files *repo.Snapshot
+	if err == nil && id != "" {
+		files, err = r.snapshot(ctx, id)
+	}
+	if err != nil {
+		r.say(runner.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
+		return nil
+	}
+	return files
+}
+
+func (r *run) baseCommit(ctx context.Context, judged repo.CommitID) (repo.CommitID, error) {
+	since, event := r.options.Since, r.job.Event
+	switch {
+	case since == options.SinceNone, since == "" && event.PullRequest == nil && event.MergeGroup == nil:
+		return "", nil
+	case judged == "", since == "" && !r.checkout.ofEvent:
+		return "", errors.New(r.checkout.whyNotOfEvent())
+	case since != "":
+		return r.mergeBase(ctx, since, judged)
+	case event.MergeGroup != nil:
+		return repo.ParseCommitID(event.MergeGroup.BaseSHA)
+	case r.checkout.mergedInto == "":
+		return r.mergeBase(ctx, event.PullRequest.Base.SHA, judged)
+	case judged == r.checkout.commit:
+		return r.checkout.mergedInto, nil
+	}
+	return r.mergeBase(ctx, string(r.checkout.mergedInto), judged)
+}
+
+// mergeBase asks GitHub where a shallow checkout lacks the history to tell.
+func (r *run) mergeBase(ctx context.Context, revision string, head repo.CommitID) (repo.CommitID, error) {
+	if other, err := r.repo.Resolve(ctx, revision); err == nil {
+		if base, err := r.repo.MergeBase(ctx, other, head); err == nil {
+			return base, nil
+		}
+		revision = string(other)
+	} else if steps, ok := strings.CutPrefix(revision, "HEAD"); ok && strings.IndexAny(steps, "~^") == 0 {
+		revision = string(r.checkout.commit) + steps
+	}
+	api, err := r.github()
+	if err != nil {
+		return "", err
+	}
+	comparison, err := api.Compare(ctx, strings.TrimPrefix(revision, "origin/"), string(head))
+	if err != nil {
+		return "", err
+	}
+	return repo.ParseCommitID(comparison.MergeBase)
+}
+
+// snapshot returns a commit's files, fetching them if the checkout lacks them.
+func (r *run) snapshot(ctx context.Context, id repo.CommitID) (*repo.Snapshot, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.options.Timeout)
+	defer cancel()
+	if err := r.repo.Fetch(ctx, r.repositoryURL(), r.gitAuth(), id); err != nil {
+		return nil, err
+	}
+	return r.repo.Commit(ctx, id)
+}

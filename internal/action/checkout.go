@@ -1,0 +1,84 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/org/lock-guard/internal/repo"
+)
+
+// checkout is what the workspace holds. The runner's variables do not tell: they
+// stay the same whatever the checkout step was asked for.
+type checkout struct {
+	// commit is empty outside git.
+	commit repo.CommitID
+	// mergedInto is set for GitHub's test merge of a pull request: the base branch's tip.
+	mergedInto repo.CommitID
+	// ofEvent says that it holds the commit that the event is about, or its test merge.
+	ofEvent bool
+}
+
+func (r *run) inspectCheckout(ctx context.Context) (found checkout) {
+	head, err := r.repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return found
+	}
+	found.commit = head
+	pull := r.job.Event.PullRequest
+	if pull == nil {
+		found.ofEvent = string(head) == r.job.SHA
+		return found
+	}
+	if string(head) == pull.Head.SHA {
+		found.ofEvent = true
+	} else if parents, _ := r.repo.Parents(ctx, head); len(parents) == 2 && string(parents[1]) == pull.Head.SHA {
+		found.ofEvent, found.mergedInto = true, parents[0]
+	}
+	return found
+}
+
+// linkable returns the commit if GitHub is sure to have it.
+func (c checkout) linkable() repo.CommitID {
+	if !c.ofEvent {
+		return ""
+	}
+	return c.commit
+}
+
+// whyNotOfEvent explains a checkout that is not ofEvent.
+func (c checkout) whyNotOfEvent() string {
+	if c.commit == "" {
+		return "the workspace is not a git checkout"
+	}
+	return "the checkout holds " + c.commit.Short() + ", which is not the commit that this run is for"
+}
+
+var errNotThePullRequest = errors.New("under pull_request_target the checkout is not the pull request, so none of its files would be checked; " +
+	"run on pull_request, which serves forks and Dependabot too")
+
+// workingDirectory returns the link-free folder to check. A pull request may
+// have made it a link, so it is held to the workspace.
+func workingDirectory(workspace, given string) (string, error) {
+	top, err := filepath.EvalSymlinks(workspace)
+	if err != nil {
+		return "", fmt.Errorf("GITHUB_WORKSPACE: %w", err)
+	}
+	dir, err := filepath.EvalSymlinks(inWorkspace(top, given))
+	if info, _ := os.Stat(dir); err != nil || info == nil || !info.IsDir() {
+		return "", fmt.Errorf("working-directory: %q is not a folder of the workspace; is there an actions/checkout step before this one?", given)
+	}
+	if _, inside := repo.RelativeTo(top, dir); !inside {
+		return "", fmt.Errorf("working-directory: %q leads out of the workspace", given)
+	}
+	return dir, nil
+}
+
+func inWorkspace(workspace, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(workspace, name)
+}

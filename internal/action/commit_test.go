@@ -1,0 +1,134 @@
+package action_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/testkit/githubtest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
+)
+
+const botBranch = "dependabot/terraform/prod/null-3.2.0"
+
+func committing() inputs { return inputs{"mode": "commit"} }
+
+// bump is a pull request that leaves prod locked for one platform.
+func (w *world) bump(branch string) *job {
+	w.push(branch, files{lockOf("prod"): w.lock("linux_amd64")})
+	return w.pullRequest(branch)
+}
+
+func TestCommitFromAMergeCheckoutWhoseBaseHasMoved(t *testing.T) {
+	w := newWorld(t, withDebt)
+	before := w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64")})
+	w.push("main", files{"prod/random.tf": "resource \"random_id\" \"a\" {}\n"})
+	j := w.pullRequest(botBranch)
+	s := j.run(committing()).exits(0).flags().sets("changed-files", `["`+lockOf("prod")+`"]`).says("were pushed", "wait for approval")
+
+	repo := w.github.Repo
+	s.sets("commit-sha", w.github.Head(botBranch))
+	wantEqual(t, "the parent", repo.Git("rev-parse", botBranch+"^@"), before)
+	wantEqual(t, "the files", repo.Git("diff", "--name-only", before, botBranch), lockOf("prod"))
+	wantEqual(t, "the lock", repo.Git("show", botBranch+":"+lockOf("prod"))+"\n", w.lock(everyPlatform...))
+	wantIn(t, repo.Git("log", "-1", "--format=%B", botBranch), "chore: mend provider locks\n\n- "+lockOf("prod"), "hashicorp/null", "[dependabot skip]")
+	wantEqual(t, "the workspace", j.workspace.Git("status", "--porcelain"), "")
+
+	w.pullRequest(botBranch).run(committing()).exits(0).sets("commit-sha", "")
+	wantEqual(t, "commits asked for", w.github.Count(githubtest.CreateCommit), 1)
+}
+
+func TestCommitPassesNothingThatCheckWouldFail(t *testing.T) {
+	w := newWorld(t, func(*world) files { return files{"modules/net/main.tf": "\n"} })
+	w.push(botBranch, files{"prod/net.tf": "module \"net\" {\n  source = \"../modules/net\"\n}\n"})
+	w.push("main", files{"modules/net/main.tf": requires("random")})
+	w.pullRequest(botBranch).run(committing()).exits(1).sets("commit-sha", "").says("missing-provider", "arise when it is merged")
+}
+
+func TestARunThatIsCutShortPushesNothing(t *testing.T) {
+	w := newWorld(t, nil)
+	head := w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64"), "prod/random.tf": requires("random")})
+	w.registry.Inject(registrytest.Fault{Path: "random", Stall: true})
+	w.onBranch("push", botBranch).run(inputs{"mode": "commit", "timeout": "1s"}).exits(3)
+	wantEqual(t, "the branch", w.github.Head(botBranch), head)
+}
+
+func TestCommitOnAPush(t *testing.T) {
+	w := newWorld(t, nil)
+	const branch = "renovate/null-3.x"
+	w.push(branch, files{lockOf("prod"): w.lock("linux_amd64")})
+	w.github.Inject(githubtest.BadGateway(githubtest.CreateCommit, true))
+	w.onBranch("push", branch).run(inputs{"mode": "commit", "commit-message": "build: locks\n\nBecause."}).exits(0).
+		sets("commit-sha", w.github.Head(branch)).says("gitIgnoredAuthors", githubtest.BotEmail)
+	wantEqual(t, "commits on the branch", w.github.Repo.Git("rev-list", "--count", "main.."+branch), "2")
+	if message := w.github.Repo.Git("log", "-1", "--format=%B", branch); !regexp.MustCompile(`^build: locks\n\nBecause\.\n\nLock-Guard: \w+\s*$`).MatchString(message) {
+		t.Errorf("the message is %q", message)
+	}
+}
+
+func TestCommitThatIsNotMadeAnnotatesAndShowsThePatch(t *testing.T) {
+	for name, test := range map[string]struct {
+		arrange func(*job, inputs)
+		says    string
+	}{
+		"a fork":            {func(j *job, _ inputs) { j.payload.PullRequest.Head.Repo = &runner.Repository{ID: 1} }, "from a fork"},
+		"a deleted fork":    {func(j *job, _ inputs) { j.payload.PullRequest.Head.Repo = nil }, "`contents: write`"},
+		"a read-only token": {func(j *job, _ inputs) { j.github.Revoke(githubtest.Contents) }, "the token lacks `contents: write`"},
+		"no token":          {func(_ *job, with inputs) { with["github-token"] = "" }, "`github-token` is empty"},
+		"a protection":      {func(j *job, _ inputs) { j.github.Protect(botBranch) }, "a rule of the repository"},
+		"a closed one":      {func(j *job, _ inputs) { j.payload.PullRequest.State = "closed" }, "is closed"},
+		"a tag":             {func(j *job, _ inputs) { j.event, j.ref, j.payload = "push", "refs/tags/"+botBranch, runner.Event{} }, "not for a branch"},
+		"a person's branch": {func(j *job, _ inputs) { j.payload.PullRequest.Head.Ref = "topic" }, "topic does not match `commit-branches`"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, nil)
+			j, with := w.bump(botBranch), committing()
+			refs := w.github.Repo.Git("for-each-ref")
+			test.arrange(j, with)
+			s := j.run(with).exits(1).flags(lockOf("prod")+":4").sets("commit-sha", "").sets("changed-files", "[]").says("Nothing was pushed", test.says)
+			wantEqual(t, "the refs", w.github.Repo.Git("for-each-ref"), refs)
+
+			_, patch, _ := strings.Cut(s.summary, "```diff\n")
+			patch, _, _ = strings.Cut(patch, "```")
+			j.workspace.Write(files{"patch": patch})
+			j.workspace.Git("apply", "patch")
+			wantEqual(t, "the patched lock", j.workspace.Read(lockOf("prod")), w.lock(everyPlatform...))
+		})
+	}
+}
+
+// race has a person's commit reach branch just before the next call of operation.
+func (w *world) race(operation githubtest.Operation, branch string) (theirs string) {
+	theirs = w.github.Repo.Git("commit-tree", "-m", "By hand", "-p", branch, branch+"^{tree}")
+	w.github.Inject(githubtest.Fault{Operation: operation, Before: func() {
+		if err := w.github.Repo.Command("update-ref", "refs/heads/"+branch, theirs).Run(); err != nil {
+			w.t.Error(err)
+		}
+	}})
+	return theirs
+}
+
+func TestALostRaceLeavesTheBranch(t *testing.T) {
+	w := newWorld(t, nil)
+	j := w.bump(botBranch)
+	theirs := w.race(githubtest.CreateCommit, botBranch)
+	j.run(committing()).exits(1).sets("commit-sha", "").says("the branch has moved")
+	wantEqual(t, "the branch", w.github.Head(botBranch), theirs)
+}
+
+func TestCommitNeverFollowsItsOwn(t *testing.T) {
+	w := newWorld(t, nil)
+	w.bump(botBranch).run(committing()).exits(0)
+	w.onBranch("push", botBranch).run(inputs{"mode": "commit", "platforms": "windows_amd64"}).exits(1).says("could start a loop")
+	wantEqual(t, "commits asked for", w.github.Count(githubtest.CreateCommit), 1)
+}
+
+func TestAnOutageThatKeepsRepairsBackIsNotAPass(t *testing.T) {
+	w := newWorld(t, withDebt)
+	w.push(botBranch, files{"legacy/extra.tf": "\n"})
+	outage := githubtest.BadGateway(githubtest.CreateCommit, false)
+	outage.Times = 99
+	w.github.Inject(outage)
+	w.pullRequest(botBranch).run(committing()).exits(3).says("502", "again later")
+}

@@ -1,0 +1,116 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+)
+
+// Head returns the commit at which a branch stands, or "" if there is no such branch.
+func (c *Client) Head(ctx context.Context, branch string) (sha string, err error) {
+	err = c.do(ctx, call{doing: "reading the branch " + branch, permission: readContents, send: func() error {
+		ref, _, err := c.api().Git.GetRef(ctx, c.owner, c.name, "refs/heads/"+branch)
+		sha = ref.GetObject().GetSHA()
+		return err
+	}})
+	if Is(err, NotFound) {
+		return "", nil
+	}
+	return sha, err
+}
+
+// CreateBranch makes a new branch. It fails with Moved if there is one of that name.
+func (c *Client) CreateBranch(ctx context.Context, branch, sha string) error {
+	ref := &github.Reference{Ref: new("refs/heads/" + branch), Object: &github.GitObject{SHA: &sha}}
+	err := c.do(ctx, call{
+		doing: "creating the branch " + branch, permission: writeContents,
+		send: func() error {
+			_, _, err := c.api().Git.CreateRef(ctx, c.owner, c.name, ref)
+			return err
+		},
+		landed: c.standsAt(ctx, branch, sha),
+	})
+	return c.movedOr(ctx, err, branch, "")
+}
+
+const (
+	repositoryQuery    = `query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { id } }`
+	updateRefsMutation = `mutation($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }`
+)
+
+type repositoryName struct {
+	Owner string `json:"owner"`
+	Name  string `json:"name"`
+}
+
+type updateRefsInput struct {
+	RepositoryID string      `json:"repositoryId"`
+	Updates      []refUpdate `json:"refUpdates"`
+}
+
+type refUpdate struct {
+	Name   string `json:"name"`
+	Before string `json:"beforeOid"`
+	After  string `json:"afterOid"`
+	Force  bool   `json:"force"`
+}
+
+// ReplaceBranch sets a branch to any commit, or deletes it if to is "". It fails
+// with Moved unless the branch stands at from, so a commit that the caller has
+// not seen is never lost. REST has no such guard.
+func (c *Client) ReplaceBranch(ctx context.Context, branch, from, to string) error {
+	doing, update := "updating the branch "+branch, refUpdate{Name: "refs/heads/" + branch, Before: from, After: to, Force: true}
+	if to == "" {
+		doing, update.After = "deleting the branch "+branch, strings.Repeat("0", len(from))
+	}
+	err := c.do(ctx, call{
+		doing: doing, permission: writeContents,
+		send: func() error {
+			found, err := graphQL[struct{ Repository struct{ ID string } }](ctx, c, repositoryQuery, repositoryName{c.owner, c.name})
+			if err != nil {
+				return err
+			}
+			fields := updateRefsInput{RepositoryID: found.Repository.ID, Updates: []refUpdate{update}}
+			_, err = graphQL[struct{}](ctx, c, updateRefsMutation, input[updateRefsInput]{fields})
+			return err
+		},
+		landed: c.standsAt(ctx, branch, to),
+	})
+	return c.movedOr(ctx, err, branch, from)
+}
+
+// DeleteBranch deletes a branch wherever it stands. One that is gone already is no fault.
+func (c *Client) DeleteBranch(ctx context.Context, branch string) error {
+	err := c.do(ctx, call{doing: "deleting the branch " + branch, permission: writeContents, send: func() error {
+		_, err := c.api().Git.DeleteRef(ctx, c.owner, c.name, "refs/heads/"+branch)
+		return err
+	}})
+	if Is(err, Rejected) || Is(err, NotFound) {
+		if gone, _ := c.standsAt(ctx, branch, "")(); gone {
+			return nil
+		}
+	}
+	return err
+}
+
+func (c *Client) standsAt(ctx context.Context, branch, sha string) func() (bool, error) {
+	return func() (bool, error) {
+		head, err := c.Head(ctx, branch)
+		return err == nil && head == sha, err
+	}
+}
+
+// movedOr turns a failed write into Moved if the branch has left expected.
+// GitHub words that failure differently in each call, and in some not at all.
+func (c *Client) movedOr(ctx context.Context, err error, branch, expected string) error {
+	fault, ok := errors.AsType[*Fault](err)
+	if !ok || fault.Kind != Rejected && fault.Kind != NotFound && fault.Kind != Unavailable {
+		return err
+	}
+	if stayed, unknown := c.standsAt(ctx, branch, expected)(); stayed || unknown != nil {
+		return err
+	}
+	return &Fault{Kind: Moved, Doing: fault.Doing, Cause: "the branch has moved"}
+}

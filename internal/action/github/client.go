@@ -1,0 +1,72 @@
+// Package github is lock-guard's use of GitHub's API: commits, branches, pull
+// requests and comments of one repository. Every call waits out rate limits and
+// passing faults, and no write is made twice.
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v62/github"
+)
+
+const (
+	requestTimeout = time.Minute
+	pageSize       = 100
+)
+
+// Config says which repository to work on, and how to reach it.
+type Config struct {
+	// APIURL and GraphQLURL are used as given. The token goes to no other host.
+	APIURL, GraphQLURL string
+	// Repository is "OWNER/NAME".
+	Repository string
+	// Token may be empty, which suffices to read a public repository.
+	Token     string
+	UserAgent string
+	Transport http.RoundTripper
+	// Wait pauses before another attempt. It is told why, and fails when ctx ends.
+	Wait func(ctx context.Context, pause time.Duration, cause error) error
+}
+
+// Client works on one repository.
+type Client struct {
+	config      Config
+	owner, name string
+	rest        *url.URL
+	http        *http.Client
+}
+
+// New checks config and returns a client. It makes no request.
+func New(config Config) (*Client, error) {
+	owner, name, _ := strings.Cut(config.Repository, "/")
+	if owner == "" || name == "" {
+		return nil, fmt.Errorf("the repository %q is not of the form OWNER/NAME", config.Repository)
+	}
+	for _, address := range []string{config.APIURL, config.GraphQLURL} {
+		if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
+			return nil, fmt.Errorf("GitHub's API address %q is not an HTTPS URL, and a token travels over nothing else", address)
+		}
+	}
+	rest, err := url.Parse(strings.TrimRight(config.APIURL, "/") + "/")
+	if err != nil {
+		return nil, err
+	}
+	return &Client{config: config, owner: owner, name: name, rest: rest, http: &http.Client{
+		Transport:     authorised{token: config.Token, next: config.Transport},
+		CheckRedirect: checkRedirect,
+		Timeout:       requestTimeout,
+	}}, nil
+}
+
+// api returns a new go-github client each time. One that has met a rate limit
+// makes up refusals of its own, and waiting is decided here.
+func (c *Client) api() *github.Client {
+	api := github.NewClient(c.http)
+	api.BaseURL, api.UserAgent = c.rest, c.config.UserAgent
+	return api
+}

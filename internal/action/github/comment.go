@@ -1,0 +1,119 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+)
+
+// MaxBodyBytes is the longest comment or description that is sure to be accepted.
+const MaxBodyBytes = 65536
+
+// Sticky is a comment that is kept up to date.
+type Sticky struct {
+	// Marker is the invisible first line by which the comment is found again.
+	Marker, Text string
+	// OnlyUpdate says that the text is not worth a new comment.
+	OnlyUpdate bool
+}
+
+// KeepComment leaves a pull request with one comment of the token's own that
+// has the sticky's marker, or with none if it had none and OnlyUpdate is set.
+func (c *Client) KeepComment(ctx context.Context, number int, sticky Sticky) error {
+	doing := fmt.Sprintf("commenting on pull request %d", number)
+	if number <= 0 {
+		// go-github would list the comments of the whole repository.
+		return &Fault{Kind: Rejected, Doing: doing, Cause: "there is no such pull request"}
+	}
+	comment := &github.IssueComment{Body: new(sticky.Marker + "\n" + sticky.Text)}
+	own, err := c.ownComments(ctx, number, sticky.Marker)
+	if err != nil || len(own) == 0 && sticky.OnlyUpdate {
+		return err
+	}
+	if len(own) == 0 {
+		return c.do(ctx, call{
+			doing: doing, permission: writePulls,
+			send: func() error {
+				_, _, err := c.api().Issues.CreateComment(ctx, c.owner, c.name, number, comment)
+				return err
+			},
+			landed: func() (bool, error) {
+				own, err := c.ownComments(ctx, number, sticky.Marker)
+				return len(own) > 0, err
+			},
+		})
+	}
+	// Two runs at once may each have made one.
+	for _, extra := range own[1:] {
+		err := c.do(ctx, call{doing: doing, permission: writePulls, send: func() error {
+			_, err := c.api().Issues.DeleteComment(ctx, c.owner, c.name, extra.GetID())
+			return err
+		}})
+		if err != nil && !Is(err, NotFound) {
+			return err
+		}
+	}
+	if strings.TrimSpace(own[0].GetBody()) == strings.TrimSpace(comment.GetBody()) {
+		return nil
+	}
+	return c.do(ctx, call{doing: doing, permission: writePulls, send: func() error {
+		_, _, err := c.api().Issues.EditComment(ctx, c.owner, c.name, own[0].GetID(), comment)
+		return err
+	}})
+}
+
+// ownComments checks the author as well as the marker, which anyone can paste.
+func (c *Client) ownComments(ctx context.Context, number int, marker string) ([]*github.IssueComment, error) {
+	marked, err := c.markedComments(ctx, number, marker)
+	if err != nil || len(marked) == 0 {
+		return nil, err
+	}
+	self, err := c.viewer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var own []*github.IssueComment
+	for _, comment := range marked {
+		// The two APIs disagree on whether an app's name has the suffix.
+		if author := comment.GetUser().GetLogin(); author == self || author == self+"[bot]" {
+			own = append(own, comment)
+		}
+	}
+	return own, nil
+}
+
+func (c *Client) markedComments(ctx context.Context, number int, marker string) (marked []*github.IssueComment, err error) {
+	for page := 1; page > 0 && err == nil; {
+		err = c.do(ctx, call{doing: fmt.Sprintf("reading the comments of pull request %d", number), permission: writePulls, send: func() error {
+			options := &github.IssueListCommentsOptions{ListOptions: github.ListOptions{Page: page, PerPage: pageSize}}
+			comments, response, err := c.api().Issues.ListComments(ctx, c.owner, c.name, number, options)
+			if err != nil {
+				return err
+			}
+			for _, comment := range comments {
+				if strings.HasPrefix(comment.GetBody(), marker) {
+					marked = append(marked, comment)
+				}
+			}
+			if response.NextPage > page {
+				page = response.NextPage
+			} else {
+				page = 0
+			}
+			return nil
+		}})
+	}
+	return marked, err
+}
+
+// viewer returns the token's login. REST does not tell an app's token its own.
+func (c *Client) viewer(ctx context.Context) (login string, err error) {
+	err = c.do(ctx, call{doing: "asking whose the token is", permission: writePulls, send: func() error {
+		reply, err := graphQL[struct{ Viewer struct{ Login string } }](ctx, c, `query { viewer { login } }`, struct{}{})
+		login = reply.Viewer.Login
+		return err
+	}})
+	return login, err
+}

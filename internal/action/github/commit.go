@@ -1,0 +1,162 @@
+package github
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+)
+
+// The permissions that calls need.
+const (
+	readContents  = "contents: read"
+	writeContents = "contents: write"
+	writePulls    = "pull-requests: write"
+)
+
+// Commit is a commit on GitHub.
+type Commit struct {
+	SHA     string
+	Parents []string
+	Message string
+	// AuthorEmail is the address that Renovate's gitIgnoredAuthors must name.
+	AuthorEmail string
+	// ByGitHub says that GitHub itself is the committer, as for a commit made
+	// through the API. Amending a commit in a clone ends that.
+	ByGitHub bool
+}
+
+func commitOf(sha string, commit *github.Commit, parents []*github.Commit) Commit {
+	found := Commit{
+		SHA:         sha,
+		Message:     commit.GetMessage(),
+		AuthorEmail: commit.GetAuthor().GetEmail(),
+		ByGitHub:    strings.HasPrefix(commit.GetCommitter().GetEmail(), "noreply@") && strings.HasPrefix(commit.GetCommitter().GetName(), "GitHub"),
+	}
+	for _, parent := range parents {
+		found.Parents = append(found.Parents, parent.GetSHA())
+	}
+	return found
+}
+
+// Commit reads one commit.
+func (c *Client) Commit(ctx context.Context, sha string) (found Commit, err error) {
+	err = c.do(ctx, call{doing: "reading commit " + sha, permission: readContents, send: func() error {
+		commit, _, err := c.api().Git.GetCommit(ctx, c.owner, c.name, sha)
+		if err == nil {
+			found = commitOf(commit.GetSHA(), commit, commit.Parents)
+		}
+		return err
+	}})
+	return found, err
+}
+
+// Comparison is what a head commit has that a base has not.
+type Comparison struct {
+	MergeBase string
+	// Ahead is the number of such commits. Commits has the first hundred.
+	Ahead   int
+	Commits []Commit
+}
+
+// Compare compares two commits.
+func (c *Client) Compare(ctx context.Context, base, head string) (found Comparison, err error) {
+	err = c.do(ctx, call{doing: "comparing " + head + " with " + base, permission: readContents, send: func() error {
+		comparison, _, err := c.api().Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &github.ListOptions{PerPage: pageSize})
+		if err != nil {
+			return err
+		}
+		found = Comparison{MergeBase: comparison.GetMergeBaseCommit().GetSHA(), Ahead: comparison.GetAheadBy()}
+		if found.MergeBase == "" {
+			return &Fault{Kind: Rejected, Cause: "GitHub's answer names no merge base"}
+		}
+		for _, commit := range comparison.Commits {
+			found.Commits = append(found.Commits, commitOf(commit.GetSHA(), commit.GetCommit(), commit.Parents))
+		}
+		return nil
+	}})
+	return found, err
+}
+
+// Draft is a commit to make.
+type Draft struct {
+	// Parent is where the branch must stand.
+	Parent            string
+	Headline, Details string
+	Files             []File
+}
+
+// File is the new content of a path that counts from the repository's top.
+type File struct {
+	Path    string `json:"path"`
+	Content []byte `json:"contents"`
+}
+
+const createCommitMutation = `mutation($input: CreateCommitOnBranchInput!) {
+  createCommitOnBranch(input: $input) { commit { oid author { email } } }
+}`
+
+type createCommitInput struct {
+	Branch struct {
+		Repository string `json:"repositoryNameWithOwner"`
+		Name       string `json:"branchName"`
+	} `json:"branch"`
+	ExpectedHead string `json:"expectedHeadOid"`
+	Message      struct {
+		Headline string `json:"headline"`
+		Body     string `json:"body"`
+	} `json:"message"`
+	FileChanges struct {
+		Additions []File `json:"additions"`
+	} `json:"fileChanges"`
+}
+
+type createCommitReply struct {
+	CreateCommitOnBranch struct {
+		Commit struct {
+			OID    string
+			Author struct{ Email string }
+		}
+	}
+}
+
+// Push adds one commit, which GitHub signs, to a branch. It fails with Moved
+// unless the branch stands at the draft's parent.
+func (c *Client) Push(ctx context.Context, branch string, draft Draft) (made Commit, err error) {
+	doing := "committing to " + branch
+	if len(draft.Files) == 0 {
+		return made, &Fault{Kind: Rejected, Doing: doing, Cause: "the commit would be empty"}
+	}
+	var fields createCommitInput
+	fields.Branch.Repository, fields.Branch.Name = c.config.Repository, branch
+	fields.ExpectedHead = draft.Parent
+	fields.Message.Headline, fields.Message.Body = draft.Headline, draft.Details
+	fields.FileChanges.Additions = draft.Files
+	message := strings.TrimSpace(draft.Headline + "\n\n" + draft.Details)
+	err = c.do(ctx, call{
+		doing: doing, permission: writeContents,
+		send: func() error {
+			reply, err := graphQL[createCommitReply](ctx, c, createCommitMutation, input[createCommitInput]{fields})
+			commit := reply.CreateCommitOnBranch.Commit
+			if err == nil && commit.OID == "" {
+				return &Fault{Kind: Unavailable, Cause: "GitHub's answer names no commit"}
+			}
+			made = Commit{SHA: commit.OID, Parents: []string{draft.Parent}, Message: message, AuthorEmail: commit.Author.Email, ByGitHub: true}
+			return err
+		},
+		landed: func() (bool, error) {
+			head, err := c.Head(ctx, branch)
+			if err != nil || head == "" || head == draft.Parent {
+				return false, err
+			}
+			made, err = c.Commit(ctx, head)
+			same := slices.Equal(made.Parents, []string{draft.Parent}) && slices.Equal(strings.Fields(made.Message), strings.Fields(message))
+			return same, err
+		},
+	})
+	if err != nil {
+		return Commit{}, c.movedOr(ctx, err, branch, draft.Parent)
+	}
+	return made, nil
+}

@@ -1,0 +1,145 @@
+package github
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v62/github"
+)
+
+// Kind sorts faults by what the caller can do about them.
+type Kind int
+
+// The kinds of fault.
+const (
+	// Rejected: GitHub understood the request and will never accept it.
+	Rejected Kind = iota + 1
+	// Denied: the token lacks a permission.
+	Denied
+	// Unauthenticated: the token is absent, wrong or expired.
+	Unauthenticated
+	// Protected: a branch protection or ruleset forbids the write.
+	Protected
+	// Moved: the branch is no longer where the caller saw it.
+	Moved
+	NotFound
+	// Limited: a rate limit did not lift in time.
+	Limited
+	// Unavailable: GitHub failed or could not be reached. A write may have landed.
+	Unavailable
+)
+
+// Fault is the error of every call.
+type Fault struct {
+	Kind Kind
+	// Doing names the call, as in "committing to main". Cause may quote GitHub.
+	Doing, Cause string
+	// Permission is what the call needs, as a workflow spells it.
+	Permission string
+	// pause is the wait that GitHub asked for, if it did.
+	pause *time.Duration
+}
+
+func (f *Fault) Error() string { return f.Doing + ": " + f.Cause }
+
+// Is reports whether err is a Fault of the given kind.
+func Is(err error, kind Kind) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && fault.Kind == kind
+}
+
+var (
+	protectedWording = regexp.MustCompile(`(?i)protected branch|rule violation|ruleset|through a pull request|creations being restricted`)
+	limitedWording   = regexp.MustCompile(`(?i)rate limit|submitted too quickly`)
+)
+
+// faultOf sorts what go-github or the transport returned.
+func faultOf(err error) *Fault {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return fault
+	}
+	if primary, ok := errors.AsType[*github.RateLimitError](err); ok {
+		return limited(primary.Message, primary.Response.Header)
+	}
+	if secondary, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
+		return limited(secondary.Message, secondary.Response.Header)
+	}
+	if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
+		return faultOfStatus(refusal)
+	}
+	// The URL is dropped: after a redirect it may hold a signed query.
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+	}
+	if errors.Is(err, errRedirect) || errors.As(err, new(*http.MaxBytesError)) {
+		return &Fault{Kind: Rejected, Cause: err.Error()}
+	}
+	if errors.As(err, new(*tls.CertificateVerificationError)) {
+		return &Fault{Kind: Rejected, Cause: err.Error() + "; for a private certificate authority, set SSL_CERT_FILE"}
+	}
+	return &Fault{Kind: Unavailable, Cause: err.Error()}
+}
+
+func faultOfStatus(refusal *github.ErrorResponse) *Fault {
+	status, header := refusal.Response.StatusCode, refusal.Response.Header
+	words := refusal.Message
+	for _, detail := range refusal.Errors {
+		words += " " + detail.Message
+	}
+	if words = oneLine(words); words == "" {
+		words = http.StatusText(status)
+	}
+	fault := &Fault{Kind: Rejected, Cause: fmt.Sprintf("GitHub answered %d (%s)", status, words)}
+	switch {
+	case status >= http.StatusInternalServerError:
+		fault.Kind, fault.pause = Unavailable, askedPause(header)
+	case status == http.StatusTooManyRequests, limitedWording.MatchString(words),
+		status == http.StatusForbidden && header.Get("Retry-After") != "":
+		return limited(words, header)
+	case protectedWording.MatchString(words):
+		fault.Kind = Protected
+	case status == http.StatusUnauthorized:
+		fault.Kind = Unauthenticated
+	case status == http.StatusForbidden:
+		fault.Kind = Denied
+	case status == http.StatusNotFound:
+		fault.Kind = NotFound
+	}
+	return fault
+}
+
+func limited(words string, header http.Header) *Fault {
+	return &Fault{Kind: Limited, Cause: "GitHub's rate limit is reached (" + oneLine(words) + ")", pause: askedPause(header)}
+}
+
+func askedPause(header http.Header) *time.Duration {
+	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil {
+		return new(time.Duration(seconds) * time.Second)
+	}
+	reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64)
+	if err != nil || header.Get("X-Ratelimit-Remaining") != "0" {
+		return nil
+	}
+	// The reset is on GitHub's clock, which the runner's may not match.
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return new(max(time.Unix(reset, 0).Sub(now), time.Second))
+}
+
+func oneLine(text string) string {
+	const limit = 300
+	line := strings.Join(strings.Fields(text), " ")
+	if len(line) > limit {
+		return strings.ToValidUTF8(line[:limit], "") + "…"
+	}
+	return line
+}

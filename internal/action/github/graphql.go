@@ -1,0 +1,70 @@
+package github
+
+import (
+	"context"
+	"net/http"
+)
+
+type graphQLRequest[Variables any] struct {
+	Query     string    `json:"query"`
+	Variables Variables `json:"variables"`
+}
+
+type graphQLError struct {
+	Type       string `json:"type"`
+	Message    string `json:"message"`
+	Extensions struct {
+		Code string `json:"code"`
+	} `json:"extensions"`
+}
+
+// input is the variables of a mutation.
+type input[Fields any] struct {
+	Input Fields `json:"input"`
+}
+
+// graphQL sends one query. GraphQL reports most failures under HTTP 200.
+func graphQL[Data, Variables any](ctx context.Context, c *Client, query string, variables Variables) (Data, error) {
+	var (
+		none  Data
+		reply struct {
+			Data   *Data          `json:"data"`
+			Errors []graphQLError `json:"errors"`
+		}
+	)
+	api := c.api()
+	request, err := api.NewRequest(http.MethodPost, c.config.GraphQLURL, graphQLRequest[Variables]{query, variables})
+	if err != nil {
+		return none, &Fault{Kind: Rejected, Cause: err.Error()}
+	}
+	response, err := api.Do(ctx, request, &reply)
+	switch {
+	case err != nil:
+		return none, err
+	case len(reply.Errors) > 0:
+		return none, reply.Errors[0].fault(response.Header)
+	case reply.Data == nil:
+		return none, &Fault{Kind: Unavailable, Cause: "GitHub's answer holds neither data nor an error"}
+	}
+	return *reply.Data, nil
+}
+
+func (e graphQLError) fault(header http.Header) *Fault {
+	fault := &Fault{Kind: Rejected, Cause: "GitHub answered: " + oneLine(e.Message)}
+	switch {
+	case e.Type == "STALE_DATA":
+		fault.Kind = Moved
+	case e.Type == "RATE_LIMITED", e.Type == "RATE_LIMIT":
+		return limited(e.Message, header)
+	case e.Type == "BRANCH_PROTECTION_RULE_VIOLATION", e.Type == "REPOSITORY_RULE_VIOLATION", protectedWording.MatchString(e.Message):
+		fault.Kind = Protected
+	case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
+		fault.Kind = Denied
+	case e.Type == "NOT_FOUND":
+		fault.Kind = NotFound
+	case e.Type == "INTERNAL", e.Type == "SERVICE_UNAVAILABLE", e.Type == "" && e.Extensions.Code == "":
+		// A timeout comes with no type. A malformed query has none either, but has a code.
+		fault.Kind, fault.pause = Unavailable, askedPause(header)
+	}
+	return fault
+}

@@ -1,0 +1,83 @@
+package action
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/org/lock-guard/internal/action/github"
+	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/analysis/plan"
+)
+
+const (
+	defaultHeadline = "chore: mend provider locks"
+	// With this in the message, Dependabot goes on rebasing a branch that has another's commit.
+	dependabotSkip = "[dependabot skip]"
+	// The trailer marks a commit as ours. Its value is a digest of the commit's files.
+	trailerKey = "Lock-Guard: "
+	// A message lists this many files, and counts the rest.
+	maxListedFiles = 100
+)
+
+var trailerLine = regexp.MustCompile(`(?m)^` + trailerKey + `([0-9a-f]+)\s*\z`)
+
+// draftCommit makes the commit for changes. message is the user's, or empty.
+func draftCommit(message string, to destination, changes []plan.Change) github.Draft {
+	headline, body, _ := strings.Cut(cmp.Or(message, defaultHeadline+"\n"+listChanges(changes)), "\n")
+	var paragraphs []string
+	if body = strings.TrimSpace(body); body != "" {
+		paragraphs = append(paragraphs, body)
+	}
+	if to.dependabot {
+		paragraphs = append(paragraphs, dependabotSkip)
+	}
+	draft := github.Draft{Parent: string(to.head), Headline: strings.TrimSpace(headline)}
+	for _, change := range changes {
+		draft.Files = append(draft.Files, github.File{Path: change.Path, Content: change.After})
+	}
+	draft.Details = strings.Join(append(paragraphs, trailerKey+digestOf(draft.Files)), "\n\n")
+	return draft
+}
+
+func listChanges(changes []plan.Change) string {
+	var list strings.Builder
+	for _, change := range changes[:min(len(changes), maxListedFiles)] {
+		fmt.Fprintf(&list, "- %s\n", inertInMessage(change.Path))
+		for _, step := range change.Steps {
+			fmt.Fprintf(&list, "  - %s\n", inertInMessage(step))
+		}
+	}
+	if rest := len(changes) - maxListedFiles; rest > 0 {
+		fmt.Fprintf(&list, "- and %d more\n", rest)
+	}
+	return list.String()
+}
+
+var activeInMessage = regexp.MustCompile(`(?i)[@#\[]|://|\bgh-\d|\*\*\*`)
+
+// inertInMessage percent-encodes what GitHub acts on in a commit message, which
+// has no quoting: mentions, references that close issues, and markers that skip CI.
+func inertInMessage(text string) string {
+	return activeInMessage.ReplaceAllStringFunc(runner.Visible(text), func(active string) string {
+		return fmt.Sprintf("%%%02X%s", active[0], active[1:])
+	})
+}
+
+func digestOf(files []github.File) string {
+	sum := sha256.New()
+	for _, file := range files {
+		fmt.Fprintf(sum, "%q %x\n", file.Path, sha256.Sum256(file.Content))
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
+}
+
+// digestIn returns the trailer's value, or "" for a commit that is not ours.
+func digestIn(commit github.Commit) string {
+	if match := trailerLine.FindStringSubmatch(commit.Message); match != nil {
+		return match[1]
+	}
+	return ""
+}

@@ -1,0 +1,130 @@
+// Package action is the action: it works out from the runner's event what to
+// judge and against what, delivers the repairs as its mode says, and tells the
+// verdict in annotations, the summary, a comment and the outputs.
+package action
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/org/lock-guard/internal/action/github"
+	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/report/progress"
+)
+
+// Config is the process that the runner started.
+type Config struct {
+	Env            map[string]string
+	Stdout, Stderr io.Writer
+	Version        string
+}
+
+// run is one run of the action.
+type run struct {
+	config  Config
+	secrets secrets
+	job     runner.Job
+	options options.Options
+	// github makes its client on first use: most checks need none.
+	github   func() (*github.Client, error)
+	repo     *repo.Repo
+	checkout checkout
+	remarks  []remark
+}
+
+// remark is something that the run did or could not do, apart from the findings.
+type remark struct {
+	level runner.Level
+	report.Remark
+}
+
+// result is what a run comes to.
+type result struct {
+	pipeline.Outcome
+	// shown is the commit whose lines the findings name, if GitHub has it.
+	shown repo.CommitID
+	// patch holds the repairs that could not be delivered.
+	patch           string
+	commit, pullURL string
+}
+
+// Run runs the action. Whatever goes wrong, it says so and sets the outputs.
+func Run(ctx context.Context, config Config) pipeline.ExitCode {
+	r := &run{config: config, secrets: secretsIn(config.Env)}
+	r.github = sync.OnceValues(r.connect)
+	r.secrets.mask(config.Stdout)
+	if err := r.readSettings(); err != nil {
+		return r.fail(err, pipeline.Usage)
+	}
+	dir, err := workingDirectory(r.job.Workspace, r.options.WorkingDirectory)
+	if err != nil {
+		return r.fail(err, pipeline.Usage)
+	}
+	session, err := pipeline.Open(ctx, pipeline.Config{
+		Options: r.options, Env: withoutRunnerSecrets(config.Env), Dir: dir, Version: config.Version,
+		Action: true, GitAuth: r.gitAuth(), Progress: progress.New(config.Stderr, 0).Update,
+	})
+	if err != nil {
+		return r.fail(err, pipeline.ExitCodeOf(err))
+	}
+	defer session.Close()
+	r.repo = session.Repo()
+	r.checkout = r.inspectCheckout(ctx)
+	if r.job.Event.Name == runner.OnPullRequestTarget && !r.checkout.ofEvent {
+		return r.fail(errNotThePullRequest, pipeline.Usage)
+	}
+	res, err := r.act(ctx, session)
+	if err != nil {
+		return r.fail(err, pipeline.ExitCodeOf(err))
+	}
+	return r.tell(ctx, res)
+}
+
+func (r *run) readSettings() (err error) {
+	if r.job, err = runner.ReadJob(r.config.Env); err != nil {
+		return err
+	}
+	r.options, err = options.FromInputs(func(name string) string { return runner.Input(r.config.Env, name) })
+	return err
+}
+
+func (r *run) gitAuth() git.Auth {
+	return git.Auth{Host: r.job.ServerURL, Token: r.options.GitHubToken}
+}
+
+func (r *run) connect() (*github.Client, error) {
+	return github.New(github.Config{
+		APIURL: r.job.APIURL, GraphQLURL: r.job.GraphQLURL, Repository: r.job.Repository, Token: r.options.GitHubToken,
+		UserAgent: "lock-guard/" + r.config.Version,
+		Transport: httpclient.New(httpclient.Config{Env: r.config.Env}).Transport(),
+		Wait: func(ctx context.Context, pause time.Duration, cause error) error {
+			fmt.Fprintln(r.config.Stderr, runner.Inert(fmt.Sprintf("%v; trying again in %s", cause, pause)))
+			select {
+			case <-time.After(pause):
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		},
+	})
+}
+
+func (r *run) say(level runner.Level, text string) { r.sayWithLink(level, text, "", "") }
+
+func (r *run) sayWithLink(level runner.Level, text, label, url string) {
+	if said := (remark{level, report.Remark{Text: r.secrets.hide(text), Label: label, URL: url}}); !slices.Contains(r.remarks, said) {
+		r.remarks = append(r.remarks, said)
+	}
+}
+
+func (r *run) repositoryURL() string { return r.job.ServerURL + "/" + r.job.Repository }

@@ -1,0 +1,134 @@
+package action
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/org/lock-guard/internal/action/github"
+	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/report"
+)
+
+// tell reports the result in every place that the inputs ask for.
+func (r *run) tell(ctx context.Context, res result) pipeline.ExitCode {
+	res.Report = r.secrets.hideInReport(res.Report)
+	if r.options.SARIFFile != "" {
+		if err := r.writeSARIF(res.Report); err != nil {
+			r.say(runner.Error, "`sarif-file` could not be written: "+err.Error()+".")
+			res.Code = failing(res.Code)
+		}
+	}
+	if r.options.Comment && r.job.Event.PullRequest != nil && ctx.Err() == nil {
+		r.comment(ctx, res)
+	}
+	log := runner.NewLog(r.config.Stdout)
+	logErr := errors.Join(report.Text(log, res.Report, report.Style{}), log.Close())
+	return r.finish(res, r.page(res, runner.MaxSummaryBytes).Render(res.Report), logErr)
+}
+
+// fail ends a run that came to no verdict.
+func (r *run) fail(err error, code pipeline.ExitCode) pipeline.ExitCode {
+	r.say(runner.Error, err.Error())
+	return r.finish(result{Outcome: pipeline.Outcome{Code: code}}, report.Failure(r.secrets.hide(err.Error())), nil)
+}
+
+func (r *run) finish(res result, summary string, logErr error) pipeline.ExitCode {
+	env := r.config.Env
+	err := errors.Join(logErr, r.annotate(res.Report), runner.AddSummary(env, summary), runner.SetOutputs(env, outputsOf(res)))
+	if err != nil {
+		fmt.Fprintln(r.config.Stderr, runner.Inert("lock-guard: "+err.Error()))
+		return failing(res.Code)
+	}
+	return res.Code
+}
+
+func failing(code pipeline.ExitCode) pipeline.ExitCode {
+	if code == pipeline.Pass {
+		return pipeline.Unfinished
+	}
+	return code
+}
+
+// annotate writes no more annotations than GitHub shows: the log has every finding already.
+func (r *run) annotate(rep report.Report) error {
+	var all []runner.Annotation
+	for _, remark := range r.remarks {
+		all = append(all, runner.Annotation{Level: remark.level, Title: "lock-guard", Lines: []string{strings.TrimSpace(remark.Text + " " + remark.URL)}})
+	}
+	written := map[runner.Level]int{}
+	for _, annotation := range append(all, report.Annotations(rep)...) {
+		if written[annotation.Level]++; written[annotation.Level] > runner.AnnotationsPerLevel {
+			continue
+		}
+		if err := runner.Annotate(r.config.Stdout, annotation); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) page(res result, limit int) report.Page {
+	page := report.Page{Limit: limit, Patch: res.patch}
+	for _, remark := range r.remarks {
+		page.Remarks = append(page.Remarks, remark.Remark)
+	}
+	if res.shown != "" {
+		page.BlobURL = r.repositoryURL() + "/blob/" + string(res.shown)
+	}
+	return page
+}
+
+// comment never changes the verdict, which has been told elsewhere.
+func (r *run) comment(ctx context.Context, res result) {
+	pull, marker := r.job.Event.PullRequest, r.commentMarker()
+	page := r.page(res, github.MaxBodyBytes-len(marker)-1)
+	page.RunURL = r.job.RunURL()
+	api, err := r.github()
+	if err == nil {
+		err = api.KeepComment(ctx, pull.Number, github.Sticky{
+			Marker: marker, Text: page.Render(res.Report), OnlyUpdate: len(res.Report.Findings)+len(res.Report.Changes) == 0,
+		})
+	}
+	switch {
+	case github.Is(err, github.Denied) && pull.FromFork():
+		r.say(runner.Notice, "No comment was made: a fork's pull request gets no token with `pull-requests: write`.")
+	case err != nil:
+		r.say(runner.Warning, "No comment was made: "+explain(err)+".")
+	}
+}
+
+// commentMarker gives each job, and each leg of a matrix over folders or engines, a comment of its own.
+func (r *run) commentMarker() string {
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", r.job.Workflow, r.job.ID, r.options.WorkingDirectory, r.options.Globs, r.options.Engine))
+	return fmt.Sprintf("<!-- lock-guard %x -->", key[:6])
+}
+
+func outputsOf(res result) []runner.Output {
+	roots, changed := []string{}, []string{}
+	for _, root := range res.Report.Roots {
+		roots = append(roots, root.Path)
+	}
+	for _, change := range res.Report.Changes {
+		changed = append(changed, change.Path)
+	}
+	asJSON := func(list []string) string {
+		// A list of strings always encodes.
+		encoded, _ := json.Marshal(list)
+		return string(encoded)
+	}
+	tally := res.Report.Tally()
+	return []runner.Output{
+		{Name: "errors", Value: strconv.Itoa(tally.Errors)},
+		{Name: "warnings", Value: strconv.Itoa(tally.Warnings)},
+		{Name: "changed-files", Value: asJSON(changed)},
+		{Name: "commit-sha", Value: res.commit},
+		{Name: "pull-request-url", Value: res.pullURL},
+		{Name: "roots", Value: asJSON(roots)},
+	}
+}

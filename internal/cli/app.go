@@ -1,0 +1,91 @@
+// Package cli is the command line: it wires a run, prints its outcome and chooses the exit code.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/pipeline"
+)
+
+// Process is what the operating system gives a program.
+type Process struct {
+	// Args are the arguments after the program's name.
+	Args []string
+	Env  map[string]string
+	// Dir is the current folder; empty for that of this process.
+	Dir            string
+	Stdout, Stderr io.Writer
+	// Version is set in a release's build.
+	Version string
+}
+
+// Environment indexes variables as os.Environ gives them.
+func Environment(variables []string) map[string]string {
+	env := make(map[string]string, len(variables))
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		env[name] = value
+		if runtime.GOOS == "windows" {
+			// Windows ignores the case of names, and spells PATH as Path.
+			env[strings.ToUpper(name)] = value
+		}
+	}
+	return env
+}
+
+// Main runs lock-guard and returns its exit code.
+func Main(ctx context.Context, process Process) int {
+	c := &cli{Process: process}
+	c.Version = versionOf(process.Version)
+	if err := c.execute(ctx); err != nil {
+		c.complain(err)
+		return int(pipeline.ExitCodeOf(err))
+	}
+	return int(c.code)
+}
+
+// cli is one run of the command line.
+type cli struct {
+	Process
+	code pipeline.ExitCode
+}
+
+func (c *cli) execute(ctx context.Context) (err error) {
+	if c.Dir == "" {
+		if c.Dir, err = os.Getwd(); err != nil {
+			return &pipeline.UsageError{Err: fmt.Errorf("the current folder cannot be found: %w", err)}
+		}
+	}
+	root := c.rootCommand()
+	root.SetArgs(append([]string{}, c.Args...))
+	root.SetOut(c.Stdout)
+	root.SetErr(c.Stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if failed := (runError{}); errors.As(err, &failed) {
+		return failed.error
+	}
+	if err != nil {
+		return &pipeline.UsageError{Err: fmt.Errorf("%s; see `%s --help`", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())}
+	}
+	return nil
+}
+
+// runError is an error of a command that was typed correctly. Any other error from cobra is about its arguments.
+type runError struct{ error }
+
+func (c *cli) complain(err error) {
+	if joined, many := err.(interface{ Unwrap() []error }); many {
+		for _, each := range joined.Unwrap() {
+			c.complain(each)
+		}
+		return
+	}
+	fmt.Fprintln(c.Stderr, "lock-guard:", runner.Inert(err.Error()))
+}

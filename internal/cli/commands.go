@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/org/lock-guard/internal/action"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/pipeline"
+)
+
+const pathHelp = `
+A PATH is a folder or a glob; the default is the current folder. A file selects
+the roots that load it.`
+
+const exitHelp = `
+
+Exit codes: 0 nothing at or above --fail-on; 1 findings; 2 wrong usage or
+configuration; 3 a registry could not be asked, or the run was cut short.`
+
+func (c *cli) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "lock-guard",
+		Short: "Check and mend the provider locks of every Terraform and OpenTofu root",
+		Long: `lock-guard finds every Terraform and OpenTofu root in a repository, names exactly
+what its .terraform.lock.hcl and pins lack, and mends them, without running init.`,
+		Example:       "  lock-guard check\n  lock-guard fix --platforms linux_amd64,darwin_arm64 envs/prod",
+		Version:       c.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("lock-guard {{.Version}}\n")
+	root.AddCommand(c.checkCommand(), c.fixCommand(), c.rootsCommand(), c.statusCommand(), c.rulesCommand(), c.versionCommand(), c.actionCommand())
+	return root
+}
+
+// withOptions gives a command the flags of the options table, and runs it with their values.
+func withOptions(command *cobra.Command, run func(ctx context.Context, o options.Options, paths []string) error, only ...string) *cobra.Command {
+	given := addFlags(command, only)
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		o, err := options.FromFlags(given)
+		if err != nil {
+			return runError{&pipeline.UsageError{Err: err}}
+		}
+		if err := run(command.Context(), o, paths); err != nil {
+			return runError{err}
+		}
+		return nil
+	}
+	return command
+}
+
+func (c *cli) checkCommand() *cobra.Command {
+	return withOptions(&cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Report what the locks and pins lack",
+		Long:  "Report what the locks and pins lack. Nothing is written in the repository.\n" + pathHelp + exitHelp,
+	}, c.check)
+}
+
+func (c *cli) fixCommand() *cobra.Command {
+	var dryRun bool
+	command := withOptions(&cobra.Command{
+		Use:   "fix [PATH...]",
+		Short: "Repair what can be repaired, and report what is left",
+		Long:  "Repair what can be repaired in the working tree, and report what is left.\nA locked version that still fits never moves, unless you pass --upgrade.\n" + pathHelp + exitHelp,
+	}, func(ctx context.Context, o options.Options, paths []string) error {
+		return c.fix(ctx, o, paths, dryRun)
+	})
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "Print the diff, and write nothing.")
+	return command
+}
+
+func (c *cli) rootsCommand() *cobra.Command {
+	var all bool
+	command := withOptions(&cobra.Command{
+		Use:   "roots [PATH...]",
+		Short: "List the roots, and why each counts as one",
+		Long:  "List the roots: engine, kind, lock, and why each counts as a root. No host is asked.\n" + pathHelp,
+	}, func(ctx context.Context, o options.Options, paths []string) error { return c.roots(ctx, o, paths, all) })
+	command.Flags().BoolVar(&all, "all", false, "Also list the folders that are not roots, and why.")
+	return command
+}
+
+func (c *cli) statusCommand() *cobra.Command {
+	return withOptions(&cobra.Command{
+		Use:   "status [PATH...]",
+		Short: "Show which platforms each lock covers",
+		Long:  "Show each root's providers, their locked versions and the platforms they cover.\nFindings do not fail it.\n" + pathHelp,
+	}, c.status)
+}
+
+func (c *cli) rulesCommand() *cobra.Command {
+	return withOptions(&cobra.Command{Use: "rules", Short: "List the rules", Args: cobra.NoArgs}, c.rules, "format")
+}
+
+func (c *cli) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { fmt.Fprintln(c.Stdout, "lock-guard", c.Version) },
+	}
+}
+
+func (c *cli) actionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "action", Short: "Run as the GitHub Action, from INPUT_* variables and the event", Args: cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			c.code = action.Run(command.Context(), action.Config{Env: c.Env, Stdout: c.Stdout, Stderr: c.Stderr, Version: c.Version})
+		},
+	}
+}

@@ -1,0 +1,139 @@
+package cli_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
+)
+
+var update = flag.Bool("update", false, "write the generated parts of the manual")
+
+// inManual asserts that a page holds want between two marks, or puts it there.
+func inManual(t *testing.T, page, after, until, want string) {
+	t.Helper()
+	name := "../../docs/" + page
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	head, rest, starts := strings.Cut(string(text), after)
+	got, tail, ends := strings.Cut(rest, until)
+	switch {
+	case !starts || !ends:
+		t.Errorf("%s lacks %q and then %q", page, after, until)
+	case *update:
+		if err := os.WriteFile(name, []byte(head+after+want+until+tail), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	case got != want:
+		t.Errorf("%s is out of date; run go test ./internal/app -update\n%s", page, cmp.Diff(got, want))
+	}
+}
+
+func TestOptionsPageAndHelpFollowTheTable(t *testing.T) {
+	help := newWorld(t).run("fix", "--help").stdout
+	table := "|---|---|---|---|\n"
+	for _, option := range options.Table() {
+		var surfaces []string
+		for i, name := range []string{"flag", "input", "file"} {
+			if option.In(options.Flag << i) {
+				surfaces = append(surfaces, name)
+			}
+		}
+		byDefault := ""
+		if option.Default != "" {
+			byDefault = "`" + option.Default + "`"
+		}
+		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", option.Name, strings.Join(surfaces, ", "), byDefault, strings.ReplaceAll(option.Help, "**", "`**`"))
+
+		line := regexp.MustCompile(`(?m)^ +--` + option.Name + ` .*`).FindString(help)
+		if option.In(options.Flag) != strings.Contains(line, option.Help) || option.In(options.Flag) && option.Shape != options.Switch && !strings.Contains(line, option.Default) {
+			t.Errorf("--help has %q for %+v", line, option)
+		}
+	}
+	inManual(t, "options.md", "| Option | Where | Default | Meaning |\n", "\nLists", table)
+}
+
+// examples sets up, for each rule, a repository that breaks it. Each starts from a clean root "prod" that locks acme/widget.
+func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
+	prod := func(text string) func(*world, *registrytest.Published) {
+		return func(w *world, _ *registrytest.Published) { w.Write(files{"prod/main.tf": text}) }
+	}
+	adding := func(added files) func(*world, *registrytest.Published) {
+		return func(w *world, _ *registrytest.Published) { w.Write(added) }
+	}
+	republished := func(release registrytest.Release) func(*world, *registrytest.Published) {
+		return func(w *world, _ *registrytest.Published) {
+			release.Source, release.Version = "acme/widget", "2.4.0"
+			w.widgetRoot("prod", w.registry.Publish(release).Hashes("darwin_amd64", "linux_amd64", "linux_arm64")...)
+		}
+	}
+	clean := root("acme/widget", "~> 2.4")
+	return map[rules.ID]func(*world, *registrytest.Published){
+		rules.UntrustedPackage:    republished(registrytest.Release{Flaw: registrytest.BadSignature}),
+		rules.UnavailablePlatform: republished(registrytest.Release{Platforms: []string{"darwin_amd64", "linux_amd64", "linux_arm64"}}),
+		rules.UnknownHash: func(w *world, r *registrytest.Published) {
+			w.widgetRoot("prod", append(r.Hashes(four...), bogusZH)...)
+		},
+		rules.Unchecked: func(w *world, _ *registrytest.Published) { w.registry.RequireToken(tfHost, "secret") },
+		rules.InvalidLock: func(w *world, r *registrytest.Published) {
+			w.Write(files{"prod/" + lock: locked(full(r, ">= 2.4"))})
+		},
+		rules.WrongRegistry: func(w *world, _ *registrytest.Published) { w.Write(files{".lock-guard.hcl": `engine = "opentofu"`}) },
+		rules.MissingLock:   func(w *world, _ *registrytest.Published) { w.Remove("prod/" + lock) },
+		rules.MissingPlatform: func(w *world, r *registrytest.Published) {
+			w.widgetRoot("prod", r.Hashes("darwin_arm64")...)
+		},
+		rules.MissingChecksums: func(w *world, r *registrytest.Published) { w.widgetRoot("prod", r.Hashes(four...)[:4]...) },
+		rules.VersionDrift: func(w *world, _ *registrytest.Published) {
+			w.Write(files{"test/main.tf": root("acme/widget", "~> 3.0"), "test/" + lock: locked(full(w.publish("acme/widget", "3.0.0"), "~> 3.0"))})
+		},
+		rules.InvalidConfig:          prod(clean + call("net", "../modules/gone")),
+		rules.UnreadModule:           prod(clean + call("net", "s3::https://s3.example.test/modules/net.zip")),
+		rules.VersionMismatch:        prod(root("acme/widget", "~> 2.5")),
+		rules.MissingProvider:        prod(root("acme/widget", "~> 2.4", "acme/gadget", "~> 1.0")),
+		rules.UnusedProvider:         prod(root()),
+		rules.UnpinnedProvider:       prod(root("acme/widget", "")),
+		rules.MissingRequiredVersion: prod(child("acme/widget", "~> 2.4")),
+		rules.FloorOnlyProvider:      adding(files{"prod/main.tf": root() + call("net", "../net"), "net/main.tf": child("acme/widget", ">= 2")}),
+		rules.ConflictingConstraints: adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": child("acme/widget", "< 2")}),
+		rules.UnknownProvider:        adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": "resource \"widget_vpc\" \"main\" {}\n"}),
+		rules.IgnoredLock:            adding(files{".gitignore": ".terraform*\n"}),
+		rules.DeadPin:                adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
+		rules.UnusedIgnore:           adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
+		rules.WritableInit:           adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
+	}
+}
+
+func TestRulesPageShowsRealFindings(t *testing.T) {
+	found := make([]string, len(rules.All()))
+	t.Run("examples", func(t *testing.T) {
+		for i, rule := range rules.All() {
+			t.Run(string(rule.ID), func(t *testing.T) {
+				w := newWorld(t)
+				widget := w.widget(four...)
+				w.publish("acme/widget", "2.6.0")
+				w.publish("acme/gadget", "1.0.0")
+				examples()[rule.ID](w, widget)
+				output := w.run("check").stdout
+				found[i], _, _ = strings.Cut(output, "\n\n")
+				if strings.Count(output, "]\n") != 1 || !strings.Contains(found[i], rule.Severity.String()+": ") || !strings.Contains(found[i], "["+string(rule.ID)+"]") {
+					t.Errorf("want just one finding, of this rule:\n%s", output)
+				}
+			})
+		}
+	})
+	for i, rule := range rules.All() {
+		want := fmt.Sprintf("%s Default: %s. Fix: %s.\n\n```text\n%s\n", rule.Summary, rule.Severity, rule.Repair, found[i])
+		inManual(t, "rules.md", "\n## "+string(rule.ID)+"\n\n", "```\n\n", want)
+	}
+}

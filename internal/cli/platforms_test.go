@@ -1,0 +1,175 @@
+package cli_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/lock-guard/internal/testkit/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+const (
+	bogusH1 provider.Hash = "h1:Ym9ndXNib2d1c2JvZ3VzYm9ndXNib2d1c2JvZ3VzYm8="
+	bogusZH provider.Hash = "zh:00000000000000000000000000000000000000000000000000000000000000ff"
+)
+
+const macOnly = "error missing-platform prod/LOCK:4 darwin_amd64 linux_amd64 linux_arm64"
+
+func TestLockMadeOnAMac(t *testing.T) {
+	w := newWorld(t)
+	release := w.widget("darwin_arm64")
+	w.publish("acme/widget", "2.9.0")
+	before := w.Read("prod/" + lock)
+
+	w.json("check").is(1, macOnly+" fixable").says("locked for darwin_arm64 only").changed()
+	w.holds("prod/"+lock, before)
+	w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...)).changed("prod/" + lock)
+	w.requested(4, registrytest.Package)
+
+	w.json("check").is(0)
+	w.requested(0)
+}
+
+func TestLockMadeFromAPluginCache(t *testing.T) {
+	w := newWorld(t)
+	release := w.widget()
+	w.widgetRoot("prod", release.H1("darwin_arm64"))
+	w.json("check").is(1, macOnly+" fixable", "warning missing-checksums prod/LOCK:4 fixable").says("there, init fails")
+	w.json("check", "--platforms", "darwin_arm64").is(0, "warning missing-checksums prod/LOCK:4 fixable")
+	w.json("check", "--platforms", "darwin_arm64", "--fail-on", "warning").is(1, "warning missing-checksums prod/LOCK:4 fixable")
+	w.mends("prod/"+lock, widgetLock(release.Hashes("darwin_arm64")...), "--platforms", "darwin_arm64")
+	if checksums := strings.Count(w.Read("prod/"+lock), "zh:"); checksums != 6 {
+		t.Errorf("%d checksums; want one for each of five zips, and the manifest's", checksums)
+	}
+}
+
+func TestEntryWithoutHashes(t *testing.T) {
+	w := newWorld(t)
+	release := w.widget()
+	w.widgetRoot("prod")
+	w.json("check").is(1, "error missing-platform prod/LOCK:4 "+strings.Join(four, " ")+" fixable").says("accepts any package")
+	w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...))
+}
+
+func TestFourHashesForTheWrongPlatforms(t *testing.T) {
+	w := newWorld(t)
+	others := []string{"freebsd_amd64", "linux_386", "windows_amd64"}
+	all := slices.Concat(others, four)
+	release := w.registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: all})
+	w.widgetRoot("prod", release.Hashes(append(others, "darwin_arm64")...)...)
+	w.json("check").is(1, macOnly+" fixable").says("darwin_arm64 and 3 other platforms")
+	w.mends("prod/"+lock, widgetLock(release.Hashes(all...)...))
+	w.requested(4, registrytest.Package)
+}
+
+func TestCompleteLockIsLeftAsItWasTyped(t *testing.T) {
+	w := newWorld(t)
+	release := w.widget()
+	typed := "# ours\n" + entry(tfHost+"/acme/widget", "2.4.0", "~> 2.0", append(release.Hashes(registrytest.DefaultPlatforms()...), "h9:later")...)
+	w.Write(files{"prod/" + lock: typed})
+	w.json("check").is(0)
+	w.mends("prod/"+lock, typed).changed()
+}
+
+func TestEachEntryIsJudgedAlone(t *testing.T) {
+	w := newWorld(t)
+	gadget, widget := w.publish("acme/gadget", "1.0.0"), w.publish("acme/widget", "2.4.0")
+	wide := entry(tfHost+"/acme/gadget", "1.0.0", "1.0.0", gadget.Hashes(registrytest.DefaultPlatforms()...)...)
+	w.Write(files{
+		"prod/main.tf": root("acme/gadget", "1.0.0", "acme/widget", "~> 2.4"),
+		"prod/" + lock: locked(wide, entry(tfHost+"/acme/widget", "2.4.0", "~> 2.4", widget.Hashes("linux_amd64")...)),
+	})
+	w.mends("prod/"+lock, locked(wide, full(widget, "~> 2.4")))
+}
+
+func TestLockInAChildModuleIsCheckedToo(t *testing.T) {
+	w := newWorld(t)
+	release := w.widget(four...)
+	w.Write(files{
+		"prod/net.tf":         call("net", "../modules/net"),
+		"modules/net/main.tf": child("acme/widget", "~> 2.4"),
+		"modules/net/" + lock: widgetLock(release.Hashes("darwin_arm64")...),
+	})
+	w.json("check").is(1, strings.Replace(macOnly, "prod", "modules/net", 1)+" fixable").checked("prod")
+	w.mends("modules/net/"+lock, widgetLock(release.Hashes(four...)...))
+}
+
+func TestPlatformThatIsNotPublished(t *testing.T) {
+	w := newWorld(t)
+	release := w.registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: []string{"linux_amd64"}})
+	w.publish("acme/widget", "2.6.0")
+	w.publish("acme/widget", "3.0.0")
+	w.widgetRoot("prod")
+	const unavailable = "warning unavailable-platform prod/LOCK:4 darwin_arm64"
+	wanted := []string{"--platforms", "linux_amd64,darwin_arm64"}
+
+	w.json(append(wanted, "fix")...).is(0, unavailable).changed("prod/" + lock).says("nearest version that is published there is 2.6.0")
+	w.holds("prod/"+lock, widgetLock(release.Hashes("linux_amd64")...))
+	w.json(append(wanted, "fix")...).is(0, unavailable).changed()
+
+	w.registry.ResetRequests()
+	w.Write(files{".lock-guard.hcl": "ignore {\n rule = \"unavailable-platform\"\n provider = \"acme/widget\"\n}\n"})
+	w.json(append(wanted, "check")...).is(0)
+	w.requested(0)
+}
+
+func TestThirtyRootsShareEachDownload(t *testing.T) {
+	w := newWorld(t)
+	release := w.publish("acme/widget", "2.4.0")
+	for i := range 30 {
+		w.widgetRoot(fmt.Sprint("envs/", i), release.Hashes(four[i%4])...)
+	}
+	w.registry.Inject(registrytest.Fault{Status: 429, RetryAfter: "0", Times: 2, Kind: registrytest.Metadata})
+	if o := w.json("fix").is(0); len(o.Changed) != 30 {
+		t.Errorf("changed %q", o.Changed)
+	}
+	w.requested(4, registrytest.Package)
+}
+
+func TestOpenTofusRegistryNeedsNoDownload(t *testing.T) {
+	w := newWorld(t)
+	release := w.publish("acme/widget", "2.4.0")
+	tofuLock := func(platforms ...string) string {
+		return tofuLocked(entry(tofuHost+"/acme/widget", "2.4.0", "~> 2.4", release.Hashes(platforms...)...))
+	}
+	w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.4"), "prod/" + lock: tofuLock("darwin_arm64")})
+	w.json("check").is(1, macOnly+" fixable")
+	w.mends("prod/"+lock, tofuLock(registrytest.DefaultPlatforms()...))
+	w.requested(0, registrytest.Package)
+
+	w.Write(files{"prod/" + lock: tofuLock("darwin_arm64")})
+	w.mends("prod/"+lock, tofuLock(four...), "--verify", "download")
+	w.requested(4, registrytest.Package)
+
+	w.Write(files{"prod/" + lock: tofuLock("darwin_arm64")})
+	w.mends("prod/"+lock, tofuLock(registrytest.DefaultPlatforms()...))
+}
+
+func TestOfflineCountsHashesUntilTheCacheKnowsThem(t *testing.T) {
+	w := newWorld(t)
+	release := w.widget("darwin_arm64")
+	w.widgetRoot("wrong", append(release.Hashes("darwin_arm64", "linux_amd64", "linux_arm64"), release.H1("windows_amd64"))...)
+	w.json("check", "--offline").is(1, "notice unchecked", "error missing-platform prod/LOCK:4").says("has 1 h1 hash for 4 platforms", "by count")
+	w.json("fix", "--offline").changed()
+	w.requested(0)
+
+	w.json("check", "prod")
+	w.registry.ResetRequests()
+	w.json("check", "--offline").is(1, macOnly+" fixable", "error missing-platform wrong/LOCK:4 darwin_amd64 fixable")
+	w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...), "--offline")
+	w.requested(0)
+}
+
+func TestCheckDownloadsNothingForALockThatIsAbsent(t *testing.T) {
+	w := newWorld(t)
+	release := w.widget()
+	w.Remove("prod/" + lock)
+	w.json("check").is(1, "error missing-lock prod/main.tf:1 fixable")
+	w.requested(0, registrytest.Package)
+	o := w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...))
+	if o.Roots[0].Lock != "prod/"+lock {
+		t.Errorf("after fix, the root's lock is %q", o.Roots[0].Lock)
+	}
+}

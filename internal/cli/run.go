@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/remote/registry"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/report/progress"
+)
+
+func (c *cli) check(ctx context.Context, o options.Options, paths []string) error {
+	return c.judge(ctx, o, paths, false, func(verdict *pipeline.Verdict) error { return c.print(o.Format, verdict.Found()) })
+}
+
+func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun bool) error {
+	return c.judge(ctx, o, paths, true, func(verdict *pipeline.Verdict) error {
+		if !dryRun {
+			if err := verdict.Write(); err != nil {
+				c.complain(err)
+			}
+		}
+		outcome := verdict.Mended()
+		outcome.Report.DryRun = dryRun
+		return c.print(o.Format, outcome)
+	})
+}
+
+func (c *cli) status(ctx context.Context, o options.Options, paths []string) error {
+	if err := onlyTextOrJSON("status", o.Format); err != nil {
+		return err
+	}
+	return c.judge(ctx, o, paths, false, func(verdict *pipeline.Verdict) error {
+		if verdict.CutShort() {
+			c.code = pipeline.Unfinished
+		}
+		if o.Format == options.JSON {
+			return report.StatusJSON(c.Stdout, verdict.Found().Report)
+		}
+		return report.Status(c.Stdout, verdict.Found().Report, c.style())
+	})
+}
+
+func (c *cli) roots(ctx context.Context, o options.Options, paths []string, all bool) error {
+	if err := onlyTextOrJSON("roots", o.Format); err != nil {
+		return err
+	}
+	return c.inSession(ctx, o, paths, nil, func(session *pipeline.Session) error {
+		base, note := baseOf(ctx, session, o)
+		if note != "" {
+			c.complain(errors.New(note))
+		}
+		estate, err := session.Estate(ctx, base)
+		switch {
+		case err != nil:
+			return err
+		case o.Format == options.JSON:
+			return report.RootsJSON(c.Stdout, estate, all)
+		}
+		return report.Roots(c.Stdout, estate, all, c.style())
+	})
+}
+
+func (c *cli) rules(_ context.Context, o options.Options, _ []string) error {
+	if err := onlyTextOrJSON("rules", o.Format); err != nil {
+		return err
+	}
+	if o.Format == options.JSON {
+		return report.RulesJSON(c.Stdout, rules.All())
+	}
+	return report.Rules(c.Stdout, rules.All(), c.style())
+}
+
+func onlyTextOrJSON(command string, format options.Format) error {
+	if format == options.Text || format == options.JSON {
+		return nil
+	}
+	return &pipeline.UsageError{Err: fmt.Errorf("--format: %s prints text or json, not %s", command, format)}
+}
+
+func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, progress func(registry.Progress), use func(*pipeline.Session) error) error {
+	session, err := pipeline.Open(ctx, pipeline.Config{Options: o, Env: c.Env, Dir: c.Dir, Paths: paths, Version: c.Version, Progress: progress})
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(session), session.Close())
+}
+
+// judge hands the verdict on the working tree to use.
+func (c *cli) judge(ctx context.Context, o options.Options, paths []string, mend bool, use func(*pipeline.Verdict) error) error {
+	width, _ := c.terminalWidth(c.Stderr)
+	downloads := progress.New(c.Stderr, width)
+	return c.inSession(ctx, o, paths, downloads.Update, func(session *pipeline.Session) error {
+		base, note := baseOf(ctx, session, o)
+		verdict, err := session.Judge(ctx, pipeline.Request{Head: session.Working(), Base: base, Mend: mend})
+		downloads.Close()
+		if err != nil {
+			return err
+		}
+		if note != "" {
+			verdict.Note(note)
+		}
+		return use(verdict)
+	})
+}
+
+// baseOf returns the base that --since names or, if it cannot be had, a note that says so.
+func baseOf(ctx context.Context, session *pipeline.Session, o options.Options) (base *repo.Snapshot, note string) {
+	if o.Since == "" || o.Since == options.SinceNone {
+		return nil, ""
+	}
+	base, err := session.BaseAt(ctx, o.Since)
+	if err != nil {
+		return nil, fmt.Sprintf("--since %s cannot be read, so everything is checked: %s", o.Since, err)
+	}
+	return base, ""
+}
+
+func (c *cli) print(format options.Format, outcome pipeline.Outcome) error {
+	c.code = outcome.Code
+	r := outcome.Report
+	switch format {
+	case options.JSON:
+		return report.JSON(c.Stdout, r)
+	case options.SARIF:
+		return report.SARIF(c.Stdout, r, c.Version)
+	case options.GitHub:
+		return report.GitHub(c.Stdout, r)
+	case options.Markdown:
+		return report.Markdown(c.Stdout, r)
+	}
+	if r.DryRun && len(r.Changes) > 0 {
+		if err := report.InertDiff(c.Stdout, r.Changes, c.style()); err != nil {
+			return err
+		}
+		fmt.Fprintln(c.Stdout)
+	}
+	return report.Text(c.Stdout, r, c.style())
+}

@@ -1,0 +1,105 @@
+package git
+
+import (
+	"errors"
+	"os/exec"
+	"strings"
+	"unicode"
+
+	"github.com/org/lock-guard/internal/safetext"
+)
+
+// Error is a run of git that failed. It holds no secret and no control character.
+type Error struct {
+	// Command is the subcommand, such as "fetch".
+	Command  string
+	ExitCode int
+	// Message is what git said, on one line.
+	Message string
+}
+
+func (e *Error) Error() string { return "git " + e.Command + ": " + e.Message }
+
+// Unreachable reports that the host itself gave no answer, so that its other repositories will give none.
+func (e *Error) Unreachable() bool {
+	return e.mentions("could not resolve", "failed to connect", "couldn't connect", "connection refused", "connection timed out",
+		"operation timed out", "network is unreachable", "no route to host", "connect tunnel failed", "from proxy after connect")
+}
+
+// Refused reports that the host wants credentials, or hides the repository from those it got.
+func (e *Error) Refused() bool {
+	return e.mentions("could not read username", "could not read password", "authentication failed", "returned error: 401",
+		"returned error: 403", "permission denied", "repository not found", "' not found", "host key verification failed")
+}
+
+// Redirected reports a redirect that was not followed, because the request carried a token.
+func (e *Error) Redirected() bool { return e.mentions("returned error: 30") }
+
+// Transient reports a fault that may be gone a moment later.
+func (e *Error) Transient() bool {
+	return e.mentions("returned error: 429", "returned error: 5", "http 429", "http 5", "early eof", "unexpected disconnect",
+		"connection reset", "empty reply from server", "transfer closed", "non-properly terminated")
+}
+
+func (e *Error) mentions(phrases ...string) bool {
+	message := strings.ToLower(e.Message)
+	for _, phrase := range phrases {
+		if strings.Contains(message, phrase) {
+			return true
+		}
+	}
+	return false
+}
+
+func newError(c command, cause error, stderr string) *Error {
+	failure := &Error{Command: c.args[0], ExitCode: -1, Message: scrub(stderr, c.secrets)}
+	if exit := (*exec.ExitError)(nil); errors.As(cause, &exit) {
+		failure.ExitCode = exit.ExitCode()
+	}
+	if failure.Message == "" {
+		failure.Message = cause.Error()
+	}
+	return failure
+}
+
+// saidNo reports whether err is git's exit code 1, by which a question is answered "none".
+func saidNo(err error) bool {
+	var failure *Error
+	return errors.As(err, &failure) && failure.ExitCode == 1
+}
+
+const maxMessage = 400
+
+// scrub makes one short line of git's messages, parts of which the remote host wrote.
+func scrub(stderr string, secrets []string) string {
+	var lines []string
+	for line := range strings.Lines(stderr) {
+		line = strings.TrimSpace(strings.Map(blankControl, line))
+		if line == "" || isAdvice(line) {
+			continue
+		}
+		lines = append(lines, strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "), "."))
+	}
+	message := strings.Join(lines, "; ")
+	for _, secret := range secrets {
+		if secret != "" {
+			message = strings.ReplaceAll(message, secret, "***")
+		}
+	}
+	message = safetext.Message(message)
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
+	}
+	return message
+}
+
+func isAdvice(line string) bool {
+	return strings.HasPrefix(line, "hint:") || strings.HasPrefix(line, "Please make sure you have") || line == "and the repository exists."
+}
+
+func blankControl(r rune) rune {
+	if !unicode.IsPrint(r) {
+		return ' '
+	}
+	return r
+}

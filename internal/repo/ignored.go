@@ -1,0 +1,116 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
+)
+
+// IgnoreRule is the line that makes git ignore a path.
+type IgnoreRule struct {
+	// File is a path from the top. That of a personal file outside the top is absolute.
+	File    string
+	Line    int
+	Pattern string
+	// Personal marks .git/info/exclude and the user's global file, which no other clone has.
+	Personal bool
+}
+
+// Ignored returns the rule for each of paths that git ignores, whether the path is tracked,
+// untracked or absent. A commit is judged by its own ignore files. Outside git nothing is ignored.
+func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]IgnoreRule, error) {
+	rules := map[string]IgnoreRule{}
+	if !s.repo.InGit() || len(paths) == 0 {
+		return rules, nil
+	}
+	// Git refuses the whole question if one path leads through a link.
+	asked := map[string]string{}
+	for _, name := range paths {
+		if actual, ok := s.withRealFolder(name); ok {
+			asked[name] = actual
+		}
+	}
+	questions := slices.Sorted(maps.Values(asked))
+	tree := s.repo.top
+	if s.commit != "" {
+		var err error
+		if tree, err = s.repo.makeTempDir(); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(tree)
+		if err := s.copyIgnoreFiles(tree, questions); err != nil {
+			return nil, fmt.Errorf("cannot read the ignore files of commit %s: %w", s.commit.Short(), err)
+		}
+	}
+	matches, err := s.repo.checkout.Ignored(ctx, tree, questions)
+	if err != nil {
+		return nil, err
+	}
+	for name, actual := range asked {
+		if match, ok := matches[actual]; ok {
+			rule := IgnoreRule{File: filepath.ToSlash(match.Source), Line: match.Line, Pattern: match.Pattern}
+			dir, base := path.Split(rule.File)
+			rule.Personal = base != ".gitignore" || !strings.HasPrefix(actual, dir)
+			if inside, ok := RelativeTo(s.repo.top, match.Source); ok {
+				rule.File = inside
+			}
+			rules[name] = rule
+		}
+	}
+	return rules, nil
+}
+
+// withRealFolder resolves the links in as many of name's folders as exist.
+func (s *Snapshot) withRealFolder(name string) (string, bool) {
+	if !fs.ValidPath(name) || name == "." {
+		return "", false
+	}
+	dir := path.Dir(name)
+	if actual, err := treefs.Resolve(s, dir); err == nil {
+		return path.Join(actual, path.Base(name)), true
+	}
+	if _, err := s.Lstat(dir); err == nil {
+		return "", false // A link that leads nowhere in the tree.
+	}
+	actual, ok := s.withRealFolder(dir)
+	return path.Join(actual, path.Base(name)), ok
+}
+
+// copyIgnoreFiles writes the ignore files that bear on paths into an empty folder.
+func (s *Snapshot) copyIgnoreFiles(tree string, paths []string) error {
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	seen := map[string]bool{}
+	for _, name := range paths {
+		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			file := path.Join(dir, ".gitignore")
+			// Git does not follow a link to an ignore file.
+			if info, err := s.Lstat(file); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			content, err := s.ReadFile(file)
+			if err != nil {
+				return err
+			}
+			if err := root.MkdirAll(dir, 0o700); err != nil {
+				return err
+			}
+			if err := root.WriteFile(file, content, 0o600); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package repo
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/repo/treefs"
+)
+
+// Why a path that git knows cannot be read. Neither is fs.ErrNotExist: its content is unknown, not absent.
+var (
+	ErrSubmoduleAbsent = errors.New("it is in a git submodule that is not checked out; run `git submodule update --init`, or set `submodules: true` on the checkout step")
+	ErrOutsideSparse   = errors.New("the sparse checkout leaves it out; add it with `git sparse-checkout add`")
+)
+
+const lockName = ".terraform.lock.hcl"
+
+// Snapshot is the working tree or a commit as a file system rooted at the top. It implements
+// fs.ReadFileFS, fs.ReadDirFS, fs.StatFS and fs.ReadLinkFS and is safe for concurrent use.
+//
+// It follows links, but never out of the top or into .git. The files of a submodule that is
+// checked out can be read, though Files leaves them out: they are another repository's to mend.
+// A working snapshot remembers which paths exist, so take a new one after writing.
+type Snapshot struct {
+	*treefs.FS
+	repo *Repo
+	// commit is empty for the working tree.
+	commit CommitID
+	files  []string
+	// tracked is the index, or the commit's tree.
+	tracked map[string]git.Entry
+	// untracked are the working tree's new files that are not ignored.
+	untracked []string
+}
+
+// Files lists in order what git tracks or would track and is there, and any lock beside such a
+// file even if it is ignored. Tools' caches are left out. The caller must not change the slice.
+func (s *Snapshot) Files() []string { return s.files }
+
+// Tracked reports whether the index, or the commit, has the path.
+func (s *Snapshot) Tracked(name string) bool {
+	_, ok := s.tracked[name]
+	return ok
+}
+
+// cacheDirs are the folders that tools fill with copies of modules.
+func cacheDirs() []string {
+	return []string{".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraspace-cache", ".external_modules", ".infracost", "node_modules"}
+}
+
+// listable sorts names and drops those in caches and the leftovers of a killed write.
+func listable(names []string) []string {
+	caches := cacheDirs()
+	names = slices.DeleteFunc(names, func(name string) bool {
+		dir, base := path.Split(name)
+		for element := range strings.SplitSeq(dir, "/") {
+			if slices.Contains(caches, element) {
+				return true
+			}
+		}
+		return isDraft(base)
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}

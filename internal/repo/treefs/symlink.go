@@ -1,0 +1,70 @@
+package treefs
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// ErrOutside is returned for a path that leaves the file system, by itself or through a link.
+var ErrOutside = errors.New("it leads outside the repository")
+
+// ErrLoop is returned for links that do not end.
+var ErrLoop = errors.New("its symbolic links form a loop")
+
+const maxLinks = 40
+
+// Resolve returns the link-free path of name, which may hold ".." elements.
+// As in the operating system, ".." after a link leaves the link's target.
+// Errors are of type *fs.PathError.
+func Resolve(fsys fs.FS, name string) (string, error) {
+	resolved, err := resolve(fsys, name)
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return "", &fs.PathError{Op: "resolve", Path: name, Err: err}
+	}
+	return resolved, nil
+}
+
+func resolve(fsys fs.FS, name string) (string, error) {
+	if path.IsAbs(name) {
+		return "", ErrOutside
+	}
+	resolved, pending, links := ".", strings.Split(name, "/"), 0
+	for len(pending) > 0 {
+		element := pending[0]
+		pending = pending[1:]
+		next := path.Join(resolved, element)
+		if next == ".." {
+			return "", ErrOutside
+		}
+		if element == "" || element == "." || element == ".." {
+			resolved = next
+			continue
+		}
+		info, err := fs.Lstat(fsys, next)
+		if err != nil {
+			return "", err
+		}
+		if info.Mode()&fs.ModeSymlink == 0 {
+			resolved = next
+			continue
+		}
+		if links++; links > maxLinks {
+			return "", ErrLoop
+		}
+		target, err := fs.ReadLink(fsys, next)
+		if err != nil {
+			return "", err
+		}
+		if filepath.IsAbs(target) || path.IsAbs(target) {
+			return "", ErrOutside
+		}
+		pending = append(strings.Split(filepath.ToSlash(target), "/"), pending...)
+	}
+	return resolved, nil
+}

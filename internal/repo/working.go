@@ -1,0 +1,96 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/repo/treefs"
+)
+
+// Working returns the working tree. Ignored files can be read through it too.
+func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
+	storage := &disk{top: r.top, emptySubmodules: map[string]bool{}, sparse: map[string]bool{}}
+	s := &Snapshot{FS: treefs.New(storage), repo: r}
+	if !r.InGit() {
+		files, err := s.walk(ctx, ".")
+		if err != nil {
+			return nil, fmt.Errorf("cannot list %s: %w", r.top, err)
+		}
+		s.files = listable(files)
+		return s, nil
+	}
+	listing, err := r.checkout.List(ctx, cacheDirs())
+	if err != nil {
+		return nil, fmt.Errorf("cannot list %s: %w", r.top, err)
+	}
+	absent := map[string]bool{}
+	for _, name := range listing.Deleted {
+		absent[name] = true
+	}
+	for _, name := range listing.Skipped {
+		if absent[name] = !exists(filepath.Join(r.top, name)); absent[name] {
+			for ; name != "." && !storage.sparse[name]; name = path.Dir(name) {
+				storage.sparse[name] = true
+			}
+		}
+	}
+	s.untracked = listable(listing.Untracked)
+	s.tracked = make(map[string]git.Entry, len(listing.Index))
+	files := slices.Clone(s.untracked)
+	for _, entry := range listing.Index {
+		s.tracked[entry.Path] = entry
+		if entry.Mode == git.Submodule {
+			storage.emptySubmodules[entry.Path] = isEmptyDir(filepath.Join(r.top, entry.Path))
+		} else if !absent[entry.Path] {
+			files = append(files, entry.Path)
+		}
+	}
+	s.files = s.withIgnoredLocks(listable(files))
+	return s, nil
+}
+
+// withIgnoredLocks adds the locks that lie beside sorted files and are not among them.
+func (s *Snapshot) withIgnoredLocks(files []string) []string {
+	seen := map[string]bool{}
+	var locks []string
+	for _, name := range files {
+		dir, _ := path.Split(name)
+		if seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		if _, listed := slices.BinarySearch(files, dir+lockName); listed {
+			continue
+		}
+		if info, err := s.Lstat(dir + lockName); err == nil && !info.IsDir() {
+			locks = append(locks, dir+lockName)
+		}
+	}
+	files = append(files, locks...)
+	slices.Sort(files)
+	return files
+}
+
+// walk lists the files and links below dir. It follows no link, enters no cache
+// and, like git, passes over a folder that it may not read.
+func (s *Snapshot) walk(ctx context.Context, dir string) ([]string, error) {
+	caches := cacheDirs()
+	var files []string
+	err := fs.WalkDir(s, dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && name == dir:
+			return err
+		case err != nil, entry.IsDir() && name != dir && slices.Contains(caches, entry.Name()):
+			return fs.SkipDir
+		case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink:
+			files = append(files, name)
+		}
+		return ctx.Err()
+	})
+	return files, err
+}

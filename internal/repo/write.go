@@ -1,0 +1,178 @@
+package repo
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
+)
+
+// Why a write was refused. They come wrapped in a *WriteError.
+var (
+	ErrChanged    = errors.New("it changed since it was read; run again")
+	ErrUnsafePath = errors.New("it is not a plain file inside the repository")
+	ErrReadOnly   = errors.New("its folder is read-only; make it writable and run again")
+	ErrDiskFull   = errors.New("the disk is full; free some space and run again")
+)
+
+// WriteError is a write that did not happen. The file is as it was.
+type WriteError struct {
+	Path string
+	Err  error
+}
+
+func (e *WriteError) Error() string { return fmt.Sprintf("cannot write %s: %v", e.Path, e.Err) }
+func (e *WriteError) Unwrap() error { return e.Err }
+
+// Write replaces the content before with after, wholly or not at all. A nil before says that the
+// file must not exist. The path is link-free and starts at the top. The file keeps its mode and, as far
+// as this user may give files away, its owner; a new one takes its folder's. Errors are of type *WriteError.
+func (r *Repo) Write(name string, before, after []byte) error {
+	if err := r.write(name, before, after); err != nil {
+		return &WriteError{Path: name, Err: explain(err)}
+	}
+	return nil
+}
+
+func (r *Repo) write(name string, before, after []byte) error {
+	if !treefs.IsTreePath(name) || name == "." {
+		return ErrUnsafePath
+	}
+	folder, err := r.openFolder(path.Dir(name))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	base := path.Base(name)
+	model, err := verify(folder, base, before)
+	if err != nil {
+		return err
+	}
+	draft := draftPrefix(base) + rand.Text() + draftSuffix
+	err = writeDraft(folder, draft, after, model)
+	if err == nil {
+		// Syncing takes long enough for an editor to save meanwhile.
+		_, err = verify(folder, base, before)
+	}
+	if err == nil {
+		err = folder.Rename(draft, base)
+	}
+	if err != nil {
+		_ = folder.Remove(draft)
+		return err
+	}
+	removeDrafts(folder, base)
+	return nil
+}
+
+// openFolder opens a folder that is reached through no link.
+func (r *Repo) openFolder(dir string) (*os.Root, error) {
+	folder, err := os.OpenRoot(r.top)
+	if err != nil || dir == "." {
+		return folder, err
+	}
+	for element := range strings.SplitSeq(dir, "/") {
+		parent := folder
+		info, err := parent.Lstat(element)
+		if err == nil && (!info.IsDir() || strings.Contains(element, string(os.PathSeparator))) {
+			err = ErrUnsafePath
+		}
+		if err == nil {
+			folder, err = parent.OpenRoot(element)
+		}
+		_ = parent.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return folder, nil
+}
+
+// verify checks that the file holds before, and describes it or, if it is to be new, its folder.
+func verify(folder *os.Root, base string, before []byte) (fs.FileInfo, error) {
+	if strings.Contains(base, string(os.PathSeparator)) {
+		return nil, ErrUnsafePath
+	}
+	info, err := folder.Lstat(base)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && before == nil:
+		return folder.Stat(".")
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, ErrUnsafePath
+	case before == nil || info.Size() != int64(len(before)):
+		return nil, ErrChanged
+	}
+	content, err := folder.ReadFile(base)
+	if err == nil && !bytes.Equal(content, before) {
+		err = ErrChanged
+	}
+	return info, err
+}
+
+func writeDraft(folder *os.Root, draft string, content []byte, model fs.FileInfo) error {
+	mode := model.Mode().Perm()
+	if model.IsDir() {
+		mode = 0o644 // As the engines write a lock.
+	}
+	file, err := folder.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	// Some mounted file systems have neither modes nor owners to set.
+	_ = file.Chmod(mode)
+	copyOwner(file, model)
+	if _, err = file.Write(content); err == nil {
+		err = file.Sync()
+	}
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
+// A draft's name starts with a dot, so the engines pass over one that a killed run left.
+const (
+	draftMark   = ".lock-guard-"
+	draftSuffix = ".tmp"
+)
+
+func draftPrefix(base string) string { return "." + strings.TrimPrefix(base, ".") + draftMark }
+
+func isDraft(base string) bool {
+	return strings.HasSuffix(base, draftSuffix) && strings.HasPrefix(base, ".") && strings.Contains(base, draftMark)
+}
+
+// removeDrafts clears what killed runs left of a file that has just been replaced.
+// If a live run owns such a draft, its write was about to be refused anyway.
+func removeDrafts(folder *os.Root, base string) {
+	entries, _ := fs.ReadDir(folder.FS(), ".")
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix(base)) && isDraft(entry.Name()) {
+			_ = folder.Remove(entry.Name())
+		}
+	}
+}
+
+// explain replaces the system's error, which names a draft, with one that names the next step.
+func explain(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return ErrChanged
+	case isDiskFull(err):
+		return ErrDiskFull
+	case errors.Is(err, fs.ErrPermission), isReadOnlyDisk(err):
+		return ErrReadOnly
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		return cause
+	}
+	return err
+}
