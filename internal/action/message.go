@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/action/github"
-	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 const (
@@ -61,7 +61,7 @@ var activeInMessage = regexp.MustCompile(`(?i)[@#\[]|://|\bgh-\d|\*\*\*`)
 // inertInMessage percent-encodes what GitHub acts on in a commit message, which
 // has no quoting: mentions, references that close issues, and markers that skip CI.
 func inertInMessage(text string) string {
-	return activeInMessage.ReplaceAllStringFunc(runner.Visible(text), func(active string) string {
+	return activeInMessage.ReplaceAllStringFunc(safetext.Visible(text), func(active string) string {
 		return fmt.Sprintf("%%%02X%s", active[0], active[1:])
 	})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/report/progress"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Config is the process that the runner started.
@@ -108,7 +109,7 @@ func (r *run) connect() (*github.Client, error) {
 		UserAgent: "lock-guard/" + r.config.Version,
 		Transport: httpclient.New(httpclient.Config{Env: r.config.Env}).Transport(),
 		Wait: func(ctx context.Context, pause time.Duration, cause error) error {
-			fmt.Fprintln(r.config.Stderr, runner.Inert(fmt.Sprintf("%v; trying again in %s", cause, pause)))
+			fmt.Fprintln(r.config.Stderr, safetext.Inert(fmt.Sprintf("%v; trying again in %s", cause, pause)))
 			select {
 			case <-time.After(pause):
 				return nil

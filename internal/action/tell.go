@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // tell reports the result in every place that the inputs ask for.
@@ -42,7 +43,7 @@ func (r *run) finish(res result, summary string, logErr error) pipeline.ExitCode
 	env := r.config.Env
 	err := errors.Join(logErr, r.annotate(res.Report), runner.AddSummary(env, summary), runner.SetOutputs(env, outputsOf(res)))
 	if err != nil {
-		fmt.Fprintln(r.config.Stderr, runner.Inert("lock-guard: "+err.Error()))
+		fmt.Fprintln(r.config.Stderr, safetext.Inert("lock-guard: "+err.Error()))
 		return failing(res.Code)
 	}
 	return res.Code

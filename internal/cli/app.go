@@ -10,8 +10,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Process is what the operating system gives a program.
@@ -87,5 +87,5 @@ func (c *cli) complain(err error) {
 		}
 		return
 	}
-	fmt.Fprintln(c.Stderr, "lock-guard:", runner.Inert(err.Error()))
+	fmt.Fprintln(c.Stderr, "lock-guard:", safetext.Inert(err.Error()))
 }

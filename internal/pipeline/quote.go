@@ -38,11 +38,7 @@ func quote(content []byte, number int) string {
 			return ""
 		}
 		// Reports travel further than the code.
-		text := []rune(safetext.Code(strings.TrimRight(string(line), " \t\r\n")))
-		if len(text) > longest {
-			return string(text[:longest]) + "..."
-		}
-		return string(text)
+		return safetext.Truncate(safetext.Code(strings.TrimRight(string(line), " \t\r\n")), longest)
 	}
 	return ""
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Diff writes changes as a patch for git apply. It holds the files' own bytes,
@@ -30,7 +30,7 @@ func Diff(w io.Writer, changes []plan.Change) error {
 // patchName spells a path so that git reads it whole.
 func patchName(name string) string {
 	switch {
-	case strings.ContainsAny(name, "\"\\\t") || runner.Visible(name) != name:
+	case strings.ContainsAny(name, "\"\\\t") || safetext.Visible(name) != name:
 		return strconv.Quote(name)
 	case strings.Contains(name, " "):
 		return name + "\t"
@@ -59,7 +59,7 @@ func InertDiff(w io.Writer, changes []plan.Change, style Style) error {
 		case '-':
 			text = style.paint(red, text)
 		default:
-			text = runner.Inert(text)
+			text = safetext.Inert(text)
 		}
 		if _, err := fmt.Fprint(w, mark, text, ending); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // GitHub writes the new findings as workflow commands, then the notes and the
@@ -20,7 +21,7 @@ func GitHub(w io.Writer, r Report) error {
 		}
 	}
 	for _, line := range append(slices.Clone(r.Notes), verdictOf(r).String()) {
-		fmt.Fprintln(&out, runner.Inert(line))
+		fmt.Fprintln(&out, safetext.Inert(line))
 	}
 	_, err := out.WriteTo(w)
 	return err

@@ -8,6 +8,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
@@ -118,12 +120,12 @@ func (d mdDocument) render(rows int) string {
 func repairAdvice(command string, fresh, existing []rules.Finding) string {
 	var repaired []string
 	if n := countFixable(fresh); n > 0 && len(existing) > 0 {
-		repaired = append(repaired, quantity(n, "new finding"))
+		repaired = append(repaired, english.Plural(n, "new finding", ""))
 	} else if n > 0 {
-		repaired = append(repaired, quantity(n, "finding"))
+		repaired = append(repaired, english.Plural(n, "finding", ""))
 	}
 	if n := countFixable(existing); n > 0 {
-		repaired = append(repaired, quantity(n, "existing finding"))
+		repaired = append(repaired, english.Plural(n, "existing finding", ""))
 	}
 	if command == "" || len(repaired) == 0 {
 		return ""

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -52,7 +54,7 @@ func coverageSections(coverage []plan.Coverage) []mdSection {
 		}
 		section.rows = append(section.rows, mdRow(cells...))
 	}
-	label := fmt.Sprintf("%s of %s locked for every wanted platform", thousands(complete), quantity(len(roots), "root"))
+	label := fmt.Sprintf("%s of %s locked for every wanted platform", thousands(complete), english.Plural(len(roots), "root", ""))
 	if !withGaps {
 		section.fold = label
 		return []mdSection{section}

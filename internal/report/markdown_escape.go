@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // maxInlineBytes keeps one odd name or message from filling a page.
@@ -83,7 +83,7 @@ func codeSpan(text string) string {
 func mdBlock(language, text string) string {
 	var body strings.Builder
 	for line := range strings.Lines(text) {
-		body.WriteString(runner.Visible(strings.TrimRight(line, "\r\n")) + "\n")
+		body.WriteString(safetext.Visible(strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	fence := fenceFor(text, 3)
 	return fence + language + "\n" + body.String() + fence
@@ -102,7 +102,7 @@ func mdLink(label, address string) string {
 		return label
 	}
 	escaper := strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C", "`", "%60", "&", "&amp;")
-	return "[" + label + "](" + escaper.Replace(runner.Visible(address)) + ")"
+	return "[" + label + "](" + escaper.Replace(safetext.Visible(address)) + ")"
 }
 
 // mdRow joins cells of inline Markdown. A table splits at a bar even inside code.
@@ -115,14 +115,7 @@ func mdRow(cells ...string) string {
 }
 
 func inlineText(text string) string {
-	if len(text) > maxInlineBytes {
-		end := maxInlineBytes
-		for end > maxInlineBytes-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-			end--
-		}
-		text = text[:end] + "…"
-	}
-	return runner.Visible(strings.ReplaceAll(text, "\t", " "))
+	return safetext.Visible(strings.ReplaceAll(safetext.Truncate(text, maxInlineBytes), "\t", " "))
 }
 
 // pathAsURI percent-encodes a slash path so that it is a relative reference.

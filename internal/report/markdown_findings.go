@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
@@ -27,7 +29,7 @@ func (p Page) existingFindings(findings []rules.Finding) []mdSection {
 	}
 	section := p.findingsSection(findings)
 	section.heading = "Existing findings"
-	section.fold = quantity(len(findings), "finding") + " from before this change, not held against it"
+	section.fold = english.Plural(len(findings), "finding", "") + " from before this change, not held against it"
 	return []mdSection{section}
 }
 
@@ -50,7 +52,7 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 		overview.rows = append(overview.rows, mdRow(severityIcon(first.Severity), mdCode(string(first.Rule))+" "+mdProse(rule.Summary),
 			thousands(len(group)), thousands(len(roots)), thousands(countFixable(group))))
 		list := p.findingsTable(group)
-		list.fold = fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(string(first.Rule)), quantity(len(group), first.Severity.String()))
+		list.fold = fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(string(first.Rule)), english.Plural(len(group), first.Severity.String(), ""))
 		overview.inner = append(overview.inner, list)
 	}
 	return overview
@@ -124,5 +126,5 @@ func changeSections(r Report) []mdSection {
 		}
 		section.rows = append(section.rows, mdRow(file, strings.Join(steps, "<br>")))
 	}
-	return []mdSection{section.foldIfLong(quantity(len(r.Changes), "file"))}
+	return []mdSection{section.foldIfLong(english.Plural(len(r.Changes), "file", ""))}
 }

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -112,7 +114,7 @@ func TestAPageShrinksToItsLimit(t *testing.T) {
 }
 
 func TestLargeCountsAreGrouped(t *testing.T) {
-	if got := quantity(1002003, "root"); got != "1,002,003 roots" {
+	if got := english.Plural(1002003, "root", ""); got != "1,002,003 roots" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -158,7 +160,7 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 			t.Errorf("%q leaves GitHub something to link:\n%s", text, prose)
 		}
 		shown := html.UnescapeString(tag.ReplaceAllString(page, ""))
-		if n := strings.Count(shown, runner.Visible(strings.TrimSpace(text))); n < 10 && !strings.Contains(text, "`") {
+		if n := strings.Count(shown, safetext.Visible(strings.TrimSpace(text))); n < 10 && !strings.Contains(text, "`") {
 			t.Errorf("%q is shown as it is in only %d of its places:\n%s", text, n, shown)
 		}
 	}

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -37,7 +39,7 @@ func SARIF(w io.Writer, r Report, version string) error {
 	notes := slices.Clone(r.Notes)
 	if extra := len(run.Results) - maxSARIFResults; extra > 0 {
 		run.Results = run.Results[:maxSARIFResults]
-		notes = append(notes, "left out, as code scanning takes no more: "+quantity(extra, "finding"))
+		notes = append(notes, "left out, as code scanning takes no more: "+english.Plural(extra, "finding", ""))
 	}
 	for _, note := range notes {
 		invocation := &run.Invocations[0]
@@ -133,7 +135,7 @@ func sarifText(lines ...string) sarifMessage {
 	escaper := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		escaped[i] = escaper.Replace(runner.Visible(line))
+		escaped[i] = escaper.Replace(safetext.Visible(line))
 	}
 	return sarifMessage{Text: strings.Join(escaped, "\n")}
 }

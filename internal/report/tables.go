@@ -10,9 +10,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -35,9 +37,9 @@ func Roots(w io.Writer, estate discover.Estate, all bool, style Style) error {
 	if all && len(estate.Others) > 0 {
 		style.writeTable(out, []string{"NOT A ROOT", "WHY"}, each(estate.Others, func(f discover.Folder) []textCell { return plainCells(f.Path, f.Reason) }))
 	}
-	fmt.Fprint(out, quantity(len(estate.Roots), "root"), ".")
+	fmt.Fprint(out, english.Plural(len(estate.Roots), "root", ""), ".")
 	if !all && len(estate.Others) > 0 {
-		fmt.Fprintf(out, " --all also lists %s.", quantity(len(estate.Others), "other folder"))
+		fmt.Fprintf(out, " --all also lists %s.", english.Plural(len(estate.Others), "other folder", ""))
 	}
 	fmt.Fprintln(out)
 	return out.Flush()
@@ -90,7 +92,7 @@ func plainCells(texts ...string) []textCell {
 // writeTable aligns the columns by what is seen of them, which text/tabwriter cannot do for coloured text.
 func (s Style) writeTable(out io.Writer, header []string, rows [][]textCell) {
 	rows = slices.Insert(rows, 0, each(header, func(text string) textCell { return textCell{text, bold} }))
-	width := func(c textCell) int { return utf8.RuneCountInString(runner.Inert(c.text)) }
+	width := func(c textCell) int { return utf8.RuneCountInString(safetext.Inert(c.text)) }
 	widths := make([]int, len(header))
 	for _, row := range rows {
 		for i, c := range row {

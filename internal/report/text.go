@@ -8,9 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Style says how text is shown.
@@ -33,7 +35,7 @@ const (
 
 // paint shows text, which may come from anywhere, as text and in a colour.
 func (s Style) paint(c colour, text string) string {
-	text = runner.Inert(text)
+	text = safetext.Inert(text)
 	if !s.Colour || c == "" {
 		return text
 	}
@@ -86,7 +88,7 @@ func (s Style) writeChange(out io.Writer, change plan.Change) {
 	}
 	fmt.Fprintf(out, "%s %s\n", s.paint(green, verb), s.paint(bold, change.Path))
 	for _, step := range change.Steps {
-		fmt.Fprintf(out, "    %s\n", runner.Inert(step))
+		fmt.Fprintf(out, "    %s\n", safetext.Inert(step))
 	}
 	fmt.Fprintln(out)
 }
@@ -99,15 +101,15 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 	if f.Existing {
 		label = s.paint(faint, "existing "+f.Severity.String()+":")
 	}
-	fmt.Fprintf(out, "%s %s %s\n", label, runner.Inert(f.Message), s.paint(faint, "["+string(f.Rule)+"]"))
+	fmt.Fprintf(out, "%s %s %s\n", label, safetext.Inert(f.Message), s.paint(faint, "["+string(f.Rule)+"]"))
 	if f.Quote != "" {
-		fmt.Fprintf(out, "  %s %s\n", s.paint(faint, strconv.Itoa(f.Pos.Line)+" |"), runner.Inert(f.Quote))
+		fmt.Fprintf(out, "  %s %s\n", s.paint(faint, strconv.Itoa(f.Pos.Line)+" |"), safetext.Inert(f.Quote))
 	}
 	for _, related := range f.Related {
-		fmt.Fprintf(out, "    %s\n", runner.Inert(related.Pos.String()+": "+related.Message))
+		fmt.Fprintf(out, "    %s\n", safetext.Inert(related.Pos.String()+": "+related.Message))
 	}
 	for _, line := range explanationOf(f) {
-		fmt.Fprintf(out, "    %s\n", runner.Inert(line))
+		fmt.Fprintf(out, "    %s\n", safetext.Inert(line))
 	}
 	fmt.Fprintln(out)
 }
@@ -115,18 +117,18 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 // writeTally ends a report with its notes, its counts and the next step.
 func (s Style) writeTally(out io.Writer, r Report) {
 	for _, note := range r.Notes {
-		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), runner.Inert(note))
+		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), safetext.Inert(note))
 	}
 	v := verdictOf(r)
 	line := []string{s.paint(colourOf(v.worst), v.headline) + v.rest}
 	if r.DryRun {
-		line = append(line, "Without --dry-run, "+quantity(len(r.Changes), "file")+" would change.")
+		line = append(line, "Without --dry-run, "+english.Plural(len(r.Changes), "file", "")+" would change.")
 	}
 	if fixable := r.Tally().Fixable; fixable > 0 {
-		line = append(line, fmt.Sprintf("`%s` repairs %s.", runner.Inert(r.FixCommand), thousands(fixable)))
+		line = append(line, fmt.Sprintf("`%s` repairs %s.", safetext.Inert(r.FixCommand), thousands(fixable)))
 	}
 	if slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Shortfall > 0 && !f.Existing }) {
-		line = append(line, fmt.Sprintf("Where the registry answers, `%s` adds the missing platforms.", runner.Inert(r.FixCommand)))
+		line = append(line, fmt.Sprintf("Where the registry answers, `%s` adds the missing platforms.", safetext.Inert(r.FixCommand)))
 	}
 	fmt.Fprintln(out, strings.Join(line, " "))
 }

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"path"
-	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 )
@@ -28,10 +30,10 @@ func verdictOf(r Report) verdict {
 	}{{rules.Error, tally.Errors}, {rules.Warning, tally.Warnings}, {rules.Notice, tally.Notices}} {
 		if level.count > 0 {
 			v.worst = max(v.worst, level.severity)
-			counts = append(counts, quantity(level.count, level.severity.String()))
+			counts = append(counts, english.Plural(level.count, level.severity.String(), ""))
 		}
 	}
-	roots := quantity(len(r.Roots), "root")
+	roots := english.Plural(len(r.Roots), "root", "")
 	switch {
 	case len(counts) > 0 && tally.Roots > 0:
 		v.headline, v.rest = strings.Join(counts, ", "), fmt.Sprintf(" in %s of %s.", thousands(tally.Roots), roots)
@@ -47,10 +49,10 @@ func verdictOf(r Report) verdict {
 		v.headline, v.rest = "No findings", " in "+roots+"."
 	}
 	if len(r.Changes) > 0 && !r.DryRun {
-		v.rest += " Changed " + quantity(len(r.Changes), "file") + "."
+		v.rest += " Changed " + english.Plural(len(r.Changes), "file", "") + "."
 	}
 	if tally.Existing > 0 {
-		v.rest += " The base already had " + quantity(tally.Existing, "finding") + "."
+		v.rest += " The base already had " + english.Plural(tally.Existing, "finding", "") + "."
 	}
 	return v
 }
@@ -71,16 +73,4 @@ func firstFew(names []string, limit int) string {
 	return strings.Join(names[:limit], ", ") + " and " + thousands(len(names)-limit) + " more"
 }
 
-func quantity(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return thousands(n) + " " + noun
-}
-
-func thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
-}
+func thousands(n int) string { return humanize.Comma(int64(n)) }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/google/go-github/v62/github"
+
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Kind sorts faults by what the caller can do about them.
@@ -137,9 +139,5 @@ func askedPause(header http.Header) *time.Duration {
 
 func oneLine(text string) string {
 	const limit = 300
-	line := strings.Join(strings.Fields(text), " ")
-	if len(line) > limit {
-		return strings.ToValidUTF8(line[:limit], "") + "…"
-	}
-	return line
+	return safetext.Truncate(strings.Join(strings.Fields(text), " "), limit)
 }

@@ -5,7 +5,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Level is the weight of an annotation.
@@ -50,10 +51,10 @@ func Annotate(w io.Writer, a Annotation) error {
 	}
 	lines := make([]string, len(a.Lines))
 	for i, line := range a.Lines {
-		lines[i] = Inert(line)
+		lines[i] = safetext.Inert(line)
 	}
 	name := strings.TrimSpace(string(a.Level) + " " + strings.Join(properties, ","))
-	return command(w, name, shorten(strings.Join(lines, "\n"), maxMessageBytes))
+	return command(w, name, safetext.Truncate(strings.Join(lines, "\n"), maxMessageBytes))
 }
 
 // Mask has the runner hide secret in the log, the annotations and the summary
@@ -75,17 +76,5 @@ func escapeData(text string) string {
 }
 
 func escapeProperty(text string) string {
-	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeData(Inert(text)))
-}
-
-func shorten(text string, limit int) string {
-	const ellipsis = "…"
-	if len(text) <= limit {
-		return text
-	}
-	end := limit - len(ellipsis)
-	for !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + ellipsis
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeData(safetext.Inert(text)))
 }

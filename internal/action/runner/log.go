@@ -3,41 +3,11 @@ package runner
 import (
 	"bytes"
 	"io"
-	"strconv"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/org/lock-guard/internal/safetext"
 )
-
-// Inert returns text as one line in which neither the runner nor a terminal
-// finds a command. The runner takes "::" at the start of a line, also after
-// blanks, and "##[" anywhere in it.
-func Inert(text string) string {
-	line := strings.ReplaceAll(Visible(text), "##[", "## [")
-	if rest := strings.TrimLeftFunc(line, unicode.IsSpace); strings.HasPrefix(rest, "::") {
-		return line[:len(line)-len(rest)] + `\` + rest
-	}
-	return line
-}
-
-// Visible spells out, as Go would in a string, what would break a line, steer
-// a terminal or reorder the text around it. Tabs stay.
-func Visible(text string) string {
-	var out strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		malformed := r == utf8.RuneError && size == 1
-		if malformed || r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
-			quoted := strconv.QuoteToASCII(text[:size])
-			out.WriteString(quoted[1 : len(quoted)-1])
-		} else {
-			out.WriteString(text[:size])
-		}
-		text = text[size:]
-	}
-	return out.String()
-}
 
 // Log is a writer to the step's log through which any text stays text. The
 // runner reads commands from both standard output and standard error. A Log is
@@ -62,7 +32,7 @@ func (l *Log) Write(p []byte) (int, error) {
 		if !whole {
 			break
 		}
-		lines.WriteString(Inert(strings.TrimSuffix(string(l.pending), "\r")) + "\n")
+		lines.WriteString(safetext.Inert(strings.TrimSuffix(string(l.pending), "\r")) + "\n")
 		l.pending, rest = l.pending[:0], after
 	}
 	if lines.Len() > 0 {
@@ -80,7 +50,7 @@ func (l *Log) Close() error {
 	if len(l.pending) == 0 {
 		return nil
 	}
-	line := Inert(string(l.pending)) + "\n"
+	line := safetext.Inert(string(l.pending)) + "\n"
 	l.pending = nil
 	_, err := io.WriteString(l.out, line)
 	return err

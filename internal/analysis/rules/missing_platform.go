@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -18,7 +20,7 @@ func missingPlatform(s subject, standing survey.Standing) []Finding {
 	case f.Shortfall > 0:
 		h1s := len(standing.Covered) + len(standing.Strays)
 		wanted := len(standing.Covered) + len(standing.Undecided)
-		f.Message = fmt.Sprintf("%s has %s for %s", s.Release(), count(h1s, "h1 hash"), count(wanted, "platform"))
+		f.Message = fmt.Sprintf("%s has %s for %s", s.Release(), english.Plural(h1s, "h1 hash", ""), english.Plural(wanted, "platform", ""))
 	default:
 		return nil
 	}
@@ -30,7 +32,7 @@ func missingPlatform(s subject, standing survey.Standing) []Finding {
 
 func coverage(standing survey.Standing) string {
 	covered := provider.JoinPlatforms(slices.Concat(standing.Covered, standing.Extra))
-	others := count(len(standing.Strays), "other platform")
+	others := english.Plural(len(standing.Strays), "other platform", "")
 	switch {
 	case len(standing.Strays) > 0 && covered == "":
 		return "for " + others + " only"

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -56,7 +58,7 @@ func isVerdict(failure survey.Failure) bool {
 
 func (g gap) finding() Finding {
 	f := Finding{Rule: Unchecked, Roots: g.roots, Subject: g.fault.Host}
-	what := count(len(g.providers), "provider")
+	what := english.Plural(len(g.providers), "provider", "")
 	if len(g.providers) == 1 {
 		f.Provider = slices.Collect(maps.Keys(g.providers))[0]
 		what = f.Provider.Namespace + "/" + f.Provider.Type

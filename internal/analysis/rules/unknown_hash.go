@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -14,7 +16,7 @@ func unknownHash(s subject, standing survey.Standing) []Finding {
 	}
 	f := s.finding(UnknownHash)
 	f.Subject = listHashes(standing.Unknown, len(standing.Unknown))
-	f.Message = fmt.Sprintf("%s is locked with %s that no file of that release has", s.Release(), count(len(standing.Unknown), "hash"))
+	f.Message = fmt.Sprintf("%s is locked with %s that no file of that release has", s.Release(), english.Plural(len(standing.Unknown), "hash", ""))
 	f.Details = []string{"locked: " + listHashes(standing.Unknown, shownHashes)}
 	if len(standing.MissingChecksums) > 0 {
 		f.Details = append(f.Details, "signed, but not locked: "+listHashes(standing.MissingChecksums, shownHashes))

@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
@@ -36,7 +38,7 @@ func joinBlocked(blocker string, calls []Finding) Finding {
 	if len(calls) == 1 {
 		return f
 	}
-	f.Message = fmt.Sprintf("%s were not read: %s", count(len(calls), "module call"), blocker)
+	f.Message = fmt.Sprintf("%s were not read: %s", english.Plural(len(calls), "module call", ""), blocker)
 	for _, call := range calls[1:] {
 		f.Roots = append(f.Roots, call.Roots...)
 		if len(f.Related) < maxRelated {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -61,7 +63,7 @@ func driftFinding(byNumber map[uint64]major) (f Finding, drifts bool) {
 	for _, number := range slices.Sorted(maps.Keys(byNumber)) {
 		m := byNumber[number]
 		f.Roots = append(f.Roots, m.roots...)
-		spread = append(spread, fmt.Sprintf("%d.x in %s", number, count(len(m.roots), "root")))
+		spread = append(spread, fmt.Sprintf("%d.x in %s", number, english.Plural(len(m.roots), "root", "")))
 		if m.checked && f.Pos.IsZero() {
 			f.Pos, f.Provider, f.Version = m.first, m.release.Address, m.release.Version
 		} else {

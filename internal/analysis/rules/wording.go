@@ -9,17 +9,6 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// count gives a number and a noun that takes "s" or "es", as in "2 hashes".
-func count(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case strings.HasSuffix(noun, "sh"):
-		return fmt.Sprintf("%d %ses", n, noun)
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // lines returns the texts that are not empty.
 func lines(texts ...string) []string {
 	var kept []string

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"sync"
+
+	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -63,12 +64,7 @@ func eachChoice(sites []Site, visit func(Site, *Choice)) {
 
 // gather calls lookUp for all keys at once.
 func gather[K comparable, V any](keys []K, lookUp func(K) V) map[K]V {
-	values := make([]V, len(keys))
-	var group sync.WaitGroup
-	for i, key := range keys {
-		group.Go(func() { values[i] = lookUp(key) })
-	}
-	group.Wait()
+	values := iter.Mapper[K, V]{MaxGoroutines: len(keys)}.Map(keys, func(key *K) V { return lookUp(*key) })
 	gathered := make(map[K]V, len(keys))
 	for i, key := range keys {
 		gathered[key] = values[i]

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/repo/treefs"
@@ -47,8 +47,9 @@ func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
 // Sites reads the roots of an estate, and every lock in it.
 func (r Reader) Sites(ctx context.Context, estate discover.Estate) []Site {
 	r.parsed = new(memo.Map[[sha256.Size]byte, Lock])
-	sites := make([]Site, len(estate.Roots))
-	inParallel(len(sites), func(i int) { sites[i] = r.rootSite(ctx, estate.Roots[i]) })
+	// Reading a root may wait for the network, so more are read at once than there are cores.
+	roots := iter.Mapper[discover.Root, Site]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
+	sites := roots.Map(estate.Roots, func(root *discover.Root) Site { return r.rootSite(ctx, *root) })
 
 	folders := slices.DeleteFunc(slices.Clone(estate.Others), func(f discover.Folder) bool { return !f.HasLock })
 	for _, site := range sites {
@@ -56,26 +57,11 @@ func (r Reader) Sites(ctx context.Context, estate discover.Estate) []Site {
 			folders = append(folders, discover.Folder{Path: path.Dir(root.SeedLock), Engine: root.Engine})
 		}
 	}
-	others := make([]Site, len(folders))
-	inParallel(len(others), func(i int) { others[i] = r.site(folders[i].Path, folders[i].Engine, true) })
+	others := iter.Map(folders, func(f *discover.Folder) Site { return r.site(f.Path, f.Engine, true) })
 
 	sites = joinByLock(append(sites, others...))
 	r.markUsedElsewhere(sites)
 	return sites
-}
-
-// inParallel calls do for each index below n. A call may wait for the network,
-// so more run at once than there are cores.
-func inParallel(n int, do func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(max(32, 4*runtime.GOMAXPROCS(0)))
-	for i := range n {
-		group.Go(func() error {
-			do(i)
-			return nil
-		})
-	}
-	_ = group.Wait()
 }
 
 func (r Reader) site(dir string, engine provider.Engine, hasLock bool) Site {

@@ -86,11 +86,7 @@ func scrub(stderr string, secrets []string) string {
 			message = strings.ReplaceAll(message, secret, "***")
 		}
 	}
-	message = safetext.Message(message)
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
-	}
-	return message
+	return safetext.Truncate(safetext.Message(message), maxMessage)
 }
 
 func isAdvice(line string) bool {

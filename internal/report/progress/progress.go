@@ -6,8 +6,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/remote/registry"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -43,10 +43,10 @@ func (p *Display) Update(news registry.Progress) {
 	switch {
 	case p.closed:
 	case p.width > 0:
-		line := []rune(runner.Inert(p.summary(news.Release)))
+		line := []rune(safetext.Inert(p.summary(news.Release)))
 		fmt.Fprint(p.out, clearLine, string(line[:min(len(line), p.width-1)]))
 	case !begun:
-		fmt.Fprintln(p.out, runner.Inert("downloading "+news.Release.String()))
+		fmt.Fprintln(p.out, safetext.Inert("downloading "+news.Release.String()))
 	}
 }
 

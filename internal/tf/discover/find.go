@@ -3,10 +3,9 @@ package discover
 import (
 	"context"
 	"io/fs"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
+
+	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -42,7 +41,7 @@ func (r *repository) read(ctx context.Context, summaries Summarizer, request Req
 	r.findTerraspaceProjects()
 	r.findAtmosProjects()
 	units := terragrunt.NewReader(r.files, r.listed, request.Env)
-	err := r.inParallel(ctx, func(f *folder) {
+	err := r.eachFolder(ctx, func(f *folder) {
 		r.readLinks(f)
 		r.readLockEngine(f)
 		r.readTerramate(f)
@@ -61,24 +60,20 @@ func (r *repository) read(ctx context.Context, summaries Summarizer, request Req
 		r.findSeedLock(f)
 		engines.choose(f)
 	}
-	return r.inParallel(ctx, func(f *folder) {
+	return r.eachFolder(ctx, func(f *folder) {
 		if len(f.configs) > 0 {
 			f.summary = summaries.Summary(f.path, f.engine)
 		}
 	})
 }
 
-func (r *repository) inParallel(ctx context.Context, work func(*folder)) error {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(r.folders)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				work(r.folders[i])
-			}
-		})
-	}
-	workers.Wait()
+// eachFolder calls work for all folders in parallel, until ctx ends.
+func (r *repository) eachFolder(ctx context.Context, work func(*folder)) error {
+	iter.ForEach(r.folders, func(f **folder) {
+		if ctx.Err() == nil {
+			work(*f)
+		}
+	})
 	return context.Cause(ctx)
 }
 

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // maxMessage bounds a message in bytes, since it may quote a stranger's text.
@@ -53,9 +55,4 @@ func lowerFirst(text string) string {
 }
 
 // Shorten cuts a text that is too long for a message.
-func Shorten(text string) string {
-	if len(text) <= maxMessage {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxMessage], "") + "..."
-}
+func Shorten(text string) string { return safetext.Truncate(text, maxMessage) }

@@ -1,5 +1,3 @@
-// Package safetext keeps the credentials that an address may hold out of what is
-// shown or stored. It works on text, since a mistyped address does not parse.
 package safetext
 
 import (
@@ -8,6 +6,7 @@ import (
 	"strings"
 )
 
+// Credentials are removed from text, not from a parsed URL, because a mistyped address does not parse.
 // A password may hold a slash, a "?" or an "@", so after a colon the last "@" ends the user.
 var (
 	getterAndScheme = regexp.MustCompile(`^(?:[\w+.-]+::)?(?:[\w+.-]+://)?`)
