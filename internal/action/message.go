@@ -25,7 +25,7 @@ const (
 var trailerLine = regexp.MustCompile(`(?m)^` + trailerKey + `([0-9a-f]+)\s*\z`)
 
 // draftCommit makes the commit for changes. message is the user's, or empty.
-func draftCommit(message string, to destination, changes []plan.Change) github.Draft {
+func draftCommit(message string, to destination, changes []plan.Change) github.NewCommit {
 	headline, body, _ := strings.Cut(cmp.Or(message, defaultHeadline+"\n"+listChanges(changes)), "\n")
 	var paragraphs []string
 	if body = strings.TrimSpace(body); body != "" {
@@ -34,7 +34,7 @@ func draftCommit(message string, to destination, changes []plan.Change) github.D
 	if to.dependabot {
 		paragraphs = append(paragraphs, dependabotSkip)
 	}
-	draft := github.Draft{Parent: string(to.head), Headline: strings.TrimSpace(headline)}
+	draft := github.NewCommit{Parent: string(to.head), Headline: strings.TrimSpace(headline)}
 	for _, change := range changes {
 		draft.Files = append(draft.Files, github.File{Path: change.Path, Content: change.After})
 	}

@@ -97,7 +97,7 @@ func (p *proposal) linked(res result) result {
 }
 
 // holds reports whether the branch is already the commit that draft would make.
-func (p *proposal) holds(draft github.Draft) (github.Commit, bool) {
+func (p *proposal) holds(draft github.NewCommit) (github.Commit, bool) {
 	if len(p.commits) != 1 {
 		return github.Commit{}, false
 	}
@@ -108,7 +108,7 @@ func (p *proposal) holds(draft github.Draft) (github.Commit, bool) {
 // push makes the branch one commit on top of the base. The commit is made
 // aside and swapped in: GitHub closes a pull request whose branch equals its
 // base even for a moment.
-func (p *proposal) push(ctx context.Context, draft github.Draft) (made github.Commit, err error) {
+func (p *proposal) push(ctx context.Context, draft github.NewCommit) (made github.Commit, err error) {
 	if p.tip == "" {
 		if err := p.github.CreateBranch(ctx, p.branch, draft.Parent); err != nil {
 			return made, err

@@ -15,7 +15,7 @@ import (
 // withhold is the result when repairs are not delivered: the findings stand, and the patch is shown.
 func (r *run) withhold(verdict *pipeline.Verdict, judged repo.CommitID, obstacle error) result {
 	res := result{Outcome: verdict.Found(), shown: judged}
-	_, fromGitHub := errors.AsType[*github.Fault](obstacle)
+	_, fromGitHub := errors.AsType[*github.Error](obstacle)
 	if len(verdict.Changes()) == 0 && !fromGitHub {
 		return res
 	}
@@ -55,7 +55,7 @@ func (r *run) weigh(obstacle error) (runner.Level, pipeline.ExitCode) {
 
 // explain adds the next step to what went wrong with a call of the API.
 func explain(err error) string {
-	fault, ok := errors.AsType[*github.Fault](err)
+	fault, ok := errors.AsType[*github.Error](err)
 	switch {
 	case !ok:
 		return err.Error()

@@ -55,14 +55,14 @@ func (c *cli) roots(ctx context.Context, o options.Options, paths []string, all 
 		if note != "" {
 			c.complain(errors.New(note))
 		}
-		estate, err := session.Estate(ctx, base)
+		layout, err := session.Layout(ctx, base)
 		switch {
 		case err != nil:
 			return err
 		case o.Format == options.JSON:
-			return report.RootsJSON(c.Stdout, estate, all)
+			return report.RootsJSON(c.Stdout, layout, all)
 		}
-		return report.Roots(c.Stdout, estate, all, c.style())
+		return report.Roots(c.Stdout, layout, all, c.style())
 	})
 }
 

@@ -64,29 +64,29 @@ func (c change) touches(names ...string) bool {
 	return false
 }
 
-// split parts an estate into what a change can affect, and the other roots. It asks no host.
-func (v view) split(ctx context.Context, estate discover.Estate, c change) (affected discover.Estate, bystanders []discover.Root) {
+// split parts a layout into what a change can affect, and the other roots. It asks no host.
+func (v view) split(ctx context.Context, layout discover.Layout, c change) (affected discover.Layout, bystanders []discover.Root) {
 	if c.everything {
-		return estate, nil
+		return layout, nil
 	}
 	reader := v.reader()
 	reader.Trees = v.local
 	touched := map[string]bool{}
-	for _, site := range reader.Sites(ctx, estate) {
+	for _, site := range reader.Sites(ctx, layout) {
 		if c.touches(site.Lock.Path) || c.touches(site.Dirs...) || slices.ContainsFunc(site.Roots, c.touchesRoot) {
 			for _, dir := range site.Dirs {
 				touched[dir] = true
 			}
 		}
 	}
-	for _, root := range estate.Roots {
+	for _, root := range layout.Roots {
 		if touched[root.Path] {
 			affected.Roots = append(affected.Roots, root)
 		} else {
 			bystanders = append(bystanders, root)
 		}
 	}
-	for _, folder := range estate.Others {
+	for _, folder := range layout.Others {
 		if touched[folder.Path] || c.touches(folder.Path) {
 			affected.Others = append(affected.Others, folder)
 		}
@@ -100,17 +100,17 @@ func (c change) touchesRoot(root survey.Root) bool {
 
 // reclassified returns the folders of head whose standing is not what it was in
 // base, though their own files may be: a module that lost its last caller, say.
-func reclassified(base, head discover.Estate) map[string]bool {
+func reclassified(base, head discover.Layout) map[string]bool {
 	type standing struct {
 		root, probable, deadPins bool
 		engine                   provider.Engine
 	}
-	standings := func(estate discover.Estate) map[string]standing {
+	standings := func(layout discover.Layout) map[string]standing {
 		all := map[string]standing{}
-		for _, root := range estate.Roots {
+		for _, root := range layout.Roots {
 			all[root.Path] = standing{root: true, probable: root.Probable, engine: root.Engine}
 		}
-		for _, folder := range estate.Others {
+		for _, folder := range layout.Others {
 			all[folder.Path] = standing{deadPins: !folder.DeadPins.IsZero()}
 		}
 		return all

@@ -39,7 +39,7 @@ func (s *Session) Judge(ctx context.Context, request Request) (*Verdict, error) 
 		return nil, err
 	}
 	head := s.view(request.Head, settings)
-	checked, err := head.estate(local)
+	checked, err := head.layout(local)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func releaseNotes(release survey.Release) []string {
 	}
 	misreported := slices.DeleteFunc(release.Platforms(), func(platform provider.Platform) bool {
 		pkg := release.Packages[platform]
-		return pkg.Stated == "" || pkg.Stated == pkg.H1
+		return pkg.ReportedH1 == "" || pkg.ReportedH1 == pkg.H1
 	})
 	if len(misreported) > 0 {
 		notes = append(notes, fmt.Sprintf("the registry reports a false h1 of %s for %s; the package's own was used",

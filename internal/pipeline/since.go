@@ -32,21 +32,21 @@ func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, 
 // that adopting a stricter policy shows the debt and does not fail on it.
 type baseline struct {
 	view   view
-	estate discover.Estate
+	layout discover.Layout
 	change change
 }
 
-func (v view) baseline(ctx context.Context, base *repo.Snapshot, head discover.Estate) (*baseline, error) {
+func (v view) baseline(ctx context.Context, base *repo.Snapshot, head discover.Layout) (*baseline, error) {
 	files, err := v.session.repo.Changed(ctx, base, v.snapshot)
 	if err != nil {
 		return nil, err
 	}
 	b := &baseline{view: v.session.view(base, v.settings), change: v.changeOf(files)}
-	b.estate, err = b.view.estate(ctx)
+	b.layout, err = b.view.layout(ctx)
 	if noMatch := (*discover.NoMatchError)(nil); err != nil && !errors.As(err, &noMatch) {
 		return nil, err
 	}
-	b.change.reclassified = reclassified(b.estate, head)
+	b.change.reclassified = reclassified(b.layout, head)
 	return b, nil
 }
 
@@ -66,9 +66,9 @@ func (b baseline) debt(ctx context.Context, findings []rules.Finding, withWorkfl
 			dirs[dir], uses[use{dir, f.Provider}] = true, true
 		}
 	}
-	checked := discover.Estate{Others: b.estate.Others}
+	checked := discover.Layout{Others: b.layout.Others}
 	var bystanders []discover.Root
-	for _, root := range b.estate.Roots {
+	for _, root := range b.layout.Roots {
 		if dirs[root.Path] {
 			checked.Roots = append(checked.Roots, root)
 		} else {

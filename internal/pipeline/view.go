@@ -51,49 +51,49 @@ func withheldVariables(env map[string]string, listed []string) map[string]bool {
 	return withheld
 }
 
-// Estate finds the selected roots of the working tree or, given a base, those
+// Layout finds the selected roots of the working tree or, given a base, those
 // of them that the change since can affect. It asks no host.
-func (s *Session) Estate(ctx context.Context, base *repo.Snapshot) (discover.Estate, error) {
+func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Layout, error) {
 	settings, err := s.settingsOf(s.working)
 	if err != nil {
-		return discover.Estate{}, err
+		return discover.Layout{}, err
 	}
 	head := s.view(s.working, settings)
-	estate, err := head.estate(ctx)
+	layout, err := head.layout(ctx)
 	if err != nil || base == nil {
-		return estate, err
+		return layout, err
 	}
-	baseline, err := head.baseline(ctx, base, estate)
+	baseline, err := head.baseline(ctx, base, layout)
 	if err != nil {
-		return estate, err
+		return layout, err
 	}
-	affected, _ := head.split(ctx, estate, baseline.change)
+	affected, _ := head.split(ctx, layout, baseline.change)
 	return affected, nil
 }
 
-// estate finds the selected folders, and those that load the selected files.
-func (v view) estate(ctx context.Context) (discover.Estate, error) {
+// layout finds the selected folders, and those that load the selected files.
+func (v view) layout(ctx context.Context) (discover.Layout, error) {
 	selected := v.session.selection
-	var estate discover.Estate
+	var layout discover.Layout
 	if len(selected.folders) > 0 {
 		var err error
-		if estate, err = v.find(ctx, selected.folders, selected.implied); err != nil {
-			return estate, v.explain(err)
+		if layout, err = v.find(ctx, selected.folders, selected.implied); err != nil {
+			return layout, v.explain(err)
 		}
 	}
 	if len(selected.files) == 0 {
-		return estate, nil
+		return layout, nil
 	}
 	all, err := v.find(ctx, []string{"."}, true)
 	if noMatch := (*discover.NoMatchError)(nil); errors.As(err, &noMatch) {
-		return estate, nil
+		return layout, nil
 	} else if err != nil {
-		return estate, err
+		return layout, err
 	}
 	loading, _ := v.split(ctx, all, v.changeOf(selected.files))
-	return discover.Estate{
-		Roots:  union(estate.Roots, loading.Roots, func(r discover.Root) string { return r.Path }),
-		Others: union(estate.Others, loading.Others, func(f discover.Folder) string { return f.Path }),
+	return discover.Layout{
+		Roots:  union(layout.Roots, loading.Roots, func(r discover.Root) string { return r.Path }),
+		Others: union(layout.Others, loading.Others, func(f discover.Folder) string { return f.Path }),
 	}, nil
 }
 
@@ -104,7 +104,7 @@ func union[T any](first, second []T, pathOf func(T) string) []T {
 	return slices.CompactFunc(all, func(a, b T) bool { return pathOf(a) == pathOf(b) })
 }
 
-func (v view) find(ctx context.Context, paths []string, implied bool) (discover.Estate, error) {
+func (v view) find(ctx context.Context, paths []string, implied bool) (discover.Layout, error) {
 	request := discover.Request{
 		Files: v.snapshot.Files(), Paths: paths, PathsImplied: implied, Globs: v.settings.Globs, GlobBase: ".",
 		Policy: v.settings.FolderPolicy, Env: v.session.config.Env,
@@ -134,9 +134,9 @@ func (v view) reader() survey.Reader {
 }
 
 // read gathers the facts of the repository: all about checked, and the locks of bystanders.
-func (v view) read(ctx context.Context, checked discover.Estate, bystanders []discover.Root) (survey.Facts, error) {
+func (v view) read(ctx context.Context, checked discover.Layout, bystanders []discover.Root) (survey.Facts, error) {
 	reader := v.reader()
-	facts := survey.Facts{Folders: checked.Others, Bystanders: reader.Sites(ctx, discover.Estate{Roots: bystanders})}
+	facts := survey.Facts{Folders: checked.Others, Bystanders: reader.Sites(ctx, discover.Layout{Roots: bystanders})}
 	var err error
 	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)

@@ -77,14 +77,14 @@ func JSON(w io.Writer, r Report) error {
 }
 
 // RootsJSON writes the roots and, if all, the other folders.
-func RootsJSON(w io.Writer, estate discover.Estate, all bool) error {
+func RootsJSON(w io.Writer, layout discover.Layout, all bool) error {
 	document := struct {
 		Schema int          `json:"schema"`
 		Roots  []jsonRoot   `json:"roots"`
 		Others []jsonFolder `json:"others,omitzero"`
-	}{Schema: jsonSchema, Roots: each(estate.Roots, rootJSON)}
+	}{Schema: jsonSchema, Roots: each(layout.Roots, rootJSON)}
 	if all {
-		document.Others = each(estate.Others, func(f discover.Folder) jsonFolder { return jsonFolder{f.Path, f.Reason} })
+		document.Others = each(layout.Others, func(f discover.Folder) jsonFolder { return jsonFolder{f.Path, f.Reason} })
 	}
 	return writeJSON(w, document)
 }

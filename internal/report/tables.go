@@ -20,10 +20,10 @@ import (
 )
 
 // Roots writes a table of the roots and, if all, one of the other folders.
-func Roots(w io.Writer, estate discover.Estate, all bool, style Style) error {
+func Roots(w io.Writer, layout discover.Layout, all bool, style Style) error {
 	out := bufio.NewWriter(w)
-	if len(estate.Roots) > 0 {
-		style.writeTable(out, []string{"ROOT", "ENGINE", "KIND", "LOCK", "WHY"}, each(estate.Roots, func(root discover.Root) []textCell {
+	if len(layout.Roots) > 0 {
+		style.writeTable(out, []string{"ROOT", "ENGINE", "KIND", "LOCK", "WHY"}, each(layout.Roots, func(root discover.Root) []textCell {
 			lock, reason := textCell{text: "yes"}, root.Reason
 			if !root.HasLock {
 				lock = textCell{"no", yellow}
@@ -34,12 +34,12 @@ func Roots(w io.Writer, estate discover.Estate, all bool, style Style) error {
 			return append(plainCells(root.Path, string(root.Engine), string(root.Kind)), lock, textCell{text: reason})
 		}))
 	}
-	if all && len(estate.Others) > 0 {
-		style.writeTable(out, []string{"NOT A ROOT", "WHY"}, each(estate.Others, func(f discover.Folder) []textCell { return plainCells(f.Path, f.Reason) }))
+	if all && len(layout.Others) > 0 {
+		style.writeTable(out, []string{"NOT A ROOT", "WHY"}, each(layout.Others, func(f discover.Folder) []textCell { return plainCells(f.Path, f.Reason) }))
 	}
-	fmt.Fprint(out, english.Plural(len(estate.Roots), "root", ""), ".")
-	if !all && len(estate.Others) > 0 {
-		fmt.Fprintf(out, " --all also lists %s.", english.Plural(len(estate.Others), "other folder", ""))
+	fmt.Fprint(out, english.Plural(len(layout.Roots), "root", ""), ".")
+	if !all && len(layout.Others) > 0 {
+		fmt.Fprintf(out, " --all also lists %s.", english.Plural(len(layout.Others), "other folder", ""))
 	}
 	fmt.Fprintln(out)
 	return out.Flush()

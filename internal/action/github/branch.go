@@ -105,12 +105,12 @@ func (c *Client) standsAt(ctx context.Context, branch, sha string) func() (bool,
 // movedOr turns a failed write into Moved if the branch has left expected.
 // GitHub words that failure differently in each call, and in some not at all.
 func (c *Client) movedOr(ctx context.Context, err error, branch, expected string) error {
-	fault, ok := errors.AsType[*Fault](err)
+	fault, ok := errors.AsType[*Error](err)
 	if !ok || fault.Kind != Rejected && fault.Kind != NotFound && fault.Kind != Unavailable {
 		return err
 	}
 	if stayed, unknown := c.standsAt(ctx, branch, expected)(); stayed || unknown != nil {
 		return err
 	}
-	return &Fault{Kind: Moved, Doing: fault.Doing, Cause: "the branch has moved"}
+	return &Error{Kind: Moved, Doing: fault.Doing, Cause: "the branch has moved"}
 }

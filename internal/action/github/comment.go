@@ -25,7 +25,7 @@ func (c *Client) KeepComment(ctx context.Context, number int, sticky Sticky) err
 	doing := fmt.Sprintf("commenting on pull request %d", number)
 	if number <= 0 {
 		// go-github would list the comments of the whole repository.
-		return &Fault{Kind: Rejected, Doing: doing, Cause: "there is no such pull request"}
+		return &Error{Kind: Rejected, Doing: doing, Cause: "there is no such pull request"}
 	}
 	comment := &github.IssueComment{Body: new(sticky.Marker + "\n" + sticky.Text)}
 	own, err := c.ownComments(ctx, number, sticky.Marker)

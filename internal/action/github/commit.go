@@ -69,7 +69,7 @@ func (c *Client) Compare(ctx context.Context, base, head string) (found Comparis
 		}
 		found = Comparison{MergeBase: comparison.GetMergeBaseCommit().GetSHA(), Ahead: comparison.GetAheadBy()}
 		if found.MergeBase == "" {
-			return &Fault{Kind: Rejected, Cause: "GitHub's answer names no merge base"}
+			return &Error{Kind: Rejected, Cause: "GitHub's answer names no merge base"}
 		}
 		for _, commit := range comparison.Commits {
 			found.Commits = append(found.Commits, commitOf(commit.GetSHA(), commit.GetCommit(), commit.Parents))
@@ -79,8 +79,8 @@ func (c *Client) Compare(ctx context.Context, base, head string) (found Comparis
 	return found, err
 }
 
-// Draft is a commit to make.
-type Draft struct {
+// NewCommit is a commit to make.
+type NewCommit struct {
 	// Parent is where the branch must stand.
 	Parent            string
 	Headline, Details string
@@ -123,10 +123,10 @@ type createCommitReply struct {
 
 // Push adds one commit, which GitHub signs, to a branch. It fails with Moved
 // unless the branch stands at the draft's parent.
-func (c *Client) Push(ctx context.Context, branch string, draft Draft) (made Commit, err error) {
+func (c *Client) Push(ctx context.Context, branch string, draft NewCommit) (made Commit, err error) {
 	doing := "committing to " + branch
 	if len(draft.Files) == 0 {
-		return made, &Fault{Kind: Rejected, Doing: doing, Cause: "the commit would be empty"}
+		return made, &Error{Kind: Rejected, Doing: doing, Cause: "the commit would be empty"}
 	}
 	var fields createCommitInput
 	fields.Branch.Repository, fields.Branch.Name = c.config.Repository, branch
@@ -140,7 +140,7 @@ func (c *Client) Push(ctx context.Context, branch string, draft Draft) (made Com
 			reply, err := graphQL[createCommitReply](ctx, c, createCommitMutation, input[createCommitInput]{fields})
 			commit := reply.CreateCommitOnBranch.Commit
 			if err == nil && commit.OID == "" {
-				return &Fault{Kind: Unavailable, Cause: "GitHub's answer names no commit"}
+				return &Error{Kind: Unavailable, Cause: "GitHub's answer names no commit"}
 			}
 			made = Commit{SHA: commit.OID, Parents: []string{draft.Parent}, Message: message, AuthorEmail: commit.Author.Email, ByGitHub: true}
 			return err

@@ -19,7 +19,7 @@ import (
 type fixture struct {
 	*githubtest.Server
 	client *github.Client
-	draft  github.Draft
+	draft  github.NewCommit
 	// pauses are the waits that the client would have made.
 	pauses []time.Duration
 }
@@ -30,7 +30,7 @@ func setUp(t *testing.T) *fixture {
 	head := source.Commit("Start", map[string]string{"kept": "kept\n"})
 	f := &fixture{
 		Server: githubtest.New(t, source),
-		draft:  github.Draft{Parent: head, Headline: "Mend", Details: "Why.", Files: []github.File{{Path: "a b/é.hcl", Content: []byte("one\r\ntwo")}}},
+		draft:  github.NewCommit{Parent: head, Headline: "Mend", Details: "Why.", Files: []github.File{{Path: "a b/é.hcl", Content: []byte("one\r\ntwo")}}},
 	}
 	var err error
 	f.client, err = github.New(github.Config{

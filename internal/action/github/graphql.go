@@ -35,7 +35,7 @@ func graphQL[Data, Variables any](ctx context.Context, c *Client, query string, 
 	api := c.api()
 	request, err := api.NewRequest(http.MethodPost, c.config.GraphQLURL, graphQLRequest[Variables]{query, variables})
 	if err != nil {
-		return none, &Fault{Kind: Rejected, Cause: err.Error()}
+		return none, &Error{Kind: Rejected, Cause: err.Error()}
 	}
 	response, err := api.Do(ctx, request, &reply)
 	switch {
@@ -44,13 +44,13 @@ func graphQL[Data, Variables any](ctx context.Context, c *Client, query string, 
 	case len(reply.Errors) > 0:
 		return none, reply.Errors[0].fault(response.Header)
 	case reply.Data == nil:
-		return none, &Fault{Kind: Unavailable, Cause: "GitHub's answer holds neither data nor an error"}
+		return none, &Error{Kind: Unavailable, Cause: "GitHub's answer holds neither data nor an error"}
 	}
 	return *reply.Data, nil
 }
 
-func (e graphQLError) fault(header http.Header) *Fault {
-	fault := &Fault{Kind: Rejected, Cause: "GitHub answered: " + oneLine(e.Message)}
+func (e graphQLError) fault(header http.Header) *Error {
+	fault := &Error{Kind: Rejected, Cause: "GitHub answered: " + oneLine(e.Message)}
 	switch {
 	case e.Type == "STALE_DATA":
 		fault.Kind = Moved

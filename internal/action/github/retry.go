@@ -49,7 +49,7 @@ func (c *Client) do(ctx context.Context, call call) error {
 	}
 }
 
-func (c *Client) describe(call call, err error) *Fault {
+func (c *Client) describe(call call, err error) *Error {
 	fault := *faultOf(err)
 	fault.Doing, fault.Permission = call.doing, call.permission
 	if fault.Kind == Limited && fault.pause != nil && *fault.pause > maxPause {
@@ -61,7 +61,7 @@ func (c *Client) describe(call call, err error) *Fault {
 	return &fault
 }
 
-func (f *Fault) nextPause(attempt int) (time.Duration, bool) {
+func (f *Error) nextPause(attempt int) (time.Duration, bool) {
 	var pause time.Duration
 	switch {
 	case f.Kind != Limited && f.Kind != Unavailable:

@@ -43,7 +43,7 @@ func siteCoverage(site survey.Site, known survey.Knowledge) []Coverage {
 		mark := Missing
 		if entries := site.Lock.Find(need.Address); len(entries) > 0 {
 			row.Version, mark = entries[len(entries)-1].Version, Unknown
-		} else if !site.Lock.Legible() {
+		} else if !site.Lock.Readable() {
 			mark = Unknown
 		}
 		setMarks(row.Marks, site.Platforms, mark)

@@ -22,13 +22,13 @@ type draft struct {
 func (p Planner) draftLock(site survey.Site, known survey.Knowledge, found findings) *draft {
 	d := &draft{site: site, known: known, entries: slices.Clone(site.Lock.Entries)}
 	broken := func(address provider.Address, ids ...rules.ID) bool { return found.broken(site.Dirs, address, ids...) }
-	if !site.Lock.Legible() || !site.Lock.Exists && !site.MayCreate() {
+	if !site.Lock.Readable() || !site.Lock.Exists && !site.MayCreate() {
 		return d
 	}
 	invalid := broken(provider.Address{}, rules.InvalidLock)
 	if invalid {
-		for _, flaw := range site.Lock.Flaws {
-			d.steps = append(d.steps, "repaired the lock: "+flaw.Message)
+		for _, problem := range site.Lock.Problems {
+			d.steps = append(d.steps, "repaired the lock: "+problem.Message)
 		}
 	}
 	for _, c := range site.Choices {
@@ -36,7 +36,7 @@ func (p Planner) draftLock(site survey.Site, known survey.Knowledge, found findi
 		case p.Prune && broken(c.Address, rules.UnusedProvider):
 			d.remove(c.Address)
 			d.note("%s: dropped, as nothing needs it", c.Release())
-		case c.Origin == survey.Locked && c.Held.Contested:
+		case c.Origin == survey.Locked && c.Held.Conflicted:
 			if invalid && known.Settled(site, c) {
 				d.set(d.entryFor(c))
 				d.note("%s: taken as the highest side that fits, with its hashes verified afresh", c.Release())
@@ -50,7 +50,7 @@ func (p Planner) draftLock(site survey.Site, known survey.Knowledge, found findi
 	}
 	// A new lock is whole or not made, and a conflict is settled wholly or left to be seen.
 	partial := !site.Lock.Exists && len(d.entries) < len(site.Needs)
-	if partial || slices.ContainsFunc(d.entries, func(e lockfile.Entry) bool { return e.Contested }) {
+	if partial || slices.ContainsFunc(d.entries, func(e lockfile.Entry) bool { return e.Conflicted }) {
 		d.entries, d.steps = site.Lock.Entries, nil
 	}
 	return d
@@ -136,7 +136,7 @@ func (d *draft) entryFor(c survey.Choice) lockfile.Entry {
 	})
 	for platform, pkg := range release.Packages {
 		// tofu init 1.12 and later adds every h1 that its registry reports.
-		if slices.Contains(standing.Missing, platform) || pkg.Stated != "" && d.known.Verify == survey.VerifyReported {
+		if slices.Contains(standing.Missing, platform) || pkg.ReportedH1 != "" && d.known.Verify == survey.VerifyReported {
 			hashes = append(hashes, pkg.H1)
 		}
 	}
@@ -149,7 +149,7 @@ func (d *draft) entryFor(c survey.Choice) lockfile.Entry {
 // version returns the version that the repaired lock has for a provider.
 func (d *draft) version(address provider.Address) (provider.Version, bool) {
 	i := slices.IndexFunc(d.entries, func(e lockfile.Entry) bool { return e.Address == address })
-	if i < 0 || d.entries[i].Contested {
+	if i < 0 || d.entries[i].Conflicted {
 		return provider.Version{}, false
 	}
 	return d.entries[i].Version, true
@@ -176,5 +176,5 @@ func (d *draft) mayRefresh(entry lockfile.Entry, need survey.Need) bool {
 	doubted := slices.ContainsFunc(d.site.Choices, func(c survey.Choice) bool {
 		return c.Release() == entry.Release() && d.known.Doubted(d.site, c)
 	})
-	return entry.FlawedConstraints || !doubted && need.Constraints.Allows(entry.Version)
+	return entry.InvalidConstraints || !doubted && need.Constraints.Allows(entry.Version)
 }

@@ -126,7 +126,7 @@ func (d *draft) keepsMeaning(pinned survey.Site) bool {
 }
 
 func (d *draft) adoptPins(pinned survey.Site) {
-	writable := !slices.ContainsFunc(d.entries, func(e lockfile.Entry) bool { return e.Contested })
+	writable := !slices.ContainsFunc(d.entries, func(e lockfile.Entry) bool { return e.Conflicted })
 	for i, need := range pinned.Needs {
 		if _, locked := d.version(need.Address); writable && locked && need.Constraints.String() != d.site.Needs[i].Constraints.String() {
 			d.note("%s: recorded the constraints %q", need.Address.Short(), need.Constraints)

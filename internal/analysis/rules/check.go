@@ -58,7 +58,7 @@ func checkSite(site survey.Site, known survey.Knowledge) []Finding {
 }
 
 func checkHashes(s subject) []Finding {
-	if !s.Judged() || s.Held.Contested || s.distrusted() || s.unknown() {
+	if !s.Judged() || s.Held.Conflicted || s.distrusted() || s.unknown() {
 		return nil
 	}
 	standing := s.known.Standing(s.site, s.Choice)

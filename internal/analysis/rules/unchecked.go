@@ -15,7 +15,7 @@ import (
 // gap is what one host left unanswered.
 type gap struct {
 	// fault is the one to tell: a refusal, if there was any.
-	fault     *provider.Fault
+	fault     *provider.Error
 	roots     []string
 	providers map[provider.Address]bool
 }

@@ -31,7 +31,7 @@ func unknownProvider(s subject) []Finding {
 }
 
 // noSuchProvider gives a finding for each module that names the provider, as each must change.
-func noSuchProvider(s subject, fault *provider.Fault) []Finding {
+func noSuchProvider(s subject, fault *provider.Error) []Finding {
 	var findings []Finding
 	for _, requirement := range s.need.Requirements {
 		f := s.findingAt(UnknownProvider, requirement)

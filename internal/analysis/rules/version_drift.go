@@ -29,7 +29,7 @@ func Drift(facts survey.Facts) []Finding {
 	for i, site := range slices.Concat(facts.Sites, facts.Bystanders) {
 		for _, entry := range site.Lock.Entries {
 			_, needed := site.Need(entry.Address)
-			if len(site.Roots) == 0 || entry.Contested || !needed && site.Exhaustive() {
+			if len(site.Roots) == 0 || entry.Conflicted || !needed && site.Exhaustive() {
 				continue
 			}
 			// The engines' registries publish the same providers.

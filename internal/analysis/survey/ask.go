@@ -128,12 +128,12 @@ func abandonFailedUpgrades(sites []Site, k Knowledge) (abandoned bool) {
 }
 
 // faultOf returns err as a fault; nil for nil.
-func faultOf(ctx context.Context, address provider.Address, err error) *provider.Fault {
-	var fault *provider.Fault
+func faultOf(ctx context.Context, address provider.Address, err error) *provider.Error {
+	var fault *provider.Error
 	if err == nil || errors.As(err, &fault) {
 		return fault
 	}
-	fault = &provider.Fault{Kind: provider.Unreachable, Host: address.Host.ForDisplay(), Cause: err.Error()}
+	fault = &provider.Error{Kind: provider.Unreachable, Host: address.Host.ForDisplay(), Cause: err.Error()}
 	if ctx.Err() != nil {
 		fault.Cause = context.Cause(ctx).Error()
 	}

@@ -80,7 +80,7 @@ func (s Site) misplacedIn(lock Lock, need Need) []lockfile.Entry {
 // needed provider Undecided where the registry's list of versions must tell.
 func (s *Site) choose() {
 	probable := !slices.ContainsFunc(s.Roots, func(r Root) bool { return !r.Probable && !r.Borrows })
-	if !s.Lock.Legible() || !s.Lock.Exists && probable {
+	if !s.Lock.Readable() || !s.Lock.Exists && probable {
 		return
 	}
 	taken := map[provider.Address]bool{}

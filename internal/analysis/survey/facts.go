@@ -50,7 +50,7 @@ type Lock struct {
 	Path    string
 	Exists  bool
 	Content []byte
-	// File is empty for an absent lock, and has a flaw for an unreadable one.
+	// File is empty for an absent lock, and has a problem for an unreadable one.
 	lockfile.File
 }
 

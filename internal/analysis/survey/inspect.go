@@ -18,7 +18,7 @@ type demand struct {
 
 func (d *demand) add(c claim) {
 	same := func(other claim) bool {
-		return c.contested == other.contested && slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted)
+		return c.conflicted == other.conflicted && slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted)
 	}
 	if !slices.ContainsFunc(d.claims, same) {
 		d.claims = append(d.claims, c)
@@ -73,19 +73,19 @@ func (a Asker) inspect(ctx context.Context, id provider.ReleaseID, d demand) Rel
 	return release
 }
 
-func newRelease(known provider.Release, fault *provider.Fault) Release {
+func newRelease(known provider.Release, fault *provider.Error) Release {
 	if fault != nil {
 		return Release{Fault: fault}
 	}
 	known.Packages = maps.Clone(known.Packages)
-	return Release{Release: known, PackageFaults: map[provider.Platform]*provider.Fault{}}
+	return Release{Release: known, PackageFaults: map[provider.Platform]*provider.Error{}}
 }
 
 // download computes hashes, round by round, until no claim needs another.
 func (a Asker) download(ctx context.Context, release *Release, claims []claim) {
 	type outcome struct {
 		pkg   provider.Package
-		fault *provider.Fault
+		fault *provider.Error
 	}
 	for {
 		next := map[provider.Platform]bool{}
@@ -106,10 +106,10 @@ func (a Asker) download(ctx context.Context, release *Release, claims []claim) {
 	}
 }
 
-func (r *Release) record(platform provider.Platform, pkg provider.Package, fault *provider.Fault) {
+func (r *Release) record(platform provider.Platform, pkg provider.Package, fault *provider.Error) {
 	switch {
 	case fault == nil:
-		pkg.Stated = r.Packages[platform].Stated
+		pkg.ReportedH1 = r.Packages[platform].ReportedH1
 		r.Packages[platform] = pkg
 	case fault.Kind == provider.Unpublished:
 		delete(r.Packages, platform)
@@ -122,11 +122,11 @@ func (r *Release) record(platform provider.Platform, pkg provider.Package, fault
 // wanted ones first, then one for each hash that must be accounted for.
 func (r Release) nextDownloads(c claim, verify Verify) []provider.Platform {
 	standing := r.judge(c, verify)
-	if len(standing.Unknown) > 0 && !c.contested {
+	if len(standing.Unknown) > 0 && !c.conflicted {
 		return nil
 	}
 	tried := func(platform provider.Platform) bool {
-		return r.PackageFaults[platform] != nil || r.Packages[platform].Voucher > provider.Reported
+		return r.PackageFaults[platform] != nil || r.Packages[platform].Source > provider.Reported
 	}
 	if wanted := slices.DeleteFunc(standing.Undecided, tried); len(wanted) > 0 || !standing.Suspect {
 		return wanted
@@ -143,7 +143,7 @@ func (r Release) nextDownloads(c claim, verify Verify) []provider.Platform {
 // unlikeliness ranks a platform by how unlikely a stray hash is to be its own.
 func (r Release) unlikeliness(c claim, platform provider.Platform) int {
 	rank := 0
-	if pkg := r.Packages[platform]; pkg.Voucher == provider.Reported && c.holds(pkg.H1) {
+	if pkg := r.Packages[platform]; pkg.Source == provider.Reported && c.holds(pkg.H1) {
 		rank += 4
 	}
 	if !slices.Contains([]string{"darwin", "linux", "windows"}, platform.OS) {

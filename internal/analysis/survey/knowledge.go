@@ -19,7 +19,7 @@ type Knowledge struct {
 // Catalogue is a provider's list of versions, or why there is none.
 type Catalogue struct {
 	Listings []provider.Listing
-	Fault    *provider.Fault
+	Fault    *provider.Error
 }
 
 // Versions returns the published versions.
@@ -35,9 +35,9 @@ func (c Catalogue) Versions() []provider.Version {
 type Release struct {
 	provider.Release
 	// Fault is why nothing was learnt.
-	Fault *provider.Fault
+	Fault *provider.Error
 	// PackageFaults holds why a platform's hash could not be computed.
-	PackageFaults map[provider.Platform]*provider.Fault
+	PackageFaults map[provider.Platform]*provider.Error
 }
 
 // Known reports whether the release's checksums and platforms are known.
@@ -49,7 +49,7 @@ type Failure struct {
 	Release provider.ReleaseID
 	// Platform is zero unless a package was asked for.
 	Platform provider.Platform
-	Fault    *provider.Fault
+	Fault    *provider.Error
 }
 
 // Failures returns what stands between a choice and a verdict on it.
@@ -67,14 +67,14 @@ func (k Knowledge) Failures(site Site, c Choice) []Failure {
 func (k Knowledge) releaseFailures(site Site, c Choice) []Failure {
 	release := k.Releases[c.Release()]
 	var failures []Failure
-	fail := func(platform provider.Platform, fault *provider.Fault) {
+	fail := func(platform provider.Platform, fault *provider.Error) {
 		failures = append(failures, Failure{Release: c.Release(), Platform: platform, Fault: fault})
 	}
 	if release.Fault != nil {
 		fail(provider.Platform{}, release.Fault)
 	}
 	if release.Trust == provider.Keyless && site.Engine == provider.Terraform {
-		fail(provider.Platform{}, &provider.Fault{
+		fail(provider.Platform{}, &provider.Error{
 			Kind: provider.Untrusted, Host: c.Address.Host.ForDisplay(),
 			Cause: "the registry has no signing key for it, which Terraform demands",
 		})
@@ -90,7 +90,7 @@ func (k Knowledge) releaseFailures(site Site, c Choice) []Failure {
 		}
 	}
 	for _, platform := range standing.Foreign {
-		fail(platform, &provider.Fault{
+		fail(platform, &provider.Error{
 			Kind: provider.Untrusted, Host: "the mirror",
 			Cause: "the mirror's package is " + string(release.Packages[platform].ZH) + ", which is none of the lock's zh checksums",
 		})
@@ -101,7 +101,7 @@ func (k Knowledge) releaseFailures(site Site, c Choice) []Failure {
 // Doubted reports whether a choice's release failed verification, or its entry holds an unknown hash.
 func (k Knowledge) Doubted(site Site, c Choice) bool {
 	untrusted := func(f Failure) bool { return f.Fault.Kind == provider.Untrusted }
-	return slices.ContainsFunc(k.releaseFailures(site, c), untrusted) || len(k.Standing(site, c).Unknown) > 0 && !c.Held.Contested
+	return slices.ContainsFunc(k.releaseFailures(site, c), untrusted) || len(k.Standing(site, c).Unknown) > 0 && !c.Held.Conflicted
 }
 
 // Sound reports whether a choice's release is known and nothing casts doubt on

@@ -44,14 +44,14 @@ type Reader struct {
 // LockPath returns where the lock of a folder lies, or would lie.
 func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
 
-// Sites reads the roots of an estate, and every lock in it.
-func (r Reader) Sites(ctx context.Context, estate discover.Estate) []Site {
+// Sites reads the roots of a layout, and every lock in it.
+func (r Reader) Sites(ctx context.Context, layout discover.Layout) []Site {
 	r.parsed = new(memo.Map[[sha256.Size]byte, Lock])
 	// Reading a root may wait for the network, so more are read at once than there are cores.
 	roots := iter.Mapper[discover.Root, Site]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
-	sites := roots.Map(estate.Roots, func(root *discover.Root) Site { return r.rootSite(ctx, *root) })
+	sites := roots.Map(layout.Roots, func(root *discover.Root) Site { return r.rootSite(ctx, *root) })
 
-	folders := slices.DeleteFunc(slices.Clone(estate.Others), func(f discover.Folder) bool { return !f.HasLock })
+	folders := slices.DeleteFunc(slices.Clone(layout.Others), func(f discover.Folder) bool { return !f.HasLock })
 	for _, site := range sites {
 		if root := site.Roots[0]; root.Borrows {
 			folders = append(folders, discover.Folder{Path: path.Dir(root.SeedLock), Engine: root.Engine})
@@ -92,7 +92,7 @@ func (r Reader) rootSite(ctx context.Context, found discover.Root) Site {
 }
 
 func serves(lock Lock, needs []Need) bool {
-	return len(lock.Flaws) == 0 && !slices.ContainsFunc(needs, func(need Need) bool {
+	return len(lock.Problems) == 0 && !slices.ContainsFunc(needs, func(need Need) bool {
 		_, fits := fitting(lock.Find(need.Address), need.Constraints)
 		return !fits
 	})
@@ -106,13 +106,13 @@ func (r Reader) lock(name string) Lock {
 		if errors.Is(err, fs.ErrNotExist) {
 			cause = "its target does not exist"
 		}
-		lock.Flaws = []lockfile.Flaw{{Message: "it is a link that cannot be followed: " + cause}}
+		lock.Problems = []lockfile.Problem{{Message: "it is a link that cannot be followed: " + cause}}
 		return lock
 	}
 	lock.Path = target
 	content, err := syntax.ReadFile(r.Files, target)
 	if err != nil {
-		lock.Flaws = []lockfile.Flaw{{Message: "it cannot be read: " + errors.Unwrap(err).Error()}}
+		lock.Problems = []lockfile.Problem{{Message: "it cannot be read: " + errors.Unwrap(err).Error()}}
 		return lock
 	}
 	lock = r.parsed.Get(sha256.Sum256(content), func() Lock {

@@ -37,13 +37,13 @@ func (s Standing) Lacking() (named []provider.Platform, counted int) {
 
 // claim is an entry's hashes, and the platforms that it should cover.
 type claim struct {
-	hashes    []provider.Hash
-	wanted    []provider.Platform
-	contested bool
+	hashes     []provider.Hash
+	wanted     []provider.Platform
+	conflicted bool
 }
 
 func claimOf(site Site, c Choice) claim {
-	return claim{hashes: c.Held.Hashes, wanted: site.Platforms, contested: c.Held.Contested}
+	return claim{hashes: c.Held.Hashes, wanted: site.Platforms, conflicted: c.Held.Conflicted}
 }
 
 func (c claim) holds(hash provider.Hash) bool {
@@ -63,7 +63,7 @@ func (r Release) judge(c claim, verify Verify) Standing {
 		switch {
 		case r.Known() && !published:
 			s.Unpublished = append(s.Unpublished, platform)
-		case pkg.H1 == "" || pkg.Voucher == provider.Reported && verify != VerifyReported:
+		case pkg.H1 == "" || pkg.Source == provider.Reported && verify != VerifyReported:
 			s.Undecided = append(s.Undecided, platform)
 		case c.holds(pkg.H1):
 			s.Covered = append(s.Covered, platform)
@@ -73,7 +73,7 @@ func (r Release) judge(c claim, verify Verify) Standing {
 	}
 	accounted := make([]provider.Hash, 0, len(r.Packages))
 	for platform, pkg := range r.Packages {
-		believed := pkg.Voucher != provider.Reported || verify != VerifyAll
+		believed := pkg.Source != provider.Reported || verify != VerifyAll
 		switch {
 		case slices.Contains(s.Covered, platform):
 			accounted = append(accounted, pkg.H1)
@@ -115,7 +115,7 @@ func (r Release) judgeAgainstChecksums(c claim, verify Verify, s *Standing) {
 	open, computed := 0, 0
 	for platform, pkg := range r.Packages {
 		switch {
-		case pkg.Voucher == provider.Computed:
+		case pkg.Source == provider.Computed:
 			computed++
 		case pkg.H1 == "" || slices.Contains(s.Undecided, platform):
 			open++
@@ -127,7 +127,7 @@ func (r Release) judgeAgainstChecksums(c claim, verify Verify, s *Standing) {
 	}
 	// With no hash that is known to be of this release, adding ours would hide a swapped one.
 	anchored := len(s.Covered)+len(s.Extra) > 0 || len(s.MissingChecksums) < len(r.Checksums)
-	s.Suspect = verify == VerifyAll || c.contested || !anchored || len(s.Strays) > open
+	s.Suspect = verify == VerifyAll || c.conflicted || !anchored || len(s.Strays) > open
 }
 
 // foreign returns those of the platforms whose zip is not among the entry's

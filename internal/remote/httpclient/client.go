@@ -1,6 +1,6 @@
 // Package httpclient is the HTTP client for registries, mirrors and archives. It speaks
 // HTTPS only, retries what may pass, and bounds every wait and size. Its errors
-// are the context's, or a *provider.Fault that holds no token, user or query.
+// are the context's, or a *provider.Error that holds no token, user or query.
 package httpclient
 
 import (

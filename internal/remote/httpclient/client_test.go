@@ -54,9 +54,9 @@ func to(text string) Request {
 	return Request{URL: u}
 }
 
-func wantFault(t *testing.T, err error, kind provider.FaultKind, text string) {
+func wantFault(t *testing.T, err error, kind provider.ErrorKind, text string) {
 	t.Helper()
-	var fault *provider.Fault
+	var fault *provider.Error
 	if !errors.As(err, &fault) || fault.Kind != kind || !strings.Contains(fault.Error(), text) {
 		t.Errorf("got %#v, want a fault of kind %d that says %q", err, kind, text)
 	}
@@ -73,7 +73,7 @@ func TestStatuses(t *testing.T) {
 	for _, c := range []struct {
 		status     int
 		retryAfter string
-		kind       provider.FaultKind
+		kind       provider.ErrorKind
 		requests   int32
 		text       string
 	}{

@@ -59,7 +59,7 @@ func (e statusError) isRateLimit() bool {
 	return e.code == http.StatusTooManyRequests || e.code == http.StatusForbidden && e.asksToWait
 }
 
-func (e statusError) kind() provider.FaultKind {
+func (e statusError) kind() provider.ErrorKind {
 	switch {
 	case e.code == http.StatusNotFound || e.code == http.StatusGone:
 		return provider.NotFound
@@ -88,7 +88,7 @@ func faultOf(ctx context.Context, u *url.URL, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	fault := &provider.Fault{Kind: provider.Unreachable, Host: u.Host}
+	fault := &provider.Error{Kind: provider.Unreachable, Host: u.Host}
 	fault.Cause, fault.Hint = explain(err)
 	if status := (statusError{}); errors.As(err, &status) {
 		fault.Kind = status.kind()

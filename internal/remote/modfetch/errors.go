@@ -41,7 +41,7 @@ func asFetchError(err error) *module.FetchError {
 		own := *failure
 		return &own
 	}
-	if fault := (*provider.Fault)(nil); errors.As(err, &fault) {
+	if fault := (*provider.Error)(nil); errors.As(err, &fault) {
 		return &module.FetchError{Blocked: fault.Kind == provider.Unreachable, Cause: fault.Host + ": " + fault.Cause, Hint: fault.Hint}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {

@@ -33,7 +33,7 @@ type Config struct {
 }
 
 // Client serves one run, and does each piece of work once in it. It is safe for
-// concurrent use. Its methods fail with a *provider.Fault or the context's error.
+// concurrent use. Its methods fail with a *provider.Error or the context's error.
 // Callers share the slices that it returns, and must not change them.
 type Client struct {
 	hosts  *hosts
@@ -203,7 +203,7 @@ func (c *Client) cacheKey(address provider.Address, version string) string {
 	return fmt.Sprintf("%q %s %s", c.source.scope(address), address, version)
 }
 
-func isKind(err error, kind provider.FaultKind) bool {
-	var fault *provider.Fault
+func isKind(err error, kind provider.ErrorKind) bool {
+	var fault *provider.Error
 	return errors.As(err, &fault) && fault.Kind == kind
 }

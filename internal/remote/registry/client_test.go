@@ -74,7 +74,7 @@ func id(source, version string) provider.ReleaseID {
 func platform(name string) provider.Platform { return must(provider.ParsePlatform(name)) }
 
 func computed(p *registrytest.Published, name string) provider.Package {
-	return provider.Package{H1: p.H1(name), ZH: p.ZH(name), Voucher: provider.Computed}
+	return provider.Package{H1: p.H1(name), ZH: p.ZH(name), Source: provider.Computed}
 }
 
 func wantEqual[T any](t *testing.T, what string, got, want T) {
@@ -84,9 +84,9 @@ func wantEqual[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func wantFault(t *testing.T, err error, kind provider.FaultKind, texts ...string) {
+func wantFault(t *testing.T, err error, kind provider.ErrorKind, texts ...string) {
 	t.Helper()
-	var fault *provider.Fault
+	var fault *provider.Error
 	if !errors.As(err, &fault) || fault.Kind != kind {
 		t.Fatalf("got %#v, want a fault of kind %d", err, kind)
 	}

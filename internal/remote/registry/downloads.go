@@ -126,7 +126,7 @@ func (t *turn) hash(ctx context.Context, zip io.Reader, size int64) (ziphash.Sum
 func packageFault(err error, host string, key packageKey) error {
 	var malformed *ziphash.MalformedError
 	switch {
-	case err == nil, errors.As(err, new(*provider.Fault)), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+	case err == nil, errors.As(err, new(*provider.Error)), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
 	case errors.As(err, &malformed):
 		return faultf(provider.Untrusted, host, "the package of %s is refused: %s", key, malformed.Reason)

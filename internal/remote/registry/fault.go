@@ -7,8 +7,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func faultf(kind provider.FaultKind, host, format string, args ...any) *provider.Fault {
-	return &provider.Fault{Kind: kind, Host: host, Cause: fmt.Sprintf(format, args...)}
+func faultf(kind provider.ErrorKind, host, format string, args ...any) *provider.Error {
+	return &provider.Error{Kind: kind, Host: host, Cause: fmt.Sprintf(format, args...)}
 }
 
 func notCached(host string) error {
@@ -30,8 +30,8 @@ func ifNotFound(err, instead error) error {
 }
 
 // amend returns a changed copy of a fault, and any other error as it is.
-func amend(err error, change func(*provider.Fault)) error {
-	var fault *provider.Fault
+func amend(err error, change func(*provider.Error)) error {
+	var fault *provider.Error
 	if !errors.As(err, &fault) {
 		return err
 	}

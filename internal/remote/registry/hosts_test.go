@@ -85,7 +85,7 @@ func TestLinksCountFromWhereRedirectsEnd(t *testing.T) {
 
 func TestUnusableServices(t *testing.T) {
 	f := newFixture(t)
-	for document, want := range map[string]provider.Fault{
+	for document, want := range map[string]provider.Error{
 		`{"providers.v1": "http://` + f.Host() + `/p/"}`:       {Kind: provider.Unreachable, Cause: "not at a plain https URL"},
 		`{"providers.v1": "https://user@` + f.Host() + `/p/"}`: {Kind: provider.Unreachable, Cause: "not at a plain https URL"},
 		`{"modules.v1": "/m/", "login.v1": {}}`:                {Kind: provider.NotFound, Cause: "offers no providers.v1"},

@@ -122,7 +122,7 @@ func (m *networkMirror) present(id provider.ReleaseID, record *releaseRecord) (p
 }
 
 func mirrored(sums ziphash.Sums) provider.Package {
-	return provider.Package{H1: sums.H1, ZH: sums.ZH, Voucher: provider.Mirrored}
+	return provider.Package{H1: sums.H1, ZH: sums.ZH, Source: provider.Mirrored}
 }
 
 func (m *networkMirror) cacheKey(key packageKey) string {

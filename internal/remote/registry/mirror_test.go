@@ -16,7 +16,7 @@ func mirror(place string) func(*registry.Config) {
 }
 
 func mirroredLinux(p *registrytest.Published) provider.Package {
-	return provider.Package{H1: p.H1(linux), ZH: p.ZH(linux), Voucher: provider.Mirrored}
+	return provider.Package{H1: p.H1(linux), ZH: p.ZH(linux), Source: provider.Mirrored}
 }
 
 func TestNetworkMirror(t *testing.T) {
@@ -87,7 +87,7 @@ func TestFolderMirror(t *testing.T) {
 		wantEqual(t, "listings", fmt.Sprint(must(client.Versions(ctx, release.Address))), "[{1.0.0 [darwin_arm64 linux_amd64 linux_arm64]}]")
 		wantEqual(t, "trust", must(client.FreshRelease(ctx, release)).Trust, provider.FromMirror)
 		wantEqual(t, "packed", must(client.Package(ctx, release, platform(linux))), mirroredLinux(published))
-		wantEqual(t, "unpacked", must(client.Package(ctx, release, platform("darwin_arm64"))), provider.Package{H1: published.H1("darwin_arm64"), Voucher: provider.Mirrored})
+		wantEqual(t, "unpacked", must(client.Package(ctx, release, platform("darwin_arm64"))), provider.Package{H1: published.H1("darwin_arm64"), Source: provider.Mirrored})
 		wantFault(t, second(client.Package(ctx, release, platform("linux_arm64"))), provider.Untrusted, "not a zip")
 		wantFault(t, second(client.Package(ctx, release, platform("darwin_amd64"))), provider.Unpublished)
 		wantFault(t, second(client.Release(ctx, id(widget, "2.0.0"))), provider.NotFound)

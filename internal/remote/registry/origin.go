@@ -89,12 +89,12 @@ func (o *origin) present(id provider.ReleaseID, record *releaseRecord) (provider
 		return provider.Release{}, err
 	}
 	return record.release(id, func(key packageKey) provider.Package {
-		known := provider.Package{ZH: key.packageRecord().ZH, Stated: o.stated(key)}
-		if known.Stated != "" {
-			known.H1, known.Voucher = known.Stated, provider.Reported
+		known := provider.Package{ZH: key.packageRecord().ZH, ReportedH1: o.stated(key)}
+		if known.ReportedH1 != "" {
+			known.H1, known.Source = known.ReportedH1, provider.Reported
 		}
 		if h1, found := cache.Get[provider.Hash](o.cache, packageKind, string(known.ZH)); found {
-			known.H1, known.Voucher = h1, provider.Computed
+			known.H1, known.Source = h1, provider.Computed
 		}
 		return known
 	}), nil
@@ -120,7 +120,7 @@ func (o *origin) hash(ctx context.Context, key packageKey) (provider.Package, er
 		}
 		cache.Put(o.cache, packageKind, string(zh), h1)
 	}
-	return provider.Package{H1: h1, ZH: zh, Voucher: provider.Computed, Stated: o.stated(key)}, nil
+	return provider.Package{H1: h1, ZH: zh, Source: provider.Computed, ReportedH1: o.stated(key)}, nil
 }
 
 func (o *origin) compute(ctx context.Context, key packageKey) (provider.Hash, error) {

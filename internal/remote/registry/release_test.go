@@ -134,14 +134,14 @@ func TestReportedHashes(t *testing.T) {
 	}
 	zh, lie := published.ZH(linux), published.FalseH1For(linux)
 	wantEqual(t, "on Terraform's registry", known(widget), provider.Package{ZH: zh})
-	wantEqual(t, "on OpenTofu's", known(tofuWidget), provider.Package{ZH: zh, H1: lie, Stated: lie, Voucher: provider.Reported})
+	wantEqual(t, "on OpenTofu's", known(tofuWidget), provider.Package{ZH: zh, H1: lie, ReportedH1: lie, Source: provider.Reported})
 	wantEqual(t, "downloads", f.Count(registrytest.Package), 0)
 
 	f.env["OPENTOFU_ENFORCE_GPG_VALIDATION"] = "true"
 	wantEqual(t, "when signatures are enforced", known(tofuWidget), provider.Package{ZH: zh})
 	delete(f.env, "OPENTOFU_ENFORCE_GPG_VALIDATION")
 
-	truth := provider.Package{ZH: zh, H1: published.H1(linux), Stated: lie, Voucher: provider.Computed}
+	truth := provider.Package{ZH: zh, H1: published.H1(linux), ReportedH1: lie, Source: provider.Computed}
 	wantEqual(t, "computed", must(f.run().Package(t.Context(), id(tofuWidget, "1.0.0"), platform(linux))), truth)
 	wantEqual(t, "in the next run", known(tofuWidget), truth)
 }

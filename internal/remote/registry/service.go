@@ -34,7 +34,7 @@ func (s *service) get(ctx context.Context, path ...string) (httpclient.Reply, er
 		escaped[i] = url.PathEscape(element)
 	}
 	reply, err := s.web.Get(ctx, httpclient.Request{URL: s.base.JoinPath(escaped...), Token: s.token})
-	return reply, amend(err, func(fault *provider.Fault) {
+	return reply, amend(err, func(fault *provider.Error) {
 		if fault.Host != s.base.Host {
 			return
 		}
@@ -88,7 +88,7 @@ func (s *service) link(base *url.URL, text string) (*url.URL, error) {
 // linkFault words the failure to follow a link. A file that the registry
 // promised and does not deliver says nothing about what is published.
 func (s *service) linkFault(err error, file string) error {
-	return amend(err, func(fault *provider.Fault) {
+	return amend(err, func(fault *provider.Error) {
 		if fault.Host == s.base.Host {
 			fault.Host = s.name()
 		}

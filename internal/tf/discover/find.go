@@ -20,20 +20,20 @@ type Summarizer interface {
 // Find returns the roots and other folders that request selects. How folders
 // relate is judged over the whole repository, whose top is that of files.
 // It returns a *NoMatchError if nothing is selected.
-func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Estate, error) {
+func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Layout, error) {
 	repo := newRepository(files, request.Files)
 	if err := repo.selectFolders(request); err != nil {
-		return Estate{}, err
+		return Layout{}, err
 	}
 	if err := repo.read(ctx, summaries, request); err != nil {
-		return Estate{}, err
+		return Layout{}, err
 	}
 	repo.relate()
 	for _, f := range repo.folders {
 		f.verdict = repo.judge(f)
 	}
 	repo.markDeadPins()
-	return repo.estate(), nil
+	return repo.layout(), nil
 }
 
 // read fills in what each folder's files say.
@@ -77,20 +77,20 @@ func (r *repository) eachFolder(ctx context.Context, work func(*folder)) error {
 	return context.Cause(ctx)
 }
 
-func (r *repository) estate() Estate {
-	var estate Estate
+func (r *repository) layout() Layout {
+	var layout Layout
 	for _, f := range r.folders {
 		switch {
 		case !f.selected:
 		case f.verdict.root:
-			estate.Roots = append(estate.Roots, r.root(f))
+			layout.Roots = append(layout.Roots, r.root(f))
 		default:
-			estate.Others = append(estate.Others, Folder{
+			layout.Others = append(layout.Others, Folder{
 				Path: f.path, Reason: f.verdict.reason, Engine: f.engine, HasLock: f.hasLock, DeadPins: f.deadPins,
 			})
 		}
 	}
-	return estate
+	return layout
 }
 
 func (r *repository) root(f *folder) Root {

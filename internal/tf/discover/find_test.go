@@ -30,7 +30,7 @@ func builtFrom(source string) string { return "terraform {\n  source = \"" + sou
 // tree maps names to contents. A content "-> TARGET" makes a link.
 type tree map[string]string
 
-func (files tree) try(ctx context.Context, request Request) (Estate, error) {
+func (files tree) try(ctx context.Context, request Request) (Layout, error) {
 	fsys := fstest.MapFS{}
 	for name, content := range files {
 		fsys[name] = &fstest.MapFile{Data: []byte(content)}
@@ -46,26 +46,26 @@ func (files tree) try(ctx context.Context, request Request) (Estate, error) {
 	return Find(ctx, fsys, module.NewLoader(module.Config{Files: fsys}), request)
 }
 
-func (files tree) find(t *testing.T, request Request) Estate {
+func (files tree) find(t *testing.T, request Request) Layout {
 	t.Helper()
-	estate, err := files.try(t.Context(), request)
+	layout, err := files.try(t.Context(), request)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return estate
+	return layout
 }
 
 // verdicts describes each folder: "PATH: REASON", after + for a root and ? for a probable one.
-func verdicts(estate Estate) []string {
+func verdicts(layout Layout) []string {
 	var lines []string
-	for _, root := range estate.Roots {
+	for _, root := range layout.Roots {
 		mark := map[bool]string{false: "+", true: "?"}[root.Probable]
 		if root.Kind != Plain {
 			mark += string(root.Kind) + " "
 		}
 		lines = append(lines, mark+root.Path+": "+root.Reason)
 	}
-	for _, other := range estate.Others {
+	for _, other := range layout.Others {
 		lines = append(lines, other.Path+": "+other.Reason)
 	}
 	return lines

@@ -35,8 +35,8 @@ type Policy struct {
 	Engine provider.Engine
 }
 
-// Estate is the selected part of a repository. Its lists are sorted by path.
-type Estate struct {
+// Layout is the selected part of a repository. Its lists are sorted by path.
+type Layout struct {
 	Roots []Root
 	// Others are the folders that hold configuration or a lock but are not roots.
 	Others []Folder

@@ -66,16 +66,16 @@ func appendLine(side, line []byte, belongs bool) []byte {
 	return append(side, '\n')
 }
 
-// read returns the entries of both sides, and the conflict as the one flaw.
-func (c conflict) read() ([]Entry, []Flaw) {
+// read returns the entries of both sides, and the conflict as the one problem.
+func (c conflict) read() ([]Entry, []Problem) {
 	ours, ourFlaws := readEntries(c.ours)
 	theirs, theirFlaws := readEntries(c.theirs)
-	if !c.balanced || !(File{Flaws: slices.Concat(ourFlaws, theirFlaws)}).Legible() {
-		return nil, []Flaw{{Line: c.line, Message: "it holds the markers of a merge conflict whose sides are not whole locks"}}
+	if !c.balanced || !(File{Problems: slices.Concat(ourFlaws, theirFlaws)}).Readable() {
+		return nil, []Problem{{Line: c.line, Message: "it holds the markers of a merge conflict whose sides are not whole locks"}}
 	}
 	entries := slices.Concat(ours, theirs)
 	sortEntries(entries)
-	return joinSides(entries), []Flaw{{Line: c.line, Message: "it holds an unresolved merge conflict", Repairable: true}}
+	return joinSides(entries), []Problem{{Line: c.line, Message: "it holds an unresolved merge conflict", Repairable: true}}
 }
 
 // joinSides keeps one entry for each release among the sorted entries of both sides.
@@ -88,11 +88,11 @@ func joinSides(entries []Entry) []Entry {
 		}
 		rival := &joined[len(joined)-1]
 		if rival.Version != entry.Version {
-			rival.Contested, entry.Contested = true, true
+			rival.Conflicted, entry.Conflicted = true, true
 			joined = append(joined, entry)
 			continue
 		}
-		rival.Contested = !slices.Equal(rival.Hashes, entry.Hashes)
+		rival.Conflicted = !slices.Equal(rival.Hashes, entry.Hashes)
 		rival.Hashes = SortedHashes(rival.Hashes, entry.Hashes)
 	}
 	return joined

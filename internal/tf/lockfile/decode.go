@@ -9,10 +9,10 @@ import (
 )
 
 // decodeBlocks reads a lock in any spelling that HCL allows.
-func decodeBlocks(src []byte) ([]block, *Flaw) {
+func decodeBlocks(src []byte) ([]block, *Problem) {
 	body, problem := syntax.Parse(Name, src)
 	if problem != nil {
-		return nil, flawOf(problem)
+		return nil, fromSyntax(problem)
 	}
 	// The engines reserve module blocks, and only warn of them.
 	content, diags := body.Content(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
@@ -20,25 +20,25 @@ func decodeBlocks(src []byte) ([]block, *Flaw) {
 		{Type: "module", LabelNames: []string{"path"}},
 	}})
 	if problem := syntax.FirstProblem(Name, diags); problem != nil {
-		return nil, flawOf(problem)
+		return nil, fromSyntax(problem)
 	}
 	var blocks []block
 	for _, declared := range content.Blocks.OfType("provider") {
 		b, problem := decodeBlock(declared)
 		if problem != nil {
-			return nil, flawOf(problem)
+			return nil, fromSyntax(problem)
 		}
 		blocks = append(blocks, b)
 	}
 	return blocks, nil
 }
 
-func flawOf(problem *syntax.Problem) *Flaw {
-	flaw := &Flaw{Line: problem.Pos.Line, Message: problem.Message}
-	if problem.Hint != "" {
-		flaw.Message += "; " + problem.Hint
+func fromSyntax(found *syntax.Problem) *Problem {
+	problem := &Problem{Line: found.Pos.Line, Message: found.Message}
+	if found.Hint != "" {
+		problem.Message += "; " + found.Hint
 	}
-	return flaw
+	return problem
 }
 
 func decodeBlock(declared *hcl.Block) (block, *syntax.Problem) {

@@ -20,11 +20,11 @@ const (
 // File is a lock as it was read, also one that the engines would refuse.
 type File struct {
 	// Entries are sorted by address, then version. Only a merge conflict leaves
-	// two with one address. There are none unless the file is Legible.
+	// two with one address. There are none unless the file is Readable.
 	Entries []Entry
-	// Flaws are the reasons for which the engines would refuse the file.
-	Flaws []Flaw
-	Style Style
+	// Problems are the reasons for which the engines would refuse the file.
+	Problems []Problem
+	Style    Style
 }
 
 // Entry is one provider block.
@@ -36,11 +36,11 @@ type Entry struct {
 	Hashes []provider.Hash
 	// Line is where the block starts.
 	Line int
-	// Contested says that the sides of a merge conflict disagree on this
+	// Conflicted says that the sides of a merge conflict disagree on this
 	// provider, so that its hashes may belong to either side's version.
-	Contested bool
-	// FlawedConstraints says that the text of the constraints is one of the file's flaws.
-	FlawedConstraints bool
+	Conflicted bool
+	// InvalidConstraints says that the text of the constraints is one of the file's problems.
+	InvalidConstraints bool
 }
 
 // Release names the locked release.
@@ -48,8 +48,8 @@ func (e Entry) Release() provider.ReleaseID {
 	return provider.ReleaseID{Address: e.Address, Version: e.Version}
 }
 
-// Flaw is one reason for which the engines refuse a lock.
-type Flaw struct {
+// Problem is one reason for which the engines refuse a lock.
+type Problem struct {
 	// Line is 0 for the file as a whole.
 	Line    int
 	Message string
@@ -63,9 +63,9 @@ type Style struct {
 	BOM  bool
 }
 
-// Legible reports whether Entries hold all that the file means.
-func (f File) Legible() bool {
-	return !slices.ContainsFunc(f.Flaws, func(flaw Flaw) bool { return !flaw.Repairable })
+// Readable reports whether Entries hold all that the file means.
+func (f File) Readable() bool {
+	return !slices.ContainsFunc(f.Problems, func(problem Problem) bool { return !problem.Repairable })
 }
 
 // Find returns the entries for address, lowest version first.

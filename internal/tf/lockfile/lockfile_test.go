@@ -47,8 +47,8 @@ func TestSpellingsThatTheEnginesAcceptHaveNoFlaw(t *testing.T) {
 		"repeated hashes":  strings.Replace(canonical, `"h1:AAAA",`, `"zh:0000", "h1:AAAA", "h1:AAAA",`, 1),
 		"a module block":   canonical + "module \"x\" {}\n",
 	} {
-		if flaws := Parse([]byte(src)).Flaws; len(flaws) > 0 {
-			t.Errorf("%s: %v", name, flaws)
+		if problems := Parse([]byte(src)).Problems; len(problems) > 0 {
+			t.Errorf("%s: %v", name, problems)
 		}
 		if diff := cmp.Diff(canonical, rewritten(src)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -102,13 +102,13 @@ func TestFlaws(t *testing.T) {
 	} {
 		src := strings.Replace(canonical, tc.old, tc.new, 1)
 		file := Parse([]byte(src))
-		if len(file.Flaws) != 1 {
-			t.Errorf("%q: %v", tc.new, file.Flaws)
+		if len(file.Problems) != 1 {
+			t.Errorf("%q: %v", tc.new, file.Problems)
 			continue
 		}
-		flaw := file.Flaws[0]
-		if tc.line != 0 && flaw.Line != tc.line || flaw.Repairable != tc.repairable || !strings.Contains(flaw.Message, tc.says) {
-			t.Errorf("%q: %+v; want line %d, %q, repairable %v", tc.new, flaw, tc.line, tc.says, tc.repairable)
+		problem := file.Problems[0]
+		if tc.line != 0 && problem.Line != tc.line || problem.Repairable != tc.repairable || !strings.Contains(problem.Message, tc.says) {
+			t.Errorf("%q: %+v; want line %d, %q, repairable %v", tc.new, problem, tc.line, tc.says, tc.repairable)
 		}
 		if tc.repairable && rewritten(src) != canonical || !tc.repairable && file.Entries != nil {
 			t.Errorf("%q was read as %s", tc.new, rewritten(src))
@@ -144,21 +144,21 @@ func TestMergeConflictGivesBothSides(t *testing.T) {
 		file := Parse([]byte(src))
 		var got []string
 		for _, e := range file.Entries {
-			got = append(got, fmt.Sprintln(e.Release(), e.Hashes, e.Line, e.Contested))
+			got = append(got, fmt.Sprintln(e.Release(), e.Hashes, e.Line, e.Conflicted))
 		}
 		want := []string{"acme/calm 1.0.0 [] 4 false\n", "acme/widget 2.5.0 [h1:ours] 8 true\n", "acme/widget 2.10.0 [h1:theirs] 8 true\n"}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
-		if len(file.Flaws) != 1 || file.Flaws[0].Line != 9 || !file.Legible() {
-			t.Errorf("%+v", file.Flaws)
+		if len(file.Problems) != 1 || file.Problems[0].Line != 9 || !file.Readable() {
+			t.Errorf("%+v", file.Problems)
 		}
 	}
 }
 
 func TestHalfResolvedConflictIsNotGuessedAt(t *testing.T) {
 	for _, gone := range []string{"<<<<<<< HEAD\n", "=======\n", ">>>>>>> topic\n", "  ]\n"} {
-		if file := Parse([]byte(strings.Replace(conflicted, gone, "", 1))); file.Legible() {
+		if file := Parse([]byte(strings.Replace(conflicted, gone, "", 1))); file.Readable() {
 			t.Errorf("without %q: %+v", gone, file)
 		}
 	}
@@ -190,8 +190,8 @@ func TestFormatAfterParseIsTheIdentityOnCanonicalLocks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		style := Style{CRLF: rapid.Bool().Draw(t, "crlf"), BOM: rapid.Bool().Draw(t, "bom")}
 		lock := string(Format(provider.Terraform, entries(t), style))
-		if flaws := Parse([]byte(lock)).Flaws; len(flaws) > 0 || rewritten(lock) != lock {
-			t.Fatalf("%s\nbecame\n%s\n%v", lock, rewritten(lock), flaws)
+		if problems := Parse([]byte(lock)).Problems; len(problems) > 0 || rewritten(lock) != lock {
+			t.Fatalf("%s\nbecame\n%s\n%v", lock, rewritten(lock), problems)
 		}
 	})
 }
@@ -202,17 +202,17 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {
 		if scanned, plain := scanPlainBlocks(src); plain {
-			if decoded, flaw := decodeBlocks(src); flaw != nil || fmt.Sprint(scanned) != fmt.Sprint(decoded) {
-				t.Errorf("the scanner read %v, and the parser %v, %v", scanned, decoded, flaw)
+			if decoded, problem := decodeBlocks(src); problem != nil || fmt.Sprint(scanned) != fmt.Sprint(decoded) {
+				t.Errorf("the scanner read %v, and the parser %v, %v", scanned, decoded, problem)
 			}
 		}
 		file := Parse(src)
 		for _, e := range file.Entries {
-			if e.Contested {
+			if e.Conflicted {
 				return
 			}
 		}
-		if once := rewritten(string(src)); len(Parse([]byte(once)).Flaws) > 0 || rewritten(once) != once {
+		if once := rewritten(string(src)); len(Parse([]byte(once)).Problems) > 0 || rewritten(once) != once {
 			t.Errorf("the rewritten lock is not canonical:\n%s", once)
 		}
 	})

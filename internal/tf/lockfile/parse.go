@@ -10,15 +10,15 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// Parse reads a lock. It never fails: what is wrong is in the File's Flaws.
+// Parse reads a lock. It never fails: what is wrong is in the File's Problems.
 func Parse(src []byte) File {
 	file := File{Style: styleOf(src)}
 	if conflict, found := splitConflict(src); found {
-		file.Entries, file.Flaws = conflict.read()
+		file.Entries, file.Problems = conflict.read()
 	} else {
-		file.Entries, file.Flaws = readEntries(src)
+		file.Entries, file.Problems = readEntries(src)
 	}
-	if !file.Legible() {
+	if !file.Readable() {
 		file.Entries = nil
 	}
 	return file
@@ -46,49 +46,49 @@ type text struct {
 	line  int
 }
 
-func readEntries(src []byte) ([]Entry, []Flaw) {
+func readEntries(src []byte) ([]Entry, []Problem) {
 	if problem := syntax.CheckLineEndings(Name, src); problem != nil {
-		return nil, []Flaw{*flawOf(problem)}
+		return nil, []Problem{*fromSyntax(problem)}
 	}
 	blocks, plain := scanPlainBlocks(src)
 	if !plain {
-		var flaw *Flaw
-		if blocks, flaw = decodeBlocks(src); flaw != nil {
-			return nil, []Flaw{*flaw}
+		var problem *Problem
+		if blocks, problem = decodeBlocks(src); problem != nil {
+			return nil, []Problem{*problem}
 		}
 	}
 	var j judge
 	if len(blocks) > MaxEntries {
 		j.refuse(blocks[MaxEntries].address.line, "it has over %d entries, which is more than lock-guard reads", MaxEntries)
-		return nil, j.flaws
+		return nil, j.problems
 	}
 	entries := make([]Entry, 0, len(blocks))
 	for _, b := range blocks {
 		entries = append(entries, j.entry(b))
 	}
-	if !(File{Flaws: j.flaws}).Legible() {
-		return nil, j.flaws
+	if !(File{Problems: j.problems}).Readable() {
+		return nil, j.problems
 	}
 	sortEntries(entries)
-	return j.withoutRepeats(entries), j.flaws
+	return j.withoutRepeats(entries), j.problems
 }
 
 // judge turns blocks into entries, and gathers what the engines would refuse in them.
 type judge struct {
-	flaws []Flaw
+	problems []Problem
 }
 
 func (j *judge) refuse(line int, format string, args ...any) {
-	j.flaws = append(j.flaws, Flaw{Line: line, Message: fmt.Sprintf(format, args...)})
+	j.problems = append(j.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
 func (j *judge) mend(line int, format string, args ...any) {
-	j.flaws = append(j.flaws, Flaw{Line: line, Message: fmt.Sprintf(format, args...), Repairable: true})
+	j.problems = append(j.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...), Repairable: true})
 }
 
 func (j *judge) entry(b block) Entry {
 	entry := Entry{Line: b.address.line, Address: j.address(b.address), Version: j.version(b), Hashes: j.hashes(b)}
-	entry.Constraints, entry.FlawedConstraints = j.constraints(b.constraints)
+	entry.Constraints, entry.InvalidConstraints = j.constraints(b.constraints)
 	return entry
 }
 

@@ -1,12 +1,12 @@
 package provider
 
-// FaultKind sorts the reasons why a registry or mirror gave no usable answer.
-type FaultKind int
+// ErrorKind sorts the reasons why a registry or mirror gave no usable answer.
+type ErrorKind int
 
-// The kinds of fault.
+// The kinds of error.
 const (
 	// Unreachable: no answer, a broken one, or one that is over a limit. It says nothing about the provider.
-	Unreachable FaultKind = iota + 1
+	Unreachable ErrorKind = iota + 1
 	// Refused: the host wants credentials, or better ones.
 	Refused
 	// NotCached: the run is offline and the cache has no answer.
@@ -19,9 +19,9 @@ const (
 	Untrusted
 )
 
-// Fault is the error that registries and mirrors return. It holds no secret.
-type Fault struct {
-	Kind FaultKind
+// Error is the error that registries and mirrors return. It holds no secret.
+type Error struct {
+	Kind ErrorKind
 	// Host is the host, or mirror folder, that failed.
 	Host string
 	// Cause is a clause that can follow a colon, such as "it answered 503 five times".
@@ -30,10 +30,10 @@ type Fault struct {
 	Hint string
 }
 
-func (f *Fault) Error() string {
-	text := f.Host + ": " + f.Cause
-	if f.Hint != "" {
-		text += "; " + f.Hint
+func (e *Error) Error() string {
+	text := e.Host + ": " + e.Cause
+	if e.Hint != "" {
+		text += "; " + e.Hint
 	}
 	return text
 }

@@ -26,13 +26,13 @@ type Listing struct {
 	Platforms []Platform
 }
 
-// Voucher says who stands behind a hash.
-type Voucher int
+// HashSource says where an h1 comes from.
+type HashSource int
 
-// The vouchers, weakest first.
+// The sources, from the least to the most trusted.
 const (
 	// Reported hashes were stated by the registry, unsigned.
-	Reported Voucher = iota + 1
+	Reported HashSource = iota + 1
 	// Mirrored hashes were computed from a mirror's package, which nobody signed.
 	Mirrored
 	// Computed hashes were computed from a package that matches the release's checksums.
@@ -45,17 +45,17 @@ type Package struct {
 	H1 Hash
 	// ZH is the hash of the zip. It is empty where unknown, and for an unpacked package.
 	ZH Hash
-	// Voucher stands behind H1.
-	Voucher Voucher
-	// Stated is the h1 that OpenTofu's public registry reports, if it does. It
+	// Source says where H1 comes from.
+	Source HashSource
+	// ReportedH1 is the h1 that OpenTofu's public registry reports, if it does. It
 	// stays when H1 is replaced by a computed value.
-	Stated Hash
+	ReportedH1 Hash
 }
 
 // Trust says how far a release's checksums can be relied on.
 type Trust int
 
-// The kinds of trust. A bad signature is a Fault, not a kind of trust.
+// The kinds of trust. A bad signature is a Error, not a kind of trust.
 const (
 	// Signed checksums carry a good signature by one of the registry's keys.
 	Signed Trust = iota + 1

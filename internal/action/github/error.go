@@ -38,8 +38,8 @@ const (
 	Unavailable
 )
 
-// Fault is the error of every call.
-type Fault struct {
+// Error is the error of every call.
+type Error struct {
 	Kind Kind
 	// Doing names the call, as in "committing to main". Cause may quote GitHub.
 	Doing, Cause string
@@ -49,11 +49,11 @@ type Fault struct {
 	pause *time.Duration
 }
 
-func (f *Fault) Error() string { return f.Doing + ": " + f.Cause }
+func (f *Error) Error() string { return f.Doing + ": " + f.Cause }
 
-// Is reports whether err is a Fault of the given kind.
+// Is reports whether err is a Error of the given kind.
 func Is(err error, kind Kind) bool {
-	fault, ok := errors.AsType[*Fault](err)
+	fault, ok := errors.AsType[*Error](err)
 	return ok && fault.Kind == kind
 }
 
@@ -63,8 +63,8 @@ var (
 )
 
 // faultOf sorts what go-github or the transport returned.
-func faultOf(err error) *Fault {
-	if fault, ok := errors.AsType[*Fault](err); ok {
+func faultOf(err error) *Error {
+	if fault, ok := errors.AsType[*Error](err); ok {
 		return fault
 	}
 	if primary, ok := errors.AsType[*github.RateLimitError](err); ok {
@@ -81,15 +81,15 @@ func faultOf(err error) *Fault {
 		err = failure.Err
 	}
 	if errors.Is(err, errRedirect) || errors.As(err, new(*http.MaxBytesError)) {
-		return &Fault{Kind: Rejected, Cause: err.Error()}
+		return &Error{Kind: Rejected, Cause: err.Error()}
 	}
 	if errors.As(err, new(*tls.CertificateVerificationError)) {
-		return &Fault{Kind: Rejected, Cause: err.Error() + "; for a private certificate authority, set SSL_CERT_FILE"}
+		return &Error{Kind: Rejected, Cause: err.Error() + "; for a private certificate authority, set SSL_CERT_FILE"}
 	}
-	return &Fault{Kind: Unavailable, Cause: err.Error()}
+	return &Error{Kind: Unavailable, Cause: err.Error()}
 }
 
-func faultOfStatus(refusal *github.ErrorResponse) *Fault {
+func faultOfStatus(refusal *github.ErrorResponse) *Error {
 	status, header := refusal.Response.StatusCode, refusal.Response.Header
 	words := refusal.Message
 	for _, detail := range refusal.Errors {
@@ -98,7 +98,7 @@ func faultOfStatus(refusal *github.ErrorResponse) *Fault {
 	if words = oneLine(words); words == "" {
 		words = http.StatusText(status)
 	}
-	fault := &Fault{Kind: Rejected, Cause: fmt.Sprintf("GitHub answered %d (%s)", status, words)}
+	fault := &Error{Kind: Rejected, Cause: fmt.Sprintf("GitHub answered %d (%s)", status, words)}
 	switch {
 	case status >= http.StatusInternalServerError:
 		fault.Kind, fault.pause = Unavailable, askedPause(header)
@@ -117,8 +117,8 @@ func faultOfStatus(refusal *github.ErrorResponse) *Fault {
 	return fault
 }
 
-func limited(words string, header http.Header) *Fault {
-	return &Fault{Kind: Limited, Cause: "GitHub's rate limit is reached (" + oneLine(words) + ")", pause: askedPause(header)}
+func limited(words string, header http.Header) *Error {
+	return &Error{Kind: Limited, Cause: "GitHub's rate limit is reached (" + oneLine(words) + ")", pause: askedPause(header)}
 }
 
 func askedPause(header http.Header) *time.Duration {
