@@ -1,4 +1,4 @@
-// Command lock-guard checks and mends the provider locks of Terraform and OpenTofu roots.
+// Command lock-guard checks and repairs the provider locks of Terraform and OpenTofu roots.
 package main
 
 import (

@@ -10,38 +10,38 @@ import (
 	"github.com/org/lock-guard/internal/repo"
 )
 
-// base returns the files that the judged commit is compared with, or nil if
+// base returns the files that the analysed commit is compared with, or nil if
 // every root is to be checked. Failing to get them is never fatal.
-func (r *run) base(ctx context.Context, judged repo.CommitID) *repo.Snapshot {
-	id, err := r.baseCommit(ctx, judged)
+func (r *run) base(ctx context.Context, analysed repo.CommitID) *repo.Snapshot {
+	id, err := r.baseCommit(ctx, analysed)
 	var files *repo.Snapshot
 	if err == nil && id != "" {
 		files, err = r.snapshot(ctx, id)
 	}
 	if err != nil {
-		r.say(runner.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
+		r.remark(runner.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
 		return nil
 	}
 	return files
 }
 
-func (r *run) baseCommit(ctx context.Context, judged repo.CommitID) (repo.CommitID, error) {
+func (r *run) baseCommit(ctx context.Context, analysed repo.CommitID) (repo.CommitID, error) {
 	since, event := r.options.Since, r.job.Event
 	switch {
 	case since == options.SinceNone, since == "" && event.PullRequest == nil && event.MergeGroup == nil:
 		return "", nil
-	case judged == "", since == "" && !r.checkout.ofEvent:
+	case analysed == "", since == "" && !r.checkout.ofEvent:
 		return "", errors.New(r.checkout.whyNotOfEvent())
 	case since != "":
-		return r.mergeBase(ctx, since, judged)
+		return r.mergeBase(ctx, since, analysed)
 	case event.MergeGroup != nil:
 		return repo.ParseCommitID(event.MergeGroup.BaseSHA)
 	case r.checkout.mergedInto == "":
-		return r.mergeBase(ctx, event.PullRequest.Base.SHA, judged)
-	case judged == r.checkout.commit:
+		return r.mergeBase(ctx, event.PullRequest.Base.SHA, analysed)
+	case analysed == r.checkout.commit:
 		return r.checkout.mergedInto, nil
 	}
-	return r.mergeBase(ctx, string(r.checkout.mergedInto), judged)
+	return r.mergeBase(ctx, string(r.checkout.mergedInto), analysed)
 }
 
 // mergeBase asks GitHub where a shallow checkout lacks the history to tell.

@@ -10,7 +10,7 @@ import (
 	"github.com/org/lock-guard/internal/repo"
 )
 
-// checkout is what the workspace holds. The runner's variables do not tell: they
+// checkout is what the workspace holds. The runner's variables do not say: they
 // stay the same whatever the checkout step was asked for.
 type checkout struct {
 	// commit is empty outside git.

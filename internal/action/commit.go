@@ -14,9 +14,9 @@ import (
 const errWouldLoop refusal = "the branch's last commit is already lock-guard's, and a second in a row could start a loop"
 
 // commit pushes the repairs to the branch that they were computed from.
-func (r *run) commit(ctx context.Context, to destination, verdict *pipeline.Verdict) (result, error) {
-	if len(verdict.Changes()) == 0 {
-		return result{Outcome: verdict.Found(), shown: to.head}, nil
+func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Analysis) (result, error) {
+	if len(analysis.Changes()) == 0 {
+		return result{Outcome: analysis.Found(), shown: to.head}, nil
 	}
 	api, err := r.github()
 	if err != nil {
@@ -29,23 +29,23 @@ func (r *run) commit(ctx context.Context, to destination, verdict *pipeline.Verd
 	if digestIn(head) != "" {
 		return result{}, errWouldLoop
 	}
-	made, err := api.Push(ctx, to.branch, draftCommit(r.options.CommitMessage, to, r.secrets.hideInChanges(verdict.Changes())))
+	made, err := api.Push(ctx, to.branch, newCommit(r.options.CommitMessage, to, r.secrets.hideInChanges(analysis.Changes())))
 	if err != nil {
 		return result{}, err
 	}
 	id := repo.CommitID(made.SHA)
-	r.sayWithLink(runner.Notice, "The repairs were pushed to "+to.branch+":", id.Short(), r.repositoryURL()+"/commit/"+made.SHA)
+	r.remarkWithLink(runner.Notice, "The repairs were pushed to "+to.branch+":", id.Short(), r.repositoryURL()+"/commit/"+made.SHA)
 	r.adviseOnChecks(made)
 	if to.renovate {
-		r.say(runner.Notice, fmt.Sprintf("Renovate stops updating this branch unless its `gitIgnoredAuthors` lists `%s`.", made.AuthorEmail))
+		r.remark(runner.Notice, fmt.Sprintf("Renovate stops updating this branch unless its `gitIgnoredAuthors` lists `%s`.", made.AuthorEmail))
 	}
-	return result{Outcome: verdict.Mended(), shown: id, commit: made.SHA}, nil
+	return result{Outcome: analysis.Repaired(), shown: id, commit: made.SHA}, nil
 }
 
 // adviseOnChecks tells the default token by the commit's author: nothing in the token itself does.
 func (r *run) adviseOnChecks(made github.Commit) {
 	if strings.Contains(made.AuthorEmail, "github-actions[bot]@") {
-		r.say(runner.Notice, "The commit was made with the default token, so its checks wait for approval or do not start. "+
+		r.remark(runner.Notice, "The commit was made with the default token, so its checks wait for approval or do not start. "+
 			"Approve them on the pull request, or give `github-token` a GitHub App's token.")
 	}
 }

@@ -24,8 +24,8 @@ const (
 
 var trailerLine = regexp.MustCompile(`(?m)^` + trailerKey + `([0-9a-f]+)\s*\z`)
 
-// draftCommit makes the commit for changes. message is the user's, or empty.
-func draftCommit(message string, to destination, changes []plan.Change) github.NewCommit {
+// newCommit makes the commit for changes. message is the user's, or empty.
+func newCommit(message string, to destination, changes []plan.Change) github.NewCommit {
 	headline, body, _ := strings.Cut(cmp.Or(message, defaultHeadline+"\n"+listChanges(changes)), "\n")
 	var paragraphs []string
 	if body = strings.TrimSpace(body); body != "" {
@@ -34,12 +34,12 @@ func draftCommit(message string, to destination, changes []plan.Change) github.N
 	if to.dependabot {
 		paragraphs = append(paragraphs, dependabotSkip)
 	}
-	draft := github.NewCommit{Parent: string(to.head), Headline: strings.TrimSpace(headline)}
+	next := github.NewCommit{Parent: string(to.head), Headline: strings.TrimSpace(headline)}
 	for _, change := range changes {
-		draft.Files = append(draft.Files, github.File{Path: change.Path, Content: change.After})
+		next.Files = append(next.Files, github.File{Path: change.Path, Content: change.After})
 	}
-	draft.Details = strings.Join(append(paragraphs, trailerKey+digestOf(draft.Files)), "\n\n")
-	return draft
+	next.Details = strings.Join(append(paragraphs, trailerKey+digestOf(next.Files)), "\n\n")
+	return next
 }
 
 func listChanges(changes []plan.Change) string {

@@ -1,6 +1,6 @@
-// Package action is the action: it works out from the runner's event what to
-// judge and against what, delivers the repairs as its mode says, and tells the
-// verdict in annotations, the summary, a comment and the outputs.
+// Package action is the GitHub Action. It finds out from the event what to check and against which base,
+// delivers the repairs as its mode says, and publishes the result as annotations, a summary, a comment and
+// outputs.
 package action
 
 import (
@@ -88,7 +88,7 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	if err != nil {
 		return r.fail(err, pipeline.ExitCodeOf(err))
 	}
-	return r.tell(ctx, res)
+	return r.publish(ctx, res)
 }
 
 func (r *run) readSettings() (err error) {
@@ -120,9 +120,9 @@ func (r *run) connect() (*github.Client, error) {
 	})
 }
 
-func (r *run) say(level runner.Level, text string) { r.sayWithLink(level, text, "", "") }
+func (r *run) remark(level runner.Level, text string) { r.remarkWithLink(level, text, "", "") }
 
-func (r *run) sayWithLink(level runner.Level, text, label, url string) {
+func (r *run) remarkWithLink(level runner.Level, text, label, url string) {
 	if said := (remark{level, report.Remark{Text: r.secrets.hide(text), Label: label, URL: url}}); !slices.Contains(r.remarks, said) {
 		r.remarks = append(r.remarks, said)
 	}

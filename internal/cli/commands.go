@@ -23,9 +23,9 @@ configuration; 3 a registry could not be asked, or the run was cut short.`
 func (c *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "lock-guard",
-		Short: "Check and mend the provider locks of every Terraform and OpenTofu root",
+		Short: "Check and repair the provider locks of every Terraform and OpenTofu root",
 		Long: `lock-guard finds every Terraform and OpenTofu root in a repository, names exactly
-what its .terraform.lock.hcl and pins lack, and mends them, without running init.`,
+what its .terraform.lock.hcl and pins lack, and repairs them, without running init.`,
 		Example:       "  lock-guard check\n  lock-guard fix --platforms linux_amd64,darwin_arm64 envs/prod",
 		Version:       c.Version,
 		SilenceErrors: true,

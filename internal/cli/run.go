@@ -15,17 +15,17 @@ import (
 )
 
 func (c *cli) check(ctx context.Context, o options.Options, paths []string) error {
-	return c.judge(ctx, o, paths, false, func(verdict *pipeline.Verdict) error { return c.print(o.Format, verdict.Found()) })
+	return c.analyse(ctx, o, paths, false, func(analysis *pipeline.Analysis) error { return c.print(o.Format, analysis.Found()) })
 }
 
 func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun bool) error {
-	return c.judge(ctx, o, paths, true, func(verdict *pipeline.Verdict) error {
+	return c.analyse(ctx, o, paths, true, func(analysis *pipeline.Analysis) error {
 		if !dryRun {
-			if err := verdict.Write(); err != nil {
-				c.complain(err)
+			if err := analysis.Write(); err != nil {
+				c.printError(err)
 			}
 		}
-		outcome := verdict.Mended()
+		outcome := analysis.Repaired()
 		outcome.Report.DryRun = dryRun
 		return c.print(o.Format, outcome)
 	})
@@ -35,14 +35,14 @@ func (c *cli) status(ctx context.Context, o options.Options, paths []string) err
 	if err := onlyTextOrJSON("status", o.Format); err != nil {
 		return err
 	}
-	return c.judge(ctx, o, paths, false, func(verdict *pipeline.Verdict) error {
-		if verdict.CutShort() {
+	return c.analyse(ctx, o, paths, false, func(analysis *pipeline.Analysis) error {
+		if analysis.CutShort() {
 			c.code = pipeline.Unfinished
 		}
 		if o.Format == options.JSON {
-			return report.StatusJSON(c.Stdout, verdict.Found().Report)
+			return report.StatusJSON(c.Stdout, analysis.Found().Report)
 		}
-		return report.Status(c.Stdout, verdict.Found().Report, c.style())
+		return report.Status(c.Stdout, analysis.Found().Report, c.style())
 	})
 }
 
@@ -53,7 +53,7 @@ func (c *cli) roots(ctx context.Context, o options.Options, paths []string, all 
 	return c.inSession(ctx, o, paths, nil, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
 		if note != "" {
-			c.complain(errors.New(note))
+			c.printError(errors.New(note))
 		}
 		layout, err := session.Layout(ctx, base)
 		switch {
@@ -91,21 +91,21 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 	return errors.Join(use(session), session.Close())
 }
 
-// judge hands the verdict on the working tree to use.
-func (c *cli) judge(ctx context.Context, o options.Options, paths []string, mend bool, use func(*pipeline.Verdict) error) error {
+// analyse hands the analysis on the working tree to use.
+func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, repair bool, use func(*pipeline.Analysis) error) error {
 	width, _ := c.terminalWidth(c.Stderr)
 	downloads := progress.New(c.Stderr, width)
 	return c.inSession(ctx, o, paths, downloads.Update, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
-		verdict, err := session.Judge(ctx, pipeline.Request{Head: session.Working(), Base: base, Mend: mend})
+		analysis, err := session.Analyse(ctx, pipeline.Request{Head: session.Working(), Base: base, Repair: repair})
 		downloads.Close()
 		if err != nil {
 			return err
 		}
 		if note != "" {
-			verdict.Note(note)
+			analysis.Note(note)
 		}
-		return use(verdict)
+		return use(analysis)
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// notesOn returns what is worth telling of a run but is no finding.
-func (s *Session) notesOn(v *Verdict) []string {
+// notesOn returns what the user should know about a run, apart from its findings.
+func (s *Session) notesOn(v *Analysis) []string {
 	var notes []string
 	if v.cutShort != nil {
 		notes = append(notes, v.cutShort.Error()+"; this is the report on what was finished")
@@ -46,7 +46,7 @@ func releaseNotes(release survey.Release) []string {
 	return notes
 }
 
-// fixCommand returns the command that mends what this run finds: typed in the
+// fixCommand returns the command that repairs what this run finds: typed in the
 // same folder or, for the action, at the repository's top.
 func (s *Session) fixCommand() string {
 	args := append([]string{"lock-guard", "fix"}, s.config.Options.FixFlags()...)
@@ -55,8 +55,8 @@ func (s *Session) fixCommand() string {
 		args[i] = shellWord(arg)
 	}
 	command := strings.Join(args, " ")
-	if s.config.Action && s.selection.base != "." {
-		command = "cd " + shellWord(s.selection.base) + " && " + command
+	if s.config.Action && s.scope.base != "." {
+		command = "cd " + shellWord(s.scope.base) + " && " + command
 	}
 	return command
 }

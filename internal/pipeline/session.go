@@ -22,7 +22,7 @@ import (
 
 // Config describes one run.
 type Config struct {
-	// Options are the flags or inputs. The configuration file is read from each snapshot that is judged.
+	// Options are the flags or inputs. The configuration file is read from each snapshot that is analysed.
 	Options options.Options
 	Env     map[string]string
 	// Dir is the absolute folder from which Paths, globs and other relative paths count.
@@ -38,26 +38,26 @@ type Config struct {
 	Progress func(registry.Progress)
 }
 
-// Session holds what the verdicts of one run share, so that nothing is fetched twice.
+// Session holds what the analyses of one run share, so that nothing is fetched twice.
 type Session struct {
-	config    Config
-	repo      *repo.Repo
-	working   *repo.Snapshot
-	selection selection
-	registry  *registry.Client
-	fetcher   *modfetch.Fetcher
-	tempDir   string
+	config   Config
+	repo     *repo.Repo
+	working  *repo.Snapshot
+	scope    scope
+	registry *registry.Client
+	fetcher  *modfetch.Fetcher
+	tempDir  string
 }
 
 // Open finds the repository and sets up the clients. The caller must Close the session.
 func Open(ctx context.Context, config Config) (*Session, error) {
 	// This is quick and local, and an interrupted run still reports what it can.
 	ctx = context.WithoutCancel(ctx)
-	repo, selected, err := openSelection(ctx, config)
+	repo, selected, err := openScope(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{config: config, repo: repo, selection: selected}
+	s := &Session{config: config, repo: repo, scope: selected}
 	if err := s.connect(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -133,7 +133,7 @@ func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
 	case err != nil:
 		return nil, err
 	case tracked:
-		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; choose a folder outside the repository", dir)
+		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; selectLocked a folder outside the repository", dir)
 	}
 	return cache.Open(dir), nil
 }

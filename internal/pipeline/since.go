@@ -14,7 +14,7 @@ import (
 )
 
 // BaseAt returns the commit to compare the working tree with: where HEAD left
-// the revision or, if the history is too shallow to tell, the revision itself.
+// the revision or, if the history is too shallow to publish, the revision itself.
 func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, error) {
 	base, err := s.repo.Resolve(ctx, revision)
 	if err != nil {
@@ -28,7 +28,7 @@ func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, 
 	return s.repo.Commit(ctx, base)
 }
 
-// baseline is the base of a change. It is judged under the head's settings, so
+// baseline is the base of a change. It is analysed under the head's settings, so
 // that adopting a stricter policy shows the debt and does not fail on it.
 type baseline struct {
 	view   view
@@ -50,7 +50,7 @@ func (v view) baseline(ctx context.Context, base *repo.Snapshot, head discover.L
 	return b, nil
 }
 
-// debt returns what the base's findings say, as far as they could match the
+// debt returns what the base's findings remark, as far as they could match the
 // given ones. It looks up nothing else.
 func (b baseline) debt(ctx context.Context, findings []rules.Finding, withWorkflows bool) (rules.KeySet, error) {
 	type use struct {
@@ -67,33 +67,33 @@ func (b baseline) debt(ctx context.Context, findings []rules.Finding, withWorkfl
 		}
 	}
 	checked := discover.Layout{Others: b.layout.Others}
-	var bystanders []discover.Root
+	var unaffected []discover.Root
 	for _, root := range b.layout.Roots {
 		if dirs[root.Path] {
 			checked.Roots = append(checked.Roots, root)
 		} else {
-			bystanders = append(bystanders, root)
+			unaffected = append(unaffected, root)
 		}
 	}
-	facts, err := b.view.read(ctx, checked, bystanders)
+	facts, err := b.view.read(ctx, checked, unaffected)
 	if err != nil {
 		return nil, fmt.Errorf("reading the base: %w", err)
 	}
 	if withWorkflows {
 		facts.Inits = b.view.inits()
 	}
-	asker := b.view.asker()
-	asker.Skip = func(site survey.Site, address provider.Address) bool {
-		return !slices.ContainsFunc(site.Dirs, func(dir string) bool { return uses[use{dir, address}] })
+	resolver := b.view.resolver()
+	resolver.Skip = func(group survey.LockGroup, address provider.Address) bool {
+		return !slices.ContainsFunc(group.Dirs, func(dir string) bool { return uses[use{dir, address}] })
 	}
-	facts.Registry = asker.Ask(ctx, facts.Sites)
+	facts.Registry = resolver.Resolve(ctx, facts.Locks)
 
 	policy := b.view.settings.Policy
-	everyLock := survey.Facts{Sites: slices.Concat(facts.Sites, facts.Bystanders)}
+	everyLock := survey.Facts{Locks: slices.Concat(facts.Locks, facts.Unaffected)}
 	return rules.KeysOf(slices.Concat(rules.Check(facts, policy, false), rules.Drift(everyLock))), nil
 }
 
-// markExisting marks the findings that say nothing that the debt does not.
+// markExisting marks the findings that remark nothing that the debt does not.
 // That a host did not answer is news on every run.
 func markExisting(findings []rules.Finding, debt rules.KeySet) {
 	for i, f := range findings {

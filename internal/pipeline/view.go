@@ -23,7 +23,7 @@ type view struct {
 	session  *Session
 	snapshot *repo.Snapshot
 	settings settings
-	withheld map[string]bool
+	secret   map[string]bool
 	// loader reads whole trees. Its summaries serve discovery, so that a file is parsed once.
 	loader *module.Loader
 	// local reads trees without their remote modules, and so asks no host.
@@ -31,24 +31,24 @@ type view struct {
 }
 
 func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
-	v := view{session: s, snapshot: snapshot, settings: settings, withheld: withheldVariables(s.config.Env, snapshot.Files())}
+	v := view{session: s, snapshot: snapshot, settings: settings, secret: secretVariables(s.config.Env, snapshot.Files())}
 	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
 	return v
 }
 
 func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
-	return module.NewLoader(module.Config{Files: files, Fetcher: fetcher, Env: v.session.config.Env, Withheld: v.withheld})
+	return module.NewLoader(module.Config{Files: files, Fetcher: fetcher, Env: v.session.config.Env, Withheld: v.secret})
 }
 
-// withheldVariables names the TF_VAR_ variables that could be secrets.
-func withheldVariables(env map[string]string, listed []string) map[string]bool {
+// secretVariables names the TF_VAR_ variables that could be secrets.
+func secretVariables(env map[string]string, listed []string) map[string]bool {
 	variables := maps.Clone(env)
 	maps.DeleteFunc(variables, func(name, _ string) bool { return !strings.HasPrefix(name, "TF_VAR_") })
-	public, withheld := publicenv.Names(variables, listed), map[string]bool{}
+	public, secret := publicenv.Names(variables, listed), map[string]bool{}
 	for name := range variables {
-		withheld[name] = !public[name]
+		secret[name] = !public[name]
 	}
-	return withheld
+	return secret
 }
 
 // Layout finds the selected roots of the working tree or, given a base, those
@@ -73,7 +73,7 @@ func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Lay
 
 // layout finds the selected folders, and those that load the selected files.
 func (v view) layout(ctx context.Context) (discover.Layout, error) {
-	selected := v.session.selection
+	selected := v.session.scope
 	var layout discover.Layout
 	if len(selected.folders) > 0 {
 		var err error
@@ -110,7 +110,7 @@ func (v view) find(ctx context.Context, paths []string, implied bool) (discover.
 		Policy: v.settings.FolderPolicy, Env: v.session.config.Env,
 	}
 	if v.settings.Given("globs") {
-		request.GlobBase = v.session.selection.base
+		request.GlobBase = v.session.scope.base
 	}
 	return discover.Find(ctx, v.snapshot, v.loader, request)
 }
@@ -133,16 +133,16 @@ func (v view) reader() survey.Reader {
 	return survey.Reader{Files: v.snapshot, Listed: v.snapshot.Files(), Platforms: v.settings.PlatformsFor}
 }
 
-// read gathers the facts of the repository: all about checked, and the locks of bystanders.
-func (v view) read(ctx context.Context, checked discover.Layout, bystanders []discover.Root) (survey.Facts, error) {
+// read gathers all facts about the checked folders, and only the locks of the unaffected roots.
+func (v view) read(ctx context.Context, checked discover.Layout, unaffected []discover.Root) (survey.Facts, error) {
 	reader := v.reader()
-	facts := survey.Facts{Folders: checked.Others, Bystanders: reader.Sites(ctx, discover.Layout{Roots: bystanders})}
+	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected})}
 	var err error
 	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)
 	}
 	reader.Trees = v.loader
-	facts.Sites = reader.Sites(ctx, checked)
+	facts.Locks = reader.Locks(ctx, checked)
 	return facts, nil
 }
 
@@ -165,6 +165,6 @@ func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[stri
 	return ignored, err
 }
 
-func (v view) asker() survey.Asker {
-	return survey.Asker{Registry: v.session.registry, Verify: v.settings.Verify, Mirrored: v.settings.Mirror != "", Draft: true}
+func (v view) resolver() survey.Resolver {
+	return survey.Resolver{Registry: v.session.registry, Verify: v.settings.Verify, Mirrored: v.settings.Mirror != "", SkipNewHashes: true}
 }

@@ -11,12 +11,12 @@ import (
 
 func coverageOf(facts survey.Facts) []Coverage {
 	var all []Coverage
-	for _, site := range facts.Sites {
-		for _, row := range siteCoverage(site, facts.Registry) {
+	for _, group := range facts.Locks {
+		for _, row := range lockCoverage(group, facts.Registry) {
 			if n := len(all); n > 0 && maps.Equal(all[n-1].Marks, row.Marks) {
 				row.Marks = all[n-1].Marks
 			}
-			for _, row.Root = range site.Dirs {
+			for _, row.Root = range group.Dirs {
 				all = append(all, row)
 			}
 		}
@@ -25,39 +25,39 @@ func coverageOf(facts survey.Facts) []Coverage {
 	return all
 }
 
-func siteCoverage(site survey.Site, known survey.Knowledge) []Coverage {
+func lockCoverage(group survey.LockGroup, registry survey.RegistryFacts) []Coverage {
 	var rows []Coverage
 	judged := map[provider.Address]bool{}
-	for _, c := range site.Choices {
-		if c.Origin == survey.Locked && c.Judged() {
-			judged[c.Address] = true
-			rows = append(rows, Coverage{Provider: c.Address, Version: c.Version, Marks: marksOf(known.Standing(site, c))})
+	for _, sel := range group.Selections {
+		if sel.Origin == survey.Locked && sel.HasHashes() {
+			judged[sel.Address] = true
+			rows = append(rows, Coverage{Provider: sel.Address, Version: sel.Version, Marks: marksOf(registry.Audit(group, sel))})
 		}
 	}
-	borrows := slices.ContainsFunc(site.Roots, func(r survey.Root) bool { return r.Borrows })
-	for _, need := range site.Needs {
-		if judged[need.Address] || borrows {
+	usesSeed := slices.ContainsFunc(group.Roots, func(r survey.Root) bool { return r.UsesSeed })
+	for _, need := range group.Needs {
+		if judged[need.Address] || usesSeed {
 			continue
 		}
 		row := Coverage{Provider: need.Address, Marks: map[provider.Platform]Mark{}}
 		mark := Missing
-		if entries := site.Lock.Find(need.Address); len(entries) > 0 {
+		if entries := group.Lock.Find(need.Address); len(entries) > 0 {
 			row.Version, mark = entries[len(entries)-1].Version, Unknown
-		} else if !site.Lock.Readable() {
+		} else if !group.Lock.Readable() {
 			mark = Unknown
 		}
-		setMarks(row.Marks, site.Platforms, mark)
+		setMarks(row.Marks, group.Platforms, mark)
 		rows = append(rows, row)
 	}
 	return rows
 }
 
-func marksOf(standing survey.Standing) map[provider.Platform]Mark {
+func marksOf(audit survey.HashAudit) map[provider.Platform]Mark {
 	marks := map[provider.Platform]Mark{}
-	setMarks(marks, standing.Covered, Covered)
-	setMarks(marks, standing.Unpublished, Unpublished)
-	setMarks(marks, standing.Undecided, Unknown)
-	lacking, _ := standing.Lacking()
+	setMarks(marks, audit.Covered, Covered)
+	setMarks(marks, audit.Unpublished, Unpublished)
+	setMarks(marks, audit.Undecided, Unknown)
+	lacking, _ := audit.MissingForSure()
 	setMarks(marks, lacking, Missing)
 	return marks
 }

@@ -26,8 +26,8 @@ type Planner struct {
 // Make plans a repair for each finding that has one.
 func (p Planner) Make(facts survey.Facts) Plan {
 	var plan Plan
-	for _, site := range facts.Sites {
-		for _, root := range site.Roots {
+	for _, group := range facts.Locks {
+		for _, root := range group.Roots {
 			plan.Roots = append(plan.Roots, root.Root)
 		}
 	}
@@ -35,19 +35,19 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	plan.Before = p.state(facts)
 
 	found := index(plan.Before.Findings)
-	drafts := make([]*draft, len(facts.Sites))
-	for i, site := range facts.Sites {
-		drafts[i] = p.draftLock(site, facts.Registry, found)
+	lockEdits := make([]*lockEdit, len(facts.Locks))
+	for i, group := range facts.Locks {
+		lockEdits[i] = p.editLock(group, facts.Registry, found)
 	}
 	if p.Pinner != nil {
-		plan.Changes, plan.Unpinned = p.pin(drafts, found)
+		plan.Changes, plan.Unpinned = p.pin(lockEdits, found)
 	}
-	facts.Sites = make([]survey.Site, len(drafts))
-	for i, d := range drafts {
-		facts.Sites[i] = d.site
-		if change, changed := d.change(); changed && !p.Frozen[change.Path] && !bytes.Equal(change.Before, change.After) {
+	facts.Locks = make([]survey.LockGroup, len(lockEdits))
+	for i, e := range lockEdits {
+		facts.Locks[i] = e.group
+		if change, changed := e.change(); changed && !p.Frozen[change.Path] && !bytes.Equal(change.Before, change.After) {
 			plan.Changes = append(plan.Changes, change)
-			facts.Sites[i] = d.site.WithLock(change.After)
+			facts.Locks[i] = e.group.WithLock(change.After)
 		}
 	}
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
@@ -69,7 +69,7 @@ func (p Planner) state(facts survey.Facts) State {
 	return State{Findings: rules.Check(facts, p.Policy, p.Whole), Coverage: coverageOf(facts)}
 }
 
-// findings tells which rules are broken where. What the policy silences is not repaired.
+// findings records which rules are broken where. A finding that the policy silences is not repaired.
 type findings map[rules.Key]bool
 
 func index(list []rules.Finding) findings {

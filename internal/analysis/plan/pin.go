@@ -20,13 +20,13 @@ type Pinner interface {
 	Reread(changes []Change) func(survey.Root) module.Tree
 }
 
-// pin plans the pins, and brings the drafts up to date with them. An edit is
-// kept only if every root that loads the edited folder means what it meant.
-func (p Planner) pin(drafts []*draft, found findings) (changes []Change, unpinned []string) {
+// pin plans the pins, and records them in the locks. An edit is kept only if every root that loads the
+// edited folder still needs the same providers and allows their locked versions.
+func (p Planner) pin(lockEdits []*lockEdit, found findings) (changes []Change, unpinned []string) {
 	edits := map[string][]Change{}
-	for _, d := range drafts {
-		for _, root := range d.site.Roots {
-			made, refused := p.edit(root, d.pinsFor(root, found))
+	for _, e := range lockEdits {
+		for _, root := range e.group.Roots {
+			made, refused := p.edit(root, e.pinsFor(root, found))
 			unpinned = append(unpinned, refused...)
 			if len(made) > 0 && !slices.ContainsFunc(made, func(c Change) bool { return p.Frozen[c.Path] }) {
 				edits[root.Path] = made
@@ -35,10 +35,10 @@ func (p Planner) pin(drafts []*draft, found findings) (changes []Change, unpinne
 	}
 	for len(edits) > 0 {
 		changes = slices.Concat(slices.Collect(maps.Values(edits))...)
-		pinned, harmful := p.tryPins(drafts, changes, edits)
+		pinned, harmful := p.tryPins(lockEdits, changes, edits)
 		if len(harmful) == 0 {
-			for d, site := range pinned {
-				d.adoptPins(site)
+			for e, group := range pinned {
+				e.adoptPins(group)
 			}
 			return changes, unpinned
 		}
@@ -74,10 +74,10 @@ func (p Planner) edit(root survey.Root, pins []pin.Want) (changes []Change, refu
 	return changes, refused
 }
 
-// tryPins rereads the sites that the changes bear on, and returns the folders whose edits do harm.
-func (p Planner) tryPins(drafts []*draft, changes []Change, edits map[string][]Change) (pinned map[*draft]survey.Site, harmful []string) {
+// tryPins rereads the groups that the changes bear on, and returns the folders whose edits do harm.
+func (p Planner) tryPins(lockEdits []*lockEdit, changes []Change, edits map[string][]Change) (pinned map[*lockEdit]survey.LockGroup, harmful []string) {
 	treeOf := p.Pinner.Reread(changes)
-	pinned = map[*draft]survey.Site{}
+	pinned = map[*lockEdit]survey.LockGroup{}
 	// A tree reads an edited folder as a module, or one of its files through a link.
 	editedBy := map[string]string{}
 	for dir, made := range edits {
@@ -86,9 +86,9 @@ func (p Planner) tryPins(drafts []*draft, changes []Change, edits map[string][]C
 			editedBy[change.Path] = dir
 		}
 	}
-	for _, d := range drafts {
+	for _, e := range lockEdits {
 		var edited []string
-		for _, root := range d.site.Roots {
+		for _, root := range e.group.Roots {
 			for _, name := range root.Tree.Reads {
 				if dir, found := editedBy[name]; found {
 					edited = append(edited, dir)
@@ -98,7 +98,7 @@ func (p Planner) tryPins(drafts []*draft, changes []Change, edits map[string][]C
 		if len(edited) == 0 {
 			continue
 		}
-		if pinned[d] = d.site.WithTrees(treeOf); !d.keepsMeaning(pinned[d]) {
+		if pinned[e] = e.group.WithTrees(treeOf); !e.keepsMeaning(pinned[e]) {
 			harmful = append(harmful, edited...)
 		}
 	}
@@ -106,10 +106,10 @@ func (p Planner) tryPins(drafts []*draft, changes []Change, edits map[string][]C
 	return pinned, slices.Compact(harmful)
 }
 
-func (d *draft) pinsFor(root survey.Root, found findings) []pin.Want {
+func (e *lockEdit) pinsFor(root survey.Root, found findings) []pin.Want {
 	var pins []pin.Want
 	for _, need := range root.Needs() {
-		version, locked := d.version(need.Address)
+		version, locked := e.version(need.Address)
 		if locked && need.Constraints.Allows(version) && found.broken([]string{root.Path}, need.Address, rules.UnpinnedProvider, rules.FloorOnlyProvider) {
 			pins = append(pins, pin.Want{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())})
 		}
@@ -117,20 +117,20 @@ func (d *draft) pinsFor(root survey.Root, found findings) []pin.Want {
 	return pins
 }
 
-// keepsMeaning reports whether a pinned site needs the same providers, and still allows their locked versions.
-func (d *draft) keepsMeaning(pinned survey.Site) bool {
-	return pinned.Complete() == d.site.Complete() && slices.EqualFunc(d.site.Needs, pinned.Needs, func(was, is survey.Need) bool {
-		version, locked := d.version(was.Address)
+// keepsMeaning reports whether a pinned group needs the same providers, and still allows their locked versions.
+func (e *lockEdit) keepsMeaning(pinned survey.LockGroup) bool {
+	return pinned.Complete() == e.group.Complete() && slices.EqualFunc(e.group.Needs, pinned.Needs, func(was, is survey.Need) bool {
+		version, locked := e.version(was.Address)
 		return was.Address == is.Address && (!locked || was.Constraints.Allows(version) == is.Constraints.Allows(version))
 	})
 }
 
-func (d *draft) adoptPins(pinned survey.Site) {
-	writable := !slices.ContainsFunc(d.entries, func(e lockfile.Entry) bool { return e.Conflicted })
+func (e *lockEdit) adoptPins(pinned survey.LockGroup) {
+	writable := !slices.ContainsFunc(e.entries, func(entry lockfile.Entry) bool { return entry.Conflicted })
 	for i, need := range pinned.Needs {
-		if _, locked := d.version(need.Address); writable && locked && need.Constraints.String() != d.site.Needs[i].Constraints.String() {
-			d.note("%s: recorded the constraints %q", need.Address.Short(), need.Constraints)
+		if _, locked := e.version(need.Address); writable && locked && need.Constraints.String() != e.group.Needs[i].Constraints.String() {
+			e.note("%s: recorded the constraints %q", need.Address.Short(), need.Constraints)
 		}
 	}
-	d.site = pinned
+	e.group = pinned
 }

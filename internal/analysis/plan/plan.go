@@ -1,4 +1,4 @@
-// Package plan works out the changes that mend findings, and proves them by
+// Package plan works out the changes that repair findings, and proves them by
 // running the rules again on the new bytes. It writes nothing.
 package plan
 
@@ -19,7 +19,7 @@ type Plan struct {
 	Unpinned []string
 }
 
-// State is a verdict on the checked roots.
+// State is what the rules find in the checked roots.
 type State struct {
 	// Findings are sorted by place.
 	Findings []rules.Finding

@@ -55,8 +55,8 @@ type Rule struct {
 	Summary string
 }
 
-var catalogue = []Rule{
-	{UntrustedPackage, Error, Never, "A release's signature or a package's checksum does not hold."},
+var list = []Rule{
+	{UntrustedPackage, Error, Never, "A release's signature or a package's checksum does not keep."},
 	{UnknownHash, Error, Never, "A locked hash belongs to no file of the locked release."},
 	{Unchecked, Error, ByHand, "A registry could not be reached or refused us."},
 	{InvalidConfig, Error, ByHand, "The engine would refuse the configuration."},
@@ -83,16 +83,16 @@ var catalogue = []Rule{
 }
 
 // All returns every rule, the most important first.
-func All() []Rule { return slices.Clone(catalogue) }
+func All() []Rule { return slices.Clone(list) }
 
 // Lookup returns the rule with the given id.
 func Lookup(id ID) (Rule, bool) {
 	if rank := id.rank(); rank >= 0 {
-		return catalogue[rank], true
+		return list[rank], true
 	}
 	return Rule{}, false
 }
 
 func (id ID) rank() int {
-	return slices.IndexFunc(catalogue, func(r Rule) bool { return r.ID == id })
+	return slices.IndexFunc(list, func(r Rule) bool { return r.ID == id })
 }

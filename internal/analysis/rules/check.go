@@ -10,7 +10,7 @@ import (
 // sorted by place. Only a run over the whole repository, with every registry's
 // answer, can tell that an ignore matches nothing.
 func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
-	s := policy.sieve()
+	s := policy.filter()
 	var findings []Finding
 	add := func(found []Finding) {
 		for _, f := range found {
@@ -19,8 +19,8 @@ func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 			}
 		}
 	}
-	for _, site := range facts.Sites {
-		add(checkSite(site, facts.Registry))
+	for _, group := range facts.Locks {
+		add(checkLock(group, facts.Registry))
 	}
 	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, Drift, writableInit} {
 		add(rule(facts))
@@ -34,22 +34,22 @@ func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
 	return joinByCause(findings)
 }
 
-func checkSite(site survey.Site, known survey.Knowledge) []Finding {
-	findings := slices.Concat(invalidLock(site), missingLock(site), wrongRegistry(site))
-	for _, root := range site.Roots {
+func checkLock(group survey.LockGroup, registry survey.RegistryFacts) []Finding {
+	findings := slices.Concat(invalidLock(group), missingLock(group), wrongRegistry(group))
+	for _, root := range group.Roots {
 		findings = slices.Concat(findings, invalidConfig(root), missingRequiredVersion(root))
 		if !root.Tree.Complete() {
 			continue
 		}
 		for _, need := range root.Needs() {
-			if !isHopeless(site, need.Address) {
+			if !isUnsatisfiable(group, need.Address) {
 				findings = slices.Concat(findings, unpinnedProvider(root, need), floorOnlyProvider(root, need))
 			}
 		}
 	}
-	for _, choice := range site.Choices {
-		s := subject{site: site, Choice: choice, known: known, failures: known.Failures(site, choice)}
-		s.need, _ = site.Need(choice.Address)
+	for _, selection := range group.Selections {
+		s := subject{group: group, Selection: selection, registry: registry, errs: registry.Errors(group, selection)}
+		s.need, _ = group.Need(selection.Address)
 		findings = slices.Concat(findings, untrustedPackage(s), unknownProvider(s), conflictingConstraints(s),
 			missingProvider(s), versionMismatch(s), unusedProvider(s))
 		findings = append(findings, checkHashes(s)...)
@@ -58,15 +58,15 @@ func checkSite(site survey.Site, known survey.Knowledge) []Finding {
 }
 
 func checkHashes(s subject) []Finding {
-	if !s.Judged() || s.Held.Conflicted || s.distrusted() || s.unknown() {
+	if !s.HasHashes() || s.Entry.Conflicted || s.untrusted() || s.unknown() {
 		return nil
 	}
-	standing := s.known.Standing(s.site, s.Choice)
+	audit := s.registry.Audit(s.group, s.Selection)
 	// An entry with an unknown hash is left alone, and one elsewhere that seeds a new lock need only be true.
-	if len(standing.Unknown) > 0 || s.Origin == survey.Seeded {
-		return unknownHash(s, standing)
+	if len(audit.Unknown) > 0 || s.Origin == survey.Seeded {
+		return unknownHash(s, audit)
 	}
-	return slices.Concat(missingPlatform(s, standing), missingChecksums(s, standing), unavailablePlatform(s, standing))
+	return slices.Concat(missingPlatform(s, audit), missingChecksums(s, audit), unavailablePlatform(s, audit))
 }
 
 // joinByCause makes one finding of those that differ only in their roots.

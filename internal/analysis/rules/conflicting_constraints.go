@@ -28,7 +28,7 @@ func conflictingConstraints(s subject) []Finding {
 		}
 		f.Related = append(f.Related, Related{Pos: requirement.Pos, Message: message})
 	}
-	if newest, found := (provider.Constraints{}).Newest(s.known.Catalogues[s.Address].Versions()); found {
+	if newest, found := (provider.Constraints{}).Newest(s.registry.VersionLists[s.Address].Versions()); found {
 		f.Details = append(f.Details, fmt.Sprintf("init fails; loosen a constraint (the newest release is %s)", newest))
 	}
 	return []Finding{f}

@@ -9,8 +9,8 @@ import (
 func deadPin(facts survey.Facts) []Finding {
 	// A source that is built from variables shows only in a root's tree.
 	loaded := map[string]bool{}
-	for _, site := range facts.Sites {
-		for _, root := range site.Roots {
+	for _, group := range facts.Locks {
+		for _, root := range group.Roots {
 			for _, name := range root.Tree.Reads {
 				loaded[name] = true
 			}

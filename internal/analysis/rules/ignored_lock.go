@@ -12,8 +12,8 @@ import (
 func ignoredLock(facts survey.Facts) []Finding {
 	var keptOut, tracked []Finding
 	harmful := map[syntax.Pos]bool{}
-	for _, site := range facts.Sites {
-		for _, root := range site.Roots {
+	for _, group := range facts.Locks {
+		for _, root := range group.Roots {
 			switch {
 			case root.Ignored == nil:
 			case root.KeptOut() && (root.HasLock || root.WantsLock()):
@@ -35,7 +35,7 @@ func ignoredLock(facts survey.Facts) []Finding {
 func lockKeptOut(root survey.Root) Finding {
 	rule := root.Ignored
 	f := Finding{
-		Rule: IgnoredLock, Severity: softFor(root), Roots: []string{root.Path}, Pos: rule.Pos,
+		Rule: IgnoredLock, Severity: limitFor(root), Roots: []string{root.Path}, Pos: rule.Pos,
 		Message: fmt.Sprintf("the ignore rule %q keeps locks out of git", rule.Pattern),
 		Details: []string{"so every checkout picks versions anew; remove it, or add `!.terraform.lock.hcl` below it, then run `lock-guard fix`"},
 	}

@@ -3,8 +3,8 @@ package rules
 import "github.com/org/lock-guard/internal/analysis/survey"
 
 // invalidLock gives one finding for a lock, on the problem that matters most.
-func invalidLock(site survey.Site) []Finding {
-	problems := site.Lock.Problems
+func invalidLock(group survey.LockGroup) []Finding {
+	problems := group.Lock.Problems
 	if len(problems) == 0 {
 		return nil
 	}
@@ -16,16 +16,16 @@ func invalidLock(site survey.Site) []Finding {
 		}
 	}
 	f := Finding{
-		Rule: InvalidLock, Roots: site.Dirs, Pos: site.Lock.At(problems[worst].Line),
+		Rule: InvalidLock, Roots: group.Dirs, Pos: group.Lock.At(problems[worst].Line),
 		Message: "this lock is invalid: " + problems[worst].Message,
 	}
 	for i, problem := range problems {
 		if i != worst && len(f.Related) < maxRelated {
-			f.Related = append(f.Related, Related{Pos: site.Lock.At(problem.Line), Message: problem.Message})
+			f.Related = append(f.Related, Related{Pos: group.Lock.At(problem.Line), Message: problem.Message})
 		}
 	}
-	f.Details = []string{site.Engine.Command() + " init refuses it, and does not repair it"}
-	if !site.Lock.Readable() {
+	f.Details = []string{group.Engine.Command() + " init refuses it, and does not repair it"}
+	if !group.Lock.Readable() {
 		f.Details = []string{"correct it or restore it from git; or delete the file, and `lock-guard fix` locks the newest allowed versions"}
 	}
 	return []Finding{f}

@@ -7,14 +7,14 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
-func missingLock(site survey.Site) []Finding {
+func missingLock(group survey.LockGroup) []Finding {
 	var findings []Finding
-	for _, root := range site.Roots {
+	for _, root := range group.Roots {
 		if !root.WantsLock() || root.KeptOut() {
 			continue
 		}
 		findings = append(findings, Finding{
-			Rule: MissingLock, Severity: softFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
+			Rule: MissingLock, Severity: limitFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
 			Message: fmt.Sprintf("%s has no lock%s", folderName(root.Path), providersOf(root)),
 			Details: []string{missingLockAdvice(root)},
 		})

@@ -10,33 +10,33 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func missingPlatform(s subject, standing survey.Standing) []Finding {
+func missingPlatform(s subject, audit survey.HashAudit) []Finding {
 	f := s.finding(MissingPlatform)
-	f.Platforms, f.Shortfall = standing.Lacking()
+	f.Platforms, f.Shortfall = audit.MissingForSure()
 	switch {
 	case len(f.Platforms) > 0:
-		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(standing))
+		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(audit))
 		f.Details = []string{fmt.Sprintf("missing %s: %s", provider.JoinPlatforms(f.Platforms), consequence(s))}
 	case f.Shortfall > 0:
-		h1s := len(standing.Covered) + len(standing.Strays)
-		wanted := len(standing.Covered) + len(standing.Undecided)
+		h1s := len(audit.Covered) + len(audit.Unmatched)
+		wanted := len(audit.Covered) + len(audit.Undecided)
 		f.Message = fmt.Sprintf("%s has %s for %s", s.Release(), english.Plural(h1s, "h1 hash", ""), english.Plural(wanted, "platform", ""))
 	default:
 		return nil
 	}
 	if f.Shortfall > 0 {
-		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(standing.Undecided)))
+		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(audit.Undecided)))
 	}
 	return []Finding{f}
 }
 
-func coverage(standing survey.Standing) string {
-	covered := provider.JoinPlatforms(slices.Concat(standing.Covered, standing.Extra))
-	others := english.Plural(len(standing.Strays), "other platform", "")
+func coverage(audit survey.HashAudit) string {
+	covered := provider.JoinPlatforms(slices.Concat(audit.Covered, audit.Extra))
+	others := english.Plural(len(audit.Unmatched), "other platform", "")
 	switch {
-	case len(standing.Strays) > 0 && covered == "":
+	case len(audit.Unmatched) > 0 && covered == "":
 		return "for " + others + " only"
-	case len(standing.Strays) > 0:
+	case len(audit.Unmatched) > 0:
 		return "for " + covered + " and " + others + " only"
 	case covered == "":
 		return "for no platform"
@@ -47,9 +47,9 @@ func coverage(standing survey.Standing) string {
 // consequence says what the engine does on a platform whose h1 is missing.
 func consequence(s subject) string {
 	switch {
-	case slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsZH):
+	case slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsZH):
 		return "there, a read-only init passes and the next command fails"
-	case slices.ContainsFunc(s.Held.Hashes, provider.Hash.IsH1):
+	case slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1):
 		return "there, init fails"
 	}
 	return "with no hashes, the engine accepts any package"

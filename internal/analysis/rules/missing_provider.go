@@ -5,8 +5,8 @@ import (
 )
 
 func missingProvider(s subject) []Finding {
-	lock := s.site.Lock
-	if !s.Needed || !lock.Exists || lock.Has(s.Address) || len(s.site.Misplaced(s.need)) > 0 || s.hopeless() {
+	lock := s.group.Lock
+	if !s.Needed || !lock.Exists || lock.Has(s.Address) || len(s.group.Misplaced(s.need)) > 0 || s.unsatisfiable() {
 		return nil
 	}
 	f := s.findingAt(MissingProvider, s.need.Requirements[0])

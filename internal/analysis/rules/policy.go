@@ -31,21 +31,21 @@ type Ignore struct {
 
 // Reports reports whether a finding of a rule on a provider would be let through for one of the folders.
 func (p Policy) Reports(rule ID, dirs []string, address provider.Address) bool {
-	_, kept := p.sieve().pass(Finding{Rule: rule, Roots: dirs, Provider: address})
+	_, kept := p.filter().pass(Finding{Rule: rule, Roots: dirs, Provider: address})
 	return kept
 }
 
-func (p Policy) sieve() sieve { return sieve{Policy: p, used: make([]bool, len(p.Ignores))} }
+func (p Policy) filter() filter { return filter{Policy: p, used: make([]bool, len(p.Ignores))} }
 
-// sieve applies a policy, and remembers which ignores it has used.
-type sieve struct {
+// filter applies a policy, and remembers which ignores it has used.
+type filter struct {
 	Policy
 	used []bool
 }
 
 // pass returns f as the policy would have it, and whether anything is left of it.
 // A rule sets a finding's severity only to lower it, and then that holds.
-func (s sieve) pass(f Finding) (Finding, bool) {
+func (s filter) pass(f Finding) (Finding, bool) {
 	severity, set := s.Severities[f.Rule]
 	if !set {
 		rule, _ := Lookup(f.Rule)
@@ -94,7 +94,7 @@ func (i Ignore) coversPlace(pos syntax.Pos) bool {
 	return len(i.Paths) == 0 || pos.File != "" && path.Dir(pos.File) != "." && i.covers(pos.File)
 }
 
-func (s sieve) unusedIgnores() []Finding {
+func (s filter) unusedIgnores() []Finding {
 	var findings []Finding
 	for i, ignore := range s.Ignores {
 		if !s.used[i] && ignore.Rule != UnusedIgnore {

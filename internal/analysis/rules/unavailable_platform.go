@@ -8,25 +8,25 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func unavailablePlatform(s subject, standing survey.Standing) []Finding {
-	if len(standing.Unpublished) == 0 {
+func unavailablePlatform(s subject, audit survey.HashAudit) []Finding {
+	if len(audit.Unpublished) == 0 {
 		return nil
 	}
 	f := s.finding(UnavailablePlatform)
-	f.Platforms = standing.Unpublished
+	f.Platforms = audit.Unpublished
 	platforms := provider.JoinPlatforms(f.Platforms)
-	if s.known.Mirrored {
+	if s.registry.Mirrored {
 		f.Message = fmt.Sprintf("the mirror does not have %s for %s", s.Release(), platforms)
 		f.Details = []string{"init cannot work there; add the packages to the mirror, or leave the platforms out"}
 		return []Finding{f}
 	}
 	f.Message = fmt.Sprintf("%s is not published for %s", s.Release(), platforms)
-	catalogue := s.known.Catalogues[s.Address]
-	nearest, found := nearestWith(catalogue, s.Version, f.Platforms)
+	list := s.registry.VersionLists[s.Address]
+	nearest, found := nearestWith(list, s.Version, f.Platforms)
 	switch {
 	case found:
 		f.Details = []string{fmt.Sprintf("init cannot work there; the nearest version that is published there is %s", nearest)}
-	case slices.ContainsFunc(catalogue.Listings, func(l provider.Listing) bool { return l.Platforms != nil }):
+	case slices.ContainsFunc(list.Listings, func(l provider.Listing) bool { return l.Platforms != nil }):
 		f.Details = []string{"init cannot work there, and no other version would; replace the provider, or add an ignore block to .lock-guard.hcl"}
 	default:
 		f.Details = []string{"init cannot work there; move to a version that is published there, or add an ignore block to .lock-guard.hcl"}
@@ -35,9 +35,9 @@ func unavailablePlatform(s subject, standing survey.Standing) []Finding {
 }
 
 // nearestWith returns the first release after v that has all the platforms or, failing that, the last before it.
-func nearestWith(catalogue survey.Catalogue, v provider.Version, platforms []provider.Platform) (provider.Version, bool) {
+func nearestWith(list survey.VersionList, v provider.Version, platforms []provider.Platform) (provider.Version, bool) {
 	var having []provider.Version
-	for _, listing := range catalogue.Listings {
+	for _, listing := range list.Listings {
 		lacks := func(p provider.Platform) bool { return !slices.Contains(listing.Platforms, p) }
 		if listing.Version != v && !listing.Version.IsPrerelease() && !slices.ContainsFunc(platforms, lacks) {
 			having = append(having, listing.Version)

@@ -10,16 +10,16 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func unknownHash(s subject, standing survey.Standing) []Finding {
-	if len(standing.Unknown) == 0 {
+func unknownHash(s subject, audit survey.HashAudit) []Finding {
+	if len(audit.Unknown) == 0 {
 		return nil
 	}
 	f := s.finding(UnknownHash)
-	f.Subject = listHashes(standing.Unknown, len(standing.Unknown))
-	f.Message = fmt.Sprintf("%s is locked with %s that no file of that release has", s.Release(), english.Plural(len(standing.Unknown), "hash", ""))
-	f.Details = []string{"locked: " + listHashes(standing.Unknown, shownHashes)}
-	if len(standing.MissingChecksums) > 0 {
-		f.Details = append(f.Details, "signed, but not locked: "+listHashes(standing.MissingChecksums, shownHashes))
+	f.Subject = listHashes(audit.Unknown, len(audit.Unknown))
+	f.Message = fmt.Sprintf("%s is locked with %s that no file of that release has", s.Release(), english.Plural(len(audit.Unknown), "hash", ""))
+	f.Details = []string{"locked: " + listHashes(audit.Unknown, shownHashes)}
+	if len(audit.MissingChecksums) > 0 {
+		f.Details = append(f.Details, "signed, but not locked: "+listHashes(audit.MissingChecksums, shownHashes))
 	}
 	f.Details = append(f.Details, "tampering, a bad merge or a re-published release: find out which, then delete what is wrong and run `lock-guard fix`")
 	return []Finding{f}

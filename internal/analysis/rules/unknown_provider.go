@@ -10,19 +10,19 @@ import (
 
 func unknownProvider(s subject) []Finding {
 	// An entry that nothing needs is to be dropped, whatever the registry says of it.
-	if !s.Needed && s.site.Exhaustive() {
+	if !s.Needed && s.group.KnowsAllNeeds() {
 		return nil
 	}
 	var findings []Finding
-	for _, failure := range s.failures {
+	for _, failed := range s.errs {
 		switch {
-		case failure.Fault.Kind != provider.NotFound || failure.Platform != provider.Platform{}:
-		case failure.Release.Version.IsZero():
-			findings = append(findings, noSuchProvider(s, failure.Fault)...)
+		case failed.Err.Kind != provider.NotFound || failed.Platform != provider.Platform{}:
+		case failed.Release.Version.IsZero():
+			findings = append(findings, noSuchProvider(s, failed.Err)...)
 		default:
 			f := s.finding(UnknownProvider)
-			f.Version = failure.Release.Version
-			f.Message = fmt.Sprintf("%s does not have %s", failure.Fault.Host, failure.Release)
+			f.Version = failed.Release.Version
+			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
 			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade` takes the newest that fits"}
 			findings = append(findings, f)
 		}
@@ -31,11 +31,11 @@ func unknownProvider(s subject) []Finding {
 }
 
 // noSuchProvider gives a finding for each module that names the provider, as each must change.
-func noSuchProvider(s subject, fault *provider.Error) []Finding {
+func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 	var findings []Finding
 	for _, requirement := range s.need.Requirements {
 		f := s.findingAt(UnknownProvider, requirement)
-		f.Message = fmt.Sprintf("%s does not have the provider %s", fault.Host, s.Address.Short())
+		f.Message = fmt.Sprintf("%s does not have the provider %s", hostErr.Host, s.Address.Short())
 		if requirement.ImpliedBy != "" {
 			f.Message += ", which " + requirement.ImpliedBy + " implies"
 		}
@@ -43,7 +43,7 @@ func noSuchProvider(s subject, fault *provider.Error) []Finding {
 			f.Related = []Related{{Pos: meant.Pos, Message: fmt.Sprintf("declares %s, but a module inherits no declaration", meant.Address.Short())}}
 			f.Details = append(f.Details, fmt.Sprintf("add `%s = { source = %q }` to this module's required_providers", requirement.Name, meant.Address.Short()))
 		} else {
-			f.Details = append(f.Details, lines("init fails; give the provider's source in this module's required_providers", fault.Hint)...)
+			f.Details = append(f.Details, lines("init fails; give the provider's source in this module's required_providers", hostErr.Hint)...)
 		}
 		findings = append(findings, f)
 	}
@@ -52,7 +52,7 @@ func noSuchProvider(s subject, fault *provider.Error) []Finding {
 
 // namesake finds another module's declaration of the provider that a requirement probably means.
 func namesake(s subject, requirement module.Requirement) (module.Requirement, bool) {
-	for _, need := range s.site.Needs {
+	for _, need := range s.group.Needs {
 		i := slices.IndexFunc(need.Requirements, func(other module.Requirement) bool {
 			return other.Address != s.Address && other.ImpliedBy == "" && (other.Name == requirement.Name || other.Address.Type == s.Address.Type)
 		})

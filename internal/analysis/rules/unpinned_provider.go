@@ -23,7 +23,7 @@ func unpinnedProvider(root survey.Root, need survey.Need) []Finding {
 // pinFinding starts a finding on the root's own line that brings in a
 // provider, since a pin belongs in the root. It shows the way to cause.
 func pinFinding(rule ID, root survey.Root, need survey.Need, cause module.Requirement) Finding {
-	f := Finding{Rule: rule, Severity: softFor(root), Roots: []string{root.Path}, Provider: need.Address, Pos: entrance(need.Requirements[0])}
+	f := Finding{Rule: rule, Severity: limitFor(root), Roots: []string{root.Path}, Provider: need.Address, Pos: entrance(need.Requirements[0])}
 	switch {
 	case cause.Remote != "":
 		f.Details = origin(cause)

@@ -10,11 +10,11 @@ import (
 
 // unreadModule gives a finding for each thing that was not read, but one for all
 // that the same blocker kept from us. The policy is applied before they are joined.
-func unreadModule(facts survey.Facts, policy sieve) []Finding {
+func unreadModule(facts survey.Facts, policy filter) []Finding {
 	var findings []Finding
 	blocked := map[string][]Finding{}
-	for _, site := range facts.Sites {
-		for _, root := range site.Roots {
+	for _, group := range facts.Locks {
+		for _, root := range group.Roots {
 			for i, f := range problemFindings(UnreadModule, root, root.Tree.Unread) {
 				blocker := root.Tree.Unread[i].Blocker
 				if blocker == "" {

@@ -10,20 +10,20 @@ import (
 func untrustedPackage(s subject) []Finding {
 	var findings []Finding
 	var last provider.ReleaseID
-	for _, failure := range s.failures {
-		if failure.Fault.Kind != provider.Untrusted {
+	for _, failed := range s.errs {
+		if failed.Err.Kind != provider.Untrusted {
 			continue
 		}
-		if failure.Release != last {
-			last = failure.Release
+		if failed.Release != last {
+			last = failed.Release
 			f := s.finding(UntrustedPackage)
-			f.Version = failure.Release.Version
-			f.Message = fmt.Sprintf("%s cannot be trusted: %s", failure.Release, failure.Fault.Cause)
-			f.Details = lines(failure.Fault.Hint, "nothing is locked from it; ask its publisher, or whoever runs "+failure.Fault.Host)
+			f.Version = failed.Release.Version
+			f.Message = fmt.Sprintf("%s cannot be trusted: %s", failed.Release, failed.Err.Cause)
+			f.Details = lines(failed.Err.Hint, "nothing is locked from it; ask its publisher, or whoever runs "+failed.Err.Host)
 			findings = append(findings, f)
 		}
-		if f := &findings[len(findings)-1]; failure.Platform != (provider.Platform{}) {
-			f.Platforms = append(f.Platforms, failure.Platform)
+		if f := &findings[len(findings)-1]; failed.Platform != (provider.Platform{}) {
+			f.Platforms = append(f.Platforms, failed.Platform)
 		}
 	}
 	return findings

@@ -5,13 +5,13 @@ import (
 )
 
 func unusedProvider(s subject) []Finding {
-	if s.Needed || !s.site.Exhaustive() {
+	if s.Needed || !s.group.KnowsAllNeeds() {
 		return nil
 	}
 	f := s.finding(UnusedProvider)
 	f.Message = fmt.Sprintf("%s is locked, but the configuration does not need it", s.Address.Short())
-	if _, twinIsNeeded := s.site.Need(s.Address.On(s.site.Engine.DefaultHost())); twinIsNeeded {
-		f.Message = fmt.Sprintf("%s is locked, but %s does not use that registry", s.Address, s.site.Engine.Title())
+	if _, twinIsNeeded := s.group.Need(s.Address.On(s.group.Engine.DefaultHost())); twinIsNeeded {
+		f.Message = fmt.Sprintf("%s is locked, but %s does not use that registry", s.Address, s.group.Engine.Title())
 	}
 	f.Details = []string{"a read-only init fails unless the state still uses it; once it does not, `lock-guard fix --prune` drops it"}
 	return []Finding{f}

@@ -26,10 +26,10 @@ type major struct {
 // finding for each provider, on a checked lock that is furthest behind.
 func Drift(facts survey.Facts) []Finding {
 	majors := map[provider.Address]map[uint64]major{}
-	for i, site := range slices.Concat(facts.Sites, facts.Bystanders) {
-		for _, entry := range site.Lock.Entries {
-			_, needed := site.Need(entry.Address)
-			if len(site.Roots) == 0 || entry.Conflicted || !needed && site.Exhaustive() {
+	for i, group := range slices.Concat(facts.Locks, facts.Unaffected) {
+		for _, entry := range group.Lock.Entries {
+			_, needed := group.Need(entry.Address)
+			if len(group.Roots) == 0 || entry.Conflicted || !needed && group.KnowsAllNeeds() {
 				continue
 			}
 			// The engines' registries publish the same providers.
@@ -42,9 +42,9 @@ func Drift(facts survey.Facts) []Finding {
 			}
 			m := majors[address][entry.Version.Major()]
 			if len(m.roots) == 0 {
-				m = major{first: site.Lock.At(entry.Line), checked: i < len(facts.Sites), release: entry.Release()}
+				m = major{first: group.Lock.At(entry.Line), checked: i < len(facts.Locks), release: entry.Release()}
 			}
-			m.roots = append(m.roots, site.Dirs...)
+			m.roots = append(m.roots, group.Dirs...)
 			majors[address][entry.Version.Major()] = m
 		}
 	}

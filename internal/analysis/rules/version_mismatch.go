@@ -9,9 +9,9 @@ import (
 )
 
 func versionMismatch(s subject) []Finding {
-	entries := s.site.Lock.Find(s.Address)
+	entries := s.group.Lock.Find(s.Address)
 	fits := func(e lockfile.Entry) bool { return s.need.Constraints.Allows(e.Version) }
-	if !s.Needed || len(entries) == 0 || slices.ContainsFunc(entries, fits) || s.hopeless() {
+	if !s.Needed || len(entries) == 0 || slices.ContainsFunc(entries, fits) || s.unsatisfiable() {
 		return nil
 	}
 	entry := entries[len(entries)-1]
@@ -24,8 +24,8 @@ func versionMismatch(s subject) []Finding {
 	if culprit < 0 {
 		f.Message = fmt.Sprintf("%s is locked at the prerelease %s, which no constraint names exactly", s.Address.Short(), entry.Version)
 	}
-	f.Related = []Related{{Pos: s.site.Lock.At(entry.Line), Message: "locked here"}}
-	if !s.site.Complete() {
+	f.Related = []Related{{Pos: s.group.Lock.At(entry.Line), Message: "locked here"}}
+	if !s.group.Complete() {
 		f.Details = append(f.Details, "init fails; the version can be moved once all modules can be read")
 	}
 	return []Finding{f}

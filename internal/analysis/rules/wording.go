@@ -40,8 +40,8 @@ func origin(requirement module.Requirement) []string {
 	return []string{"required in " + requirement.Remote + ", through " + chain(requirement)}
 }
 
-// softFor lowers a finding to a notice in a root that may not be one.
-func softFor(root survey.Root) Severity {
+// limitFor lowers a finding to a notice in a root that may not be one.
+func limitFor(root survey.Root) Severity {
 	if root.Probable {
 		return Notice
 	}

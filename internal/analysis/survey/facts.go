@@ -1,5 +1,5 @@
-// Package survey does all the reading: it gathers the facts that rules may
-// know, and the gaps in them.
+// Package survey gathers the facts that the rules need: locks, requirements and what the registries
+// publish. It also records what could not be read or reached.
 package survey
 
 import (
@@ -15,19 +15,19 @@ import (
 
 // Facts is everything that the rules may know.
 type Facts struct {
-	// Sites are sorted by the path of their lock.
-	Sites []Site
-	// Bystanders are the locks of roots that are not checked, for rules that compare roots.
-	Bystanders []Site
+	// Locks are sorted by the path of their lock.
+	Locks []LockGroup
+	// Unaffected are the locks of roots that are not checked, for rules that compare roots.
+	Unaffected []LockGroup
 	// Folders are the checked folders that are not roots.
 	Folders  []discover.Folder
 	Inits    []initscan.Init
-	Registry Knowledge
+	Registry RegistryFacts
 }
 
-// Site is one lock file, present or not, with the folders that use it. Links
+// LockGroup is one lock file, present or not, with the folders that use it. Links
 // let several folders use one lock; it must then suit them all.
-type Site struct {
+type LockGroup struct {
 	Lock Lock
 	// Dirs are the folders, sorted. Roots are those of them that are roots.
 	Dirs      []string
@@ -36,8 +36,8 @@ type Site struct {
 	Platforms []provider.Platform
 	// Needs pools the needs of the roots, sorted by address.
 	Needs []Need
-	// Choices has one for each provider that is needed or locked, sorted by address.
-	Choices []Choice
+	// Selections has one for each provider that is needed or locked, sorted by address.
+	Selections []Selection
 	// UsedElsewhere says that a folder which is not checked links to the lock too.
 	UsedElsewhere bool
 	// seed is the lock elsewhere that a new lock starts from.
@@ -63,8 +63,8 @@ type Root struct {
 	Tree module.Tree
 	// Ignored is the git rule that matches the root's lock, if any.
 	Ignored *IgnoreRule
-	// Borrows says that the root has no lock, but is given one that serves it.
-	Borrows bool
+	// UsesSeed says that the root has no lock of its own, and that its wrapper supplies one that fits.
+	UsesSeed bool
 }
 
 // IgnoreRule is a line of an ignore file that matches a lock.
@@ -82,45 +82,45 @@ func (r Root) KeptOut() bool { return r.Ignored != nil && !r.Ignored.Tracked }
 
 // WantsLock reports whether the root needs a lock that it does not have.
 func (r Root) WantsLock() bool {
-	return !r.HasLock && !r.Borrows && len(r.Tree.Requirements) > 0
+	return !r.HasLock && !r.UsesSeed && len(r.Tree.Requirements) > 0
 }
 
-// Complete reports whether the site has roots, and all that they require is known.
-func (s Site) Complete() bool {
-	return len(s.Roots) > 0 && !slices.ContainsFunc(s.Roots, func(r Root) bool { return !r.Tree.Complete() })
+// Complete reports whether the group has roots, and all that they require is known.
+func (g LockGroup) Complete() bool {
+	return len(g.Roots) > 0 && !slices.ContainsFunc(g.Roots, func(r Root) bool { return !r.Tree.Complete() })
 }
 
-// Exhaustive reports whether a provider that is not among Needs is certainly not needed.
-func (s Site) Exhaustive() bool { return s.Complete() && !s.UsedElsewhere }
+// KnowsAllNeeds reports whether a provider that is not among Needs is certainly not needed.
+func (g LockGroup) KnowsAllNeeds() bool { return g.Complete() && !g.UsedElsewhere }
 
-// WithLock returns the site as it would be with other content in its lock.
-func (s Site) WithLock(content []byte) Site {
-	s.Lock = Lock{Path: s.Lock.Path, Exists: true, Content: content, File: lockfile.Parse(content)}
-	s.Roots = slices.Clone(s.Roots)
-	for i := range s.Roots {
-		s.Roots[i].HasLock = true
+// WithLock returns the group as it would be with other content in its lock.
+func (g LockGroup) WithLock(content []byte) LockGroup {
+	g.Lock = Lock{Path: g.Lock.Path, Exists: true, Content: content, File: lockfile.Parse(content)}
+	g.Roots = slices.Clone(g.Roots)
+	for i := range g.Roots {
+		g.Roots[i].HasLock = true
 	}
-	var choices []Choice
-	for _, choice := range s.Choices {
-		entries := s.Lock.Find(choice.Address)
-		if len(entries) > 0 && entries[0].Version == choice.Version {
-			choice.hold(Locked, entries[0], s.Lock.Path)
-			choice.Replaces = lockfile.Entry{}
+	var selections []Selection
+	for _, selection := range g.Selections {
+		entries := g.Lock.Find(selection.Address)
+		if len(entries) > 0 && entries[0].Version == selection.Version {
+			selection.keep(Locked, entries[0], g.Lock.Path)
+			selection.Replaces = lockfile.Entry{}
 		}
-		if len(entries) > 0 || choice.Needed {
-			choices = append(choices, choice)
+		if len(entries) > 0 || selection.Needed {
+			selections = append(selections, selection)
 		}
 	}
-	s.Choices = choices
-	return s
+	g.Selections = selections
+	return g
 }
 
-// WithTrees returns the site as it would be if its roots' trees were those that treeOf gives.
-func (s Site) WithTrees(treeOf func(Root) module.Tree) Site {
-	s.Roots = slices.Clone(s.Roots)
-	for i, root := range s.Roots {
-		s.Roots[i].Tree = treeOf(root)
+// WithTrees returns the group as it would be if its roots' trees were those that treeOf gives.
+func (g LockGroup) WithTrees(treeOf func(Root) module.Tree) LockGroup {
+	g.Roots = slices.Clone(g.Roots)
+	for i, root := range g.Roots {
+		g.Roots[i].Tree = treeOf(root)
 	}
-	s.Needs = needsOf(s.Roots...)
-	return s
+	g.Needs = needsOf(g.Roots...)
+	return g
 }

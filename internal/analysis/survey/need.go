@@ -22,16 +22,16 @@ type Need struct {
 // Needs pools the root's own requirements by provider.
 func (r Root) Needs() []Need { return needsOf(r) }
 
-// Need returns what the site's roots ask of a provider.
-func (s Site) Need(address provider.Address) (Need, bool) {
-	i, found := findNeed(s.Needs, address)
+// Need returns what the group's roots ask of a provider.
+func (g LockGroup) Need(address provider.Address) (Need, bool) {
+	i, found := findNeed(g.Needs, address)
 	if !found {
 		return Need{}, false
 	}
-	return s.Needs[i], true
+	return g.Needs[i], true
 }
 
-// withinLimit gives up on a tree that needs more providers than a lock may hold, each of which would be looked up.
+// withinLimit gives up on a tree that needs more providers than a lock may keep, each of which would be looked up.
 func withinLimit(tree module.Tree) module.Tree {
 	addresses := map[provider.Address]bool{}
 	for _, requirement := range tree.Requirements {

@@ -44,36 +44,36 @@ type Reader struct {
 // LockPath returns where the lock of a folder lies, or would lie.
 func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
 
-// Sites reads the roots of a layout, and every lock in it.
-func (r Reader) Sites(ctx context.Context, layout discover.Layout) []Site {
+// Locks reads the roots of a layout, and every lock in it.
+func (r Reader) Locks(ctx context.Context, layout discover.Layout) []LockGroup {
 	r.parsed = new(memo.Map[[sha256.Size]byte, Lock])
 	// Reading a root may wait for the network, so more are read at once than there are cores.
-	roots := iter.Mapper[discover.Root, Site]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
-	sites := roots.Map(layout.Roots, func(root *discover.Root) Site { return r.rootSite(ctx, *root) })
+	roots := iter.Mapper[discover.Root, LockGroup]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
+	groups := roots.Map(layout.Roots, func(root *discover.Root) LockGroup { return r.rootGroup(ctx, *root) })
 
 	folders := slices.DeleteFunc(slices.Clone(layout.Others), func(f discover.Folder) bool { return !f.HasLock })
-	for _, site := range sites {
-		if root := site.Roots[0]; root.Borrows {
+	for _, group := range groups {
+		if root := group.Roots[0]; root.UsesSeed {
 			folders = append(folders, discover.Folder{Path: path.Dir(root.SeedLock), Engine: root.Engine})
 		}
 	}
-	others := iter.Map(folders, func(f *discover.Folder) Site { return r.site(f.Path, f.Engine, true) })
+	others := iter.Map(folders, func(f *discover.Folder) LockGroup { return r.group(f.Path, f.Engine, true) })
 
-	sites = joinByLock(append(sites, others...))
-	r.markUsedElsewhere(sites)
-	return sites
+	groups = joinByLock(append(groups, others...))
+	r.markUsedElsewhere(groups)
+	return groups
 }
 
-func (r Reader) site(dir string, engine provider.Engine, hasLock bool) Site {
-	site := Site{Dirs: []string{dir}, Engine: engine, Platforms: r.Platforms(dir), Lock: Lock{Path: LockPath(dir)}}
+func (r Reader) group(dir string, engine provider.Engine, hasLock bool) LockGroup {
+	group := LockGroup{Dirs: []string{dir}, Engine: engine, Platforms: r.Platforms(dir), Lock: Lock{Path: LockPath(dir)}}
 	if hasLock {
-		site.Lock = r.lock(site.Lock.Path)
+		group.Lock = r.lock(group.Lock.Path)
 	}
-	return site
+	return group
 }
 
-func (r Reader) rootSite(ctx context.Context, found discover.Root) Site {
-	site := r.site(found.Path, found.Engine, found.HasLock)
+func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
+	group := r.group(found.Path, found.Engine, found.HasLock)
 	root := Root{Root: found, Tree: module.Tree{Unread: []syntax.Problem{{Message: "only its lock was read"}}}}
 	if r.Trees != nil {
 		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
@@ -81,14 +81,14 @@ func (r Reader) rootSite(ctx context.Context, found discover.Root) Site {
 	if rule, ignored := r.Ignored[LockPath(found.Path)]; ignored {
 		root.Ignored = &rule
 	}
-	site.Needs = needsOf(root)
+	group.Needs = needsOf(root)
 	if !found.HasLock && found.SeedLock != "" {
-		site.seed = r.lock(found.SeedLock)
+		group.seed = r.lock(found.SeedLock)
 		rule, ignored := r.Ignored[found.SeedLock]
-		root.Borrows = found.SeedServes && (!ignored || rule.Tracked) && serves(site.seed, site.Needs)
+		root.UsesSeed = found.SeedServes && (!ignored || rule.Tracked) && serves(group.seed, group.Needs)
 	}
-	site.Roots = []Root{root}
-	return site
+	group.Roots = []Root{root}
+	return group
 }
 
 func serves(lock Lock, needs []Need) bool {
@@ -123,33 +123,33 @@ func (r Reader) lock(name string) Lock {
 	return lock
 }
 
-// joinByLock makes one site of those that use one lock.
-func joinByLock(sites []Site) []Site {
-	byLock := make(map[string]*Site, len(sites))
-	for i := range sites {
-		site := &sites[i]
-		first, shared := byLock[site.Lock.Path]
+// joinByLock makes one group of those that use one lock.
+func joinByLock(groups []LockGroup) []LockGroup {
+	byLock := make(map[string]*LockGroup, len(groups))
+	for i := range groups {
+		group := &groups[i]
+		first, shared := byLock[group.Lock.Path]
 		if !shared {
-			byLock[site.Lock.Path] = site
+			byLock[group.Lock.Path] = group
 			continue
 		}
-		first.Dirs = slices.Compact(slices.Sorted(slices.Values(append(first.Dirs, site.Dirs...))))
-		first.Platforms = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(first.Platforms, site.Platforms)), provider.Platform.Compare))
-		first.Roots = append(first.Roots, site.Roots...)
+		first.Dirs = slices.Compact(slices.Sorted(slices.Values(append(first.Dirs, group.Dirs...))))
+		first.Platforms = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(first.Platforms, group.Platforms)), provider.Platform.Compare))
+		first.Roots = append(first.Roots, group.Roots...)
 		first.Needs = needsOf(first.Roots...)
 	}
-	joined := make([]Site, 0, len(byLock))
+	joined := make([]LockGroup, 0, len(byLock))
 	for _, name := range slices.Sorted(maps.Keys(byLock)) {
 		joined = append(joined, *byLock[name])
 	}
 	return joined
 }
 
-// markUsedElsewhere finds the locks that folders outside the sites use too.
-func (r Reader) markUsedElsewhere(sites []Site) {
+// markUsedElsewhere finds the locks that folders outside the groups use too.
+func (r Reader) markUsedElsewhere(groups []LockGroup) {
 	checked := map[string]bool{}
-	for _, site := range sites {
-		for _, dir := range site.Dirs {
+	for _, group := range groups {
+		for _, dir := range group.Dirs {
 			checked[dir] = true
 		}
 	}
@@ -162,7 +162,7 @@ func (r Reader) markUsedElsewhere(sites []Site) {
 			usedElsewhere[target] = true
 		}
 	}
-	for i := range sites {
-		sites[i].UsedElsewhere = usedElsewhere[sites[i].Lock.Path]
+	for i := range groups {
+		groups[i].UsedElsewhere = usedElsewhere[groups[i].Lock.Path]
 	}
 }

@@ -33,7 +33,7 @@ type checksums struct {
 
 // getChecksums returns the checksums that m links to, provided that they bear m out.
 func (o *origin) getChecksums(ctx context.Context, m *metadata) (*checksums, error) {
-	sums, err := o.checksums.do(ctx, checksumsKey{m.id, httpclient.Redact(m.sums)}, func() (*checksums, error) { return m.fetchChecksums(ctx) })
+	sums, err := o.checksums.Do(ctx, checksumsKey{m.id, httpclient.Redact(m.sums)}, func() (*checksums, error) { return m.fetchChecksums(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (o *origin) getChecksums(ctx context.Context, m *metadata) (*checksums, err
 func (m *metadata) fetchChecksums(ctx context.Context) (*checksums, error) {
 	fetch := func(link *url.URL, file string) ([]byte, error) {
 		reply, err := m.service.web.Get(ctx, httpclient.Request{URL: link, Limit: maxChecksumsBytes})
-		return reply.Body, m.service.linkFault(err, file+" of "+m.id.String())
+		return reply.Body, m.service.linkError(err, file+" of "+m.id.String())
 	}
 	var (
 		signature    []byte
@@ -66,11 +66,11 @@ func (m *metadata) fetchChecksums(ctx context.Context) (*checksums, error) {
 	}
 	trust, verified := verifySignature(document, signature, m.keys)
 	if !verified {
-		return nil, faultf(provider.Untrusted, m.service.name(), "the checksums of %s bear no good signature by any of its keys", m.id)
+		return nil, errorf(provider.Untrusted, m.service.name(), "the checksums of %s bear no good signature by any of its keys", m.id)
 	}
 	sums, valid := parseChecksums(document)
 	if !valid {
-		return nil, faultf(provider.Untrusted, m.service.name(), "the checksums of %s are not a SHA256SUMS file", m.id)
+		return nil, errorf(provider.Untrusted, m.service.name(), "the checksums of %s are not a SHA256SUMS file", m.id)
 	}
 	sums.trust = trust
 	return sums, nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -43,23 +44,23 @@ type Client struct {
 	remote  bool
 	offline bool
 
-	versions       once[provider.Address, []provider.Listing]
-	knownVersions  once[provider.Address, []provider.Listing]
-	cachedReleases once[provider.ReleaseID, *releaseRecord]
-	freshReleases  once[provider.ReleaseID, *releaseRecord]
+	versions       memo.Calls[provider.Address, []provider.Listing]
+	knownVersions  memo.Calls[provider.Address, []provider.Listing]
+	cachedReleases memo.Calls[provider.ReleaseID, *releaseRecord]
+	freshReleases  memo.Calls[provider.ReleaseID, *releaseRecord]
 	// renewed holds the releases for which FreshRelease has replaced the cache's answer.
 	renewed  sync.Map
-	packages once[packageKey, provider.Package]
+	packages memo.Calls[packageKey, provider.Package]
 
-	moduleVersions  once[moduleKey, []string]
-	moduleLocations once[moduleKey, string]
+	moduleVersions  memo.Calls[moduleKey, []string]
+	moduleLocations memo.Calls[moduleKey, string]
 }
 
 // source is where providers come from: their origin or a mirror.
 type source interface {
 	// scope tells apart the places that could answer for address, so that their cache entries never mix.
 	scope(address provider.Address) string
-	// name is the Host of faults.
+	// name is the Host of errors.
 	name(address provider.Address) string
 	versions(ctx context.Context, address provider.Address) ([]provider.Listing, error)
 	release(ctx context.Context, id provider.ReleaseID) (*releaseRecord, error)
@@ -109,7 +110,7 @@ func (c *Client) Warnings() []string {
 
 // Versions asks for a provider's versions, oldest first. Offline, it gives the cached list.
 func (c *Client) Versions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
-	return c.versions.do(ctx, address, func() ([]provider.Listing, error) {
+	return c.versions.Do(ctx, address, func() ([]provider.Listing, error) {
 		if c.offline {
 			if listings, found := c.cachedVersions(address); found {
 				return listings, nil
@@ -125,7 +126,7 @@ func (c *Client) Versions(ctx context.Context, address provider.Address) ([]prov
 
 // KnownVersions gives the cached list of versions if there is one, and else asks.
 func (c *Client) KnownVersions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
-	return c.knownVersions.do(ctx, address, func() ([]provider.Listing, error) {
+	return c.knownVersions.Do(ctx, address, func() ([]provider.Listing, error) {
 		if listings, found := c.cachedVersions(address); found {
 			return listings, nil
 		}
@@ -165,7 +166,7 @@ func (c *Client) Package(ctx context.Context, id provider.ReleaseID, platform pr
 		return provider.Package{}, err
 	}
 	key := packageKey{id, platform, record}
-	return c.packages.do(ctx, key, func() (provider.Package, error) {
+	return c.packages.Do(ctx, key, func() (provider.Package, error) {
 		if _, published := record.Packages[platform.String()]; !published {
 			return provider.Package{}, unpublished(c.source.name(id.Address), key)
 		}
@@ -177,7 +178,7 @@ func (c *Client) currentRelease(ctx context.Context, id provider.ReleaseID) (*re
 	if _, renewed := c.renewed.Load(id); renewed {
 		return c.fetchRelease(ctx, id)
 	}
-	return c.cachedReleases.do(ctx, id, func() (*releaseRecord, error) {
+	return c.cachedReleases.Do(ctx, id, func() (*releaseRecord, error) {
 		if record, found := cache.Get[releaseRecord](c.cache, releaseKind, c.cacheKey(id.Address, id.Version.String())); found {
 			return &record, nil
 		}
@@ -186,7 +187,7 @@ func (c *Client) currentRelease(ctx context.Context, id provider.ReleaseID) (*re
 }
 
 func (c *Client) fetchRelease(ctx context.Context, id provider.ReleaseID) (*releaseRecord, error) {
-	return c.freshReleases.do(ctx, id, func() (*releaseRecord, error) {
+	return c.freshReleases.Do(ctx, id, func() (*releaseRecord, error) {
 		record, err := c.source.release(ctx, id)
 		if err != nil {
 			return nil, err
@@ -204,6 +205,6 @@ func (c *Client) cacheKey(address provider.Address, version string) string {
 }
 
 func isKind(err error, kind provider.ErrorKind) bool {
-	var fault *provider.Error
-	return errors.As(err, &fault) && fault.Kind == kind
+	var hostErr *provider.Error
+	return errors.As(err, &hostErr) && hostErr.Kind == kind
 }

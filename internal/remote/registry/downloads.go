@@ -122,14 +122,14 @@ func (t *turn) hash(ctx context.Context, zip io.Reader, size int64) (ziphash.Sum
 	return ziphash.Read(ctx, meter, d.options)
 }
 
-// packageFault words a failure to hash a package.
-func packageFault(err error, host string, key packageKey) error {
+// packageError words a failure to hash a package.
+func packageError(err error, host string, key packageKey) error {
 	var malformed *ziphash.MalformedError
 	switch {
 	case err == nil, errors.As(err, new(*provider.Error)), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
 	case errors.As(err, &malformed):
-		return faultf(provider.Untrusted, host, "the package of %s is refused: %s", key, malformed.Reason)
+		return errorf(provider.Untrusted, host, "the package of %s is refused: %s", key, malformed.Reason)
 	}
-	return faultf(provider.Unreachable, host, "the package of %s could not be read: %v", key, err)
+	return errorf(provider.Unreachable, host, "the package of %s could not be read: %v", key, err)
 }

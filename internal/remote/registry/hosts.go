@@ -8,6 +8,7 @@ import (
 
 	svchost "github.com/hashicorp/terraform-svchost"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/remote/registry/cliconfig"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -24,8 +25,8 @@ type hosts struct {
 	configs              map[provider.Engine]*cliconfig.Config
 	allowHelper, offline bool
 
-	discovered   once[svchost.Hostname, discovery]
-	helperTokens once[helperKey, string]
+	discovered   memo.Calls[svchost.Hostname, discovery]
+	helperTokens memo.Calls[helperKey, string]
 }
 
 type helperKey struct {
@@ -82,25 +83,25 @@ func (h *hosts) service(ctx context.Context, engine provider.Engine, host svchos
 	found := discovery{base: s.base}
 	var overridden bool
 	if found.services, overridden = h.configFor(engine, host).Services(host); !overridden {
-		if found, err = h.discovered.do(ctx, host, func() (discovery, error) { return s.discover(ctx) }); err != nil {
+		if found, err = h.discovered.Do(ctx, host, func() (discovery, error) { return s.discover(ctx) }); err != nil {
 			return nil, err
 		}
 	}
 	target, offered := found.services[id]
 	if !offered {
-		fault := faultf(provider.NotFound, s.name(), "it offers no %s service", id)
+		hostErr := errorf(provider.NotFound, s.name(), "it offers no %s service", id)
 		if overridden {
-			fault.Kind, fault.Hint = provider.Unreachable, "add one to its host block in the CLI configuration"
+			hostErr.Kind, hostErr.Hint = provider.Unreachable, "add one to its host block in the CLI configuration"
 		}
-		return nil, fault
+		return nil, hostErr
 	}
 	home := s.base
 	if s.base, err = found.base.Parse(target); err != nil || s.base.Scheme != "https" || s.base.User != nil {
-		return nil, faultf(provider.Unreachable, s.name(), "its %s service is not at a plain https URL", id)
+		return nil, errorf(provider.Unreachable, s.name(), "its %s service is not at a plain https URL", id)
 	}
 	// A host may name another as its service, but whoever it redirects to has no say over its token.
 	if s.token != "" && !httpclient.SameHost(found.base, home) && !httpclient.SameHost(s.base, home) {
-		s.token, s.withheld = "", true
+		s.token, s.tokenNotForwarded = "", true
 	}
 	return s, nil
 }
@@ -119,7 +120,7 @@ func (h *hosts) serviceAt(ctx context.Context, engine provider.Engine, host svch
 		s.noToken = "credentials helpers are not run here"
 	default:
 		var err error
-		s.token, err = h.helperTokens.do(ctx, helperKey{helper.Name, host}, func() (string, error) { return helper.Token(ctx, host) })
+		s.token, err = h.helperTokens.Do(ctx, helperKey{helper.Name, host}, func() (string, error) { return helper.Token(ctx, host) })
 		// As in the engines, a host that needs no token works without its helper.
 		if err != nil {
 			s.noToken = err.Error()
@@ -132,7 +133,7 @@ func (s *service) discover(ctx context.Context) (discovery, error) {
 	var document map[string]json.RawMessage
 	base, err := s.getJSON(ctx, &document, "terraform.json")
 	if err != nil {
-		return discovery{}, ifNotFound(err, faultf(provider.Unreachable, s.name(), "it has no /.well-known/terraform.json, so it is no registry"))
+		return discovery{}, ifNotFound(err, errorf(provider.Unreachable, s.name(), "it has no /.well-known/terraform.json, so it is no registry"))
 	}
 	found := discovery{base: base, services: map[string]string{}}
 	for id, value := range document {

@@ -56,7 +56,7 @@ func wellFormed(hash provider.Hash) bool { return hashForm.MatchString(string(ha
 // getMetadata fails with NotFound only for a platform that the registry does not have.
 func (o *origin) getMetadata(ctx context.Context, id provider.ReleaseID, platform provider.Platform) (*metadata, error) {
 	key := metadataKey{id, platform}
-	return o.metadata.do(ctx, key, func() (*metadata, error) {
+	return o.metadata.Do(ctx, key, func() (*metadata, error) {
 		s, err := o.service(ctx, id.Address)
 		if err != nil {
 			return nil, err
@@ -76,7 +76,7 @@ func (d metadataDocument) parse(s *service, base *url.URL, key metadataKey) (m *
 		return nil, s.malformed()
 	}
 	if len(d.Protocols) > 0 && !slices.ContainsFunc(d.Protocols, isUsableProtocol) {
-		return nil, faultf(provider.Untrusted, s.name(), "%s speaks neither plugin protocol 5 nor 6, so the engines refuse it", key.id)
+		return nil, errorf(provider.Untrusted, s.name(), "%s speaks neither plugin protocol 5 nor 6, so the engines refuse it", key.id)
 	}
 	for _, signingKey := range d.SigningKeys.Keys {
 		m.keys = append(m.keys, signingKey.Armor)
@@ -98,12 +98,12 @@ func isUsableProtocol(version string) bool {
 	return major == "5" || major == "6"
 }
 
-// contradiction is the fault of a registry whose checksum is not the signed one.
+// contradiction is the error of a registry whose checksum is not the signed one.
 func (m *metadata) contradiction(signed provider.Hash) error {
 	if signed == "" {
-		return faultf(provider.Untrusted, m.service.name(), "the checksums of %s have no line for %.200q", m.id, m.filename)
+		return errorf(provider.Untrusted, m.service.name(), "the checksums of %s have no line for %.200q", m.id, m.filename)
 	}
-	fault := faultf(provider.Untrusted, m.service.name(), "it gives %s for %s on %s, but the release's checksums say %s", m.shasum, m.id, m.platform, signed)
-	fault.Hint = "the release may have been uploaded twice; tell its publisher"
-	return fault
+	hostErr := errorf(provider.Untrusted, m.service.name(), "it gives %s for %s on %s, but the release's checksums say %s", m.shasum, m.id, m.platform, signed)
+	hostErr.Hint = "the release may have been uploaded twice; tell its publisher"
+	return hostErr
 }

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/registry/ziphash"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -26,7 +27,7 @@ type folderMirror struct {
 	downloads *downloads
 	cache     *cache.Store
 
-	contents once[provider.Address, folderContents]
+	contents memo.Calls[provider.Address, folderContents]
 }
 
 // folderContents has the path of each zip or unpacked package of one provider.
@@ -48,11 +49,11 @@ func (m *folderMirror) scope(provider.Address) string { return "folder" }
 func (m *folderMirror) name(provider.Address) string  { return m.dir }
 
 func (m *folderMirror) scan(ctx context.Context, address provider.Address) (folderContents, error) {
-	return m.contents.do(ctx, address, func() (folderContents, error) {
+	return m.contents.Do(ctx, address, func() (folderContents, error) {
 		contents := folderContents{}
 		dir := filepath.Join(m.dir, address.Host.String(), address.Namespace, address.Type)
 		if err := contents.read(dir, address.Type); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, faultf(provider.Unreachable, m.dir, "it could not be read (%v)", err)
+			return nil, errorf(provider.Unreachable, m.dir, "it could not be read (%v)", err)
 		}
 		if len(contents) == 0 {
 			return nil, notMirrored(m.dir, address)
@@ -144,7 +145,7 @@ func (m *folderMirror) hash(ctx context.Context, key packageKey) (provider.Packa
 		sums, err = m.hashPacked(ctx, turn, path)
 	}
 	if err != nil {
-		return provider.Package{}, packageFault(err, m.dir, key)
+		return provider.Package{}, packageError(err, m.dir, key)
 	}
 	return mirrored(sums), nil
 }

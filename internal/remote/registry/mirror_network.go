@@ -10,6 +10,7 @@ import (
 
 	svchost "github.com/hashicorp/terraform-svchost"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/registry/ziphash"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -23,8 +24,8 @@ type networkMirror struct {
 	downloads *downloads
 	cache     *cache.Store
 
-	documents once[provider.ReleaseID, mirrorDocument]
-	fetched   once[metadataKey, ziphash.Sums]
+	documents memo.Calls[provider.ReleaseID, mirrorDocument]
+	fetched   memo.Calls[metadataKey, ziphash.Sums]
 }
 
 // mirrorDocument is a mirror's VERSION.json.
@@ -82,13 +83,13 @@ func (m *networkMirror) versions(ctx context.Context, address provider.Address) 
 }
 
 func notMirrored(mirror string, address provider.Address) error {
-	fault := faultf(provider.NotFound, mirror, "it has no provider %s", address)
-	fault.Hint = "add it to the mirror"
-	return fault
+	hostErr := errorf(provider.NotFound, mirror, "it has no provider %s", address)
+	hostErr.Hint = "add it to the mirror"
+	return hostErr
 }
 
 func (m *networkMirror) document(ctx context.Context, id provider.ReleaseID) (mirrorDocument, error) {
-	return m.documents.do(ctx, id, func() (document mirrorDocument, err error) {
+	return m.documents.Do(ctx, id, func() (document mirrorDocument, err error) {
 		s, base, err := m.getJSON(ctx, &document, id.Address, id.Version.String()+".json")
 		if err == nil && (document.Archives == nil || len(document.Archives) > maxPlatforms) {
 			err = s.malformed()
@@ -147,7 +148,7 @@ func (m *networkMirror) hash(ctx context.Context, key packageKey) (provider.Pack
 	if found {
 		return mirrored(sums), nil
 	}
-	sums, err := m.fetched.do(ctx, metadataKey{key.id, key.platform}, func() (ziphash.Sums, error) { return m.fetch(ctx, key) })
+	sums, err := m.fetched.Do(ctx, metadataKey{key.id, key.platform}, func() (ziphash.Sums, error) { return m.fetch(ctx, key) })
 	if err != nil {
 		return provider.Package{}, err
 	}
@@ -179,9 +180,9 @@ func (m *networkMirror) fetch(ctx context.Context, key packageKey) (ziphash.Sums
 	defer turn.end()
 	sums, err := turn.fetch(ctx, link)
 	if stated := knownSchemes(archive.Hashes); err == nil && !fits(sums, stated) {
-		err = faultf(provider.Untrusted, s.name(), "the package of %s is %s, but the mirror lists %.100q", key, sums.H1, stated[0])
+		err = errorf(provider.Untrusted, s.name(), "the package of %s is %s, but the mirror lists %.100q", key, sums.H1, stated[0])
 	}
-	return sums, s.linkFault(packageFault(err, s.name(), key), "the package of "+key.String())
+	return sums, s.linkError(packageError(err, s.name(), key), "the package of "+key.String())
 }
 
 func knownSchemes(hashes []provider.Hash) []provider.Hash {

@@ -19,7 +19,7 @@ type moduleKey struct {
 
 // ModuleVersions lists a registry module's versions as the registry spells them, some perhaps with a "v".
 func (c *Client) ModuleVersions(ctx context.Context, engine provider.Engine, module tfaddr.ModulePackage) ([]string, error) {
-	return c.moduleVersions.do(ctx, moduleKey{engine: engine, module: module}, func() ([]string, error) {
+	return c.moduleVersions.Do(ctx, moduleKey{engine: engine, module: module}, func() ([]string, error) {
 		s, err := c.hosts.service(ctx, engine, module.Host, modulesService)
 		if err != nil {
 			return nil, err
@@ -45,7 +45,7 @@ func (c *Client) ModuleVersions(ctx context.Context, engine provider.Engine, mod
 // ModuleLocation returns the source address of one version of a registry module.
 // It may hold a subdirectory, and credentials or a signed query: never show it as it is.
 func (c *Client) ModuleLocation(ctx context.Context, engine provider.Engine, module tfaddr.ModulePackage, version string) (string, error) {
-	return c.moduleLocations.do(ctx, moduleKey{engine, module, version}, func() (string, error) {
+	return c.moduleLocations.Do(ctx, moduleKey{engine, module, version}, func() (string, error) {
 		s, err := c.hosts.service(ctx, engine, module.Host, modulesService)
 		if err != nil {
 			return "", err

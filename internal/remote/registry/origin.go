@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -18,8 +19,8 @@ type origin struct {
 	list  func(context.Context, provider.Address) ([]provider.Listing, error)
 	renew func(context.Context, provider.ReleaseID) (*releaseRecord, error)
 
-	metadata  once[metadataKey, *metadata]
-	checksums once[checksumsKey, *checksums]
+	metadata  memo.Calls[metadataKey, *metadata]
+	checksums memo.Calls[checksumsKey, *checksums]
 }
 
 func (o *origin) scope(address provider.Address) string {
@@ -64,11 +65,11 @@ func (o *origin) versions(ctx context.Context, address provider.Address) ([]prov
 
 // notFound allows for private registries, which hide what a stranger may not see.
 func (s *service) notFound(what string) error {
-	fault := faultf(provider.NotFound, s.name(), "it has no %s", what)
+	hostErr := errorf(provider.NotFound, s.name(), "it has no %s", what)
 	if _, public := provider.EngineOfHost(s.host); !public && s.token == "" {
-		fault.Hint = "if that is private, " + s.tokenHint()
+		hostErr.Hint = "if that is private, " + s.tokenHint()
 	}
-	return fault
+	return hostErr
 }
 
 // lenient reports whether OpenTofu's allowances for its own registry hold: releases
@@ -79,7 +80,7 @@ func (o *origin) lenient(address provider.Address) bool {
 
 func (o *origin) admit(id provider.ReleaseID, trust provider.Trust) error {
 	if trust == provider.Keyless && !o.lenient(id.Address) {
-		return faultf(provider.Untrusted, o.name(id.Address), "it has no signing key for %s", id)
+		return errorf(provider.Untrusted, o.name(id.Address), "it has no signing key for %s", id)
 	}
 	return nil
 }
@@ -144,9 +145,9 @@ func (o *origin) compute(ctx context.Context, key packageKey) (provider.Hash, er
 	}
 	sums, err := turn.fetch(ctx, m.download)
 	if sums.ZH != "" && sums.ZH != signed {
-		return "", faultf(provider.Untrusted, s.name(), "the package of %s is %s, but the release's checksums say %s", key, sums.ZH, signed)
+		return "", errorf(provider.Untrusted, s.name(), "the package of %s is %s, but the release's checksums say %s", key, sums.ZH, signed)
 	}
-	return sums.H1, s.linkFault(packageFault(err, s.name(), key), "the package of "+key.String())
+	return sums.H1, s.linkError(packageError(err, s.name(), key), "the package of "+key.String())
 }
 
 // explainChange tells a registry that contradicts the signed checksums from a
@@ -161,9 +162,9 @@ func (o *origin) explainChange(ctx context.Context, key packageKey, m *metadata)
 	if now != m.shasum {
 		return m.contradiction(now)
 	}
-	fault := faultf(provider.Untrusted, o.name(key.id.Address), "%s was published anew: its checksum was %s and is now %s", key, before, now)
-	fault.Hint = "find out why; the next run goes by the new release"
-	return fault
+	hostErr := errorf(provider.Untrusted, o.name(key.id.Address), "%s was published anew: its checksum was %s and is now %s", key, before, now)
+	hostErr.Hint = "find out why; the next run goes by the new release"
+	return hostErr
 }
 
 // reportedH1 returns the one h1 among hashes, if they are those of the package with the given zh.

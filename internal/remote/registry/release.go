@@ -35,7 +35,7 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 	candidates := slices.AppendSeq(append(slices.Clone(listed), first.platform), maps.Keys(named))
 	slices.SortFunc(candidates, provider.Platform.Compare)
 	if candidates = slices.Compact(candidates); len(candidates) > maxPlatforms {
-		return nil, faultf(provider.Unreachable, o.name(id.Address), "%s has more platforms than the limit of %d", id, maxPlatforms)
+		return nil, errorf(provider.Unreachable, o.name(id.Address), "%s has more platforms than the limit of %d", id, maxPlatforms)
 	}
 	record := &releaseRecord{Packages: map[string]packageRecord{}}
 	record.add(sums)
@@ -71,7 +71,7 @@ func (o *origin) listedPlatforms(ctx context.Context, id provider.ReleaseID) ([]
 }
 
 func noSuchVersion(host string, id provider.ReleaseID) error {
-	return faultf(provider.NotFound, host, "it has no version %s of %s/%s", id.Version, id.Address.Namespace, id.Address.Type)
+	return errorf(provider.NotFound, host, "it has no version %s of %s/%s", id.Version, id.Address.Namespace, id.Address.Type)
 }
 
 // firstMetadata returns the metadata of any one platform. It prefers the usual
@@ -89,7 +89,7 @@ func (o *origin) firstMetadata(ctx context.Context, id provider.ReleaseID, liste
 			return m, err
 		}
 	}
-	return nil, faultf(provider.NotFound, o.name(id.Address), "it lists %s, but has no package of it", id)
+	return nil, errorf(provider.NotFound, o.name(id.Address), "it lists %s, but has no package of it", id)
 }
 
 // siblingsOf returns the zh of each file that is named as m's is, but for its platform.

@@ -22,8 +22,8 @@ type service struct {
 	token string
 	// noToken says why a helper gave none.
 	noToken string
-	// withheld says that there is a token, but a redirect led to the service.
-	withheld bool
+	// tokenNotForwarded says that there is a token, but a redirect led to the service.
+	tokenNotForwarded bool
 }
 
 func (s *service) name() string { return s.host.ForDisplay() }
@@ -34,13 +34,13 @@ func (s *service) get(ctx context.Context, path ...string) (httpclient.Reply, er
 		escaped[i] = url.PathEscape(element)
 	}
 	reply, err := s.web.Get(ctx, httpclient.Request{URL: s.base.JoinPath(escaped...), Token: s.token})
-	return reply, amend(err, func(fault *provider.Error) {
-		if fault.Host != s.base.Host {
+	return reply, amend(err, func(hostErr *provider.Error) {
+		if hostErr.Host != s.base.Host {
 			return
 		}
-		fault.Host = s.name()
-		if fault.Kind == provider.Refused {
-			fault.Hint = s.tokenHint()
+		hostErr.Host = s.name()
+		if hostErr.Kind == provider.Refused {
+			hostErr.Hint = s.tokenHint()
 		}
 	})
 }
@@ -48,7 +48,7 @@ func (s *service) get(ctx context.Context, path ...string) (httpclient.Reply, er
 func (s *service) tokenHint() string {
 	hint := "set " + cliconfig.TokenVariable(s.host) + " to a token that may read it"
 	switch {
-	case s.withheld:
+	case s.tokenNotForwarded:
 		return "its token does not follow the redirect to " + s.base.Host + ": name that service in a host block of the CLI configuration"
 	case s.token != "":
 		return "the token was not accepted: " + hint
@@ -71,9 +71,9 @@ func (s *service) getJSON(ctx context.Context, document any, path ...string) (*u
 }
 
 func (s *service) malformed() error {
-	fault := faultf(provider.Unreachable, s.name(), "its reply is not what the protocol prescribes")
-	fault.Hint = "check whether a proxy or a login page answers in its place"
-	return fault
+	hostErr := errorf(provider.Unreachable, s.name(), "its reply is not what the protocol prescribes")
+	hostErr.Hint = "check whether a proxy or a login page answers in its place"
+	return hostErr
 }
 
 // link resolves a link of the reply that came from base.
@@ -85,18 +85,18 @@ func (s *service) link(base *url.URL, text string) (*url.URL, error) {
 	return target, nil
 }
 
-// linkFault words the failure to follow a link. A file that the registry
+// linkError words the failure to follow a link. A file that the registry
 // promised and does not deliver says nothing about what is published.
-func (s *service) linkFault(err error, file string) error {
-	return amend(err, func(fault *provider.Error) {
-		if fault.Host == s.base.Host {
-			fault.Host = s.name()
+func (s *service) linkError(err error, file string) error {
+	return amend(err, func(hostErr *provider.Error) {
+		if hostErr.Host == s.base.Host {
+			hostErr.Host = s.name()
 		}
-		if fault.Kind == provider.NotFound || fault.Kind == provider.Refused {
-			fault.Cause += " for " + file
+		if hostErr.Kind == provider.NotFound || hostErr.Kind == provider.Refused {
+			hostErr.Cause += " for " + file
 		}
-		if fault.Kind == provider.NotFound {
-			fault.Kind = provider.Unreachable
+		if hostErr.Kind == provider.NotFound {
+			hostErr.Kind = provider.Unreachable
 		}
 	})
 }

@@ -12,18 +12,18 @@ import (
 	"github.com/org/lock-guard/internal/report"
 )
 
-// withhold is the result when repairs are not delivered: the findings stand, and the patch is shown.
-func (r *run) withhold(verdict *pipeline.Verdict, judged repo.CommitID, obstacle error) result {
-	res := result{Outcome: verdict.Found(), shown: judged}
-	_, fromGitHub := errors.AsType[*github.Error](obstacle)
-	if len(verdict.Changes()) == 0 && !fromGitHub {
+// undelivered is the result when repairs are not delivered: the findings stand, and the patch is shown.
+func (r *run) undelivered(analysis *pipeline.Analysis, analysed repo.CommitID, cause error) result {
+	res := result{Outcome: analysis.Found(), shown: analysed}
+	_, fromGitHub := errors.AsType[*github.Error](cause)
+	if len(analysis.Changes()) == 0 && !fromGitHub {
 		return res
 	}
 	var patch strings.Builder
-	if report.Diff(&patch, verdict.Changes()) == nil {
+	if report.Diff(&patch, analysis.Changes()) == nil {
 		res.patch = r.secrets.hide(patch.String())
 	}
-	level, code := r.weigh(obstacle)
+	level, code := r.classify(cause)
 	if res.Code == pipeline.Pass || code == pipeline.Usage {
 		res.Code = code
 	}
@@ -31,22 +31,22 @@ func (r *run) withhold(verdict *pipeline.Verdict, judged repo.CommitID, obstacle
 	switch {
 	case r.options.Mode == options.ModePullRequest && fromGitHub:
 		lead = "The pull request could not be opened or brought up to date: "
-	case github.Is(obstacle, github.Unavailable):
+	case github.Is(cause, github.Unavailable):
 		lead = "GitHub confirmed no commit: "
 	}
-	r.say(level, lead+explain(obstacle)+".")
+	r.remark(level, lead+explain(cause)+".")
 	return res
 }
 
-// weigh says how loudly an obstacle is told, and how it ends a run that would pass.
-func (r *run) weigh(obstacle error) (runner.Level, pipeline.ExitCode) {
-	inSetup := errors.As(obstacle, new(setupError)) || github.Is(obstacle, github.Denied) || github.Is(obstacle, github.Protected)
+// classify says at what level the cause of an undelivered repair is reported, and how it ends a run that would pass.
+func (r *run) classify(cause error) (runner.Level, pipeline.ExitCode) {
+	inSetup := errors.As(cause, new(setupError)) || github.Is(cause, github.Denied) || github.Is(cause, github.Protected)
 	switch {
-	case errors.As(obstacle, new(refusal)), github.Is(obstacle, github.Moved):
+	case errors.As(cause, new(refusal)), github.Is(cause, github.Moved):
 		return runner.Notice, pipeline.Pass
 	case r.options.Mode == options.ModeCommit && inSetup:
 		return runner.Warning, pipeline.Pass
-	case inSetup, github.Is(obstacle, github.Unauthenticated):
+	case inSetup, github.Is(cause, github.Unauthenticated):
 		// Nobody reads a scheduled run that is green.
 		return runner.Error, pipeline.Usage
 	}
@@ -55,21 +55,21 @@ func (r *run) weigh(obstacle error) (runner.Level, pipeline.ExitCode) {
 
 // explain adds the next step to what went wrong with a call of the API.
 func explain(err error) string {
-	fault, ok := errors.AsType[*github.Error](err)
+	apiErr, ok := errors.AsType[*github.Error](err)
 	switch {
 	case !ok:
 		return err.Error()
-	case fault.Kind == github.Moved:
+	case apiErr.Kind == github.Moved:
 		return "the branch has moved since it was read, and was left as it is; the next run will see its new head"
-	case fault.Kind == github.Denied && strings.Contains(fault.Cause, "not permitted to create"):
+	case apiErr.Kind == github.Denied && strings.Contains(apiErr.Cause, "not permitted to create"):
 		return err.Error() + `; switch on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General`
-	case fault.Kind == github.Denied:
-		return "the token lacks `" + fault.Permission + "`; add it to the job's `permissions` (" + err.Error() + ")"
-	case fault.Kind == github.Protected:
+	case apiErr.Kind == github.Denied:
+		return "the token lacks `" + apiErr.Permission + "`; add it to the job's `permissions` (" + err.Error() + ")"
+	case apiErr.Kind == github.Protected:
 		return err.Error() + "; a rule of the repository keeps this token from writing there"
-	case fault.Kind == github.Unauthenticated:
+	case apiErr.Kind == github.Unauthenticated:
 		return err.Error() + "; check `github-token`"
-	case fault.Kind == github.Limited, fault.Kind == github.Unavailable:
+	case apiErr.Kind == github.Limited, apiErr.Kind == github.Unavailable:
 		return err.Error() + "; run the job again later"
 	}
 	return err.Error()

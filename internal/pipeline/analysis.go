@@ -11,14 +11,14 @@ import (
 	"github.com/org/lock-guard/internal/report"
 )
 
-// Verdict is the judgement of one snapshot.
-type Verdict struct {
+// Analysis holds the findings and the planned repairs of one snapshot.
+type Analysis struct {
 	head    view
 	facts   survey.Facts
 	planner plan.Planner
 	plan    plan.Plan
-	mend    bool
-	// debt is what the base's findings say; nil without a base.
+	repair  bool
+	// debt is what the base's findings remark; nil without a base.
 	debt     rules.KeySet
 	notes    []string
 	cutShort error
@@ -30,26 +30,26 @@ type Outcome struct {
 	Code   ExitCode
 }
 
-// Note adds a remark on the run to the verdict's reports.
-func (v *Verdict) Note(text string) { v.notes = append(v.notes, text) }
+// Note adds a remark on the run to the analysis's reports.
+func (v *Analysis) Note(text string) { v.notes = append(v.notes, text) }
 
 // CutShort reports whether the timeout or a signal ended the run.
-func (v *Verdict) CutShort() bool { return v.cutShort != nil }
+func (v *Analysis) CutShort() bool { return v.cutShort != nil }
 
-// Changes returns the repairs. There are none unless the request was to mend.
-func (v *Verdict) Changes() []plan.Change {
-	if !v.mend {
+// Changes returns the repairs. There are none unless the request was to repair.
+func (v *Analysis) Changes() []plan.Change {
+	if !v.repair {
 		return nil
 	}
 	return v.plan.Changes
 }
 
 // Found is the outcome if nothing is changed.
-func (v *Verdict) Found() Outcome { return v.outcome(v.plan.Before, nil) }
+func (v *Analysis) Found() Outcome { return v.outcome(v.plan.Before, nil) }
 
-// Mended is the outcome once the Changes are made.
-func (v *Verdict) Mended() Outcome {
-	if !v.mend {
+// Repaired is the outcome once the Changes are made.
+func (v *Analysis) Repaired() Outcome {
+	if !v.repair {
 		return v.Found()
 	}
 	return v.outcome(v.plan.After, v.plan.Changes)
@@ -57,23 +57,23 @@ func (v *Verdict) Mended() Outcome {
 
 // Write makes the Changes in the working tree. A file that cannot be written
 // does not stop the others: it drops out of the Changes, and its findings stay.
-func (v *Verdict) Write() error {
-	var failures []error
+func (v *Analysis) Write() error {
+	var errs []error
 	for _, change := range v.Changes() {
 		if err := v.head.session.repo.Write(change.Path, change.Before, change.After); err != nil {
-			failures = append(failures, err)
+			errs = append(errs, err)
 			v.planner.Frozen[change.Path] = true
 		}
 	}
-	if len(failures) > 0 {
+	if len(errs) > 0 {
 		written := slices.DeleteFunc(v.plan.Changes, func(c plan.Change) bool { return v.planner.Frozen[c.Path] })
 		v.plan = v.planner.Make(v.facts)
 		v.plan.Changes = written
 	}
-	return errors.Join(failures...)
+	return errors.Join(errs...)
 }
 
-func (v *Verdict) outcome(state plan.State, changes []plan.Change) Outcome {
+func (v *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	state.Findings = slices.Clone(state.Findings)
 	if v.debt != nil {
 		markExisting(state.Findings, v.debt)

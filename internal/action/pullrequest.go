@@ -22,8 +22,8 @@ const (
 	cleanUpTimeout = 5 * time.Second
 )
 
-// proposal is the branch of repairs for one base, and its pull request, as they stand on GitHub.
-type proposal struct {
+// fixBranch is the branch of repairs for one base, and its pull request, as they stand on GitHub.
+type fixBranch struct {
 	github       *github.Client
 	branch, base string
 	// tip is empty if there is no branch, and pull nil if none is open.
@@ -35,43 +35,43 @@ type proposal struct {
 	touched bool
 }
 
-// propose keeps one pull request equal to the repairs that the base needs.
-func (r *run) propose(ctx context.Context, to destination, verdict *pipeline.Verdict) (result, error) {
-	p, err := r.findProposal(ctx, to)
+// keepPullRequest keeps one pull request equal to the repairs that the base needs.
+func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pipeline.Analysis) (result, error) {
+	p, err := r.findFixBranch(ctx, to)
 	if err != nil {
 		return result{}, err
 	}
-	res := result{Outcome: verdict.Found(), shown: to.head}
+	res := result{Outcome: analysis.Found(), shown: to.head}
 	switch {
 	case p.touched:
 		text := "The branch " + p.branch + " has a commit that is not lock-guard's, so it was left alone. Merge it, or delete it to start afresh."
-		r.say(runner.Warning, text)
+		r.remark(runner.Warning, text)
 		return p.linked(res), nil
-	case len(verdict.Changes()) == 0:
-		err := r.withdraw(ctx, p, res.Report)
+	case len(analysis.Changes()) == 0:
+		err := r.closePullRequest(ctx, p, res.Report)
 		return p.linked(res), err
 	}
 
-	mended := verdict.Mended()
+	repaired := analysis.Repaired()
 	to.dependabot = false
-	draft := draftCommit(r.options.CommitMessage, to, r.secrets.hideInChanges(verdict.Changes()))
-	made, current := p.holds(draft)
+	next := newCommit(r.options.CommitMessage, to, r.secrets.hideInChanges(analysis.Changes()))
+	made, current := p.holds(next)
 	if !current {
-		if made, err = p.push(ctx, draft); err != nil {
+		if made, err = p.push(ctx, next); err != nil {
 			return result{}, err
 		}
 	}
-	if err := r.describe(ctx, p, draft.Headline, mended.Report); err != nil {
+	if err := r.describe(ctx, p, next.Headline, repaired.Report); err != nil {
 		return result{}, err
 	}
 	if !current {
 		r.adviseOnChecks(made)
 	}
-	return p.linked(result{Outcome: mended, shown: repo.CommitID(made.SHA), commit: made.SHA}), nil
+	return p.linked(result{Outcome: repaired, shown: repo.CommitID(made.SHA), commit: made.SHA}), nil
 }
 
-func (r *run) findProposal(ctx context.Context, to destination) (p *proposal, err error) {
-	p = &proposal{branch: fixBranchPrefix + to.branch, base: to.branch}
+func (r *run) findFixBranch(ctx context.Context, to destination) (p *fixBranch, err error) {
+	p = &fixBranch{branch: fixBranchPrefix + to.branch, base: to.branch}
 	if p.github, err = r.github(); err != nil {
 		return nil, err
 	}
@@ -89,34 +89,34 @@ func (r *run) findProposal(ctx context.Context, to destination) (p *proposal, er
 	return p, err
 }
 
-func (p *proposal) linked(res result) result {
+func (p *fixBranch) linked(res result) result {
 	if p.pull != nil {
 		res.pullURL = p.pull.URL
 	}
 	return res
 }
 
-// holds reports whether the branch is already the commit that draft would make.
-func (p *proposal) holds(draft github.NewCommit) (github.Commit, bool) {
+// holds reports whether the branch is already the commit that next would make.
+func (p *fixBranch) holds(next github.NewCommit) (github.Commit, bool) {
 	if len(p.commits) != 1 {
 		return github.Commit{}, false
 	}
 	commit := p.commits[0]
-	return commit, slices.Equal(commit.Parents, []string{draft.Parent}) && digestIn(commit) == digestOf(draft.Files)
+	return commit, slices.Equal(commit.Parents, []string{next.Parent}) && digestIn(commit) == digestOf(next.Files)
 }
 
 // push makes the branch one commit on top of the base. The commit is made
 // aside and swapped in: GitHub closes a pull request whose branch equals its
 // base even for a moment.
-func (p *proposal) push(ctx context.Context, draft github.NewCommit) (made github.Commit, err error) {
+func (p *fixBranch) push(ctx context.Context, next github.NewCommit) (made github.Commit, err error) {
 	if p.tip == "" {
-		if err := p.github.CreateBranch(ctx, p.branch, draft.Parent); err != nil {
+		if err := p.github.CreateBranch(ctx, p.branch, next.Parent); err != nil {
 			return made, err
 		}
-		return p.github.Push(ctx, p.branch, draft)
+		return p.github.Push(ctx, p.branch, next)
 	}
 	staging := stagingBranchPrefix + strings.ToLower(rand.Text()[:12])
-	if err := p.github.CreateBranch(ctx, staging, draft.Parent); err != nil {
+	if err := p.github.CreateBranch(ctx, staging, next.Parent); err != nil {
 		return made, err
 	}
 	defer func() {
@@ -125,19 +125,19 @@ func (p *proposal) push(ctx context.Context, draft github.NewCommit) (made githu
 		// One that stays behind does no harm.
 		_ = p.github.DeleteBranch(ctx, staging)
 	}()
-	if made, err = p.github.Push(ctx, staging, draft); err != nil {
+	if made, err = p.github.Push(ctx, staging, next); err != nil {
 		return made, err
 	}
 	return made, p.github.ReplaceBranch(ctx, p.branch, p.tip, made.SHA)
 }
 
 // describe opens the pull request, or brings its description up to date.
-func (r *run) describe(ctx context.Context, p *proposal, title string, mended report.Report) (err error) {
-	mended = r.secrets.hideInReport(mended)
+func (r *run) describe(ctx context.Context, p *fixBranch, title string, repaired report.Report) (err error) {
+	repaired = r.secrets.hideInReport(repaired)
 	body := report.Page{Limit: github.MaxBodyBytes, ChangesFirst: true, Remarks: []report.Remark{{
 		Text: "These are the repairs that " + p.base + " needs. Later runs update this pull request, and close it once none is left. " +
 			"If you push to its branch, they leave it alone.",
-	}}}.Render(mended)
+	}}}.Render(repaired)
 	switch {
 	case p.pull == nil:
 		p.pull, err = p.github.OpenPull(ctx, p.branch, p.base, title, body)
@@ -145,18 +145,18 @@ func (r *run) describe(ctx context.Context, p *proposal, title string, mended re
 		err = p.github.DescribePull(ctx, p.pull.Number, body)
 	}
 	if err == nil {
-		r.sayWithLink(runner.Notice, "The repairs wait in", "this pull request", p.pull.URL)
+		r.remarkWithLink(runner.Notice, "The repairs wait in", "this pull request", p.pull.URL)
 	}
 	return err
 }
 
-// withdraw closes the pull request of a base that needs no repair, unless that is in doubt.
-func (r *run) withdraw(ctx context.Context, p *proposal, found report.Report) error {
+// closePullRequest closes the pull request of a base that needs no repair, unless that is in doubt.
+func (r *run) closePullRequest(ctx context.Context, p *fixBranch, found report.Report) error {
 	if p.tip == "" {
 		return nil
 	}
 	if slices.ContainsFunc(found.Findings, func(f rules.Finding) bool { return f.Rule == rules.Unchecked }) {
-		r.say(runner.Notice, "The branch "+p.branch+" was left as it is, because not everything could be checked.")
+		r.remark(runner.Notice, "The branch "+p.branch+" was left as it is, because not everything could be checked.")
 		return nil
 	}
 	// The guarded deletion comes first, so that a commit pushed at the last moment keeps its pull request.
@@ -166,7 +166,7 @@ func (r *run) withdraw(ctx context.Context, p *proposal, found report.Report) er
 	if err := p.github.ClosePull(ctx, p.pull.Number, "Closed by lock-guard: the base branch has nothing left to repair."); err != nil {
 		return err
 	}
-	r.sayWithLink(runner.Notice, "Nothing is left to repair, so lock-guard closed", "its pull request", p.pull.URL)
+	r.remarkWithLink(runner.Notice, "Nothing is left to repair, so lock-guard closed", "its pull request", p.pull.URL)
 	p.pull = nil
 	return nil
 }

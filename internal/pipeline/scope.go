@@ -13,8 +13,8 @@ import (
 	"github.com/org/lock-guard/internal/repo"
 )
 
-// selection is what the user asked to check, in slash paths from the repository's top.
-type selection struct {
+// scope is what the user asked to check, in slash paths from the repository's top.
+type scope struct {
 	// folders are folders, or globs for folders.
 	folders []string
 	// files select the roots that load them.
@@ -31,8 +31,8 @@ type target struct {
 	isFile    bool
 }
 
-func openSelection(ctx context.Context, config Config) (*repo.Repo, selection, error) {
-	selected := selection{implied: len(config.Paths) == 0, base: "."}
+func openScope(ctx context.Context, config Config) (*repo.Repo, scope, error) {
+	selected := scope{implied: len(config.Paths) == 0, base: "."}
 	paths := config.Paths
 	if selected.implied {
 		paths = []string{"."}
@@ -41,13 +41,13 @@ func openSelection(ctx context.Context, config Config) (*repo.Repo, selection, e
 	for i, name := range paths {
 		var err error
 		if targets[i], err = locate(config, name); err != nil {
-			return nil, selection{}, err
+			return nil, scope{}, err
 		}
 	}
 	current, _ := filepath.EvalSymlinks(config.Dir)
 	opened, err := openRepo(ctx, config, current, targets)
 	if err != nil {
-		return nil, selection{}, err
+		return nil, scope{}, err
 	}
 	if base, inside := repo.RelativeTo(opened.Top(), current); inside {
 		selected.base = base
@@ -57,7 +57,7 @@ func openSelection(ctx context.Context, config Config) (*repo.Repo, selection, e
 		switch {
 		case !inside:
 			err := usagef("%s and %s lie in different repositories; check each in a run of its own", paths[0], paths[i])
-			return nil, selection{}, errors.Join(err, opened.Close())
+			return nil, scope{}, errors.Join(err, opened.Close())
 		case t.isFile:
 			selected.files = append(selected.files, path.Join(dir, t.rest))
 		default:
@@ -131,5 +131,5 @@ func contains(top, name string) bool {
 	return inside
 }
 
-// isWhole reports whether the selection is the whole repository.
-func (s selection) isWhole() bool { return slices.Contains(s.folders, ".") }
+// isWhole reports whether the scope is the whole repository.
+func (s scope) isWhole() bool { return slices.Contains(s.folders, ".") }

@@ -1,4 +1,4 @@
-// Package cli is the command line: it wires a run, prints its outcome and chooses the exit code.
+// Package cli is the command line: it reads the arguments, runs the pipeline and prints the report.
 package cli
 
 import (
@@ -45,7 +45,7 @@ func Main(ctx context.Context, process Process) int {
 	c := &cli{Process: process}
 	c.Version = versionOf(process.Version)
 	if err := c.execute(ctx); err != nil {
-		c.complain(err)
+		c.printError(err)
 		return int(pipeline.ExitCodeOf(err))
 	}
 	return int(c.code)
@@ -80,10 +80,10 @@ func (c *cli) execute(ctx context.Context) (err error) {
 // runError is an error of a command that was typed correctly. Any other error from cobra is about its arguments.
 type runError struct{ error }
 
-func (c *cli) complain(err error) {
+func (c *cli) printError(err error) {
 	if joined, many := err.(interface{ Unwrap() []error }); many {
 		for _, each := range joined.Unwrap() {
-			c.complain(each)
+			c.printError(each)
 		}
 		return
 	}

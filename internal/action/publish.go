@@ -16,12 +16,12 @@ import (
 	"github.com/org/lock-guard/internal/safetext"
 )
 
-// tell reports the result in every place that the inputs ask for.
-func (r *run) tell(ctx context.Context, res result) pipeline.ExitCode {
+// publish reports the result in every place that the inputs ask for.
+func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
 	res.Report = r.secrets.hideInReport(res.Report)
 	if r.options.SARIFFile != "" {
 		if err := r.writeSARIF(res.Report); err != nil {
-			r.say(runner.Error, "`sarif-file` could not be written: "+err.Error()+".")
+			r.remark(runner.Error, "`sarif-file` could not be written: "+err.Error()+".")
 			res.Code = failing(res.Code)
 		}
 	}
@@ -33,9 +33,9 @@ func (r *run) tell(ctx context.Context, res result) pipeline.ExitCode {
 	return r.finish(res, r.page(res, runner.MaxSummaryBytes).Render(res.Report), logErr)
 }
 
-// fail ends a run that came to no verdict.
+// fail ends a run that has no result.
 func (r *run) fail(err error, code pipeline.ExitCode) pipeline.ExitCode {
-	r.say(runner.Error, err.Error())
+	r.remark(runner.Error, err.Error())
 	return r.finish(result{Outcome: pipeline.Outcome{Code: code}}, report.Failure(r.secrets.hide(err.Error())), nil)
 }
 
@@ -85,7 +85,7 @@ func (r *run) page(res result, limit int) report.Page {
 	return page
 }
 
-// comment never changes the verdict, which has been told elsewhere.
+// comment never changes the exit code, since the result is also in the log and the summary.
 func (r *run) comment(ctx context.Context, res result) {
 	pull, marker := r.job.Event.PullRequest, r.commentMarker()
 	page := r.page(res, github.MaxBodyBytes-len(marker)-1)
@@ -98,9 +98,9 @@ func (r *run) comment(ctx context.Context, res result) {
 	}
 	switch {
 	case github.Is(err, github.Denied) && pull.FromFork():
-		r.say(runner.Notice, "No comment was made: a fork's pull request gets no token with `pull-requests: write`.")
+		r.remark(runner.Notice, "No comment was made: a fork's pull request gets no token with `pull-requests: write`.")
 	case err != nil:
-		r.say(runner.Warning, "No comment was made: "+explain(err)+".")
+		r.remark(runner.Warning, "No comment was made: "+explain(err)+".")
 	}
 }
 

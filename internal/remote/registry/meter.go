@@ -22,7 +22,7 @@ type progress struct {
 	report func(Progress)
 }
 
-func (p *progress) tell(state Progress) {
+func (p *progress) notify(state Progress) {
 	if p.report != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -39,7 +39,7 @@ type meter struct {
 
 func (p *progress) start(key packageKey, reader io.Reader, size int64) *meter {
 	m := &meter{reader: reader, progress: p, state: Progress{Release: key.id, Platform: key.platform, Total: max(size, 0)}}
-	p.tell(m.state)
+	p.notify(m.state)
 	return m
 }
 
@@ -47,12 +47,12 @@ func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.reader.Read(p)
 	before := m.state.Done
 	if m.state.Done += int64(n); m.state.Done>>20 != before>>20 {
-		m.progress.tell(m.state)
+		m.progress.notify(m.state)
 	}
 	return n, err
 }
 
 func (m *meter) finish() {
 	m.state.Finished = true
-	m.progress.tell(m.state)
+	m.progress.notify(m.state)
 }

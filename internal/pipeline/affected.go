@@ -13,7 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// change is a set of changed files, indexed to tell which folders it can affect.
+// change is a set of changed files, indexed to publish which folders it can affect.
 type change struct {
 	// everything says that a workflow or the configuration file is among them.
 	everything bool
@@ -64,17 +64,17 @@ func (c change) touches(names ...string) bool {
 	return false
 }
 
-// split parts a layout into what a change can affect, and the other roots. It asks no host.
-func (v view) split(ctx context.Context, layout discover.Layout, c change) (affected discover.Layout, bystanders []discover.Root) {
+// split divides a layout into what a change can affect and the other roots. It asks no host.
+func (v view) split(ctx context.Context, layout discover.Layout, c change) (affected discover.Layout, unaffected []discover.Root) {
 	if c.everything {
 		return layout, nil
 	}
 	reader := v.reader()
 	reader.Trees = v.local
 	touched := map[string]bool{}
-	for _, site := range reader.Sites(ctx, layout) {
-		if c.touches(site.Lock.Path) || c.touches(site.Dirs...) || slices.ContainsFunc(site.Roots, c.touchesRoot) {
-			for _, dir := range site.Dirs {
+	for _, group := range reader.Locks(ctx, layout) {
+		if c.touches(group.Lock.Path) || c.touches(group.Dirs...) || slices.ContainsFunc(group.Roots, c.touchesRoot) {
+			for _, dir := range group.Dirs {
 				touched[dir] = true
 			}
 		}
@@ -83,7 +83,7 @@ func (v view) split(ctx context.Context, layout discover.Layout, c change) (affe
 		if touched[root.Path] {
 			affected.Roots = append(affected.Roots, root)
 		} else {
-			bystanders = append(bystanders, root)
+			unaffected = append(unaffected, root)
 		}
 	}
 	for _, folder := range layout.Others {
@@ -91,32 +91,32 @@ func (v view) split(ctx context.Context, layout discover.Layout, c change) (affe
 			affected.Others = append(affected.Others, folder)
 		}
 	}
-	return affected, bystanders
+	return affected, unaffected
 }
 
 func (c change) touchesRoot(root survey.Root) bool {
 	return c.touches(root.Reads...) || c.touches(root.Tree.Reads...) || root.SeedLock != "" && c.touches(root.SeedLock)
 }
 
-// reclassified returns the folders of head whose standing is not what it was in
-// base, though their own files may be: a module that lost its last caller, say.
+// reclassified returns the folders of head whose role is not what it was in
+// base, though their own files may be: a module that lost its last caller, remark.
 func reclassified(base, head discover.Layout) map[string]bool {
-	type standing struct {
+	type role struct {
 		root, probable, deadPins bool
 		engine                   provider.Engine
 	}
-	standings := func(layout discover.Layout) map[string]standing {
-		all := map[string]standing{}
+	roles := func(layout discover.Layout) map[string]role {
+		all := map[string]role{}
 		for _, root := range layout.Roots {
-			all[root.Path] = standing{root: true, probable: root.Probable, engine: root.Engine}
+			all[root.Path] = role{root: true, probable: root.Probable, engine: root.Engine}
 		}
 		for _, folder := range layout.Others {
-			all[folder.Path] = standing{deadPins: !folder.DeadPins.IsZero()}
+			all[folder.Path] = role{deadPins: !folder.DeadPins.IsZero()}
 		}
 		return all
 	}
-	before, changed := standings(base), map[string]bool{}
-	for dir, now := range standings(head) {
+	before, changed := roles(base), map[string]bool{}
+	for dir, now := range roles(head) {
 		if now != before[dir] {
 			changed[dir] = true
 		}

@@ -6,58 +6,58 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// Standing is how an entry's hashes stand against what is known of its release.
-type Standing struct {
-	// Each wanted platform is in one of these four. An Undecided one has a hash
-	// that is not known, and may be among the Strays.
+// HashAudit compares the hashes of a lock entry with what is known of its release.
+type HashAudit struct {
+	// Each wanted platform is in one of these four lists. We do not know the h1 of an Undecided platform, so it
+	// may be one of the Unmatched hashes.
 	Covered, Missing, Unpublished, Undecided []provider.Platform
 	// Extra are the platforms that are known to be covered but are not wanted.
 	Extra []provider.Platform
-	// Strays are the h1 hashes that no platform is known to have.
-	Strays []provider.Hash
+	// Unmatched are the h1 hashes that no platform is known to have.
+	Unmatched []provider.Hash
 	// Unknown are the hashes that belong to no file of the release.
 	Unknown []provider.Hash
-	// Suspect says that the Strays must be accounted for before the entry can be
-	// trusted, and that there are platforms left to download.
-	Suspect bool
+	// MustMatchAll says that the entry cannot be trusted until each Unmatched hash is matched with a platform,
+	// and that packages are left to download for that.
+	MustMatchAll bool
 	// MissingChecksums are the signed checksums that the entry lacks.
 	MissingChecksums []provider.Hash
-	// Foreign are the wanted platforms whose package on a mirror contradicts the entry's checksums.
-	Foreign []provider.Platform
+	// Contradicted are the wanted platforms whose package on a mirror contradicts the entry's checksums.
+	Contradicted []provider.Platform
 }
 
-// Lacking returns the platforms that the entry certainly lacks, and how many
-// more of the Undecided ones it must lack for want of hashes to go round.
-func (s Standing) Lacking() (named []provider.Platform, counted int) {
-	if len(s.Strays) == 0 {
+// MissingForSure returns the platforms that the entry certainly lacks. It also counts how many of the
+// Undecided ones it must lack, because it has too few hashes for them all.
+func (s HashAudit) MissingForSure() (named []provider.Platform, counted int) {
+	if len(s.Unmatched) == 0 {
 		return slices.SortedFunc(slices.Values(slices.Concat(s.Missing, s.Undecided)), provider.Platform.Compare), 0
 	}
-	return s.Missing, max(0, len(s.Undecided)-len(s.Strays))
+	return s.Missing, max(0, len(s.Undecided)-len(s.Unmatched))
 }
 
-// claim is an entry's hashes, and the platforms that it should cover.
-type claim struct {
+// lockedHashes is an entry's hashes, and the platforms that it should cover.
+type lockedHashes struct {
 	hashes     []provider.Hash
 	wanted     []provider.Platform
 	conflicted bool
 }
 
-func claimOf(site Site, c Choice) claim {
-	return claim{hashes: c.Held.Hashes, wanted: site.Platforms, conflicted: c.Held.Conflicted}
+func lockedHashesOf(group LockGroup, c Selection) lockedHashes {
+	return lockedHashes{hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted}
 }
 
-func (c claim) holds(hash provider.Hash) bool {
+func (c lockedHashes) holds(hash provider.Hash) bool {
 	_, found := slices.BinarySearch(c.hashes, hash)
 	return found
 }
 
-// Standing judges the hashes that are held for a choice.
-func (k Knowledge) Standing(site Site, c Choice) Standing {
-	return k.Releases[c.Release()].judge(claimOf(site, c), k.Verify)
+// Audit compares the hashes of a selection's entry with its release.
+func (facts RegistryFacts) Audit(group LockGroup, c Selection) HashAudit {
+	return facts.Releases[c.Release()].audit(lockedHashesOf(group, c), facts.Verify)
 }
 
-func (r Release) judge(c claim, verify Verify) Standing {
-	var s Standing
+func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
+	var s HashAudit
 	for _, platform := range c.wanted {
 		pkg, published := r.Packages[platform]
 		switch {
@@ -85,19 +85,19 @@ func (r Release) judge(c claim, verify Verify) Standing {
 	slices.SortFunc(s.Extra, provider.Platform.Compare)
 	for _, hash := range c.hashes {
 		if hash.IsH1() && !slices.Contains(accounted, hash) {
-			s.Strays = append(s.Strays, hash)
+			s.Unmatched = append(s.Unmatched, hash)
 		}
 	}
 	switch {
 	case r.Trust == provider.FromMirror:
-		s.Foreign = r.foreign(c, s.Missing)
+		s.Contradicted = r.contradicted(c, s.Missing)
 	case r.Known():
-		r.judgeAgainstChecksums(c, verify, &s)
+		r.auditAgainstChecksums(c, verify, &s)
 	}
 	return s
 }
 
-func (r Release) judgeAgainstChecksums(c claim, verify Verify, s *Standing) {
+func (r Release) auditAgainstChecksums(c lockedHashes, verify Verify, s *HashAudit) {
 	for _, checksum := range r.Checksums {
 		if !c.holds(checksum) {
 			s.MissingChecksums = append(s.MissingChecksums, checksum)
@@ -108,10 +108,10 @@ func (r Release) judgeAgainstChecksums(c claim, verify Verify, s *Standing) {
 			s.Unknown = append(s.Unknown, hash)
 		}
 	}
-	if len(s.Strays) == 0 {
+	if len(s.Unmatched) == 0 {
 		return
 	}
-	// open counts the platforms to which a stray may yet turn out to belong, if reports are true.
+	// open counts the platforms whose h1 we have not computed. An unmatched hash may belong to one of them.
 	open, computed := 0, 0
 	for platform, pkg := range r.Packages {
 		switch {
@@ -122,18 +122,19 @@ func (r Release) judgeAgainstChecksums(c claim, verify Verify, s *Standing) {
 		}
 	}
 	if computed == len(r.Packages) {
-		s.Unknown = slices.Concat(s.Strays, s.Unknown)
+		s.Unknown = slices.Concat(s.Unmatched, s.Unknown)
 		return
 	}
-	// With no hash that is known to be of this release, adding ours would hide a swapped one.
-	anchored := len(s.Covered)+len(s.Extra) > 0 || len(s.MissingChecksums) < len(r.Checksums)
-	s.Suspect = verify == VerifyAll || c.conflicted || !anchored || len(s.Strays) > open
+	// If no locked hash is known to be of this release, the package may have been swapped, and adding our
+	// hashes would hide that.
+	hasTrueHash := len(s.Covered)+len(s.Extra) > 0 || len(s.MissingChecksums) < len(r.Checksums)
+	s.MustMatchAll = verify == VerifyAll || c.conflicted || !hasTrueHash || len(s.Unmatched) > open
 }
 
-// foreign returns those of the platforms whose zip is not among the entry's
-// checksums. A lock made from a mirror may hold checksums for only some of its
+// contradicted returns those of the platforms whose zip is not among the entry's
+// checksums. A lock made from a mirror may keep checksums for only some of its
 // platforms, so that counts only while a checksum is left that no zip matches.
-func (r Release) foreign(c claim, platforms []provider.Platform) []provider.Platform {
+func (r Release) contradicted(c lockedHashes, platforms []provider.Platform) []provider.Platform {
 	unmatched := slices.DeleteFunc(slices.Clone(c.hashes), func(hash provider.Hash) bool { return !hash.IsZH() })
 	for _, pkg := range r.Packages {
 		unmatched = slices.DeleteFunc(unmatched, func(hash provider.Hash) bool { return hash == pkg.ZH })

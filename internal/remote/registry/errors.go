@@ -7,18 +7,18 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func faultf(kind provider.ErrorKind, host, format string, args ...any) *provider.Error {
+func errorf(kind provider.ErrorKind, host, format string, args ...any) *provider.Error {
 	return &provider.Error{Kind: kind, Host: host, Cause: fmt.Sprintf(format, args...)}
 }
 
 func notCached(host string) error {
-	fault := faultf(provider.NotCached, host, "the run is offline and the cache has no answer")
-	fault.Hint = "run once without offline"
-	return fault
+	hostErr := errorf(provider.NotCached, host, "the run is offline and the cache has no answer")
+	hostErr.Hint = "run once without offline"
+	return hostErr
 }
 
 func unpublished(host string, key packageKey) error {
-	return faultf(provider.Unpublished, host, "%s is not published for %s", key.id, key.platform)
+	return errorf(provider.Unpublished, host, "%s is not published for %s", key.id, key.platform)
 }
 
 // ifNotFound returns instead where err is a plain 404, whose meaning only the caller knows.
@@ -29,13 +29,13 @@ func ifNotFound(err, instead error) error {
 	return err
 }
 
-// amend returns a changed copy of a fault, and any other error as it is.
+// amend returns a changed copy of a provider.Error, and any other error as it is.
 func amend(err error, change func(*provider.Error)) error {
-	var fault *provider.Error
-	if !errors.As(err, &fault) {
+	var hostErr *provider.Error
+	if !errors.As(err, &hostErr) {
 		return err
 	}
-	changed := *fault
+	changed := *hostErr
 	change(&changed)
 	return &changed
 }

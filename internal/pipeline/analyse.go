@@ -14,20 +14,20 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// Request says what to judge.
+// Request says what to analyse.
 type Request struct {
 	// Head is the working tree or a commit.
 	Head *repo.Snapshot
 	// Base, if set, narrows the run to what changed since, and marks what it had already.
 	Base *repo.Snapshot
-	// Mend says that the changes may be made. Without it, the verdict tells
-	// which findings are fixable but spares the downloads that only a fix needs.
-	Mend bool
+	// Repair says that the changes may be made. Without it, the analysis still finds out what is fixable, but
+	// skips the downloads that only a fix needs.
+	Repair bool
 }
 
-// Judge surveys a snapshot and plans its repair. At the timeout, or when ctx
-// ends, it still returns the verdict on what was finished.
-func (s *Session) Judge(ctx context.Context, request Request) (*Verdict, error) {
+// Analyse surveys a snapshot and plans its repair. At the timeout, or when ctx
+// ends, it still returns the analysis on what was finished.
+func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, error) {
 	timeout := s.config.Options.Timeout
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run reached its timeout of %s", timeout))
 	defer cancel()
@@ -43,29 +43,29 @@ func (s *Session) Judge(ctx context.Context, request Request) (*Verdict, error) 
 	if err != nil {
 		return nil, err
 	}
-	v := &Verdict{head: head, mend: request.Mend}
+	v := &Analysis{head: head, repair: request.Repair}
 	var base *baseline
-	var bystanders []discover.Root
+	var unaffected []discover.Root
 	if request.Base != nil {
 		if base, err = head.baseline(local, request.Base, checked); err != nil {
 			v.Note("the base could not be read, so everything was checked: " + err.Error())
 		} else {
-			checked, bystanders = head.split(local, checked, base.change)
+			checked, unaffected = head.split(local, checked, base.change)
 		}
 	}
-	if v.facts, err = head.read(ctx, checked, bystanders); err != nil {
+	if v.facts, err = head.read(ctx, checked, unaffected); err != nil {
 		return nil, err
 	}
 	unnarrowed := base == nil || base.change.everything
-	withWorkflows := unnarrowed && (s.selection.isWhole() || s.config.Action || head.changeOf(s.selection.files).everything)
+	withWorkflows := unnarrowed && (s.scope.isWhole() || s.config.Action || head.changeOf(s.scope.files).everything)
 	if withWorkflows {
 		v.facts.Inits = head.inits()
 	}
-	v.facts.Registry = head.askerFor(request).Ask(ctx, v.facts.Sites)
+	v.facts.Registry = head.resolverFor(request).Resolve(ctx, v.facts.Locks)
 
 	v.planner = plan.Planner{
 		Policy: settings.Policy, Prune: settings.Prune, Frozen: map[string]bool{},
-		Whole: unnarrowed && s.selection.isWhole() && !settings.Given("globs"),
+		Whole: unnarrowed && s.scope.isWhole() && !settings.Given("globs"),
 	}
 	if settings.Pin {
 		v.planner.Pinner = pinner{ctx: ctx, view: head}
@@ -83,18 +83,18 @@ func (s *Session) Judge(ctx context.Context, request Request) (*Verdict, error) 
 
 func (v view) inits() []initscan.Init { return initscan.WritableInits(v.snapshot, v.snapshot.Files()) }
 
-func (v view) askerFor(request Request) survey.Asker {
-	asker := v.asker()
-	if !request.Mend {
-		return asker
+func (v view) resolverFor(request Request) survey.Resolver {
+	resolver := v.resolver()
+	if !request.Repair {
+		return resolver
 	}
-	asker.Draft, asker.Upgrade = false, v.settings.Upgrade
+	resolver.SkipNewHashes, resolver.Upgrade = false, v.settings.Upgrade
 	if v.settings.Prune {
 		// An entry that is about to be dropped needs no hashes.
-		asker.Skip = func(site survey.Site, address provider.Address) bool {
-			_, needed := site.Need(address)
-			return !needed && site.Exhaustive() && v.settings.Policy.Reports(rules.UnusedProvider, site.Dirs, address)
+		resolver.Skip = func(group survey.LockGroup, address provider.Address) bool {
+			_, needed := group.Need(address)
+			return !needed && group.KnowsAllNeeds() && v.settings.Policy.Reports(rules.UnusedProvider, group.Dirs, address)
 		}
 	}
-	return asker
+	return resolver
 }

@@ -1,12 +1,12 @@
-package registry
+package memo
 
 import (
 	"context"
 	"sync"
 )
 
-// once runs one piece of work per key, and shares its result. The zero value is ready.
-type once[K comparable, V any] struct {
+// Calls is a Map for work that can fail or be cancelled. A cancelled call is tried again by the next caller.
+type Calls[K comparable, V any] struct {
 	mu    sync.Mutex
 	calls map[K]*call[V]
 }
@@ -19,15 +19,16 @@ type call[V any] struct {
 	abandoned bool
 }
 
-func (o *once[K, V]) do(ctx context.Context, key K, work func() (V, error)) (V, error) {
+// Do returns key's result, from work if no other call has it or is about to.
+func (m *Calls[K, V]) Do(ctx context.Context, key K, work func() (V, error)) (V, error) {
 	for {
-		c, first := o.join(key)
+		c, first := m.join(key)
 		if first {
 			c.value, c.err = work()
 			if c.abandoned = c.err != nil && ctx.Err() != nil; c.abandoned {
-				o.mu.Lock()
-				delete(o.calls, key)
-				o.mu.Unlock()
+				m.mu.Lock()
+				delete(m.calls, key)
+				m.mu.Unlock()
 			}
 			close(c.done)
 			return c.value, c.err
@@ -42,17 +43,17 @@ func (o *once[K, V]) do(ctx context.Context, key K, work func() (V, error)) (V, 
 	}
 }
 
-func (o *once[K, V]) join(key K) (c *call[V], first bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if c = o.calls[key]; c != nil {
+func (m *Calls[K, V]) join(key K) (c *call[V], first bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if c = m.calls[key]; c != nil {
 		return c, false
 	}
-	if o.calls == nil {
-		o.calls = map[K]*call[V]{}
+	if m.calls == nil {
+		m.calls = map[K]*call[V]{}
 	}
-	o.calls[key] = &call[V]{done: make(chan struct{})}
-	return o.calls[key], true
+	m.calls[key] = &call[V]{done: make(chan struct{})}
+	return m.calls[key], true
 }
 
 // wait reports whether the call is done. What is done is given even after the context's end.

@@ -1,0 +1,117 @@
+package survey
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// RegistryFacts holds the answers of the registries, and the errors where they gave none.
+type RegistryFacts struct {
+	VersionLists map[provider.Address]VersionList
+	Releases     map[provider.ReleaseID]Release
+	Verify       Verify
+	// Mirrored says that a mirror stands in for the registries.
+	Mirrored bool
+}
+
+// VersionList is a provider's list of versions, or why there is none.
+type VersionList struct {
+	Listings []provider.Listing
+	Err      *provider.Error
+}
+
+// Versions returns the published versions.
+func (sel VersionList) Versions() []provider.Version {
+	versions := make([]provider.Version, len(sel.Listings))
+	for i, listing := range sel.Listings {
+		versions[i] = listing.Version
+	}
+	return versions
+}
+
+// Release is what was learnt of a release.
+type Release struct {
+	provider.Release
+	// Err is why nothing was learnt.
+	Err *provider.Error
+	// PackageErrors holds why a platform's hash could not be computed.
+	PackageErrors map[provider.Platform]*provider.Error
+}
+
+// Known reports whether the release's checksums and platforms are known.
+func (r Release) Known() bool { return r.Trust != 0 }
+
+// LookupError is a host's error, with what we had asked for.
+type LookupError struct {
+	// Release has no version if the list of versions was asked for.
+	Release provider.ReleaseID
+	// Platform is zero unless a package was asked for.
+	Platform provider.Platform
+	Err      *provider.Error
+}
+
+// Errors returns the lookups that failed and that the result for a selection depends on.
+func (facts RegistryFacts) Errors(group LockGroup, sel Selection) []LookupError {
+	if sel.Skipped {
+		return nil
+	}
+	errs := facts.releaseErrors(group, sel)
+	if sel.NewestError != nil {
+		errs = append(errs, *sel.NewestError)
+	}
+	return errs
+}
+
+func (facts RegistryFacts) releaseErrors(group LockGroup, sel Selection) []LookupError {
+	release := facts.Releases[sel.Release()]
+	var errs []LookupError
+	fail := func(platform provider.Platform, hostErr *provider.Error) {
+		errs = append(errs, LookupError{Release: sel.Release(), Platform: platform, Err: hostErr})
+	}
+	if release.Err != nil {
+		fail(provider.Platform{}, release.Err)
+	}
+	if release.Trust == provider.Keyless && group.Engine == provider.Terraform {
+		fail(provider.Platform{}, &provider.Error{
+			Kind: provider.Untrusted, Host: sel.Address.Host.ForDisplay(),
+			Cause: "the registry has no signing key for it, which Terraform requires",
+		})
+	}
+	if len(release.PackageErrors) == 0 && release.Trust != provider.FromMirror {
+		return errs
+	}
+	audit := facts.Audit(group, sel)
+	for _, platform := range slices.SortedFunc(maps.Keys(release.PackageErrors), provider.Platform.Compare) {
+		hostErr := release.PackageErrors[platform]
+		if hostErr.Kind == provider.Untrusted || audit.MustMatchAll || slices.Contains(audit.Undecided, platform) {
+			fail(platform, hostErr)
+		}
+	}
+	for _, platform := range audit.Contradicted {
+		fail(platform, &provider.Error{
+			Kind: provider.Untrusted, Host: "the mirror",
+			Cause: "the mirror's package is " + string(release.Packages[platform].ZH) + ", which is none of the lock's zh checksums",
+		})
+	}
+	return errs
+}
+
+// IsUntrusted reports whether a selection's release failed verification, or its entry holds an unknown hash.
+func (facts RegistryFacts) IsUntrusted(group LockGroup, sel Selection) bool {
+	untrusted := func(f LookupError) bool { return f.Err.Kind == provider.Untrusted }
+	return slices.ContainsFunc(facts.releaseErrors(group, sel), untrusted) || len(facts.Audit(group, sel).Unknown) > 0 && !sel.Entry.Conflicted
+}
+
+// CanAddHashes reports whether fix may add hashes to the entry: the release is known and verified, and no
+// locked hash is unknown or still has to be matched.
+func (facts RegistryFacts) CanAddHashes(group LockGroup, sel Selection) bool {
+	return !sel.Skipped && facts.Releases[sel.Release()].Known() && !facts.IsUntrusted(group, sel) && !facts.Audit(group, sel).MustMatchAll
+}
+
+// CanCreateEntry reports whether fix may write a new entry: hashes can be added, and the lookup of every
+// wanted platform succeeded.
+func (facts RegistryFacts) CanCreateEntry(group LockGroup, sel Selection) bool {
+	return facts.CanAddHashes(group, sel) && len(facts.releaseErrors(group, sel)) == 0
+}

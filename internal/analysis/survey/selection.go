@@ -1,0 +1,154 @@
+package survey
+
+import (
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Origin says where the version of a selection comes from.
+type Origin int
+
+// The origins.
+const (
+	// Undecided: no version could be selected, or the requirements are not all known.
+	Undecided Origin = iota
+	// Locked: the lock's own entry.
+	Locked
+	// Seeded: an entry of the lock that a new one starts from.
+	Seeded
+	// OtherRegistry: an entry, of the lock or its seed, for the other engine's registry.
+	OtherRegistry
+	// Newest: the highest published version that fits.
+	Newest
+)
+
+// Selection is the release that a lock should hold for one provider.
+type Selection struct {
+	Address provider.Address
+	Version provider.Version
+	Origin  Origin
+	Needed  bool
+	// Entry is the entry whose hashes are kept, and EntryFile its lock's path.
+	Entry     lockfile.Entry
+	EntryFile string
+	// Replaces is the entry that goes when the selection is written, if any.
+	Replaces lockfile.Entry
+	// Conflict says that the provider exists, but no version of it fits.
+	Conflict bool
+	// NewestError is why the newest version could not be chosen.
+	NewestError *LookupError
+	// Skipped says that the release was not looked up, because nothing depends on it.
+	Skipped bool
+}
+
+// Release names the chosen release.
+func (sel Selection) Release() provider.ReleaseID {
+	return provider.ReleaseID{Address: sel.Address, Version: sel.Version}
+}
+
+// HasHashes reports whether the selection keeps an entry whose hashes were audited.
+func (sel Selection) HasHashes() bool {
+	return !sel.Skipped && (sel.Origin == Locked || sel.Origin == Seeded)
+}
+
+func (sel *Selection) keep(origin Origin, entry lockfile.Entry, lockPath string) {
+	sel.Origin, sel.Version, sel.Entry, sel.EntryFile = origin, entry.Version, entry, lockPath
+}
+
+// fitting returns the highest of the sorted entries that the constraints allow.
+func fitting(entries []lockfile.Entry, constraints provider.Constraints) (lockfile.Entry, bool) {
+	for _, entry := range slices.Backward(entries) {
+		if constraints.Allows(entry.Version) {
+			return entry, true
+		}
+	}
+	return lockfile.Entry{}, false
+}
+
+// Misplaced returns the entries that lock a needed provider on the other engine's registry only.
+func (g LockGroup) Misplaced(need Need) []lockfile.Entry { return g.misplacedIn(g.Lock, need) }
+
+func (g LockGroup) misplacedIn(lock Lock, need Need) []lockfile.Entry {
+	twin := need.Address.On(g.Engine.Other().DefaultHost())
+	if _, needed := g.Need(twin); needed || need.Address.Host != g.Engine.DefaultHost() || lock.Has(need.Address) {
+		return nil
+	}
+	return lock.Find(twin)
+}
+
+// selectLocked makes the selections that need no registry. A needed provider that has no fitting entry
+// stays Undecided.
+func (g *LockGroup) selectLocked() {
+	probable := !slices.ContainsFunc(g.Roots, func(r Root) bool { return !r.Probable && !r.UsesSeed })
+	if !g.Lock.Readable() || !g.Lock.Exists && probable {
+		return
+	}
+	taken := map[provider.Address]bool{}
+	for _, need := range g.Needs {
+		selection := g.selectNeeded(need)
+		taken[selection.Address], taken[selection.Replaces.Address] = true, true
+		g.Selections = append(g.Selections, selection)
+	}
+	for _, entry := range slices.Backward(g.Lock.Entries) {
+		if !taken[entry.Address] {
+			taken[entry.Address] = true
+			selection := Selection{Address: entry.Address}
+			selection.keep(Locked, entry, g.Lock.Path)
+			g.Selections = append(g.Selections, selection)
+		}
+	}
+	slices.SortFunc(g.Selections, func(a, b Selection) int { return a.Address.Compare(b.Address) })
+}
+
+func (g *LockGroup) selectNeeded(need Need) Selection {
+	selection := Selection{Address: need.Address, Needed: true}
+	own, misplaced := g.Lock.Find(need.Address), g.Misplaced(need)
+	locked, lockFits := fitting(own, need.Constraints)
+	twin, twinFits := fitting(misplaced, need.Constraints)
+	seeded, seedFits := fitting(g.seed.Find(need.Address), need.Constraints)
+	seededTwin, seededTwinFits := fitting(g.misplacedIn(g.seed, need), need.Constraints)
+	switch {
+	case lockFits:
+		selection.keep(Locked, locked, g.Lock.Path)
+	case !g.Complete():
+		if len(own) > 0 {
+			selection.keep(Locked, own[len(own)-1], g.Lock.Path)
+		}
+	case twinFits:
+		selection.Origin, selection.Version, selection.Replaces = OtherRegistry, twin.Version, twin
+	case seedFits:
+		selection.keep(Seeded, seeded, g.seed.Path)
+	case seededTwinFits:
+		selection.Origin, selection.Version = OtherRegistry, seededTwin.Version
+	case len(own)+len(misplaced) > 0:
+		replaced := slices.Concat(own, misplaced)
+		selection.Replaces = replaced[len(replaced)-1]
+	}
+	return selection
+}
+
+// fits reports whether the selection has a version that meets the group's constraints.
+func (g LockGroup) fits(sel Selection) bool {
+	need, _ := g.Need(sel.Address)
+	return !sel.Version.IsZero() && need.Constraints.Allows(sel.Version)
+}
+
+// selectNewest selects a needed provider's newest version that fits.
+func (g LockGroup) selectNewest(sel Selection, list VersionList) Selection {
+	if list.Err != nil {
+		sel.NewestError = &LookupError{Release: provider.ReleaseID{Address: sel.Address}, Err: list.Err}
+		return sel
+	}
+	need, _ := g.Need(sel.Address)
+	newest, found := need.Constraints.Newest(list.Versions())
+	sel.Conflict = !found && !g.fits(sel)
+	if !found || !g.Complete() || sel.Origin == Locked && newest == sel.Version {
+		return sel
+	}
+	if sel.Origin == Locked {
+		sel.Replaces = sel.Entry
+	}
+	return Selection{Address: sel.Address, Version: newest, Origin: Newest, Needed: true, Replaces: sel.Replaces}
+}
