@@ -155,7 +155,7 @@ func (r *run) closePullRequest(ctx context.Context, p *fixBranch, found report.R
 	if p.tip == "" {
 		return nil
 	}
-	if slices.ContainsFunc(found.Findings, func(f rules.Finding) bool { return f.Rule == rules.Unchecked }) {
+	if slices.ContainsFunc(found.Findings, func(f rules.Finding) bool { return f.Rule.Rule().Inconclusive }) {
 		r.remark(runner.Notice, "The branch "+p.branch+" was left as it is, because not everything could be checked.")
 		return nil
 	}

@@ -79,38 +79,38 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 	}
 	clean := root("acme/widget", "~> 2.4")
 	return map[rules.ID]func(*world, *registrytest.Published){
-		rules.UntrustedPackage:    republished(registrytest.Release{Flaw: registrytest.BadSignature}),
-		rules.UnavailablePlatform: republished(registrytest.Release{Platforms: []string{"darwin_amd64", "linux_amd64", "linux_arm64"}}),
-		rules.UnknownHash: func(w *world, r *registrytest.Published) {
+		rules.UntrustedPackage.ID:    republished(registrytest.Release{Flaw: registrytest.BadSignature}),
+		rules.UnavailablePlatform.ID: republished(registrytest.Release{Platforms: []string{"darwin_amd64", "linux_amd64", "linux_arm64"}}),
+		rules.UnknownHash.ID: func(w *world, r *registrytest.Published) {
 			w.widgetRoot("prod", append(r.Hashes(four...), bogusZH)...)
 		},
-		rules.Unchecked: func(w *world, _ *registrytest.Published) { w.registry.RequireToken(tfHost, "secret") },
-		rules.InvalidLock: func(w *world, r *registrytest.Published) {
+		rules.Unchecked.ID: func(w *world, _ *registrytest.Published) { w.registry.RequireToken(tfHost, "secret") },
+		rules.InvalidLock.ID: func(w *world, r *registrytest.Published) {
 			w.Write(files{"prod/" + lock: locked(full(r, ">= 2.4"))})
 		},
-		rules.WrongRegistry: func(w *world, _ *registrytest.Published) { w.Write(files{".lock-guard.hcl": `engine = "opentofu"`}) },
-		rules.MissingLock:   func(w *world, _ *registrytest.Published) { w.Remove("prod/" + lock) },
-		rules.MissingPlatform: func(w *world, r *registrytest.Published) {
+		rules.WrongRegistry.ID: func(w *world, _ *registrytest.Published) { w.Write(files{".lock-guard.hcl": `engine = "opentofu"`}) },
+		rules.MissingLock.ID:   func(w *world, _ *registrytest.Published) { w.Remove("prod/" + lock) },
+		rules.MissingPlatform.ID: func(w *world, r *registrytest.Published) {
 			w.widgetRoot("prod", r.Hashes("darwin_arm64")...)
 		},
-		rules.MissingChecksums: func(w *world, r *registrytest.Published) { w.widgetRoot("prod", r.Hashes(four...)[:4]...) },
-		rules.VersionDrift: func(w *world, _ *registrytest.Published) {
+		rules.MissingChecksums.ID: func(w *world, r *registrytest.Published) { w.widgetRoot("prod", r.Hashes(four...)[:4]...) },
+		rules.VersionDrift.ID: func(w *world, _ *registrytest.Published) {
 			w.Write(files{"test/main.tf": root("acme/widget", "~> 3.0"), "test/" + lock: locked(full(w.publish("acme/widget", "3.0.0"), "~> 3.0"))})
 		},
-		rules.InvalidConfig:          prod(clean + call("net", "../modules/gone")),
-		rules.UnreadModule:           prod(clean + call("net", "s3::https://s3.example.test/modules/net.zip")),
-		rules.VersionMismatch:        prod(root("acme/widget", "~> 2.5")),
-		rules.MissingProvider:        prod(root("acme/widget", "~> 2.4", "acme/gadget", "~> 1.0")),
-		rules.UnusedProvider:         prod(root()),
-		rules.UnpinnedProvider:       prod(root("acme/widget", "")),
-		rules.MissingRequiredVersion: prod(child("acme/widget", "~> 2.4")),
-		rules.FloorOnlyProvider:      adding(files{"prod/main.tf": root() + call("net", "../net"), "net/main.tf": child("acme/widget", ">= 2")}),
-		rules.ConflictingConstraints: adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": child("acme/widget", "< 2")}),
-		rules.UnknownProvider:        adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": "resource \"widget_vpc\" \"main\" {}\n"}),
-		rules.IgnoredLock:            adding(files{".gitignore": ".terraform*\n"}),
-		rules.DeadPin:                adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
-		rules.UnusedIgnore:           adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
-		rules.WritableInit:           adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
+		rules.InvalidConfig.ID:          prod(clean + call("net", "../modules/gone")),
+		rules.UnreadModule.ID:           prod(clean + call("net", "s3::https://s3.example.test/modules/net.zip")),
+		rules.VersionMismatch.ID:        prod(root("acme/widget", "~> 2.5")),
+		rules.MissingProvider.ID:        prod(root("acme/widget", "~> 2.4", "acme/gadget", "~> 1.0")),
+		rules.UnusedProvider.ID:         prod(root()),
+		rules.UnpinnedProvider.ID:       prod(root("acme/widget", "")),
+		rules.MissingRequiredVersion.ID: prod(child("acme/widget", "~> 2.4")),
+		rules.FloorOnlyProvider.ID:      adding(files{"prod/main.tf": root() + call("net", "../net"), "net/main.tf": child("acme/widget", ">= 2")}),
+		rules.ConflictingConstraints.ID: adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": child("acme/widget", "< 2")}),
+		rules.UnknownProvider.ID:        adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": "resource \"widget_vpc\" \"main\" {}\n"}),
+		rules.IgnoredLock.ID:            adding(files{".gitignore": ".terraform*\n"}),
+		rules.DeadPin.ID:                adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
+		rules.UnusedIgnore.ID:           adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
+		rules.WritableInit.ID:           adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
 	}
 }
 

@@ -43,7 +43,7 @@ func exitCodeFor(findings []rules.Finding, failOn rules.Severity) ExitCode {
 	for _, f := range findings {
 		switch {
 		case failOn == rules.Off || f.Severity < failOn || f.Existing:
-		case f.Rule == rules.Unchecked:
+		case f.Rule.Rule().Inconclusive:
 			code = Unfinished
 		default:
 			return Findings

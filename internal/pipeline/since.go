@@ -59,7 +59,7 @@ func (b baseline) debt(ctx context.Context, findings []rules.Finding, withWorkfl
 	}
 	dirs, uses := map[string]bool{}, map[use]bool{}
 	for _, f := range findings {
-		if f.Rule == rules.Unchecked || f.Rule == rules.VersionDrift {
+		if rule := f.Rule.Rule(); rule.NeverExisting || rule.ComparesLocks {
 			continue
 		}
 		for _, dir := range f.Roots {
@@ -89,15 +89,14 @@ func (b baseline) debt(ctx context.Context, findings []rules.Finding, withWorkfl
 	facts.Registry = resolver.Resolve(ctx, facts.Locks)
 
 	policy := b.view.settings.Policy
-	everyLock := survey.Facts{Locks: slices.Concat(facts.Locks, facts.Unaffected)}
-	return rules.KeysOf(slices.Concat(rules.Check(facts, policy, false), rules.Drift(everyLock))), nil
+	everyLock := slices.Concat(facts.Locks, facts.Unaffected)
+	return rules.KeysOf(slices.Concat(rules.Check(facts, policy, false), rules.CompareLocks(everyLock, policy))), nil
 }
 
 // markExisting marks the findings that remark nothing that the debt does not.
-// That a host did not answer is news on every run.
 func markExisting(findings []rules.Finding, debt rules.KeySet) {
 	for i, f := range findings {
 		held, all := debt.Share(f)
-		findings[i].Existing = held == all && f.Rule != rules.Unchecked
+		findings[i].Existing = held == all && !f.Rule.Rule().NeverExisting
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -47,7 +48,7 @@ func coverageSections(coverage []plan.Coverage) []mdSection {
 			used[root.marks[platform]] = true
 		}
 		if withGaps {
-			cells = append(cells, mdProse(firstFew(root.lacking, 3)))
+			cells = append(cells, mdProse(safetext.List(root.lacking, 3)))
 		}
 		if root.worst <= plan.Covered {
 			complete++

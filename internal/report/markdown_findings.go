@@ -42,7 +42,7 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 	overview := mdSection{head: mdRow("", "Rule", "Findings", "Roots", "Fixable") + "|-|:-|-:|-:|-:|\n", keepRows: true}
 	for _, group := range groupByRule(findings) {
 		first := group[0]
-		rule, _ := rules.Lookup(first.Rule)
+		rule := first.Rule.Rule()
 		roots := map[string]bool{}
 		for _, f := range group {
 			for _, root := range f.Roots {

@@ -33,14 +33,14 @@ func indebtedEstate(roots int) Report {
 		root := fmt.Sprintf("envs/prod-%d", i)
 		add(root, plan.Missing)
 		r.Findings = append(r.Findings, rules.Finding{
-			Rule: rules.MissingRequiredVersion, Severity: rules.Notice, Roots: []string{root}, Pos: syntax.Pos{File: root + "/main.tf", Line: 1},
+			Rule: rules.MissingRequiredVersion.ID, Severity: rules.Notice, Roots: []string{root}, Pos: syntax.Pos{File: root + "/main.tf", Line: 1},
 			Message: "the root sets no required_version",
 		}, rules.Finding{
-			Rule: rules.MissingPlatform, Severity: rules.Error, Roots: []string{root}, Pos: syntax.Pos{File: root + "/.terraform.lock.hcl", Line: 4},
+			Rule: rules.MissingPlatform.ID, Severity: rules.Error, Roots: []string{root}, Pos: syntax.Pos{File: root + "/.terraform.lock.hcl", Line: 4},
 			Message: "hashicorp/aws 5.42.0 is locked for darwin_arm64 only", Provider: aws, Fixable: true,
 			Details: []string{"missing linux_amd64: there, a read-only init passes and the next command fails"},
 		}, rules.Finding{
-			Rule: rules.FloorOnlyProvider, Severity: rules.Warning, Roots: []string{root}, Pos: syntax.Pos{File: "modules/net/versions.tf", Line: 5},
+			Rule: rules.FloorOnlyProvider.ID, Severity: rules.Warning, Roots: []string{root}, Pos: syntax.Pos{File: "modules/net/versions.tf", Line: 5},
 			Message: "hashicorp/aws is only held to >= 5.0", Details: []string{"`lock-guard fix --pin` adds a ceiling"}, Provider: aws,
 			Related: []rules.Related{{Pos: syntax.Pos{File: root + "/main.tf", Line: 9}, Message: "called here"}},
 		})

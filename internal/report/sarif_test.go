@@ -27,7 +27,7 @@ func TestSARIFHasWhatCodeScanningDemands(t *testing.T) {
 	r := indebtedEstate(1)
 	r.Findings[0].Pos = syntax.Pos{File: "a:b c/é#.tf"}
 	r.Findings[0].Message, r.Findings[0].Existing = "[x](1) {0}", true
-	r.Findings = append(r.Findings, rules.Finding{Rule: rules.Unchecked, Severity: rules.Error, Message: "no answer", Roots: []string{"clean"}})
+	r.Findings = append(r.Findings, rules.Finding{Rule: rules.Unchecked.ID, Severity: rules.Error, Message: "no answer", Roots: []string{"clean"}})
 	run := sarifRunOf(t, r)
 	for _, rule := range run.Tool.Driver.Rules {
 		if rule.ShortDescription.Text == "" || len(rule.Help.Text) <= len(rule.FullDescription.Text)+1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // verdict is a run in one line. It holds no text from the repository.
@@ -63,14 +64,7 @@ func explanationOf(f rules.Finding) []string {
 	if len(f.Roots) == 0 || len(f.Roots) == 1 && f.Pos.File != "" && path.Dir(f.Pos.File) == f.Roots[0] {
 		return lines
 	}
-	return append(lines, "concerns "+firstFew(f.Roots, 5))
-}
-
-func firstFew(names []string, limit int) string {
-	if len(names) <= limit {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:limit], ", ") + " and " + thousands(len(names)-limit) + " more"
+	return append(lines, "concerns "+safetext.List(f.Roots, 5))
 }
 
 func thousands(n int) string { return humanize.Comma(int64(n)) }

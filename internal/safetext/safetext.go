@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Inert returns text as one line in which neither GitHub's runner nor a terminal
@@ -46,4 +48,16 @@ func Truncate(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}
+
+// List joins the first limit items with commas, and counts the rest.
+func List[T ~string](items []T, limit int) string {
+	var shown []string
+	for _, item := range items[:min(limit, len(items))] {
+		shown = append(shown, string(item))
+	}
+	if len(items) > limit {
+		return strings.Join(shown, ", ") + " and " + humanize.Comma(int64(len(items)-limit)) + " more"
+	}
+	return strings.Join(shown, ", ")
 }

@@ -21,7 +21,9 @@ type lockEdit struct {
 
 func (p Planner) editLock(group survey.LockGroup, registry survey.RegistryFacts, found findings) *lockEdit {
 	e := &lockEdit{group: group, registry: registry, entries: slices.Clone(group.Lock.Entries)}
-	broken := func(address provider.Address, ids ...rules.ID) bool { return found.broken(group.Dirs, address, ids...) }
+	broken := func(address provider.Address, among ...rules.Rule) bool {
+		return found.broken(group.Dirs, address, among...)
+	}
 	if !group.Lock.Readable() || !group.Lock.Exists && !group.CanCreateLock() {
 		return e
 	}

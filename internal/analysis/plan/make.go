@@ -83,10 +83,10 @@ func index(list []rules.Finding) findings {
 }
 
 // broken reports whether one of the rules is broken in one of the folders, for the provider or as a whole.
-func (found findings) broken(dirs []string, address provider.Address, ids ...rules.ID) bool {
+func (found findings) broken(dirs []string, address provider.Address, among ...rules.Rule) bool {
 	for _, dir := range dirs {
-		for _, id := range ids {
-			if found[rules.Key{Rule: id, Root: dir, Provider: address}] || found[rules.Key{Rule: id, Root: dir}] {
+		for _, rule := range among {
+			if found[rules.Key{Rule: rule.ID, Root: dir, Provider: address}] || found[rules.Key{Rule: rule.ID, Root: dir}] {
 				return true
 			}
 		}

@@ -6,67 +6,75 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
-// Check runs every rule, and returns the findings that the policy lets through,
-// sorted by place. Only a run over the whole repository, with every registry's
-// answer, can tell that an ignore matches nothing.
+// run is the input of a rule that looks at all locks together.
+type run struct {
+	survey.Facts
+	rule   Rule
+	filter filter
+	// whole says that the facts are those of the whole repository.
+	whole bool
+}
+
+// apply applies the policy to a part of a finding, before the rule joins it with others.
+func (r run) apply(part Finding) (Finding, bool) { return r.filter.apply(r.rule, part) }
+
+// Check runs every rule, and returns the findings that the policy keeps, sorted by place.
+// whole says that the facts are those of the whole repository.
 func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
-	s := policy.filter()
+	return check(list, facts, policy, whole)
+}
+
+// CompareLocks runs only the rules that compare locks, on groups of which nothing else was read.
+func CompareLocks(groups []survey.LockGroup, policy Policy) []Finding {
+	return check(slices.DeleteFunc(All(), func(r Rule) bool { return !r.ComparesLocks }), survey.Facts{Locks: groups}, policy, false)
+}
+
+func check(rules []Rule, facts survey.Facts, policy Policy, whole bool) []Finding {
+	filter := policy.filter()
 	var findings []Finding
-	add := func(found []Finding) {
+	add := func(rule Rule, found []Finding) {
 		for _, f := range found {
-			if f, kept := s.pass(f); kept {
+			if f, kept := filter.apply(rule, f); kept {
 				findings = append(findings, f)
 			}
 		}
 	}
 	for _, group := range facts.Locks {
-		add(checkLock(group, facts.Registry))
+		subjects := subjectsOf(group, facts.Registry)
+		for _, rule := range rules {
+			add(rule, rule.checkGroup(group, subjects))
+		}
 	}
-	for _, rule := range []func(survey.Facts) []Finding{ignoredLock, deadPin, Drift, writableInit} {
-		add(rule(facts))
-	}
-	add(unreadModule(facts, s))
-	gaps, allAnswered := unchecked(facts, s)
-	add(gaps)
-	if whole && allAnswered {
-		add(s.unusedIgnores())
+	for _, rule := range rules {
+		if rule.all != nil {
+			add(rule, rule.all(run{facts, rule, filter, whole}))
+		}
 	}
 	return joinByCause(findings)
 }
 
-func checkLock(group survey.LockGroup, registry survey.RegistryFacts) []Finding {
-	findings := slices.Concat(invalidLock(group), missingLock(group), wrongRegistry(group))
-	for _, root := range group.Roots {
-		findings = slices.Concat(findings, invalidConfig(root), missingRequiredVersion(root))
-		if !root.Tree.Complete() {
-			continue
+func (r Rule) checkGroup(group survey.LockGroup, subjects []subject) (findings []Finding) {
+	switch {
+	case r.lock != nil:
+		return r.lock(group)
+	case r.provider != nil:
+		for _, s := range subjects {
+			findings = append(findings, r.provider(s)...)
 		}
-		for _, need := range root.Needs() {
-			if !isUnsatisfiable(group, need.Address) {
-				findings = slices.Concat(findings, unpinnedProvider(root, need), floorOnlyProvider(root, need))
+	case r.root != nil:
+		for _, root := range group.Roots {
+			findings = append(findings, r.root(root)...)
+		}
+	case r.need != nil:
+		for _, root := range group.Roots {
+			for _, need := range root.Needs() {
+				if root.Tree.Complete() && !isUnsatisfiable(group, need.Address) {
+					findings = append(findings, r.need(root, need)...)
+				}
 			}
 		}
 	}
-	for _, selection := range group.Selections {
-		s := subject{group: group, Selection: selection, registry: registry, errs: registry.Errors(group, selection)}
-		s.need, _ = group.Need(selection.Address)
-		findings = slices.Concat(findings, untrustedPackage(s), unknownProvider(s), conflictingConstraints(s),
-			missingProvider(s), versionMismatch(s), unusedProvider(s))
-		findings = append(findings, checkHashes(s)...)
-	}
 	return findings
-}
-
-func checkHashes(s subject) []Finding {
-	if !s.HasHashes() || s.Entry.Conflicted || s.untrusted() || s.unknown() {
-		return nil
-	}
-	audit := s.registry.Audit(s.group, s.Selection)
-	// An entry with an unknown hash is left alone, and one elsewhere that seeds a new lock need only be true.
-	if len(audit.Unknown) > 0 || s.Origin == survey.Seeded {
-		return unknownHash(s, audit)
-	}
-	return slices.Concat(missingPlatform(s, audit), missingChecksums(s, audit), unavailablePlatform(s, audit))
 }
 
 // joinByCause makes one finding of those that differ only in their roots.

@@ -8,18 +8,25 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
+// ConflictingConstraints is the rule conflicting-constraints.
+var ConflictingConstraints = Rule{
+	ID: "conflicting-constraints", Severity: Error, Repair: ByHand,
+	Summary:  "No published version meets all of a root's constraints.",
+	provider: conflictingConstraints,
+}
+
 func conflictingConstraints(s subject) []Finding {
 	if !s.Conflict {
 		return nil
 	}
 	constrained := slices.DeleteFunc(slices.Clone(s.need.Requirements), func(r module.Requirement) bool { return r.Constraints.IsZero() })
 	if len(constrained) == 0 {
-		f := s.findingAt(ConflictingConstraints, s.need.Requirements[0])
+		f := s.findingAt(s.need.Requirements[0])
 		f.Message = fmt.Sprintf("%s has no release that is not a prerelease", s.Address.Short())
 		f.Details = append(f.Details, "name a prerelease exactly in its version constraint")
 		return []Finding{f}
 	}
-	f := s.findingAt(ConflictingConstraints, constrained[0])
+	f := s.findingAt(constrained[0])
 	f.Message = fmt.Sprintf("no published version of %s fits %q", s.Address.Short(), s.need.Constraints)
 	for _, requirement := range constrained[1:] {
 		message := fmt.Sprintf("asks for %q", requirement.Constraints)

@@ -8,12 +8,19 @@ import (
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
+// FloorOnlyProvider is the rule floor-only-provider.
+var FloorOnlyProvider = Rule{
+	ID: "floor-only-provider", Severity: Warning, Repair: ByPin,
+	Summary: "A root's constraints on a provider have no ceiling.",
+	need:    floorOnlyProvider,
+}
+
 func floorOnlyProvider(root survey.Root, need survey.Need) []Finding {
 	if need.Constraints.IsZero() || need.Constraints.HasCeiling() {
 		return nil
 	}
 	floor := slices.IndexFunc(need.Requirements, func(r module.Requirement) bool { return !r.Constraints.IsZero() })
-	f := pinFinding(FloorOnlyProvider, root, need, need.Requirements[floor])
+	f := pinFinding(root, need, need.Requirements[floor])
 	f.Message = fmt.Sprintf("%s has no ceiling: %q", need.Address.Short(), need.Constraints)
 	return []Finding{f}
 }

@@ -7,12 +7,19 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
+// IgnoredLock is the rule ignored-lock.
+var IgnoredLock = Rule{
+	ID: "ignored-lock", Severity: Error, Repair: ByHand,
+	Summary: "A git ignore rule keeps locks out of the repository.",
+	all:     ignoredLock,
+}
+
 // ignoredLock gives one finding for each ignore rule. Where a rule keeps some
 // locks out and others are tracked all the same, only the former are reported.
-func ignoredLock(facts survey.Facts) []Finding {
+func ignoredLock(r run) []Finding {
 	var keptOut, tracked []Finding
 	harmful := map[syntax.Pos]bool{}
-	for _, group := range facts.Locks {
+	for _, group := range r.Locks {
 		for _, root := range group.Roots {
 			switch {
 			case root.Ignored == nil:
@@ -35,9 +42,9 @@ func ignoredLock(facts survey.Facts) []Finding {
 func lockKeptOut(root survey.Root) Finding {
 	rule := root.Ignored
 	f := Finding{
-		Rule: IgnoredLock, Severity: limitFor(root), Roots: []string{root.Path}, Pos: rule.Pos,
+		Severity: limitFor(root), Roots: []string{root.Path}, Pos: rule.Pos,
 		Message: fmt.Sprintf("the ignore rule %q keeps locks out of git", rule.Pattern),
-		Details: []string{"so every checkout picks versions anew; remove it, or add `!.terraform.lock.hcl` below it, then run `lock-guard fix`"},
+		Details: []string{"so every checkout selects the newest versions; remove it, or add `!.terraform.lock.hcl` below it, then run `lock-guard fix`"},
 	}
 	if rule.Personal {
 		f.Pos = syntax.Pos{}
@@ -48,7 +55,7 @@ func lockKeptOut(root survey.Root) Finding {
 
 func lockTrackedAnyway(root survey.Root) Finding {
 	return Finding{
-		Rule: IgnoredLock, Severity: Notice, Roots: []string{root.Path}, Pos: root.Ignored.Pos, Subject: "tracked",
+		Severity: Notice, Roots: []string{root.Path}, Pos: root.Ignored.Pos, Subject: "tracked",
 		Message: fmt.Sprintf("the ignore rule %q matches locks that git tracks all the same", root.Ignored.Pattern),
 		Details: []string{"the lock of the next new root will be left out; remove the rule"},
 	}

@@ -2,6 +2,13 @@ package rules
 
 import "github.com/org/lock-guard/internal/analysis/survey"
 
+// InvalidLock is the rule invalid-lock.
+var InvalidLock = Rule{
+	ID: "invalid-lock", Severity: Error, Repair: WhenUnambiguous,
+	Summary: "The engine would refuse to read the lock.",
+	lock:    invalidLock,
+}
+
 // invalidLock gives one finding for a lock, on the problem that matters most.
 func invalidLock(group survey.LockGroup) []Finding {
 	problems := group.Lock.Problems
@@ -16,7 +23,7 @@ func invalidLock(group survey.LockGroup) []Finding {
 		}
 	}
 	f := Finding{
-		Rule: InvalidLock, Roots: group.Dirs, Pos: group.Lock.At(problems[worst].Line),
+		Roots: group.Dirs, Pos: group.Lock.At(problems[worst].Line),
 		Message: "this lock is invalid: " + problems[worst].Message,
 	}
 	for i, problem := range problems {

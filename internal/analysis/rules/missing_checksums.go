@@ -4,22 +4,28 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func missingChecksums(s subject, audit survey.HashAudit) []Finding {
+// MissingChecksums is the rule missing-checksums.
+var MissingChecksums = Rule{
+	ID: "missing-checksums", Severity: Warning, Repair: ByFix,
+	Summary:  "An entry lacks signed zh checksums.",
+	provider: missingChecksums,
+}
+
+func missingChecksums(s subject) []Finding {
 	release := s.registry.Releases[s.Release()]
 	// An entry with no h1 at all lacks its platforms, and gets its checksums with them.
-	if s.registry.Mirrored || !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1) {
+	if !s.completable || s.registry.Mirrored || !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1) {
 		return nil
 	}
-	f := s.finding(MissingChecksums)
+	f := s.finding()
 	switch {
 	case !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsZH):
 		f.Message = fmt.Sprintf("%s has none of its signed zh checksums", s.Release())
-	case len(audit.MissingChecksums) > 0:
-		f.Message = fmt.Sprintf("%s lacks %d of its %d signed zh checksums", s.Release(), len(audit.MissingChecksums), len(release.Checksums))
+	case len(s.audit.MissingChecksums) > 0:
+		f.Message = fmt.Sprintf("%s lacks %d of its %d signed zh checksums", s.Release(), len(s.audit.MissingChecksums), len(release.Checksums))
 	default:
 		return nil
 	}

@@ -2,47 +2,38 @@ package rules
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
-func missingLock(group survey.LockGroup) []Finding {
-	var findings []Finding
-	for _, root := range group.Roots {
-		if !root.WantsLock() || root.KeptOut() {
-			continue
-		}
-		findings = append(findings, Finding{
-			Rule: MissingLock, Severity: limitFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
-			Message: fmt.Sprintf("%s has no lock%s", folderName(root.Path), providersOf(root)),
-			Details: []string{missingLockAdvice(root)},
-		})
-	}
-	return findings
+// MissingLock is the rule missing-lock.
+var MissingLock = Rule{
+	ID: "missing-lock", Severity: Error, Repair: ByFix,
+	Summary: "A root needs providers and has no lock.",
+	root:    missingLock,
 }
 
-func folderName(dir string) string {
-	if dir == "." {
-		return "the top folder"
+func missingLock(root survey.Root) []Finding {
+	if !root.WantsLock() || root.KeptOut() {
+		return nil
 	}
-	return dir
+	return []Finding{{
+		Severity: limitFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
+		Message: fmt.Sprintf("%s has no lock%s", folderName(root.Path), providersOf(root)),
+		Details: []string{missingLockAdvice(root)},
+	}}
 }
 
 func providersOf(root survey.Root) string {
-	const named = 3
-	needs := root.Needs()
-	if len(needs) == 0 {
-		return ""
-	}
 	var names []string
-	for _, need := range needs[:min(named, len(needs))] {
+	for _, need := range root.Needs() {
 		names = append(names, need.Address.Short())
 	}
-	if len(needs) > named {
-		return fmt.Sprintf(" for %s and %d more", strings.Join(names, ", "), len(needs)-named)
+	if len(names) == 0 {
+		return ""
 	}
-	return " for " + strings.Join(names, ", ")
+	return " for " + safetext.List(names, 3)
 }
 
 func missingLockAdvice(root survey.Root) string {
@@ -50,7 +41,7 @@ func missingLockAdvice(root survey.Root) string {
 	case root.Probable:
 		return "it may be an example or a module; if it is applied, name it in `lock-guard fix PATH` or set root = true for it in .lock-guard.hcl"
 	case !root.Tree.Complete():
-		return "every init picks versions anew; a lock can be made once all of its modules can be read"
+		return "every init selects the newest versions; a lock can be made once all of its modules can be read"
 	}
-	return "every init picks versions anew, and a read-only init fails"
+	return "every init selects the newest versions, and a read-only init fails"
 }

@@ -10,22 +10,32 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func missingPlatform(s subject, audit survey.HashAudit) []Finding {
-	f := s.finding(MissingPlatform)
-	f.Platforms, f.Shortfall = audit.MissingForSure()
+// MissingPlatform is the rule missing-platform.
+var MissingPlatform = Rule{
+	ID: "missing-platform", Severity: Error, Repair: ByFix,
+	Summary:  "An entry lacks the h1 hash of a wanted platform.",
+	provider: missingPlatform,
+}
+
+func missingPlatform(s subject) []Finding {
+	if !s.completable {
+		return nil
+	}
+	f := s.finding()
+	f.Platforms, f.Shortfall = s.audit.MissingForSure()
 	switch {
 	case len(f.Platforms) > 0:
-		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(audit))
+		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(s.audit))
 		f.Details = []string{fmt.Sprintf("missing %s: %s", provider.JoinPlatforms(f.Platforms), consequence(s))}
 	case f.Shortfall > 0:
-		h1s := len(audit.Covered) + len(audit.Unmatched)
-		wanted := len(audit.Covered) + len(audit.Undecided)
+		h1s := len(s.audit.Covered) + len(s.audit.Unmatched)
+		wanted := len(s.audit.Covered) + len(s.audit.Undecided)
 		f.Message = fmt.Sprintf("%s has %s for %s", s.Release(), english.Plural(h1s, "h1 hash", ""), english.Plural(wanted, "platform", ""))
 	default:
 		return nil
 	}
 	if f.Shortfall > 0 {
-		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(audit.Undecided)))
+		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(s.audit.Undecided)))
 	}
 	return []Finding{f}
 }
@@ -48,9 +58,9 @@ func coverage(audit survey.HashAudit) string {
 func consequence(s subject) string {
 	switch {
 	case slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsZH):
-		return "there, a read-only init passes and the next command fails"
+		return "on those platforms, `init -lockfile=readonly` succeeds but `validate` and `plan` fail the checksum"
 	case slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1):
-		return "there, init fails"
+		return "on those platforms, `init` fails"
 	}
 	return "with no hashes, the engine accepts any package"
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"path"
 	"slices"
 
@@ -29,9 +28,9 @@ type Ignore struct {
 	Pos     syntax.Pos
 }
 
-// Reports reports whether a finding of a rule on a provider would be let through for one of the folders.
-func (p Policy) Reports(rule ID, dirs []string, address provider.Address) bool {
-	_, kept := p.filter().pass(Finding{Rule: rule, Roots: dirs, Provider: address})
+// Reports reports whether the policy would keep a finding of a rule on a provider, for one of the folders.
+func (p Policy) Reports(rule Rule, dirs []string, address provider.Address) bool {
+	_, kept := p.filter().apply(rule, Finding{Roots: dirs, Provider: address})
 	return kept
 }
 
@@ -43,12 +42,12 @@ type filter struct {
 	used []bool
 }
 
-// pass returns f as the policy would have it, and whether anything is left of it.
-// A rule sets a finding's severity only to lower it, and then that holds.
-func (s filter) pass(f Finding) (Finding, bool) {
-	severity, set := s.Severities[f.Rule]
+// apply returns a rule's finding with its severity and without its ignored roots, and whether it is kept.
+// A rule sets a finding's severity only to lower it. The policy can lower it further, but not raise it.
+func (s filter) apply(rule Rule, f Finding) (Finding, bool) {
+	f.Rule = rule.ID
+	severity, set := s.Severities[rule.ID]
 	if !set {
-		rule, _ := Lookup(f.Rule)
 		severity = rule.Severity
 	}
 	if f.Severity == Off || severity < f.Severity {
@@ -92,18 +91,4 @@ func (i Ignore) covers(dir string) bool {
 // as .gitignore, so naming it does not cover those.
 func (i Ignore) coversPlace(pos syntax.Pos) bool {
 	return len(i.Paths) == 0 || pos.File != "" && path.Dir(pos.File) != "." && i.covers(pos.File)
-}
-
-func (s filter) unusedIgnores() []Finding {
-	var findings []Finding
-	for i, ignore := range s.Ignores {
-		if !s.used[i] && ignore.Rule != UnusedIgnore {
-			findings = append(findings, Finding{
-				Rule: UnusedIgnore, Pos: ignore.Pos, Provider: ignore.Provider, Subject: string(ignore.Rule),
-				Message: fmt.Sprintf("this ignore matches no %s finding", ignore.Rule),
-				Details: []string{"remove it, so that it cannot hide a later one"},
-			})
-		}
-	}
-	return findings
 }

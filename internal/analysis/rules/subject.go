@@ -9,7 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// subject is one provider of one group.
+// subject is one provider of one lock.
 type subject struct {
 	survey.Selection
 	group survey.LockGroup
@@ -17,11 +17,29 @@ type subject struct {
 	need     survey.Need
 	registry survey.RegistryFacts
 	errs     []survey.LookupError
+	// audit is zero unless the subject has an entry that can be held against its release.
+	audit survey.HashAudit
+	// completable says that the entry is the lock's own and holds no unknown hash, so what it lacks is reported.
+	completable bool
+}
+
+func subjectsOf(group survey.LockGroup, registry survey.RegistryFacts) []subject {
+	subjects := make([]subject, len(group.Selections))
+	for i, selection := range group.Selections {
+		s := subject{group: group, Selection: selection, registry: registry, errs: registry.Errors(group, selection)}
+		s.need, _ = group.Need(s.Address)
+		if s.HasHashes() && !s.Entry.Conflicted && !s.untrusted() && !s.unknown() {
+			s.audit = registry.Audit(group, selection)
+			s.completable = s.Origin == survey.Locked && len(s.audit.Unknown) == 0
+		}
+		subjects[i] = s
+	}
+	return subjects
 }
 
 // finding starts a finding on the subject's entry or, if it has none, on the line that needs it.
-func (s subject) finding(rule ID) Finding {
-	f := Finding{Rule: rule, Roots: s.group.Dirs, Provider: s.Address, Version: s.Version}
+func (s subject) finding() Finding {
+	f := Finding{Roots: s.group.Dirs, Provider: s.Address, Version: s.Version}
 	switch {
 	case s.EntryFile != "":
 		f.Pos = syntax.Pos{File: s.EntryFile, Line: s.Entry.Line}
@@ -34,8 +52,8 @@ func (s subject) finding(rule ID) Finding {
 }
 
 // findingAt starts a finding on a requirement of the subject.
-func (s subject) findingAt(rule ID, requirement module.Requirement) Finding {
-	return Finding{Rule: rule, Roots: s.need.Roots, Provider: s.Address, Pos: requirement.Pos, Details: origin(requirement)}
+func (s subject) findingAt(requirement module.Requirement) Finding {
+	return Finding{Roots: s.need.Roots, Provider: s.Address, Pos: requirement.Pos, Details: origin(requirement)}
 }
 
 // unknown reports whether the registry denies the provider or the chosen version.

@@ -8,16 +8,23 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func unavailablePlatform(s subject, audit survey.HashAudit) []Finding {
-	if len(audit.Unpublished) == 0 {
+// UnavailablePlatform is the rule unavailable-platform.
+var UnavailablePlatform = Rule{
+	ID: "unavailable-platform", Severity: Warning, Repair: ByHand,
+	Summary:  "The locked version is not published for a wanted platform.",
+	provider: unavailablePlatform,
+}
+
+func unavailablePlatform(s subject) []Finding {
+	if !s.completable || len(s.audit.Unpublished) == 0 {
 		return nil
 	}
-	f := s.finding(UnavailablePlatform)
-	f.Platforms = audit.Unpublished
+	f := s.finding()
+	f.Platforms = s.audit.Unpublished
 	platforms := provider.JoinPlatforms(f.Platforms)
 	if s.registry.Mirrored {
 		f.Message = fmt.Sprintf("the mirror does not have %s for %s", s.Release(), platforms)
-		f.Details = []string{"init cannot work there; add the packages to the mirror, or leave the platforms out"}
+		f.Details = []string{"init fails on those platforms; add the packages to the mirror, or leave the platforms out"}
 		return []Finding{f}
 	}
 	f.Message = fmt.Sprintf("%s is not published for %s", s.Release(), platforms)
@@ -25,11 +32,11 @@ func unavailablePlatform(s subject, audit survey.HashAudit) []Finding {
 	nearest, found := nearestWith(list, s.Version, f.Platforms)
 	switch {
 	case found:
-		f.Details = []string{fmt.Sprintf("init cannot work there; the nearest version that is published there is %s", nearest)}
+		f.Details = []string{fmt.Sprintf("init fails on those platforms; the nearest version that is published for them is %s", nearest)}
 	case slices.ContainsFunc(list.Listings, func(l provider.Listing) bool { return l.Platforms != nil }):
-		f.Details = []string{"init cannot work there, and no other version would; replace the provider, or add an ignore block to .lock-guard.hcl"}
+		f.Details = []string{"init fails on those platforms, and no other version is published for them; replace the provider, or add an ignore block to .lock-guard.hcl"}
 	default:
-		f.Details = []string{"init cannot work there; move to a version that is published there, or add an ignore block to .lock-guard.hcl"}
+		f.Details = []string{"init fails on those platforms; move to a version that is published for them, or add an ignore block to .lock-guard.hcl"}
 	}
 	return []Finding{f}
 }

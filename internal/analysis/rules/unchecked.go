@@ -12,64 +12,63 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// gap is what one host left unanswered.
-type gap struct {
-	// hostErr is the one to tell: a refusal, if there was any.
+// Unchecked is the rule unchecked.
+var Unchecked = Rule{
+	ID: "unchecked", Severity: Error, Repair: ByHand,
+	Summary:       "A registry could not be reached, or refused access.",
+	NeverExisting: true, Inconclusive: true,
+	all: unchecked,
+}
+
+// outage is what one host left unanswered.
+type outage struct {
+	// hostErr is the error to report: a refusal, if there was one.
 	hostErr   *provider.Error
 	roots     []string
 	providers map[provider.Address]bool
 }
 
-// unchecked gives one finding for each host, and tells whether every host
-// answered. A finding speaks for many providers, so the policy is applied to
-// each before they are joined.
-func unchecked(facts survey.Facts, policy filter) (findings []Finding, allAnswered bool) {
-	gaps, allAnswered := map[string]*gap{}, true
-	for _, group := range facts.Locks {
+// unchecked gives one finding for each host. A finding covers many providers, so the policy is applied to
+// each of them first.
+func unchecked(r run) (findings []Finding) {
+	outages := map[string]*outage{}
+	for _, group := range r.Locks {
 		for _, selection := range group.Selections {
-			for _, failed := range slices.DeleteFunc(facts.Registry.Errors(group, selection), isVerdict) {
-				allAnswered = false
-				part, kept := policy.pass(Finding{Rule: Unchecked, Roots: group.Dirs, Provider: selection.Address})
+			for _, failed := range slices.DeleteFunc(r.Registry.Errors(group, selection), survey.LookupError.IsAnswer) {
+				part, kept := r.apply(Finding{Roots: group.Dirs, Provider: selection.Address})
 				if !kept {
 					continue
 				}
-				g := cmp.Or(gaps[failed.Err.Host], &gap{hostErr: failed.Err, providers: map[provider.Address]bool{}})
-				gaps[failed.Err.Host] = g
-				if failed.Err.Kind == provider.Refused && g.hostErr.Kind != provider.Refused {
-					g.hostErr = failed.Err
+				o := cmp.Or(outages[failed.Err.Host], &outage{hostErr: failed.Err, providers: map[provider.Address]bool{}})
+				outages[failed.Err.Host] = o
+				if failed.Err.Kind == provider.Refused && o.hostErr.Kind != provider.Refused {
+					o.hostErr = failed.Err
 				}
-				g.roots = append(g.roots, part.Roots...)
-				g.providers[selection.Address] = true
+				o.roots = append(o.roots, part.Roots...)
+				o.providers[selection.Address] = true
 			}
 		}
 	}
-	for _, host := range slices.Sorted(maps.Keys(gaps)) {
-		findings = append(findings, gaps[host].finding())
+	for _, host := range slices.Sorted(maps.Keys(outages)) {
+		findings = append(findings, outages[host].finding())
 	}
-	return findings, allAnswered
+	return findings
 }
 
-// isVerdict reports whether a failed says something of the provider. A package
-// that is listed but not found is the host's hostErr, and does not.
-func isVerdict(failed survey.LookupError) bool {
-	kind := failed.Err.Kind
-	return kind == provider.Untrusted || kind == provider.NotFound && failed.Platform == provider.Platform{}
-}
-
-func (g gap) finding() Finding {
-	f := Finding{Rule: Unchecked, Roots: g.roots, Subject: g.hostErr.Host}
-	what := english.Plural(len(g.providers), "provider", "")
-	if len(g.providers) == 1 {
-		f.Provider = slices.Collect(maps.Keys(g.providers))[0]
+func (o outage) finding() Finding {
+	f := Finding{Roots: o.roots, Subject: o.hostErr.Host}
+	what := english.Plural(len(o.providers), "provider", "")
+	if len(o.providers) == 1 {
+		f.Provider = slices.Collect(maps.Keys(o.providers))[0]
 		what = f.Provider.Namespace + "/" + f.Provider.Type
 	}
-	if g.hostErr.Kind == provider.NotCached {
+	if o.hostErr.Kind == provider.NotCached {
 		f.Severity = Notice
-		f.Message = fmt.Sprintf("offline, %s of %s could not be verified", what, g.hostErr.Host)
+		f.Message = fmt.Sprintf("%s of %s could not be verified offline", what, o.hostErr.Host)
 		f.Details = []string{"hashes were only counted; one run with the network verifies them, and fills the cache"}
 		return f
 	}
-	f.Message = fmt.Sprintf("%s of %s could not be verified: %s", what, g.hostErr.Host, g.hostErr.Cause)
-	f.Details = []string{cmp.Or(g.hostErr.Hint, "try again, or run with `--offline` for what can be told without it")}
+	f.Message = fmt.Sprintf("%s of %s could not be verified: %s", what, o.hostErr.Host, o.hostErr.Cause)
+	f.Details = []string{cmp.Or(o.hostErr.Hint, "try again, or run with `--offline` to check what needs no registry")}
 	return f
 }

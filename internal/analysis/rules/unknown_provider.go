@@ -8,6 +8,13 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
+// UnknownProvider is the rule unknown-provider.
+var UnknownProvider = Rule{
+	ID: "unknown-provider", Severity: Error, Repair: ByHand,
+	Summary:  "The registry has no such provider or version.",
+	provider: unknownProvider,
+}
+
 func unknownProvider(s subject) []Finding {
 	// An entry that nothing needs is to be dropped, whatever the registry says of it.
 	if !s.Needed && s.group.KnowsAllNeeds() {
@@ -20,7 +27,7 @@ func unknownProvider(s subject) []Finding {
 		case failed.Release.Version.IsZero():
 			findings = append(findings, noSuchProvider(s, failed.Err)...)
 		default:
-			f := s.finding(UnknownProvider)
+			f := s.finding()
 			f.Version = failed.Release.Version
 			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
 			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade` takes the newest that fits"}
@@ -34,7 +41,7 @@ func unknownProvider(s subject) []Finding {
 func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 	var findings []Finding
 	for _, requirement := range s.need.Requirements {
-		f := s.findingAt(UnknownProvider, requirement)
+		f := s.findingAt(requirement)
 		f.Message = fmt.Sprintf("%s does not have the provider %s", hostErr.Host, s.Address.Short())
 		if requirement.ImpliedBy != "" {
 			f.Message += ", which " + requirement.ImpliedBy + " implies"

@@ -8,11 +8,18 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
+// UnpinnedProvider is the rule unpinned-provider.
+var UnpinnedProvider = Rule{
+	ID: "unpinned-provider", Severity: Warning, Repair: ByPin,
+	Summary: "No module of a root constrains a provider's version.",
+	need:    unpinnedProvider,
+}
+
 func unpinnedProvider(root survey.Root, need survey.Need) []Finding {
 	if !need.Constraints.IsZero() {
 		return nil
 	}
-	f := pinFinding(UnpinnedProvider, root, need, need.Requirements[0])
+	f := pinFinding(root, need, need.Requirements[0])
 	f.Message = fmt.Sprintf("%s has no version constraint", need.Address.Short())
 	if implied := need.Requirements[0].ImpliedBy; implied != "" {
 		f.Message = fmt.Sprintf("%s is only implied, by %s, and has no version constraint", need.Address.Short(), implied)
@@ -22,8 +29,8 @@ func unpinnedProvider(root survey.Root, need survey.Need) []Finding {
 
 // pinFinding starts a finding on the root's own line that brings in a
 // provider, since a pin belongs in the root. It shows the way to cause.
-func pinFinding(rule ID, root survey.Root, need survey.Need, cause module.Requirement) Finding {
-	f := Finding{Rule: rule, Severity: limitFor(root), Roots: []string{root.Path}, Provider: need.Address, Pos: entrance(need.Requirements[0])}
+func pinFinding(root survey.Root, need survey.Need, cause module.Requirement) Finding {
+	f := Finding{Severity: limitFor(root), Roots: []string{root.Path}, Provider: need.Address, Pos: entrance(need.Requirements[0])}
 	switch {
 	case cause.Remote != "":
 		f.Details = origin(cause)

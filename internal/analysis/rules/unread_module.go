@@ -4,22 +4,27 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize/english"
-
-	"github.com/org/lock-guard/internal/analysis/survey"
 )
+
+// UnreadModule is the rule unread-module.
+var UnreadModule = Rule{
+	ID: "unread-module", Severity: Warning, Repair: ByHand,
+	Summary: "A module or wrapper expression could not be read.",
+	all:     unreadModule,
+}
 
 // unreadModule gives a finding for each thing that was not read, but one for all
 // that the same blocker kept from us. The policy is applied before they are joined.
-func unreadModule(facts survey.Facts, policy filter) []Finding {
+func unreadModule(r run) []Finding {
 	var findings []Finding
 	blocked := map[string][]Finding{}
-	for _, group := range facts.Locks {
+	for _, group := range r.Locks {
 		for _, root := range group.Roots {
-			for i, f := range problemFindings(UnreadModule, root, root.Tree.Unread) {
+			for i, f := range problemFindings(root, root.Tree.Unread) {
 				blocker := root.Tree.Unread[i].Blocker
 				if blocker == "" {
 					findings = append(findings, f)
-				} else if f, kept := policy.pass(f); kept {
+				} else if f, kept := r.apply(f); kept {
 					f.Subject = withoutNumbers(blocker)
 					blocked[blocker] = append(blocked[blocker], f)
 				}

@@ -6,6 +6,13 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
+// UntrustedPackage is the rule untrusted-package.
+var UntrustedPackage = Rule{
+	ID: "untrusted-package", Severity: Error, Repair: Never,
+	Summary:  "A release's signature or a package's checksum does not keep.",
+	provider: untrustedPackage,
+}
+
 // untrustedPackage gives one finding for each release, however many of its packages fail.
 func untrustedPackage(s subject) []Finding {
 	var findings []Finding
@@ -16,7 +23,7 @@ func untrustedPackage(s subject) []Finding {
 		}
 		if failed.Release != last {
 			last = failed.Release
-			f := s.finding(UntrustedPackage)
+			f := s.finding()
 			f.Version = failed.Release.Version
 			f.Message = fmt.Sprintf("%s cannot be trusted: %s", failed.Release, failed.Err.Cause)
 			f.Details = lines(failed.Err.Hint, "nothing is locked from it; ask its publisher, or whoever runs "+failed.Err.Host)

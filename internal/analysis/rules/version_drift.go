@@ -8,10 +8,17 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
+
+// VersionDrift is the rule version-drift.
+var VersionDrift = Rule{
+	ID: "version-drift", Severity: Notice, Repair: ByHand,
+	Summary:       "Roots lock different major versions of one provider.",
+	ComparesLocks: true,
+	all:           versionDrift,
+}
 
 // major is the roots that lock one major version of a provider.
 type major struct {
@@ -22,11 +29,10 @@ type major struct {
 	release provider.ReleaseID
 }
 
-// Drift is the rule version-drift, which needs only the locks. It gives one
-// finding for each provider, on a checked lock that is furthest behind.
-func Drift(facts survey.Facts) []Finding {
+// versionDrift gives one finding for each provider, on the checked lock that is furthest behind.
+func versionDrift(r run) []Finding {
 	majors := map[provider.Address]map[uint64]major{}
-	for i, group := range slices.Concat(facts.Locks, facts.Unaffected) {
+	for i, group := range slices.Concat(r.Locks, r.Unaffected) {
 		for _, entry := range group.Lock.Entries {
 			_, needed := group.Need(entry.Address)
 			if len(group.Roots) == 0 || entry.Conflicted || !needed && group.KnowsAllNeeds() {
@@ -42,7 +48,7 @@ func Drift(facts survey.Facts) []Finding {
 			}
 			m := majors[address][entry.Version.Major()]
 			if len(m.roots) == 0 {
-				m = major{first: group.Lock.At(entry.Line), checked: i < len(facts.Locks), release: entry.Release()}
+				m = major{first: group.Lock.At(entry.Line), checked: i < len(r.Locks), release: entry.Release()}
 			}
 			m.roots = append(m.roots, group.Dirs...)
 			majors[address][entry.Version.Major()] = m
@@ -58,7 +64,6 @@ func Drift(facts survey.Facts) []Finding {
 }
 
 func driftFinding(byNumber map[uint64]major) (f Finding, drifts bool) {
-	f.Rule = VersionDrift
 	var spread []string
 	for _, number := range slices.Sorted(maps.Keys(byNumber)) {
 		m := byNumber[number]
@@ -71,6 +76,6 @@ func driftFinding(byNumber map[uint64]major) (f Finding, drifts bool) {
 		}
 	}
 	f.Message = fmt.Sprintf("%s is locked at different major versions: %s", f.Provider.Short(), strings.Join(spread, ", "))
-	f.Details = []string{"what passes in one root may break in another"}
+	f.Details = []string{"a module that works in one root may fail in another"}
 	return f, len(byNumber) > 1 && !f.Pos.IsZero()
 }

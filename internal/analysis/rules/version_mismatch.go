@@ -8,6 +8,13 @@ import (
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
+// VersionMismatch is the rule version-mismatch.
+var VersionMismatch = Rule{
+	ID: "version-mismatch", Severity: Error, Repair: ByFix,
+	Summary:  "The locked version fails a constraint.",
+	provider: versionMismatch,
+}
+
 func versionMismatch(s subject) []Finding {
 	entries := s.group.Lock.Find(s.Address)
 	fits := func(e lockfile.Entry) bool { return s.need.Constraints.Allows(e.Version) }
@@ -18,7 +25,7 @@ func versionMismatch(s subject) []Finding {
 	culprit := slices.IndexFunc(s.need.Requirements, func(r module.Requirement) bool { return !r.Constraints.Admits(entry.Version) })
 	requirement := s.need.Requirements[max(0, culprit)]
 
-	f := s.findingAt(VersionMismatch, requirement)
+	f := s.findingAt(requirement)
 	f.Version = entry.Version
 	f.Message = fmt.Sprintf("%s is locked at %s, which fails %q", s.Address.Short(), entry.Version, requirement.Constraints)
 	if culprit < 0 {

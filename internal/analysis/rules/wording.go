@@ -49,11 +49,11 @@ func limitFor(root survey.Root) Severity {
 }
 
 // problemFindings gives a finding for each of a root's problems.
-func problemFindings(rule ID, root survey.Root, problems []syntax.Problem) []Finding {
+func problemFindings(root survey.Root, problems []syntax.Problem) []Finding {
 	findings := make([]Finding, len(problems))
 	for i, problem := range problems {
 		findings[i] = Finding{
-			Rule: rule, Roots: []string{root.Path}, Pos: problem.Pos,
+			Roots: []string{root.Path}, Pos: problem.Pos,
 			Message: problem.Message, Details: lines(problem.Hint), Subject: problem.Pos.File + " " + withoutNumbers(problem.Message),
 		}
 	}
@@ -68,4 +68,11 @@ func withoutNumbers(text string) string {
 		}
 		return r
 	}, text)
+}
+
+func folderName(dir string) string {
+	if dir == "." {
+		return "the top folder"
+	}
+	return dir
 }

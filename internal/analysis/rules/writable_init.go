@@ -2,16 +2,21 @@ package rules
 
 import (
 	"fmt"
-
-	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
-func writableInit(facts survey.Facts) []Finding {
-	findings := make([]Finding, len(facts.Inits))
+// WritableInit is the rule writable-init.
+var WritableInit = Rule{
+	ID: "writable-init", Severity: Notice, Repair: ByHand,
+	Summary: "A workflow runs init in a way that may change the lock.",
+	all:     writableInit,
+}
+
+func writableInit(r run) []Finding {
+	findings := make([]Finding, len(r.Inits))
 	seen := map[string]int{}
-	for i, init := range facts.Inits {
+	for i, init := range r.Inits {
 		f := Finding{
-			Rule: WritableInit, Pos: init.Pos,
+			Pos:     init.Pos,
 			Message: fmt.Sprintf("`%s` may change the lock instead of obeying it", init.Command),
 			Details: []string{"add `-lockfile=readonly`, or set it in TF_CLI_ARGS_init"},
 		}

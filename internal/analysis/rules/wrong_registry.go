@@ -7,6 +7,13 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
+// WrongRegistry is the rule wrong-registry.
+var WrongRegistry = Rule{
+	ID: "wrong-registry", Severity: Error, Repair: ByFix,
+	Summary: "The lock was written for the other engine.",
+	lock:    wrongRegistry,
+}
+
 // wrongRegistry gives one finding for a lock, on its first misplaced entry.
 func wrongRegistry(group survey.LockGroup) []Finding {
 	var names []string
@@ -24,7 +31,7 @@ func wrongRegistry(group survey.LockGroup) []Finding {
 	}
 	other := group.Engine.Other()
 	return []Finding{{
-		Rule: WrongRegistry, Roots: group.Dirs, Pos: group.Lock.At(line),
+		Roots: group.Dirs, Pos: group.Lock.At(line),
 		Message: fmt.Sprintf("this lock is %s's, but the root is for %s", other.Title(), group.Engine.Title()),
 		Details: []string{
 			fmt.Sprintf("it locks %s on %s, where %s does not look", strings.Join(names, ", "), other.DefaultHost(), group.Engine.Command()),

@@ -115,3 +115,21 @@ func (facts RegistryFacts) CanAddHashes(group LockGroup, sel Selection) bool {
 func (facts RegistryFacts) CanCreateEntry(group LockGroup, sel Selection) bool {
 	return facts.CanAddHashes(group, sel) && len(facts.releaseErrors(group, sel)) == 0
 }
+
+// IsAnswer reports whether the error says something about the provider. A package that is
+// listed but not found does not: that is a failure of the host.
+func (e LookupError) IsAnswer() bool {
+	return e.Err.Kind == provider.Untrusted || e.Err.Kind == provider.NotFound && e.Platform == provider.Platform{}
+}
+
+// AllAnswered reports whether the registries answered every lookup that a result depends on.
+func (f Facts) AllAnswered() bool {
+	for _, group := range f.Locks {
+		for _, sel := range group.Selections {
+			if slices.ContainsFunc(f.Registry.Errors(group, sel), func(e LookupError) bool { return !e.IsAnswer() }) {
+				return false
+			}
+		}
+	}
+	return true
+}
