@@ -63,7 +63,7 @@ func (r *run) annotate(rep report.Report) error {
 		all = append(all, runner.Annotation{Level: remark.level, Title: "lock-guard", Lines: []string{strings.TrimSpace(remark.Text + " " + remark.URL)}})
 	}
 	written := map[runner.Level]int{}
-	for _, annotation := range append(all, report.Annotations(rep)...) {
+	for _, annotation := range append(all, annotationsOf(rep)...) {
 		if written[annotation.Level]++; written[annotation.Level] > runner.AnnotationsPerLevel {
 			continue
 		}

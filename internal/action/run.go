@@ -71,10 +71,7 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	if err != nil {
 		return r.fail(err, pipeline.Usage)
 	}
-	session, err := pipeline.Open(ctx, pipeline.Config{
-		Options: r.options, Env: withoutRunnerSecrets(config.Env), Dir: dir, Version: config.Version,
-		Action: true, GitAuth: r.gitAuth(), Progress: progress.New(config.Stderr, 0).Update,
-	})
+	session, err := pipeline.Open(ctx, r.pipelineConfig(dir))
 	if err != nil {
 		return r.fail(err, pipeline.ExitCodeOf(err))
 	}
@@ -89,6 +86,14 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 		return r.fail(err, pipeline.ExitCodeOf(err))
 	}
 	return r.publish(ctx, res)
+}
+
+func (r *run) pipelineConfig(dir string) pipeline.Config {
+	return pipeline.Config{
+		Options: r.options, Env: withoutRunnerSecrets(r.config.Env), Dir: dir, Version: r.config.Version,
+		CacheHome: r.job.Temp, AlwaysCheckWorkflows: true, AdviseFromTop: true,
+		GitAuth: r.gitAuth(), Progress: progress.New(r.config.Stderr, 0).Update,
+	}
 }
 
 func (r *run) readSettings() (err error) {

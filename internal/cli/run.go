@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/org/lock-guard/internal/action"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
@@ -84,7 +85,10 @@ func onlyTextOrJSON(command string, format options.Format) error {
 }
 
 func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, progress func(registry.Progress), use func(*pipeline.Session) error) error {
-	session, err := pipeline.Open(ctx, pipeline.Config{Options: o, Env: c.Env, Dir: c.Dir, Paths: paths, Version: c.Version, Progress: progress})
+	session, err := pipeline.Open(ctx, pipeline.Config{
+		Options: o, Env: c.Env, Dir: c.Dir, Paths: paths, Version: c.Version,
+		CacheHome: cacheHome(c.Env), TrustMachine: true, Progress: progress,
+	})
 	if err != nil {
 		return err
 	}
@@ -130,7 +134,7 @@ func (c *cli) print(format options.Format, outcome pipeline.Outcome) error {
 	case options.SARIF:
 		return report.SARIF(c.Stdout, r, c.Version)
 	case options.GitHub:
-		return report.GitHub(c.Stdout, r)
+		return action.WriteCommands(c.Stdout, r)
 	case options.Markdown:
 		return report.Markdown(c.Stdout, r)
 	}

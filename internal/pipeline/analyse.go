@@ -57,7 +57,7 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 		return nil, err
 	}
 	unnarrowed := base == nil || base.change.everything
-	withWorkflows := unnarrowed && (s.scope.isWhole() || s.config.Action || head.changeOf(s.scope.files).everything)
+	withWorkflows := unnarrowed && (s.scope.isWhole() || s.config.AlwaysCheckWorkflows || head.changeOf(s.scope.files).everything)
 	if withWorkflows {
 		v.facts.Inits = head.inits()
 	}

@@ -46,8 +46,7 @@ func releaseNotes(release survey.Release) []string {
 	return notes
 }
 
-// fixCommand returns the command that repairs what this run finds: typed in the
-// same folder or, for the action, at the repository's top.
+// fixCommand returns the command that repairs what this run finds.
 func (s *Session) fixCommand() string {
 	args := append([]string{"lock-guard", "fix"}, s.config.Options.FixFlags()...)
 	args = append(args, s.config.Paths...)
@@ -55,7 +54,7 @@ func (s *Session) fixCommand() string {
 		args[i] = shellWord(arg)
 	}
 	command := strings.Join(args, " ")
-	if s.config.Action && s.scope.base != "." {
+	if s.config.AdviseFromTop && s.scope.base != "." {
 		command = "cd " + shellWord(s.scope.base) + " && " + command
 	}
 	return command

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/org/lock-guard/internal/options"
@@ -30,8 +29,15 @@ type Config struct {
 	// Paths are the folders, globs or files to check; none means Dir.
 	Paths   []string
 	Version string
-	// Action says that this is the GitHub Action, which runs no credentials helper.
-	Action bool
+	// CacheHome is the folder in which the default cache lies. If it is empty, there is no default cache.
+	CacheHome string
+	// TrustMachine lets the run start the user's credentials helper, and read git repositories on
+	// the local disk that a module source names. It is off where the files may be an outsider's.
+	TrustMachine bool
+	// AlwaysCheckWorkflows checks the workflows even if Paths select only a part of the repository.
+	AlwaysCheckWorkflows bool
+	// AdviseFromTop words the advised command for a shell at the repository's top, not in Dir.
+	AdviseFromTop bool
 	// GitAuth reaches private modules on one git host.
 	GitAuth git.Auth
 	// Progress, if set, is told of package downloads.
@@ -75,20 +81,27 @@ func (s *Session) connect(ctx context.Context) (err error) {
 	if s.tempDir, err = os.MkdirTemp(s.config.Env["TMPDIR"], "lock-guard-"); err != nil {
 		return fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to one that can be written", err)
 	}
-	config := s.config
-	client := httpclient.New(httpclient.Config{Env: config.Env, UserAgent: "lock-guard/" + config.Version})
-	s.registry, err = registry.New(registry.Config{
-		Web: client, Cache: store, Env: config.Env, AllowHelper: !config.Action, Mirror: s.mirror(),
-		Offline: config.Options.Offline, TempDir: s.tempDir, Progress: config.Progress,
-	})
+	client := httpclient.New(httpclient.Config{Env: s.config.Env, UserAgent: "lock-guard/" + s.config.Version})
+	s.registry, err = registry.New(s.registryConfig(client, store))
 	if err != nil {
 		return &UsageError{err}
 	}
-	s.fetcher = modfetch.New(modfetch.Config{
-		Registry: s.registry, Web: client, Cache: store, Env: config.Env, Auth: config.GitAuth,
-		Offline: config.Options.Offline, AllowLocal: !config.Action, Installed: s.working, TempDir: s.tempDir,
-	})
+	s.fetcher = modfetch.New(s.fetcherConfig(client, store))
 	return nil
+}
+
+func (s *Session) registryConfig(client *httpclient.Client, store *cache.Store) registry.Config {
+	return registry.Config{
+		Web: client, Cache: store, Env: s.config.Env, AllowHelper: s.config.TrustMachine, Mirror: s.mirror(),
+		Offline: s.config.Options.Offline, TempDir: s.tempDir, Progress: s.config.Progress,
+	}
+}
+
+func (s *Session) fetcherConfig(client *httpclient.Client, store *cache.Store) modfetch.Config {
+	return modfetch.Config{
+		Registry: s.registry, Web: client, Cache: store, Env: s.config.Env, Auth: s.config.GitAuth,
+		Offline: s.config.Options.Offline, AllowLocal: s.config.TrustMachine, Installed: s.working, TempDir: s.tempDir,
+	}
 }
 
 // Repo returns the repository that is checked.
@@ -121,11 +134,10 @@ func (s *Session) mirror() string {
 func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
 	dir := s.config.Options.CacheDir
 	if dir == "" {
-		base := defaultCacheBase(s.config)
-		if base == "" {
+		if s.config.CacheHome == "" {
 			return nil, nil
 		}
-		dir = filepath.Join(base, "lock-guard")
+		dir = filepath.Join(s.config.CacheHome, "lock-guard")
 	}
 	dir = s.config.osPath(dir)
 	tracked, err := s.repo.TracksFilesIn(ctx, dir)
@@ -136,22 +148,4 @@ func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
 		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; selectLocked a folder outside the repository", dir)
 	}
 	return cache.Open(dir), nil
-}
-
-// defaultCacheBase returns the folder that holds caches, or "" if there is none.
-func defaultCacheBase(config Config) string {
-	env := config.Env
-	switch {
-	case config.Action:
-		return env["RUNNER_TEMP"]
-	case filepath.IsAbs(env["XDG_CACHE_HOME"]):
-		return env["XDG_CACHE_HOME"]
-	case runtime.GOOS == "windows":
-		return env["LOCALAPPDATA"]
-	case env["HOME"] == "":
-		return ""
-	case runtime.GOOS == "darwin":
-		return filepath.Join(env["HOME"], "Library", "Caches")
-	}
-	return filepath.Join(env["HOME"], ".cache")
 }

@@ -123,10 +123,8 @@ func (v view) explain(err error) error {
 		return err
 	case noMatch.Total > 0:
 		return usagef("%w; the repository has configuration in %d folders, such as %s", err, noMatch.Total, noMatch.Example)
-	case v.session.config.Action:
-		return usagef("%w; is the actions/checkout step missing?", err)
 	}
-	return usagef("%w; %s holds no Terraform or OpenTofu configuration (in CI, is the checkout step missing?)", err, v.session.repo.Top())
+	return usagef("%w; %s holds no Terraform or OpenTofu configuration (in CI, is the actions/checkout step missing?)", err, v.session.repo.Top())
 }
 
 func (v view) reader() survey.Reader {

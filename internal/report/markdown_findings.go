@@ -79,7 +79,7 @@ func (p Page) findingsTable(findings []rules.Finding) mdSection {
 		}
 		lines = append(lines, mdProse(f.Message))
 		var small []string
-		for _, detail := range explanationOf(f) {
+		for _, detail := range Explanation(f) {
 			small = append(small, mdProse(detail))
 		}
 		for _, related := range f.Related {

@@ -3,6 +3,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/tf/discover"
@@ -60,4 +62,16 @@ func (r Report) Tally() Tally {
 		}
 	}
 	return tally
+}
+
+// newAndExisting splits findings, and puts the most important of each part first.
+func newAndExisting(findings []rules.Finding) (fresh, existing []rules.Finding) {
+	for _, f := range slices.SortedStableFunc(slices.Values(findings), rules.ByImportance) {
+		if f.Existing {
+			existing = append(existing, f)
+		} else {
+			fresh = append(fresh, f)
+		}
+	}
+	return fresh, existing
 }

@@ -81,7 +81,7 @@ func sarifResults(r Report) []sarifResult {
 		result := sarifResult{
 			RuleID:       f.Rule,
 			Level:        sarifLevel(f.Severity),
-			Message:      sarifText(append([]string{f.Message}, explanationOf(f)...)...),
+			Message:      sarifText(append([]string{f.Message}, Explanation(f)...)...),
 			Locations:    []sarifLocation{{Physical: sarifPhysicalAt(place)}},
 			Fingerprints: sarifFingerprints{Primary: fmt.Sprintf("%s:%d", identity, seen[identity])},
 		}

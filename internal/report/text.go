@@ -108,7 +108,7 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 	for _, related := range f.Related {
 		fmt.Fprintf(out, "    %s\n", safetext.Inert(related.Pos.String()+": "+related.Message))
 	}
-	for _, line := range explanationOf(f) {
+	for _, line := range Explanation(f) {
 		fmt.Fprintf(out, "    %s\n", safetext.Inert(line))
 	}
 	fmt.Fprintln(out)

@@ -58,8 +58,8 @@ func verdictOf(r Report) verdict {
 	return v
 }
 
-// explanationOf returns a finding's details and, where its place does not tell them, its roots.
-func explanationOf(f rules.Finding) []string {
+// Explanation returns a finding's details and, where its place does not tell them, its roots.
+func Explanation(f rules.Finding) []string {
 	lines := f.Details[:len(f.Details):len(f.Details)]
 	if len(f.Roots) == 0 || len(f.Roots) == 1 && f.Pos.File != "" && path.Dir(f.Pos.File) == f.Roots[0] {
 		return lines
@@ -68,3 +68,12 @@ func explanationOf(f rules.Finding) []string {
 }
 
 func thousands(n int) string { return humanize.Comma(int64(n)) }
+
+// Headline returns the run's result in one line.
+func (r Report) Headline() string { return verdictOf(r).String() }
+
+// NewFindings returns the findings that the base does not have, the most important first.
+func (r Report) NewFindings() []rules.Finding {
+	fresh, _ := newAndExisting(r.Findings)
+	return fresh
+}

@@ -1,4 +1,4 @@
-package report
+package action
 
 import (
 	"bytes"
@@ -7,33 +7,33 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/action/runner"
-	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
 )
 
-// GitHub writes the new findings as workflow commands, then the notes and the
+// WriteCommands is the format github. It writes the new findings as workflow commands, then the notes and the
 // tally as lines of the log.
-func GitHub(w io.Writer, r Report) error {
+func WriteCommands(w io.Writer, r report.Report) error {
 	var out bytes.Buffer
-	for _, annotation := range Annotations(r) {
+	for _, annotation := range annotationsOf(r) {
 		if err := runner.Annotate(&out, annotation); err != nil {
 			return err
 		}
 	}
-	for _, line := range append(slices.Clone(r.Notes), verdictOf(r).String()) {
+	for _, line := range append(slices.Clone(r.Notes), r.Headline()) {
 		fmt.Fprintln(&out, safetext.Inert(line))
 	}
 	_, err := out.WriteTo(w)
 	return err
 }
 
-// Annotations returns one annotation for each new finding. The most important
+// annotationsOf returns one annotation for each new finding. The most important
 // come first, because GitHub shows only the first few of each level.
-func Annotations(r Report) []runner.Annotation {
-	fresh, _ := newAndExisting(r.Findings)
+func annotationsOf(r report.Report) []runner.Annotation {
+	fresh := r.NewFindings()
 	annotations := make([]runner.Annotation, len(fresh))
 	for i, f := range fresh {
-		lines := append([]string{f.Message}, explanationOf(f)...)
+		lines := append([]string{f.Message}, report.Explanation(f)...)
 		for _, related := range f.Related {
 			lines = append(lines, related.Pos.String()+": "+related.Message)
 		}
@@ -49,16 +49,4 @@ func Annotations(r Report) []runner.Annotation {
 		}
 	}
 	return annotations
-}
-
-// newAndExisting splits findings, and puts the most important of each part first.
-func newAndExisting(findings []rules.Finding) (fresh, existing []rules.Finding) {
-	for _, f := range slices.SortedStableFunc(slices.Values(findings), rules.ByImportance) {
-		if f.Existing {
-			existing = append(existing, f)
-		} else {
-			fresh = append(fresh, f)
-		}
-	}
-	return fresh, existing
 }
