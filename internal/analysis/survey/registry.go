@@ -41,7 +41,7 @@ type Release struct {
 }
 
 // Known reports whether the release's checksums and platforms are known.
-func (r Release) Known() bool { return r.Trust != 0 }
+func (r Release) Known() bool { return r.Trust != "" }
 
 // LookupError is a host's error, with what we had asked for.
 type LookupError struct {

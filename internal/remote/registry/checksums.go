@@ -83,7 +83,7 @@ func verifySignature(document, signature []byte, armoredKeys []string) (trust pr
 	// The keys are a stranger's, and the library assumes self-signatures that they may lack.
 	defer func() {
 		if recover() != nil {
-			trust, verified = 0, false
+			trust, verified = "", false
 		}
 	}()
 	for _, armor := range armoredKeys {

@@ -122,8 +122,7 @@ func (o *origin) askFor(ctx context.Context, id provider.ReleaseID, platform pro
 }
 
 func (r *releaseRecord) add(sums *checksums) {
-	// The kinds of trust are ordered from the strongest.
-	r.Trust = max(r.Trust, sums.trust)
+	r.Trust = r.Trust.Weaker(sums.trust)
 	r.Checksums = append(r.Checksums, sums.all...)
 	slices.Sort(r.Checksums)
 	r.Checksums = slices.Compact(r.Checksums)

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -143,4 +144,19 @@ func FuzzConstraints(f *testing.F) {
 		}
 		c.Allows(version(t, "1.2.3-rc1"))
 	})
+}
+
+func TestTrustIsStoredAsAWordAndReadAsAWordOrANumber(t *testing.T) {
+	var levels []Trust
+	if err := json.Unmarshal([]byte(`[1, 2, 3, 4, "signed", "expired-key", "keyless", "mirror"]`), &levels); err != nil {
+		t.Fatal(err)
+	}
+	if stored, _ := json.Marshal(levels); string(stored) != `["signed","expired-key","keyless","mirror","signed","expired-key","keyless","mirror"]` {
+		t.Errorf("stored as %s", stored)
+	}
+	for _, text := range []string{`[0]`, `[5]`, `["notarised"]`} {
+		if json.Unmarshal([]byte(text), &levels) == nil {
+			t.Errorf("%s was read as %q", text, levels)
+		}
+	}
 }

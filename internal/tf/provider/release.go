@@ -2,8 +2,10 @@ package provider
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 )
 
 // ReleaseID names one version of one provider.
@@ -52,21 +54,43 @@ type Package struct {
 	ReportedH1 Hash
 }
 
-// Trust says how far a release's checksums can be relied on.
-type Trust int
+// Trust says how far a release's checksums can be relied on. The words are stored in the cache.
+type Trust string
 
-// The kinds of trust. A bad signature is a Error, not a kind of trust.
+// The kinds of trust. A bad signature is an Error, not a kind of trust.
 const (
 	// Signed checksums carry a good signature by one of the registry's keys.
-	Signed Trust = iota + 1
+	Signed Trust = "signed"
 	// SignedByExpiredKey is Signed by a key that has since expired, which the engines accept.
-	SignedByExpiredKey
+	SignedByExpiredKey Trust = "expired-key"
 	// Keyless checksums come from OpenTofu's public registry, which has no key
 	// for the provider. OpenTofu accepts them, and Terraform does not.
-	Keyless
+	Keyless Trust = "keyless"
 	// FromMirror releases have no checksums at all.
-	FromMirror
+	FromMirror Trust = "mirror"
 )
+
+// trustLevels runs from the strongest to the weakest.
+var trustLevels = []Trust{Signed, SignedByExpiredKey, Keyless, FromMirror}
+
+// Weaker returns the weaker of two levels. The zero Trust counts as the strongest.
+func (t Trust) Weaker(other Trust) Trust {
+	if slices.Index(trustLevels, other) > slices.Index(trustLevels, t) {
+		return other
+	}
+	return t
+}
+
+// UnmarshalJSON reads the word, or the number from 1 to 4 that the first release stored.
+func (t *Trust) UnmarshalJSON(text []byte) error {
+	for i, level := range trustLevels {
+		if string(text) == strconv.Quote(string(level)) || string(text) == strconv.Itoa(i+1) {
+			*t = level
+			return nil
+		}
+	}
+	return fmt.Errorf("%s is not a level of trust", text)
+}
 
 // Release is what a registry or mirror publishes for one version of a provider.
 type Release struct {
