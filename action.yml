@@ -54,6 +54,9 @@ inputs:
   timeout:
     description: >-
       Stop after this long, and report what was finished.
+  verbose:
+    description: >-
+      Log each stage, request and git call with its time. In the action, the runner's debug logging does so too.
   mode:
     description: >-
       What to do: check annotates, fix rewrites the workspace, commit pushes one commit to the

@@ -21,6 +21,7 @@ import (
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/report/progress"
 	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Config is the process that the runner started.
@@ -66,6 +67,9 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	r.secrets.mask(config.Stdout)
 	if err := r.readSettings(); err != nil {
 		return r.fail(err, pipeline.Usage)
+	}
+	if r.options.Verbose || config.Env["RUNNER_DEBUG"] == "1" {
+		ctx = verbose.To(ctx, config.Stderr)
 	}
 	dir, err := workingDirectory(r.job.Workspace, r.options.WorkingDirectory)
 	if err != nil {

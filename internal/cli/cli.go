@@ -20,7 +20,8 @@ type Process struct {
 	Args []string
 	Env  map[string]string
 	// Dir is the current folder; empty for that of this process.
-	Dir            string
+	Dir string
+	// Stderr may be written by several goroutines at once.
 	Stdout, Stderr io.Writer
 	// Version is set in a release's build.
 	Version string

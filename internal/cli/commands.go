@@ -9,6 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/action"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 const pathHelp = `
@@ -44,7 +45,11 @@ func withOptions(command *cobra.Command, run func(ctx context.Context, o options
 		if err != nil {
 			return runError{&pipeline.UsageError{Err: err}}
 		}
-		if err := run(command.Context(), o, paths); err != nil {
+		ctx := command.Context()
+		if o.Verbose {
+			ctx = verbose.To(ctx, command.ErrOrStderr())
+		}
+		if err := run(ctx, o, paths); err != nil {
 			return runError{err}
 		}
 		return nil

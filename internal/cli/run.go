@@ -98,6 +98,10 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 // analyse hands the analysis on the working tree to use.
 func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, repair bool, use func(*pipeline.Analysis) error) error {
 	width, _ := c.terminalWidth(c.Stderr)
+	if o.Verbose {
+		// A line that is rewritten in place would garble the log.
+		width = 0
+	}
 	downloads := progress.New(c.Stderr, width)
 	return c.inSession(ctx, o, paths, downloads.Update, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)

@@ -34,6 +34,7 @@ type Options struct {
 	Upgrade, Prune, Pin bool
 	Format              Format
 	Config              string
+	Verbose             bool
 	Timeout             time.Duration
 
 	Mode Mode

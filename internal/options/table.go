@@ -92,6 +92,9 @@ func sharedOptions() []Option {
 			"The configuration file. By default it is "+FileName+" at the repository's top, if that exists.",
 			func(o *Options) *string { return &o.Config }),
 		timeoutOption(),
+		toggle("verbose", Flag|Input,
+			"Log each stage, request and git call with its time. In the action, the runner's debug logging does so too.",
+			func(o *Options) *bool { return &o.Verbose }),
 	}
 }
 

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/plan"
@@ -12,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/initscan"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Request says what to analyse.
@@ -38,6 +40,8 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 	if err != nil {
 		return nil, err
 	}
+	verbose.Log(ctx, "settings", slog.String("file", settings.file), slog.String("platforms", provider.JoinPlatforms(settings.Platforms)),
+		slog.String("verify", string(settings.Verify)), slog.Bool("offline", settings.Offline))
 	head := s.view(request.Head, settings)
 	checked, err := head.layout(local)
 	if err != nil {
@@ -70,7 +74,9 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 	if settings.Pin {
 		v.planner.Pinner = pinner{ctx: ctx, view: head}
 	}
+	end := verbose.Start(ctx, "check and plan")
 	v.plan = v.planner.Make(v.facts)
+	end(slog.Int("findings", len(v.plan.Before.Findings)), slog.Int("repairable_files", len(v.plan.Changes)))
 	if findings := slices.Concat(v.plan.Before.Findings, v.plan.After.Findings); base != nil && len(findings) > 0 {
 		if v.debt, err = base.debt(ctx, findings, withWorkflows); err != nil {
 			v.Note("every finding counts as new: " + err.Error())

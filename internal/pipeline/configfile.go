@@ -18,6 +18,8 @@ type settings struct {
 	options.Options
 	// files are the configuration file's path in the repository, and that of its target if it is a link.
 	files []string
+	// file is the name of the file that was read, if there was one.
+	file string
 }
 
 // settingsOf reads the configuration file from the snapshot or, if the user named one elsewhere, from there.
@@ -48,6 +50,7 @@ func (s *Session) settingsOf(snapshot *repo.Snapshot) (settings, error) {
 	case err != nil:
 		return read, usagef("%s: the configuration file cannot be read: %w", name, errors.Unwrap(err))
 	}
+	read.file = name
 	if read.Options, err = read.WithFile(name, src); err != nil {
 		return read, &UsageError{err}
 	}

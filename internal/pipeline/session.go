@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Config describes one run.
@@ -59,6 +61,7 @@ type Session struct {
 func Open(ctx context.Context, config Config) (*Session, error) {
 	// This is quick and local, and an interrupted run still reports what it can.
 	ctx = context.WithoutCancel(ctx)
+	end := verbose.Start(ctx, "open")
 	repo, selected, err := openScope(ctx, config)
 	if err != nil {
 		return nil, err
@@ -67,6 +70,7 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	if err := s.connect(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	end(slog.String("version", config.Version), slog.String("top", s.repo.Top()), slog.Int("files", len(s.working.Files())))
 	return s, nil
 }
 
@@ -147,5 +151,6 @@ func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
 	case tracked:
 		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; selectLocked a folder outside the repository", dir)
 	}
+	verbose.Log(ctx, "cache", slog.String("folder", dir))
 	return cache.Open(dir), nil
 }

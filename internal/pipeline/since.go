@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
@@ -11,6 +12,7 @@ import (
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // BaseAt returns the commit to compare the working tree with: where HEAD left
@@ -47,12 +49,14 @@ func (v view) baseline(ctx context.Context, base *repo.Snapshot, head discover.L
 		return nil, err
 	}
 	b.change.reclassified = reclassified(b.layout, head)
+	verbose.Log(ctx, "compare with the base", slog.Int("changed_files", len(files)), slog.Bool("affects_every_root", b.change.everything))
 	return b, nil
 }
 
 // debt returns what the base's findings remark, as far as they could match the
 // given ones. It looks up nothing else.
 func (b baseline) debt(ctx context.Context, findings []rules.Finding, withWorkflows bool) (rules.KeySet, error) {
+	defer verbose.Start(ctx, "check the base")()
 	type use struct {
 		dir     string
 		address provider.Address

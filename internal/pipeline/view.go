@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/publicenv"
 	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // view is one snapshot under one set of settings.
@@ -112,7 +114,10 @@ func (v view) find(ctx context.Context, paths []string, implied bool) (discover.
 	if v.settings.Given("globs") {
 		request.GlobBase = v.session.scope.base
 	}
-	return discover.Find(ctx, v.snapshot, v.loader, request)
+	end := verbose.Start(ctx, "discover")
+	layout, err := discover.Find(ctx, v.snapshot, v.loader, request)
+	end(slog.Int("roots", len(layout.Roots)), slog.Int("other_folders", len(layout.Others)))
+	return layout, err
 }
 
 // explain adds the next step to the news that nothing matches.
@@ -133,6 +138,7 @@ func (v view) reader() survey.Reader {
 
 // read gathers all facts about the checked folders, and only the locks of the unaffected roots.
 func (v view) read(ctx context.Context, checked discover.Layout, unaffected []discover.Root) (survey.Facts, error) {
+	defer verbose.Start(ctx, "read locks and modules")(slog.Int("roots", len(checked.Roots)), slog.Int("unaffected_roots", len(unaffected)))
 	reader := v.reader()
 	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected})}
 	var err error

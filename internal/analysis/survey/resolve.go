@@ -3,12 +3,14 @@ package survey
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"maps"
 	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Registry answers for providers. It is called concurrently, and bounds its own work.
@@ -40,6 +42,7 @@ type Resolver struct {
 // Resolve fills in the Selections of each group, and looks up what is needed to audit them.
 func (r Resolver) Resolve(ctx context.Context, groups []LockGroup) RegistryFacts {
 	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Mirrored: r.Mirrored}
+	end := verbose.Start(ctx, "ask the registries")
 	for i := range groups {
 		groups[i].selectLocked()
 	}
@@ -50,6 +53,7 @@ func (r Resolver) Resolve(ctx context.Context, groups []LockGroup) RegistryFacts
 		r.inspectAll(ctx, groups, facts)
 	}
 	r.listWhereUnpublished(ctx, groups, facts)
+	end(slog.Int("releases", len(facts.Releases)))
 	return facts
 }
 

@@ -6,12 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Config sets up a Client.
@@ -180,6 +182,7 @@ func (c *Client) currentRelease(ctx context.Context, id provider.ReleaseID) (*re
 	}
 	return c.cachedReleases.Do(ctx, id, func() (*releaseRecord, error) {
 		if record, found := cache.Get[releaseRecord](c.cache, releaseKind, c.cacheKey(id.Address, id.Version.String())); found {
+			verbose.Log(ctx, "found in the cache", slog.String("release", id.String()))
 			return &record, nil
 		}
 		return c.fetchRelease(ctx, id)
