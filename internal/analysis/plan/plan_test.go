@@ -1,0 +1,105 @@
+package plan_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	st "github.com/org/lock-guard/internal/testkit/surveytest"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+const widget, gadget = "acme/widget", "acme/gadget"
+
+func off(rule rules.Rule) plan.Planner {
+	return plan.Planner{Policy: rules.Policy{Severities: map[rules.ID]rules.Severity{rule.ID: rules.Off}}}
+}
+
+func conflict(ours, theirs string) string {
+	return "<<<<<<< ours\n" + ours + "=======\n" + theirs + ">>>>>>> theirs\n"
+}
+
+// written describes the entries of the lock that a plan writes, or is empty if it writes none.
+func written(p plan.Plan) string {
+	var entries []string
+	for _, change := range p.Changes {
+		for _, entry := range lockfile.Parse(change.After).Entries {
+			entries = append(entries, fmt.Sprint(entry.Address.Type, entry.Hashes))
+		}
+	}
+	return strings.Join(entries, " ")
+}
+
+func full(name, version string) string {
+	return fmt.Sprintf("%s[h1:%s/darwin h1:%[2]s/linux zh:%[2]s]", name, version)
+}
+
+func TestWhatFixWrites(t *testing.T) {
+	short, old := st.Widget("1.0.0", "zh", "darwin"), st.Full(widget, "1.0.0")
+	unused := st.Prod("1.0.0", old, st.Full(gadget, "1.0.0"))
+	two := st.Files{"prod/main.tf": st.Root(widget, "1.0.0", gadget, "2.0.0")}
+	down := func(request string) survey.Resolver { return st.Failing(provider.Unreachable, request) }
+	type none = survey.Resolver
+	for name, c := range map[string]struct {
+		files    st.Files
+		resolver survey.Resolver
+		planner  plan.Planner
+		want     string
+	}{
+		"a complete lock is not touched":  {st.Prod("~> 1.0", old), none{}, plan.Planner{}, ""},
+		"a missing platform":              {st.Prod("~> 1.0", short), none{}, plan.Planner{}, full("widget", "1.0.0")},
+		"missing checksums":               {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin", "linux")), none{}, plan.Planner{}, full("widget", "1.0.0")},
+		"a missing lock":                  {st.Prod("~> 1.0"), none{}, plan.Planner{}, full("widget", "1.1.0")},
+		"a version that does not fit":     {st.Prod("~> 2.0", old), none{}, plan.Planner{}, full("widget", "2.0.0")},
+		"an upgrade":                      {st.Prod("~> 1.0", old), none{Upgrade: true}, plan.Planner{}, full("widget", "1.1.0")},
+		"an unused entry stays":           {unused, none{}, plan.Planner{}, ""},
+		"an unused entry is pruned":       {unused, none{}, plan.Planner{Prune: true}, full("widget", "1.0.0")},
+		"no pruning on partial knowledge": {unused.WithUnreadModule(), none{}, plan.Planner{Prune: true}, ""},
+		"no lock on partial knowledge":    {st.Prod("~> 1.0").WithUnreadModule(), none{}, plan.Planner{}, ""},
+		"no lock that lacks an entry":     {two, down("package 2.0.0 linux"), plan.Planner{}, ""},
+		"no entry that lacks a platform":  {st.Prod("~> 2.0", old), down("package 2.0.0 linux"), plan.Planner{}, ""},
+		"nothing beside an unknown hash":  {st.Prod("~> 1.0", st.Widget("1.0.0", "zh", "zh:x")), none{}, plan.Planner{}, ""},
+		"nothing beside a suspect hash":   {st.Prod("~> 1.0", st.Widget("1.0.0", "h1:x")), down("package 1.0.0 windows"), plan.Planner{}, ""},
+		"nothing in an unreadable lock":   {st.Prod("~> 1.0", "provider {"), none{}, plan.Planner{}, ""},
+		"nothing in a frozen file":        {st.Prod("~> 1.0", short), none{}, plan.Planner{Frozen: map[string]bool{st.Lock: true}}, ""},
+		"no platform that is silenced":    {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin")), none{}, off(rules.MissingPlatform), "widget[h1:1.0.0/darwin zh:1.0.0]"},
+		"no move that is silenced":        {st.Prod("~> 2.0", old), none{}, off(rules.VersionMismatch), ""},
+		"no lock that is silenced":        {st.Prod("~> 1.0"), none{}, off(rules.MissingLock), ""},
+		"a merge conflict":                {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), none{}, plan.Planner{}, full("widget", "1.1.0")},
+		"no half of a merge conflict":     {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), down("package 1.1.0 darwin"), plan.Planner{}, ""},
+		"reported hashes, as tofu writes": {
+			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}}, plan.Planner{},
+			"widget[h1:1.0.0/darwin h1:1.0.0/linux h1:1.0.0/windows zh:1.0.0]",
+		},
+		"no reported hash under verify download": {
+			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}, Verify: survey.VerifyDownload}, plan.Planner{}, full("widget", "1.0.0"),
+		},
+	} {
+		if got := written(c.planner.Make(st.Resolve(t, st.Read(t, c.files), c.resolver))); got != c.want {
+			t.Errorf("%s: wrote %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAnUntrustedEntryKeepsItsConstraints(t *testing.T) {
+	files := st.Files{"prod/main.tf": st.Root(widget, "~> 1.0", gadget, "~> 1.0"), st.Lock: st.Widget("1.0.0", "zh:x") + st.Entry(gadget, "1.0.0", "zh")}
+	entries := lockfile.Parse(plan.Planner{}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{})).Changes[0].After).Entries
+	if repaired, untrusted := entries[0].Constraints.String(), entries[1].Constraints.String(); repaired != "~> 1.0" || untrusted != "" {
+		t.Errorf("the repaired entry has %q, and the untrusted one %q", repaired, untrusted)
+	}
+}
+
+func TestAFindingIsFixableOnlyIfAllOfItGoes(t *testing.T) {
+	files := st.Prod("1.0.0", st.Widget("1.0.0", "zh"))
+	for want, resolver := range map[bool]survey.Resolver{true: {}, false: st.Failing(provider.Unreachable, "package 1.0.0 linux")} {
+		p := plan.Planner{}.Make(st.Resolve(t, st.Read(t, files), resolver))
+		f := p.Before.Findings[len(p.Before.Findings)-1]
+		if f.Rule != rules.MissingPlatform.ID || len(f.Platforms) != 2 || len(p.Changes) != 1 || f.Fixable != want {
+			t.Errorf("want fixable %t, with one change: %+v, %d changes", want, f, len(p.Changes))
+		}
+	}
+}
