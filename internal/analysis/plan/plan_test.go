@@ -27,7 +27,11 @@ func conflict(ours, theirs string) string {
 func written(p plan.Plan) string {
 	var entries []string
 	for _, change := range p.Changes {
-		for _, entry := range lockfile.Parse(change.After).Entries {
+		lock := lockfile.Parse(change.After)
+		if len(lock.Entries) == 0 {
+			entries = append(entries, "an empty lock")
+		}
+		for _, entry := range lock.Entries {
 			entries = append(entries, fmt.Sprint(entry.Address.Type, entry.Hashes))
 		}
 	}
@@ -71,6 +75,8 @@ func TestWhatFixWrites(t *testing.T) {
 		"no lock that is silenced":        {st.Prod("~> 1.0"), none{}, off(rules.MissingLock), ""},
 		"a merge conflict":                {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), none{}, plan.Planner{}, full("widget", "1.1.0")},
 		"no half of a merge conflict":     {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), down("package 1.1.0 darwin"), plan.Planner{}, ""},
+		"no conflict that is silenced":    {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), none{}, off(rules.InvalidLock), ""},
+		"no hash of a conflict's loser":   {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "zh:1.0.0"))), none{}, plan.Planner{}, full("widget", "1.1.0")},
 		"reported hashes, as tofu writes": {
 			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}}, plan.Planner{},
 			"widget[h1:1.0.0/darwin h1:1.0.0/linux h1:1.0.0/windows zh:1.0.0]",
@@ -90,6 +96,14 @@ func TestAnUntrustedEntryKeepsItsConstraints(t *testing.T) {
 	entries := lockfile.Parse(plan.Planner{}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{})).Changes[0].After).Entries
 	if repaired, untrusted := entries[0].Constraints.String(), entries[1].Constraints.String(); repaired != "~> 1.0" || untrusted != "" {
 		t.Errorf("the repaired entry has %q, and the untrusted one %q", repaired, untrusted)
+	}
+}
+
+func TestConstraintsAreNotRecordedOnPartialKnowledge(t *testing.T) {
+	files := st.Prod("~> 1.0", st.Widget("1.0.0", "zh")).WithUnreadModule()
+	after := plan.Planner{}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{})).Changes[0].After
+	if !lockfile.Parse(after).Entries[0].Constraints.IsZero() {
+		t.Errorf("wrote:\n%s", after)
 	}
 }
 
