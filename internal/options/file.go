@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -101,7 +102,7 @@ func textKey(shape Shape, set func(text string) error) func(hcl.Expression) *syn
 
 func readText(expr hcl.Expression) (string, *syntax.Problem) {
 	notText := &syntax.Problem{Pos: syntax.At(expr.Range()), Message: "this value must be plain text, true or false", Hint: "put text in double quotes"}
-	value, problem := syntax.Evaluate(expr, nil)
+	value, problem := eval.Evaluate(expr, nil)
 	if problem != nil {
 		return "", notText
 	}

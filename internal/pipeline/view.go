@@ -14,8 +14,8 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/module"
-	"github.com/org/lock-guard/internal/tf/publicenv"
 	"github.com/org/lock-guard/internal/tf/syntax"
 	"github.com/org/lock-guard/internal/verbose"
 )
@@ -46,7 +46,7 @@ func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
 func secretVariables(env map[string]string, listed []string) map[string]bool {
 	variables := maps.Clone(env)
 	maps.DeleteFunc(variables, func(name, _ string) bool { return !strings.HasPrefix(name, "TF_VAR_") })
-	public, secret := publicenv.Names(variables, listed), map[string]bool{}
+	public, secret := eval.Names(variables, listed), map[string]bool{}
 	for name := range variables {
 		secret[name] = !public[name]
 	}

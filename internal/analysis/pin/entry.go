@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -45,7 +46,7 @@ func (e entry) tighten(constraint string) *syntax.Problem {
 		return e.replaceVersion(tree, e.Value.Start, e.Value.End(), constraint)
 	}
 	for _, item := range slices.Backward(object.Items) {
-		if written := item.ValueExpr.Range(); syntax.KeyName(item.KeyExpr) == "version" {
+		if written := item.ValueExpr.Range(); eval.KeyName(item.KeyExpr) == "version" {
 			return e.replaceVersion(item.ValueExpr, written.Start.Byte, written.End.Byte, constraint)
 		}
 	}
@@ -56,7 +57,7 @@ func (e entry) tighten(constraint string) *syntax.Problem {
 }
 
 func (e entry) replaceVersion(version hclsyntax.Expression, start, end int, constraint string) *syntax.Problem {
-	value, isLiteral := syntax.Literal(version)
+	value, isLiteral := eval.Literal(version)
 	text, err := convert.Convert(value, cty.String)
 	if !isLiteral || err != nil {
 		return &syntax.Problem{Pos: syntax.At(version.Range()), Message: "the version is computed", Hint: "tighten it where its value is set"}
@@ -103,7 +104,7 @@ func (e entry) addItem(object *hclsyntax.ObjectConsExpr, item string) splice {
 		return insert(open, " "+item)
 	}
 	previous := object.Items[len(object.Items)-1]
-	if i := slices.IndexFunc(object.Items, func(i hclsyntax.ObjectConsItem) bool { return syntax.KeyName(i.KeyExpr) == "source" }); i >= 0 {
+	if i := slices.IndexFunc(object.Items, func(i hclsyntax.ObjectConsItem) bool { return eval.KeyName(i.KeyExpr) == "source" }); i >= 0 {
 		previous = object.Items[i]
 	}
 	end := previous.ValueExpr.Range().End.Byte

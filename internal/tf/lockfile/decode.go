@@ -5,6 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -76,7 +77,7 @@ func decodeTexts(list hcl.Expression) ([]text, *syntax.Problem) {
 }
 
 func decodeText(expr hcl.Expression) (text, *syntax.Problem) {
-	value, problem := syntax.Evaluate(expr, nil)
+	value, problem := eval.Evaluate(expr, nil)
 	if problem != nil {
 		return text{}, problem
 	}

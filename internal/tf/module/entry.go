@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -67,7 +68,7 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
 			text = text[written.Start.Byte-attribute.Value.Start : written.End.Byte-attribute.Value.Start]
 		}
 		field := &e.source
-		switch key := syntax.KeyName(item.KeyExpr); {
+		switch key := eval.KeyName(item.KeyExpr); {
 		case key == "configuration_aliases":
 			e.aliases = true
 			continue
@@ -78,8 +79,8 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
 		case key != "source":
 			return new(invalid(at, "the entry for %q has the key %q", e.name, key).withHint("use source, version or configuration_aliases"))
 		}
-		if value, ok := syntax.Literal(item.ValueExpr); ok && (value.IsNull() || value.Type() != cty.String) {
-			return new(invalid(at, "the %s of %q must be a string", syntax.KeyName(item.KeyExpr), e.name).withHint("put it in quotes"))
+		if value, ok := eval.Literal(item.ValueExpr); ok && (value.IsNull() || value.Type() != cty.String) {
+			return new(invalid(at, "the %s of %q must be a string", eval.KeyName(item.KeyExpr), e.name).withHint("put it in quotes"))
 		}
 		*field = settingFrom(item.ValueExpr, text, at)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -39,7 +40,7 @@ func NewLoader(config Config) *Loader {
 	return &Loader{config: config, repository: &place{files: config.Files}}
 }
 
-func (l *Loader) functions() map[string]function.Function { return l.library.Get(syntax.Functions) }
+func (l *Loader) functions() map[string]function.Function { return l.library.Get(eval.Functions) }
 
 // Tree returns what a root requires. Whatever goes wrong is told in the Tree.
 func (l *Loader) Tree(ctx context.Context, root Root) Tree {

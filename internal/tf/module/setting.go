@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -63,7 +64,7 @@ func (r reader) settingOf(attribute syntax.Attribute) setting {
 
 // settingFrom takes a literal's value at once, and keeps any other expression for later.
 func settingFrom(tree hclsyntax.Expression, written string, at site) setting {
-	if value, ok := syntax.Literal(tree); ok && value.IsNull() {
+	if value, ok := eval.Literal(tree); ok && value.IsNull() {
 		return setting{}
 	} else if text, isText := asText(value); ok && isText {
 		return setting{site: at, set: true, text: text}

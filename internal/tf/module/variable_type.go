@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/eval"
 )
 
 // variableType is a variable's type. The zero value takes every value as it is.
@@ -46,14 +46,14 @@ func (e *expression) asType() variableType {
 
 // measure tries the defaults of optional attributes, which typeexpr evaluates with no bound.
 func (t *variableType) measure(tree hclsyntax.Expression) (safe bool) {
-	var budget syntax.Budget
+	var budget eval.Budget
 	safe = true
 	_ = hclsyntax.VisitAll(tree, func(node hclsyntax.Node) hcl.Diagnostics {
 		t.steps++
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) > 1 {
 			value, problem := budget.Evaluate(call.Args[1], nil)
 			safe = safe && problem == nil && !t.overflows(value)
-			t.steps += syntax.Weigh(value)
+			t.steps += eval.Weigh(value)
 		}
 		return nil
 	})
@@ -61,16 +61,16 @@ func (t *variableType) measure(tree hclsyntax.Expression) (safe bool) {
 }
 
 func (t variableType) overflows(value cty.Value) bool {
-	return t.numeric && syntax.HoldsHugeNumeral(value)
+	return t.numeric && eval.HoldsHugeNumeral(value)
 }
 
-func (t variableType) apply(value cty.Value, budget *syntax.Budget) (cty.Value, bool) {
+func (t variableType) apply(value cty.Value, budget *eval.Budget) (cty.Value, bool) {
 	if t.constraint == cty.NilType {
 		return value, true
 	}
 	steps := t.steps
 	if t.defaults != nil {
-		steps = int(min(int64(steps)*int64(syntax.Weigh(value)), syntax.MaxSteps+1))
+		steps = int(min(int64(steps)*int64(eval.Weigh(value)), eval.MaxSteps+1))
 	}
 	if !budget.Spend(steps) || t.overflows(value) {
 		return cty.DynamicVal, false

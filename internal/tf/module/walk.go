@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -36,7 +37,7 @@ type walk struct {
 	reads         map[string]bool
 	fetched       memo.Map[RemoteSource, fetched]
 
-	budget         syntax.Budget
+	budget         eval.Budget
 	referenceDepth int
 	// readEnvironment says that values may hold secrets, which no message may show.
 	readEnvironment bool

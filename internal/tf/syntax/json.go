@@ -42,12 +42,12 @@ func ParseJSON(name string, src []byte) (JSON, *Problem) {
 	if strings.HasPrefix(text, byteOrderMark) {
 		return JSON{}, &Problem{Pos: Pos{File: name, Line: 1}, Message: "a JSON file must not start with a byte order mark", Hint: "save it as UTF-8 without one"}
 	}
-	if depth, offset := jsonDepth(text); depth > MaxDepth {
+	if depth, offset := JSONDepth(text); depth > MaxDepth {
 		return JSON{}, tooDeep(Pos{File: name, Line: lineAt(text, offset)})
 	}
 	if !json.Valid(src) {
 		err := json.Unmarshal(src, new(json.RawMessage))
-		problem := &Problem{Pos: Pos{File: name}, Message: "invalid JSON", Hint: tidy(err.Error())}
+		problem := &Problem{Pos: Pos{File: name}, Message: "invalid JSON", Hint: Clause(err.Error())}
 		if fault, ok := errors.AsType[*json.SyntaxError](err); ok {
 			problem.Pos.Line = lineAt(text, max(int(fault.Offset)-1, 0))
 		}
@@ -59,8 +59,8 @@ func ParseJSON(name string, src []byte) (JSON, *Problem) {
 
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
-// jsonDepth returns the deepest nesting in text, or where it first exceeds MaxDepth.
-func jsonDepth(text string) (deepest, offset int) {
+// JSONDepth returns the deepest nesting in text, or where it first exceeds MaxDepth.
+func JSONDepth(text string) (deepest, offset int) {
 	depth := 0
 	for offset = 0; offset < len(text); offset++ {
 		switch text[offset] {

@@ -1,4 +1,4 @@
-package syntax
+package syntax_test
 
 import (
 	"strings"
@@ -6,6 +6,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	hcljson "github.com/hashicorp/hcl/v2/json"
+
+	"github.com/org/lock-guard/internal/tf/eval"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 func TestJSONRefusals(t *testing.T) {
@@ -17,14 +20,14 @@ func TestJSONRefusals(t *testing.T) {
 		"1":                          "f.json:1: a file or block must be a JSON object",
 		strings.Repeat("[", 400_000): "f.json:1: brackets, blocks or operators are nested deeper",
 	} {
-		if _, problem := OutlineJSON("f.json", []byte(text), nil); problem == nil || !strings.HasPrefix(problem.Error(), want) {
+		if _, problem := syntax.OutlineJSON("f.json", []byte(text), nil); problem == nil || !strings.HasPrefix(problem.Error(), want) {
 			t.Errorf("%.20q gives %v, want %s", text, problem, want)
 		}
 	}
 }
 
 func TestATemplateInJSONIsMeasuredToo(t *testing.T) {
-	expr := Expr{File: "f.json", Line: 3, JSON: true, Text: `["${` + strings.Repeat("[", 100_000) + `"]`}
+	expr := syntax.Expr{File: "f.json", Line: 3, JSON: true, Text: `["${` + strings.Repeat("[", 100_000) + `"]`}
 	if _, problem := expr.Parse(); problem == nil || !strings.HasPrefix(problem.Error(), "f.json:3: brackets") {
 		t.Errorf("got %v", problem)
 	}
@@ -38,8 +41,8 @@ func FuzzJSON(f *testing.F) {
 	f.Add(`{"//": 1, "a": "x\n\"${1+1}", "c": [-1.5e2, true, null, {"k": {}}]}`)
 	f.Add("[{\"b\": {\"l\": [{},\n{\"x\": 1}]}},\r\n {\"b\": [{\"m\": {}, \"m\": null}]}]")
 	f.Fuzz(func(t *testing.T, text string) {
-		body, problem := OutlineJSON("f.json", []byte(text), Schema{"b": {Labels: 1}})
-		if len(text) > MaxDepth {
+		body, problem := syntax.OutlineJSON("f.json", []byte(text), syntax.Schema{"b": {Labels: 1}})
+		if len(text) > syntax.MaxDepth {
 			return
 		}
 		file, diags := hcljson.Parse([]byte(text), "f.json")
@@ -59,7 +62,7 @@ func FuzzJSON(f *testing.F) {
 			if problem != nil {
 				continue
 			}
-			if got, problem := Evaluate(expr, nil); problem == nil {
+			if got, problem := eval.Evaluate(expr, nil); problem == nil {
 				if value, diags := wanted.Expr.Value(&hcl.EvalContext{}); !diags.HasErrors() && !got.RawEquals(value) && !strings.ContainsRune(strings.ToValidUTF8(text, "\ufffd"), '\ufffd') {
 					t.Errorf("%s is %#v, want %#v", name, got, value)
 				}

@@ -9,13 +9,9 @@ const (
 	MaxDepth = 1000
 	// MaxTokens bounds a text for which a whole syntax tree is built, at some 400 bytes a token.
 	MaxTokens = 500_000
-	// MaxSteps is a Budget's size. A step is one expression, one element of
-	// a result, or bytesPerStep bytes of a string.
-	MaxSteps = 2_000_000
+	// MaxDigits bounds a number's length and magnitude. Printing one takes quadratic time.
+	MaxDigits = 1000
 
-	bytesPerStep = 8
-	// maxDigits bounds a number's length and magnitude. Printing one takes quadratic time.
-	maxDigits = 1000
 	// maxJoinCost is about a second of hclsyntax's quadratic joining of a template's pieces.
 	maxJoinCost = 3e9
 )

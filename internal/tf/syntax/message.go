@@ -19,7 +19,7 @@ func FirstProblem(name string, diags hcl.Diagnostics) *Problem {
 		if diag.Severity != hcl.DiagError {
 			continue
 		}
-		problem := &Problem{Pos: Pos{File: name}, Message: tidy(diag.Summary), Hint: tidy(diag.Detail)}
+		problem := &Problem{Pos: Pos{File: name}, Message: Clause(diag.Summary), Hint: Clause(diag.Detail)}
 		if diag.Subject != nil {
 			problem.Pos.Line = diag.Subject.Start.Line
 		}
@@ -31,8 +31,8 @@ func FirstProblem(name string, diags hcl.Diagnostics) *Problem {
 // At returns where a range of a parsed file starts.
 func At(r hcl.Range) Pos { return Pos{File: r.Filename, Line: r.Start.Line} }
 
-// tidy turns the first line of a library's prose into a clause in the style of a Problem.
-func tidy(prose string) string {
+// Clause turns the first line of a library's prose into a clause in the style of a Problem.
+func Clause(prose string) string {
 	prose, _, _ = strings.Cut(prose, "\n")
 	var sentences []string
 	length := 0

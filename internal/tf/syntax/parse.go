@@ -44,7 +44,7 @@ func (s *scanner) overLimit(firstLine int) *Problem {
 	case s.tooDeep:
 		return tooDeep(pos())
 	case s.longNumber:
-		return &Problem{Pos: pos(), Message: fmt.Sprintf("a number is longer than the limit of %d digits", maxDigits), Hint: "quote it"}
+		return &Problem{Pos: pos(), Message: fmt.Sprintf("a number is longer than the limit of %d digits", MaxDigits), Hint: "quote it"}
 	case s.tokens > MaxTokens:
 		return &Problem{Pos: Pos{File: s.file}, Message: fmt.Sprintf("the text is longer than the limit of %d tokens", MaxTokens), Hint: "split it"}
 	case s.joinCost > maxJoinCost:

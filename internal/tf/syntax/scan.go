@@ -167,7 +167,7 @@ func (s *scanner) number(allowDot bool) bool {
 		}
 		end, dots, exponent = i+1, pending, exponent || !isDigit(c)
 	}
-	if s.longNumber = end-s.at > maxDigits; s.longNumber || dots > 1 || dots == 1 && !allowDot {
+	if s.longNumber = end-s.at > MaxDigits; s.longNumber || dots > 1 || dots == 1 && !allowDot {
 		return false
 	}
 	if exponent {

@@ -102,7 +102,7 @@ func (s *scope) bind(name string, pos syntax.Pos, why **syntax.Problem) function
 	})
 }
 
-// Looking at files and blocks, and joining the pieces of templates, is work that syntax.Budget does not see.
+// Looking at files and blocks, and joining the pieces of templates, is work that eval.Budget does not see.
 const (
 	maxWork      = 1_000_000
 	stepsPerCall = 50

@@ -13,7 +13,7 @@ import (
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/repo/treefs"
-	"github.com/org/lock-guard/internal/tf/publicenv"
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -43,8 +43,8 @@ type Reader struct {
 func NewReader(files fs.FS, listed []string, env map[string]string) *Reader {
 	return &Reader{
 		files: files, listed: listed, env: env,
-		public: sync.OnceValue(func() map[string]bool { return publicenv.Names(env, listed) }),
-		pure:   sync.OnceValue(func() *hcl.EvalContext { return &hcl.EvalContext{Functions: syntax.Functions()} }),
+		public: sync.OnceValue(func() map[string]bool { return eval.Names(env, listed) }),
+		pure:   sync.OnceValue(func() *hcl.EvalContext { return &hcl.EvalContext{Functions: eval.Functions()} }),
 	}
 }
 

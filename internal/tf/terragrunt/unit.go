@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -44,7 +45,7 @@ type evaluation struct {
 	*Reader
 	unit   Unit
 	reads  map[string]bool
-	budget syntax.Budget
+	budget eval.Budget
 	// depth and work are bounded by maxDepth and maxWork.
 	depth, work int
 	// configs holds the results of read_terragrunt_config.

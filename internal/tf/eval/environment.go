@@ -1,8 +1,4 @@
-// Package publicenv decides which environment variables the repository's
-// expressions may see. A stranger's pull request can make any value that an
-// expression sees show in a message or in the address of a module, if need be one
-// bit at a time. So a value that could be a secret never enters an expression.
-package publicenv
+package eval
 
 import (
 	"path"
@@ -21,9 +17,12 @@ var (
 		`)$`)
 )
 
-// Names picks the variables that plainly hold no secret: their value is a
-// version, a switch, a stage, a region, or is made of the names of files and
-// folders in listed, as a local module's path is.
+// Names returns the environment variables that an expression may see, because
+// they plainly hold no secret: the value is a version, a switch, a stage or a
+// region, or is a path made of the names of files and folders in listed.
+//
+// An untrusted pull request can leak any value that an expression sees through a
+// message or a module's address, if need be one bit at a time.
 func Names(env map[string]string, listed []string) map[string]bool {
 	public, paths := map[string]bool{}, map[string][]string{}
 	known := map[string]bool{}

@@ -1,4 +1,4 @@
-package publicenv
+package eval
 
 import "testing"
 

@@ -1,4 +1,7 @@
-package syntax
+// Package eval evaluates HCL expressions from untrusted files, with the engines'
+// pure functions and within a budget of work. It also decides which environment
+// variables such an expression may see.
+package eval
 
 import (
 	"errors"
@@ -7,6 +10,15 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+const (
+	// MaxSteps is a Budget's size. A step is one expression, one element of
+	// a result, or bytesPerStep bytes of a string.
+	MaxSteps     = 2_000_000
+	bytesPerStep = 8
 )
 
 var errOverBudget = errors.New("the expression takes too much work or gives too large a value to be evaluated")
@@ -18,21 +30,21 @@ type Budget struct {
 }
 
 // Evaluate evaluates one expression within a Budget of its own.
-func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, *Problem) {
+func Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, *syntax.Problem) {
 	return new(Budget).Evaluate(expr, ctx)
 }
 
 // Evaluate returns the value of expr, which may be unknown if ctx holds unknown
 // values. With a problem, the value is cty.DynamicVal. It never panics, and
 // leaves expr as it is, so that goroutines can share one.
-func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.Value, problem *Problem) {
+func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.Value, problem *syntax.Problem) {
 	defer func() {
 		// A function such as try may have swallowed the panic that the budget raised.
 		switch cause := recover(); {
 		case b.Exhausted():
-			value, problem = cty.DynamicVal, &Problem{Pos: At(expr.Range()), Message: errOverBudget.Error(), Hint: "simplify it"}
+			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: errOverBudget.Error(), Hint: "simplify it"}
 		case cause != nil:
-			value, problem = cty.DynamicVal, &Problem{Pos: At(expr.Range()), Message: tidy(fmt.Sprint("the expression cannot be evaluated: ", cause))}
+			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: syntax.Clause(fmt.Sprint("the expression cannot be evaluated: ", cause))}
 		}
 	}()
 	bounded := expr
@@ -40,7 +52,7 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.
 		bounded = b.meter(native)
 	}
 	value, diags := bounded.Value(ctx)
-	if problem := FirstProblem(expr.Range().Filename, diags); problem != nil {
+	if problem := syntax.FirstProblem(expr.Range().Filename, diags); problem != nil {
 		return cty.DynamicVal, problem
 	}
 	return value, nil

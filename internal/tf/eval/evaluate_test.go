@@ -1,4 +1,4 @@
-package syntax
+package eval
 
 import (
 	"fmt"
@@ -8,10 +8,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-func evaluateText(text string) (cty.Value, *Problem) {
-	expr, problem := Expr{File: "f.tf", Line: 1, Text: text}.Parse()
+func evaluateText(text string) (cty.Value, *syntax.Problem) {
+	expr, problem := syntax.Expr{File: "f.tf", Line: 1, Text: text}.Parse()
 	if problem != nil {
 		return cty.DynamicVal, problem
 	}
@@ -81,7 +83,7 @@ func TestEvaluationIsBounded(t *testing.T) {
 }
 
 func TestABudgetIsShared(t *testing.T) {
-	expr, _ := Expr{Text: "v"}.Parse()
+	expr, _ := syntax.Expr{Text: "v"}.Parse()
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{"v": cty.StringVal(strings.Repeat("a", MaxSteps*bytesPerStep*2/3))}}
 	var budget Budget
 	_, first := budget.Evaluate(expr, ctx)
@@ -98,7 +100,7 @@ func FuzzEvaluate(f *testing.F) {
 	}
 	ctx := &hcl.EvalContext{Functions: Functions()}
 	f.Fuzz(func(t *testing.T, text string) {
-		expr, problem := Expr{Text: text}.Parse()
+		expr, problem := syntax.Expr{Text: text}.Parse()
 		if problem != nil {
 			return
 		}

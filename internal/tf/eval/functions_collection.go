@@ -1,4 +1,4 @@
-package syntax
+package eval
 
 import (
 	"errors"

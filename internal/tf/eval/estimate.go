@@ -1,4 +1,4 @@
-package syntax
+package eval
 
 import (
 	"regexp"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	yaml "go.yaml.in/yaml/v3"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // comparisonsPerStep prices a regular expression's work on one byte, and the like.
@@ -128,8 +130,8 @@ func estimateSetProduct(args []cty.Value) int {
 // estimateJSON allows for cty's decoder, which reads a text again at each level.
 func estimateJSON(args []cty.Value) int {
 	text := args[0].AsString()
-	depth, _ := jsonDepth(text)
-	if depth > MaxDepth || hasLongNumber(text) {
+	depth, _ := syntax.JSONDepth(text)
+	if depth > syntax.MaxDepth || hasLongNumber(text) {
 		return overweight
 	}
 	return product(depth, len(text)) / bytesPerStep
@@ -140,7 +142,7 @@ func hasLongNumber(text string) bool {
 	for i := range len(text) {
 		if run++; text[i] < '0' || text[i] > '9' {
 			run = 0
-		} else if run > maxDigits {
+		} else if run > syntax.MaxDigits {
 			return true
 		}
 	}
@@ -164,7 +166,7 @@ func estimateYAML(args []cty.Value) int {
 	steps := 0
 	var expand func(node *yaml.Node, depth int)
 	expand = func(node *yaml.Node, depth int) {
-		if steps += 4 + len(node.Value)/bytesPerStep; depth > MaxDepth {
+		if steps += 4 + len(node.Value)/bytesPerStep; depth > syntax.MaxDepth {
 			steps += overweight
 		}
 		children := node.Content

@@ -1,4 +1,4 @@
-package syntax
+package eval
 
 import (
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"

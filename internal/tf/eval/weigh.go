@@ -1,4 +1,4 @@
-package syntax
+package eval
 
 import (
 	"math/big"
@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 const (
@@ -26,7 +28,7 @@ func Weigh(v cty.Value) int { return weigh(v, MaxSteps) }
 func weigh(v cty.Value, allowance int) int { return weighAt(v, allowance, 0) }
 
 func weighAt(v cty.Value, allowance, depth int) int {
-	if depth > MaxDepth {
+	if depth > syntax.MaxDepth {
 		return overweight
 	}
 	v, _ = v.Unmark()
@@ -98,13 +100,13 @@ func product(a, b int) int {
 }
 
 func isHuge(n *big.Float) bool {
-	const maxBits = maxDigits * 10 / 3
+	const maxBits = syntax.MaxDigits * 10 / 3
 	exponent := n.MantExp(nil)
 	return exponent > maxBits || exponent < -maxBits
 }
 
 func startsWithLongNumber(text string) bool {
-	return len(text) > maxDigits && strings.Trim(text[:maxDigits], "0123456789+-._") == ""
+	return len(text) > syntax.MaxDigits && strings.Trim(text[:syntax.MaxDigits], "0123456789+-._") == ""
 }
 
 // HoldsHugeNumeral reports whether v holds a string that must not be converted to a number, for its size.
