@@ -2,24 +2,22 @@ package syntax
 
 import (
 	"bytes"
-	"fmt"
+	"strings"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// checkEncoding names the cause for a file that is too large, or plainly not UTF-8 text.
-func checkEncoding(name string, src []byte) *Problem {
-	switch {
-	case len(src) > MaxFileSize:
-		return &Problem{Pos: Pos{File: name}, Message: "the file was not read: " + ErrTooLarge.Error(), Hint: "split it"}
-	case isUTF16(src):
-		return &Problem{
-			Pos:     Pos{File: name},
-			Message: "the file is in UTF-16, as Windows PowerShell's > writes it",
-			Hint:    "save it as UTF-8",
-		}
+// notText replaces a parser's problem if the text holds a NUL, as UTF-16 and
+// binary files do: the parsers call that only an invalid character.
+func notText(name, text string) *Problem {
+	if !strings.Contains(text, "\x00") {
+		return nil
 	}
-	return nil
+	return &Problem{
+		Pos:     Pos{File: name},
+		Message: "the file is not UTF-8 text",
+		Hint:    "if it is UTF-16, save it as UTF-8; if it is binary, restore, decrypt or remove it",
+	}
 }
 
 // CheckLineEndings refuses a file whose lines end in CR alone. HCL sees one
@@ -29,29 +27,4 @@ func CheckLineEndings(name string, src []byte) *Problem {
 		return nil
 	}
 	return &Problem{Pos: Pos{File: name}, Message: "the file's lines end in CR alone", Hint: "save it with LF or CRLF"}
-}
-
-func isUTF16(src []byte) bool {
-	if bytes.HasPrefix(src, []byte{0xff, 0xfe}) || bytes.HasPrefix(src, []byte{0xfe, 0xff}) {
-		return true
-	}
-	// Without a mark, every other byte of ASCII text is zero.
-	const sample = 8
-	if len(src) < sample {
-		return false
-	}
-	for i := 1; i < sample; i++ {
-		if (src[i] == 0) == (src[i-1] == 0) {
-			return false
-		}
-	}
-	return true
-}
-
-func tooDeep(pos Pos) *Problem {
-	return &Problem{
-		Pos:     pos,
-		Message: fmt.Sprintf("brackets, blocks or operators are nested deeper than the limit of %d levels", MaxDepth),
-		Hint:    "split the expression",
-	}
 }

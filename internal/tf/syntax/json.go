@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -35,7 +36,7 @@ type Member struct {
 
 // ParseJSON checks a JSON file and returns its top value.
 func ParseJSON(name string, src []byte) (JSON, *Problem) {
-	if problem := checkEncoding(name, src); problem != nil {
+	if problem := checkSize(name, src); problem != nil {
 		return JSON{}, problem
 	}
 	text := string(src)
@@ -48,10 +49,10 @@ func ParseJSON(name string, src []byte) (JSON, *Problem) {
 	if !json.Valid(src) {
 		err := json.Unmarshal(src, new(json.RawMessage))
 		problem := &Problem{Pos: Pos{File: name}, Message: "invalid JSON", Hint: Clause(err.Error())}
-		if fault, ok := errors.AsType[*json.SyntaxError](err); ok {
-			problem.Pos.Line = lineAt(text, max(int(fault.Offset)-1, 0))
+		if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
+			problem.Pos.Line = lineAt(text, max(int(syntaxErr.Offset)-1, 0))
 		}
-		return JSON{}, problem
+		return JSON{}, cmp.Or(notText(name, text), problem)
 	}
 	cursor := jsonCursor{text: text, line: 1}
 	return cursor.next(), nil

@@ -16,7 +16,7 @@ func TestJSONRefusals(t *testing.T) {
 		"":                           "f.json:1: invalid JSON",
 		"{\n\"a\": 1,\n}":            "f.json:3: invalid JSON",
 		"\xef\xbb\xbf{}":             "f.json:1: a JSON file must not start with a byte order mark",
-		"\xff\xfe{\x00}\x00":         "f.json: the file is in UTF-16",
+		"\xff\xfe{\x00}\x00":         "f.json: the file is not UTF-8 text; if it is UTF-16, save it as UTF-8",
 		"1":                          "f.json:1: a file or block must be a JSON object",
 		strings.Repeat("[", 400_000): "f.json:1: brackets, blocks or operators are nested deeper",
 	} {

@@ -1,5 +1,7 @@
 package syntax
 
+import "fmt"
+
 // The limits on what is read. Each lies far above real use.
 const (
 	// MaxFileSize is the size in bytes of the largest file that is read.
@@ -15,3 +17,18 @@ const (
 	// maxJoinCost is about a second of hclsyntax's quadratic joining of a template's pieces.
 	maxJoinCost = 3e9
 )
+
+func checkSize(name string, src []byte) *Problem {
+	if len(src) <= MaxFileSize {
+		return nil
+	}
+	return &Problem{Pos: Pos{File: name}, Message: "the file was not read: " + ErrTooLarge.Error(), Hint: "split it"}
+}
+
+func tooDeep(pos Pos) *Problem {
+	return &Problem{
+		Pos:     pos,
+		Message: fmt.Sprintf("brackets, blocks or operators are nested deeper than the limit of %d levels", MaxDepth),
+		Hint:    "split the expression",
+	}
+}

@@ -51,7 +51,7 @@ func Outline(name string, src []byte) (Body, *Problem) { return OutlineWithHoles
 // word that contains hole may stand alone, and becomes an attribute with no
 // value. Attributes may repeat, as they do in the branches of a condition.
 func OutlineWithHoles(name string, src []byte, hole string) (Body, *Problem) {
-	if problem := checkEncoding(name, src); problem != nil {
+	if problem := checkSize(name, src); problem != nil {
 		return Body{}, problem
 	}
 	s := newScanner(name, string(src))

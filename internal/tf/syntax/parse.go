@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // Parse reads a file in HCL's native syntax. The body is nil if there is a problem.
 func Parse(name string, src []byte) (*hclsyntax.Body, *Problem) {
-	if problem := checkEncoding(name, src); problem != nil {
+	if problem := checkSize(name, src); problem != nil {
 		return nil, problem
 	}
 	s := newScanner(name, string(src))
@@ -80,14 +81,10 @@ func (s *scanner) explain() (*hclsyntax.Body, *Problem) {
 			}
 		}
 	}
-	const sniffed = 8000
-	switch line := s.text[strings.LastIndexByte(s.text[:s.at], '\n')+1:]; {
-	case strings.Contains(s.text[:min(len(s.text), sniffed)], "\x00"):
-		return nil, &Problem{Pos: Pos{File: s.file}, Message: "the file is binary, not text", Hint: "restore, decrypt or remove it"}
-	case strings.HasPrefix(line, "<<<<<<<"):
-		return nil, &Problem{Pos: pos, Message: "the file holds the markers of a merge conflict", Hint: "resolve the conflict"}
+	if line := s.text[strings.LastIndexByte(s.text[:s.at], '\n')+1:]; strings.HasPrefix(line, "<<<<<<<") {
+		problem = &Problem{Pos: pos, Message: "the file holds the markers of a merge conflict", Hint: "resolve the conflict"}
 	}
-	return nil, problem
+	return nil, cmp.Or(notText(s.file, s.text), problem)
 }
 
 // windowEnd returns how far past a fault the text is sure to be harmless to hclsyntax.

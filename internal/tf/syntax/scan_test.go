@@ -33,7 +33,7 @@ func agree(t rapid.TB, text string) {
 	if accepted && diags.HasErrors() {
 		t.Fatalf("the scanner accepts %q, but hclsyntax says: %v", text, diags)
 	}
-	if _, problem := Outline("f.tf", []byte(text)); (problem != nil) != diags.HasErrors() && !isUTF16([]byte(text)) {
+	if _, problem := Outline("f.tf", []byte(text)); (problem != nil) != diags.HasErrors() {
 		t.Fatalf("Outline(%q) gives %v, but hclsyntax says: %v", text, problem, diags)
 	}
 	// hclsyntax lets some broken UTF-8 into names, and then miscounts lines.
