@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -120,7 +121,7 @@ func (w *walk) addLayer(stack *layers, at location, templated bool) {
 // optionalFolder resolves a folder that need not exist.
 func (w *walk) optionalFolder(stack *layers, in *place, dir string) (string, bool) {
 	found := w.findFolder(in, dir)
-	if found.err != nil && !errors.Is(found.err, fs.ErrNotExist) && !errors.Is(found.err, errNotFolder) {
+	if found.err != nil && !errors.Is(found.err, fs.ErrNotExist) && !errors.Is(found.err, treefs.ErrNotFolder) {
 		stack.faults = append(stack.faults, unreadFolder(in, dir, found.err))
 	}
 	return found.path, found.err == nil

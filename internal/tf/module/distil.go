@@ -104,7 +104,7 @@ func (d *distiller) link(name string) {
 
 // lastingCauses are the failures to read a file that lie in the package itself.
 func lastingCauses() []error {
-	return []error{fs.ErrNotExist, treefs.ErrOutside, treefs.ErrLoop, syntax.ErrNotRegular, syntax.ErrTooLarge}
+	return []error{fs.ErrNotExist, treefs.ErrOutside, treefs.ErrLoop, treefs.ErrNotRegular, syntax.ErrTooLarge}
 }
 
 // skippedCause returns why Distil could not read a file.

@@ -93,7 +93,7 @@ func (d *document) readFault(err error) fault {
 		return unread(at, "the file was not read: it links to a place outside the repository").withHint("use a relative link to a file inside it")
 	case errors.Is(err, fs.ErrNotExist):
 		return invalid(at, "the file is a link to nothing").withHint("mend or remove the link")
-	case errors.Is(err, treefs.ErrLoop), errors.Is(err, syntax.ErrNotRegular):
+	case errors.Is(err, treefs.ErrLoop), errors.Is(err, treefs.ErrNotRegular):
 		return invalid(at, "the file cannot be read: %v", err)
 	default:
 		return unread(at, "the file was not read: %v", err)

@@ -78,7 +78,7 @@ func (w *walk) localFault(in *place, name string, err error, p pending) *fault {
 		return new(unread(p.site, "%s was not read: %q is absent, but the Terrafile may bring it", p.what, p.shown).withHint("run terraspace bundle first"))
 	case absent:
 		return new(invalid(p.site, "%s names the folder %q, which does not exist", p.what, p.shown).withHint("mend the path, or commit the folder"))
-	case errors.Is(err, errNotFolder), errors.Is(err, treefs.ErrLoop):
+	case errors.Is(err, treefs.ErrNotFolder), errors.Is(err, treefs.ErrLoop):
 		return new(invalid(p.site, "%s cannot be read from %q: %v", p.what, p.shown, err))
 	}
 	return new(unread(p.site, "%s was not read: %v", p.what, err))

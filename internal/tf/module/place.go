@@ -1,7 +1,6 @@
 package module
 
 import (
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -59,8 +58,6 @@ type file struct {
 	doc   *document
 }
 
-var errNotFolder = errors.New("it is not a folder")
-
 // linkRecorder notes each link that is read through it.
 type linkRecorder struct {
 	fs.FS
@@ -96,7 +93,7 @@ func (p *place) folder(dir string) *folder {
 	return p.folders.Get(dir, func() *folder {
 		// Opening a named pipe would block, so look first.
 		if info, err := fs.Stat(p.files, dir); err == nil && !info.IsDir() {
-			return &folder{err: errNotFolder}
+			return &folder{err: treefs.ErrNotFolder}
 		}
 		entries, err := fs.ReadDir(p.files, dir)
 		listing := &folder{err: syntax.Cause(err)}

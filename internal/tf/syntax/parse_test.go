@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
 func TestRefusals(t *testing.T) {
@@ -69,7 +71,7 @@ func TestOnlyATreeHasLimitsOnTokensAndTemplates(t *testing.T) {
 
 func TestReadFile(t *testing.T) {
 	fsys := fstest.MapFS{"ok": {Data: []byte("a")}, "large": {Data: make([]byte, MaxFileSize+1)}, "pipe": {Mode: fs.ModeNamedPipe}}
-	for name, want := range map[string]error{"ok": nil, "large": ErrTooLarge, "pipe": ErrNotRegular, ".": ErrNotRegular, "absent": fs.ErrNotExist} {
+	for name, want := range map[string]error{"ok": nil, "large": ErrTooLarge, "pipe": treefs.ErrNotRegular, ".": treefs.ErrNotRegular, "absent": fs.ErrNotExist} {
 		if src, err := ReadFile(fsys, name); !errors.Is(err, want) || err == nil && string(src) != "a" {
 			t.Errorf("%s: got %.10q, %v", name, src, err)
 		}
