@@ -40,7 +40,7 @@ func (e Expr) PlainString() (string, bool) {
 // Parse builds the tree of e, with the file's own lines. In JSON, strings are templates.
 func (e Expr) Parse() (hclsyntax.Expression, *Problem) {
 	if e.JSON {
-		return e.fromJSON(JSON{Text: e.Text, Start: e.Start, Line: e.Line}, true)
+		return e.parseJSON(true)
 	}
 	// A heredoc ends only at a line break.
 	s := newScanner(e.File, e.Text+"\n")
@@ -52,7 +52,7 @@ func (e Expr) Parse() (hclsyntax.Expression, *Problem) {
 // such as a variable's default.
 func (e Expr) ParseLiteral() (hclsyntax.Expression, *Problem) {
 	if e.JSON {
-		return e.fromJSON(JSON{Text: e.Text, Start: e.Start, Line: e.Line}, false)
+		return e.parseJSON(false)
 	}
 	return e.Parse()
 }
@@ -84,23 +84,31 @@ func (e Expr) parseScanned(s *scanner, valid bool, parse func([]byte, string, hc
 	return tree, nil
 }
 
-func (e Expr) fromJSON(v JSON, templates bool) (hclsyntax.Expression, *Problem) {
-	at := hcl.Range{Filename: e.File, Start: hcl.Pos{Line: v.Line, Byte: v.Start}, End: hcl.Pos{Line: v.Line, Byte: v.End()}}
-	part := Expr{File: e.File, Line: v.Line, Start: v.Start, Text: v.String()}
+func (e Expr) parseJSON(templates bool) (hclsyntax.Expression, *Problem) {
+	if len(e.Text) > MaxTokens {
+		return nil, &Problem{Pos: Pos{File: e.File, Line: e.Line}, Message: "the value is too long to be evaluated", Hint: "split it"}
+	}
+	return JSON{Text: e.Text, Start: e.Start, Line: e.Line}.tree(e.File, templates)
+}
+
+// Expression builds the tree of a value of the named file. Its strings are templates.
+func (v JSON) Expression(file string) (hclsyntax.Expression, *Problem) { return v.tree(file, true) }
+
+func (v JSON) tree(file string, templates bool) (hclsyntax.Expression, *Problem) {
+	at := hcl.Range{Filename: file, Start: hcl.Pos{Line: v.Line, Byte: v.Start}, End: hcl.Pos{Line: v.Line, Byte: v.End()}}
+	part := Expr{File: file, Line: v.Line, Start: v.Start, Text: v.String()}
 	switch kind := v.Kind(); {
-	case len(v.Text) > MaxTokens:
-		return nil, &Problem{Pos: At(at), Message: "the value is too long to be evaluated", Hint: "split it"}
 	case kind == JSONScalar:
 		return part.Parse()
-	case kind == JSONString && templates && strings.Contains(part.Text, "{"):
-		s := newScanner(e.File, part.Text)
+	case kind == JSONString && templates && (strings.Contains(part.Text, "${") || strings.Contains(part.Text, "%{")):
+		s := newScanner(file, part.Text)
 		return part.parseScanned(s, s.bareTemplate(), hclsyntax.ParseTemplate)
 	case kind == JSONString:
 		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(part.Text), SrcRange: at}, nil
 	}
 	tuple, object := &hclsyntax.TupleConsExpr{SrcRange: at, OpenRange: at}, &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: at}
 	for _, member := range v.Members() {
-		value, problem := e.fromJSON(member.Value, templates)
+		value, problem := member.Value.tree(file, templates)
 		if problem != nil {
 			return nil, problem
 		}
@@ -108,7 +116,7 @@ func (e Expr) fromJSON(v JSON, templates bool) (hclsyntax.Expression, *Problem) 
 			tuple.Exprs = append(tuple.Exprs, value)
 			continue
 		}
-		key, problem := e.fromJSON(member.Key, templates)
+		key, problem := member.Key.tree(file, templates)
 		if problem != nil {
 			return nil, problem
 		}

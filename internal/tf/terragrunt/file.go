@@ -75,18 +75,18 @@ func (f *file) within(kind, name string) hclsyntax.Expression {
 	return nil
 }
 
-// parseTemplate parses text that starts on the given line of a file.
-func parseTemplate(name string, line int, src []byte) (hclsyntax.Expression, *syntax.Problem) {
+// parseTemplate parses a template file.
+func parseTemplate(name string, src []byte) (hclsyntax.Expression, *syntax.Problem) {
 	if bytes.Contains(src, []byte("${")) || bytes.Contains(src, []byte("%{")) || len(src) > 4096 {
 		// As a heredoc, the text passes through the limits that guard every parse.
 		const marker = "LOCK_GUARD_TEMPLATE"
 		guarded := bytes.ReplaceAll(src, []byte(marker), []byte(strings.ToLower(marker)))
 		if _, problem := syntax.Parse(name, []byte("t = <<"+marker+"\n"+string(guarded)+"\n"+marker+"\n")); problem != nil {
-			problem.Pos.Line = line + min(max(problem.Pos.Line-2, 0), bytes.Count(src, []byte("\n")))
+			problem.Pos.Line = 1 + min(max(problem.Pos.Line-2, 0), bytes.Count(src, []byte("\n")))
 			return nil, problem
 		}
 	}
-	expr, diags := hclsyntax.ParseTemplate(src, name, hcl.Pos{Line: line, Column: 1})
+	expr, diags := hclsyntax.ParseTemplate(src, name, hcl.InitialPos)
 	if problem := syntax.FirstProblem(name, diags); problem != nil {
 		return nil, problem
 	}

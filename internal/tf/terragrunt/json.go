@@ -1,16 +1,16 @@
 package terragrunt
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// jsonFile turns HCL's JSON syntax into native expressions, keeping the first problem.
+// jsonFile gathers the blocks of a terragrunt.hcl.json, and keeps the first problem.
+// syntax.OutlineJSON cannot, since include may lack its label and generate may be an argument.
 type jsonFile struct {
 	*file
 	problem *syntax.Problem
@@ -81,47 +81,7 @@ func (j *jsonFile) addBlocks(kind, label string, value syntax.JSON) {
 }
 
 func (j *jsonFile) expression(value syntax.JSON) hclsyntax.Expression {
-	line := hcl.Pos{Line: value.Line, Column: 1}
-	at := hcl.Range{Filename: j.name, Start: line, End: line}
-	switch value.Kind() {
-	case syntax.JSONArray:
-		tuple := &hclsyntax.TupleConsExpr{SrcRange: at, OpenRange: at}
-		for _, member := range value.Members() {
-			tuple.Exprs = append(tuple.Exprs, j.expression(member.Value))
-		}
-		return tuple
-	case syntax.JSONObject:
-		object := &hclsyntax.ObjectConsExpr{SrcRange: at, OpenRange: at}
-		for _, member := range value.Members() {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: j.expression(member.Key), ValueExpr: j.expression(member.Value)})
-		}
-		return object
-	case syntax.JSONString:
-		template, problem := parseTemplate(j.name, value.Line, []byte(value.String()))
-		if problem == nil {
-			return template
-		}
-		if j.problem == nil {
-			problem.Pos.Line = value.Line
-			j.problem = problem
-		}
-	}
-	return &hclsyntax.LiteralValueExpr{Val: scalar(value.Text), SrcRange: at}
-}
-
-// maxNumberBytes is more than any real number needs, and keeps its parsing quick.
-const maxNumberBytes = 64
-
-func scalar(text string) cty.Value {
-	switch {
-	case text == "null":
-		return cty.NullVal(cty.DynamicPseudoType)
-	case text == "true" || text == "false":
-		return cty.BoolVal(text == "true")
-	case len(text) <= maxNumberBytes:
-		if number, err := cty.ParseNumberVal(text); err == nil {
-			return number
-		}
-	}
-	return cty.DynamicVal
+	expr, problem := value.Expression(j.name)
+	j.problem = cmp.Or(j.problem, problem)
+	return expr
 }

@@ -89,7 +89,7 @@ func (r *Reader) parseShared(name string) (*file, *syntax.Problem) {
 }
 
 func (r *Reader) parseSharedTemplate(name string, src []byte) (hclsyntax.Expression, *syntax.Problem) {
-	return r.templates.Get(name, func() (hclsyntax.Expression, *syntax.Problem) { return parseTemplate(name, 1, src) })
+	return r.templates.Get(name, func() (hclsyntax.Expression, *syntax.Problem) { return parseTemplate(name, src) })
 }
 
 // absolute is a path as expressions see it. A relative one counts from the repository's folder dir.

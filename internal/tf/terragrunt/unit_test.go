@@ -148,6 +148,11 @@ func TestSourceExpressions(t *testing.T) {
 				`"terraform": {"source": "${get_parent_terragrunt_dir()}/${local.n[1]}"}}` + "\n-- live/root.hcl --\n",
 			want: "dir live/vpc",
 		},
+		"JSON with large inputs": {
+			archive: "-- " + unitFile + ".json --\n" +
+				`{"terraform": {"source": "../m"}, "inputs": {"a": "` + strings.Repeat("a", syntax.MaxTokens) + `", "b": [-1.5, null, "{\r}"]}}`,
+			want: "dir live/prod/m",
+		},
 		"an unset variable takes the ordinary branch": {archive: withSource(byStage), want: "dir vpc"},
 		"set variables": {
 			archive: withSource(byStage), env: map[string]string{"STAGE": "production", "RELEASE": "2.1.0"},
