@@ -159,18 +159,18 @@ func TestReadsAndAnchor(t *testing.T) {
 	}
 }
 
-// countingFS counts how often each name is opened.
+// countingFS counts how often each name is read.
 type countingFS struct {
 	fstest.MapFS
-	mutex  sync.Mutex
-	opened map[string]int
+	mutex sync.Mutex
+	reads map[string]int
 }
 
-func (c *countingFS) Open(name string) (fs.File, error) {
+func (c *countingFS) ReadFile(name string) ([]byte, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.opened[name]++
-	return c.MapFS.Open(name)
+	c.reads[name]++
+	return c.MapFS.ReadFile(name)
 }
 
 func TestEachFileIsReadOnce(t *testing.T) {
@@ -179,7 +179,7 @@ func TestEachFileIsReadOnce(t *testing.T) {
 		repository[fmt.Sprintf("r%d/a.tf", i)] = calls("m", `"../m"`)
 		repository[fmt.Sprintf("r%d/b.tf", i)] = "-> ../shared/a.tf"
 	}
-	fsys := &countingFS{MapFS: repository.fs(), opened: map[string]int{}}
+	fsys := &countingFS{MapFS: repository.fs(), reads: map[string]int{}}
 	loader := module.NewLoader(module.Config{Files: fsys})
 	var group sync.WaitGroup
 	for i := range 20 {
@@ -192,9 +192,12 @@ func TestEachFileIsReadOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	for name, count := range fsys.opened {
+	if len(fsys.reads) != 22 {
+		t.Errorf("%d files were read, want 22", len(fsys.reads))
+	}
+	for name, count := range fsys.reads {
 		if count != 1 {
-			t.Errorf("%s was opened %d times", name, count)
+			t.Errorf("%s was read %d times", name, count)
 		}
 	}
 }
