@@ -13,13 +13,24 @@ import (
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// contentsKind changes its number whenever module.Distil keeps something new.
+// contentsKind changes its number whenever module.Trim keeps something new.
 const contentsKind cache.Kind = "module-1"
 
-// maxEntries bounds the files and folders of one package.
-const maxEntries = 100_000
+const (
+	// maxEntries bounds the files and folders of one package.
+	maxEntries = 100_000
+	// maxConfigBytes bounds the configuration that is read of one package.
+	maxConfigBytes = 256 << 20
+	// unreadSuffix follows the name of a file that could not be read. Its content is the error's text.
+	unreadSuffix = ".lock-guard-skipped"
+)
+
+// permanentErrors are the failures to read a file that lie in the package itself, and so may be cached.
+// The cache holds their texts, so rewording one changes its format.
+var permanentErrors = []error{fs.ErrNotExist, treefs.ErrOutside, treefs.ErrLoop, treefs.ErrNotRegular, syntax.ErrTooLarge}
 
 var errTooManyEntries = fmt.Errorf("the package is over the limit of %d files and folders", maxEntries)
 
@@ -27,7 +38,8 @@ var errTooManyEntries = fmt.Errorf("the package is over the limit of %d files an
 type contents struct {
 	ID      string
 	Version string
-	Files   map[string][]byte
+	// Files holds those that a module.Loader reads, trimmed. Older entries hold others too, which it ignores.
+	Files map[string][]byte
 	// Folders lists them all, since one without configuration is still a valid module.
 	Folders []string
 	// Links maps each link that leads to a folder of the package to its target.
@@ -38,28 +50,44 @@ type contents struct {
 	Subdir string
 }
 
-// distil cuts a package down to its contents.
+// distil reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
 func distil(files fs.FS) (contents, error) {
-	kept := contents{Links: map[string]string{}}
-	entries := 0
+	kept := contents{Files: map[string][]byte{}, Links: map[string]string{}}
+	entries, size := 0, 0
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if entries++; err != nil {
-			return err
-		}
-		if entries > maxEntries {
-			return errTooManyEntries
-		}
-		if entry.IsDir() {
+		switch entries++; {
+		case err != nil:
+		case entries > maxEntries:
+			err = errTooManyEntries
+		case entry.IsDir():
 			kept.Folders = append(kept.Folders, name)
-		} else if entry.Type() == fs.ModeSymlink && leadsToFolder(files, name) {
+		case entry.Type() == fs.ModeSymlink && leadsToFolder(files, name):
 			kept.Links[name], err = fs.ReadLink(files, name)
+		case module.IsInputFile(entry.Name()):
+			var read int
+			read, err = kept.addFile(files, name)
+			if size += read; size > maxConfigBytes {
+				err = fmt.Errorf("its configuration files are larger than the limit of %d MiB", maxConfigBytes>>20)
+			}
 		}
 		return err
 	})
-	if err == nil {
-		kept.Files, err = module.Distil(files)
-	}
 	return kept, err
+}
+
+// addFile keeps a file, or the reason why it can never be read. It returns the file's size before trimming.
+func (c contents) addFile(files fs.FS, name string) (int, error) {
+	resolved, err := treefs.Resolve(files, name)
+	var src []byte
+	if err == nil {
+		src, err = syntax.ReadFile(files, resolved)
+	}
+	if err == nil {
+		c.Files[name] = module.Trim(path.Base(name), src)
+	} else if i := slices.IndexFunc(permanentErrors, func(known error) bool { return errors.Is(err, known) }); i >= 0 {
+		c.Files[name+unreadSuffix], err = []byte(permanentErrors[i].Error()), nil
+	}
+	return len(src), err
 }
 
 func leadsToFolder(files fs.FS, name string) bool {
@@ -71,7 +99,7 @@ func leadsToFolder(files fs.FS, name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// digest tells apart packages whose addresses do not.
+// digest identifies a package by its content, for one whose address does not.
 func (c contents) digest() string {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
@@ -101,9 +129,22 @@ func newBundle(c contents) *bundle {
 		index.Add(name, link)
 	}
 	for name, content := range c.Files {
-		index.Add(name, treefs.FileItem(content))
+		if original, unread := strings.CutSuffix(name, unreadSuffix); unread {
+			index.Add(original, unreadItem(string(content)))
+		} else {
+			index.Add(name, treefs.FileItem(content))
+		}
 	}
 	return &bundle{c, treefs.New(index)}
+}
+
+// unreadItem returns a file whose reading fails with the error that has this text.
+func unreadItem(cause string) treefs.Item {
+	err := errors.New("it was left out of the cached package")
+	if i := slices.IndexFunc(permanentErrors, func(known error) bool { return known.Error() == cause }); i >= 0 {
+		err = permanentErrors[i]
+	}
+	return treefs.Item{Content: func() ([]byte, error) { return nil, err }}
 }
 
 // pick returns the package with the folder that a call's subdirectory names.
@@ -139,7 +180,8 @@ func (f *Fetcher) immutable(key string, download func() (contents, error)) (*bun
 	return f.remembered(key, true, download)
 }
 
-// remembered downloads a package once a run and caches it. The entry serves offline, and online if it is immutable and whole.
+// remembered downloads a package once a run and caches it. The cached entry is
+// used offline, and also online if it is immutable and lacks no submodule.
 func (f *Fetcher) remembered(key string, immutable bool, download func() (contents, error)) (*bundle, error) {
 	return f.packages.Get(key, func() (*bundle, error) {
 		if immutable || f.config.Offline {

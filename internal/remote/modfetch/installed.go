@@ -43,7 +43,7 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 	}
 	top = path.Join(rootDir, top)
 	found, err := f.packages.Get("installed "+top, func() (*bundle, error) {
-		kept, err := f.distilFolder(top)
+		kept, err := f.readInstalled(top)
 		kept.ID, kept.Version = strings.TrimSpace(c.origin.String()+" "+record.Version)+" (installed, content "+kept.digest()+")", record.Version
 		return newBundle(kept), err
 	})
@@ -54,7 +54,7 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 	return pkg, err == nil
 }
 
-func (f *Fetcher) distilFolder(dir string) (contents, error) {
+func (f *Fetcher) readInstalled(dir string) (contents, error) {
 	dir, err := treefs.Resolve(f.config.Installed, dir)
 	if err != nil {
 		return contents{}, err

@@ -65,6 +65,9 @@ func parseFileName(name string) fileName {
 // IsConfigFile reports whether an engine reads a file of this name as part of a module.
 func IsConfigFile(name string) bool { return parseFileName(name).kind == configFile }
 
+// IsInputFile reports whether a Loader may read a file of this name: configuration, a test or variable values.
+func IsInputFile(name string) bool { return parseFileName(name).kind != otherFile }
+
 func isOverride(name string) bool {
 	stem := parseFileName(name).stem
 	return stem == "override" || strings.HasSuffix(stem, "_override")

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
+	"path"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -88,13 +90,13 @@ type treeCase struct {
 
 var tofu = module.Root{Engine: provider.OpenTofu}
 
-func (c treeCase) tree(t *testing.T, distilled bool) module.Tree {
+func (c treeCase) tree(t *testing.T, trimmed bool) module.Tree {
 	t.Helper()
 	served := packages{}
 	for name, content := range c.remote {
 		served[name] = content.fs()
-		if distilled {
-			served[name] = distil(t, content.fs())
+		if trimmed {
+			served[name] = content.trimmed().fs()
 		}
 	}
 	if c.root.Dir == "" {
@@ -106,27 +108,24 @@ func (c treeCase) tree(t *testing.T, distilled bool) module.Tree {
 	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: served, Env: c.env, Withheld: c.withheld}).Tree(t.Context(), c.root)
 }
 
-func distil(t testing.TB, pkg fs.FS) fstest.MapFS {
-	t.Helper()
-	kept, err := module.Distil(pkg)
-	if err != nil {
-		t.Fatal(err)
+func (f files) trimmed() files {
+	trimmed := maps.Clone(f)
+	for name, content := range f {
+		if base := path.Base(name); module.IsInputFile(base) && !strings.HasPrefix(content, "-> ") {
+			trimmed[name] = string(module.Trim(base, []byte(content)))
+		}
 	}
-	fsys := fstest.MapFS{}
-	for name, content := range kept {
-		fsys[name] = &fstest.MapFile{Data: content}
-	}
-	return fsys
+	return trimmed
 }
 
-// runTreeCases checks each case with its packages whole, and distilled.
+// runTreeCases checks each case with its packages whole, and trimmed.
 func runTreeCases(t *testing.T, cases []treeCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			for _, distilled := range []bool{false, true} {
-				if diff := cmp.Diff(c.want, describe(c.tree(t, distilled))); diff != "" {
-					t.Fatalf("distilled=%t (-want +got):\n%s", distilled, diff)
+			for _, trimmed := range []bool{false, true} {
+				if diff := cmp.Diff(c.want, describe(c.tree(t, trimmed))); diff != "" {
+					t.Fatalf("trimmed=%t (-want +got):\n%s", trimmed, diff)
 				}
 			}
 		})

@@ -24,8 +24,8 @@ var configSeeds = []string{
 	`{"terraform": {"required_providers": {"a": "1"}}, "module": {"m": {"source": "./m"}}}`,
 }
 
-// FuzzDistil checks that a package gives the same tree whole and distilled.
-func FuzzDistil(f *testing.F) {
+// FuzzTrim checks that a package gives the same tree whole and trimmed.
+func FuzzTrim(f *testing.F) {
 	for _, seed := range configSeeds {
 		f.Add(seed, uint8(0))
 		f.Add(seed, uint8(len(seed)))
@@ -38,13 +38,13 @@ func FuzzDistil(f *testing.F) {
 			remote: map[string]files{"p": {names[int(name)%len(names)]: " " + text, "m/a.tf": uses("m")}},
 			root:   module.Root{Dir: "u", Engine: provider.OpenTofu, Source: &module.Source{Remote: module.RemoteSource{Text: "p"}}},
 		}
-		whole, distilled := fmt.Sprintf("%q", describe(c.tree(t, false))), fmt.Sprintf("%q", describe(c.tree(t, true)))
+		whole, trimmed := fmt.Sprintf("%q", describe(c.tree(t, false))), fmt.Sprintf("%q", describe(c.tree(t, true)))
 		if !utf8.ValidString(text) {
 			// HCL's lexer takes a line break for part of a malformed character, and so miscounts lines.
-			whole, distilled = lineNumber.ReplaceAllString(whole, ""), lineNumber.ReplaceAllString(distilled, "")
+			whole, trimmed = lineNumber.ReplaceAllString(whole, ""), lineNumber.ReplaceAllString(trimmed, "")
 		}
-		if diff := cmp.Diff(whole, distilled); diff != "" {
-			t.Errorf("(-whole +distilled):\n%s", diff)
+		if diff := cmp.Diff(whole, trimmed); diff != "" {
+			t.Errorf("(-whole +trimmed):\n%s", diff)
 		}
 	})
 }
@@ -57,7 +57,7 @@ func FuzzTemplated(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		tree := treeCase{files: files{"a.tf": " " + text + "\n" + uses("lastblock")}, root: module.Root{Templated: true}}.tree(t, false)
 		if !utf8.ValidString(text) {
-			// Here HCL's own lexer miscounts lines, as in FuzzDistil.
+			// Here HCL's own lexer miscounts lines, as in FuzzTrim.
 			return
 		}
 		for _, r := range tree.Requirements {
@@ -68,14 +68,10 @@ func FuzzTemplated(f *testing.F) {
 	})
 }
 
-func TestDistilKeepsOnlyTheEssence(t *testing.T) {
-	kept, err := module.Distil(files{
-		"a.tf":      "# A comment.\nresource \"a_x\" \"a\" {\n  secret = 1\n  provider = b\n}\nmoved {}\n",
-		"README.md": "", ".git/config": "", "empty/notes.txt": "",
-	}.fs())
-	want := map[string][]byte{"a.tf": []byte("\nresource \"a_x\" \"a\" {\n\nprovider = b\n}\n"), "empty/.lock-guard-folder": {}}
-	if diff := cmp.Diff(want, kept); diff != "" || err != nil {
-		t.Error(diff, err)
+func TestTrimKeepsOnlyWhatBearsOnRequirements(t *testing.T) {
+	got := module.Trim("a.tf", []byte("# A comment.\nresource \"a_x\" \"a\" {\n  secret = 1\n  provider = b\n}\nmoved {}\n"))
+	if want := "\nresource \"a_x\" \"a\" {\n\nprovider = b\n}\n"; string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -98,7 +98,7 @@ func (p *place) folder(dir string) *folder {
 		entries, err := fs.ReadDir(p.files, dir)
 		listing := &folder{err: syntax.Cause(err)}
 		for _, entry := range entries {
-			listing.hasTests = listing.hasTests || strings.TrimSuffix(entry.Name(), linkSuffix) == testsFolder
+			listing.hasTests = listing.hasTests || entry.Name() == testsFolder
 			if f, ok := p.file(dir, entry); ok {
 				listing.files = append(listing.files, f)
 			}
@@ -109,19 +109,14 @@ func (p *place) folder(dir string) *folder {
 }
 
 func (p *place) file(dir string, entry fs.DirEntry) (file, bool) {
-	f, skipped := file{name: entry.Name()}, false
-	if p.id != "" {
-		f.name, skipped = strings.CutSuffix(f.name, skippedSuffix)
-	}
+	f := file{name: entry.Name()}
 	name := parseFileName(f.name)
 	if name.kind == otherFile || entry.IsDir() {
 		return file{}, false
 	}
 	key := documentKey{path: path.Join(dir, f.name), kind: name.kind, json: name.json}
 	found := target{path: key.path}
-	if skipped {
-		found.err = skippedCause(p.files, key.path)
-	} else if entry.Type()&fs.ModeSymlink != 0 {
+	if entry.Type()&fs.ModeSymlink != 0 {
 		found = p.resolve(key.path)
 	}
 	if f.links = found.links; found.err != nil {

@@ -48,7 +48,7 @@ func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
 			return fetched{err: err}
 		}
 		id := cmp.Or(pkg.ID, shownSource(source.Text))
-		in := w.loader.packages.Get(id, func() *place { return &place{id: id, files: distilledFS{pkg.Files}} })
+		in := w.loader.packages.Get(id, func() *place { return &place{id: id, files: pkg.Files} })
 		found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
 		if found.err != nil {
 			return fetched{err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "mend what follows // in the source"}}

@@ -7,31 +7,31 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// essence says which parts of a body bear on requirements.
-type essence struct {
+// parts says which parts of a body bear on requirements.
+type parts struct {
 	// all keeps every argument; otherwise, those named are kept.
 	all       bool
 	arguments []string
-	blocks    map[string]essence
+	blocks    map[string]parts
 	// anyBlock keeps the headers of other blocks too, since they are errors.
 	anyBlock bool
 }
 
-func essenceOf(kind fileKind) essence {
-	providerBlock := essence{arguments: []string{"alias", "version"}}
+func relevantParts(kind fileKind) parts {
+	providerBlock := parts{arguments: []string{"alias", "version"}}
 	if kind == testFile {
-		run := essence{blocks: map[string]essence{"module": {all: true}}}
-		return essence{blocks: map[string]essence{"provider": providerBlock, "run": run}}
+		run := parts{blocks: map[string]parts{"module": {all: true}}}
+		return parts{blocks: map[string]parts{"provider": providerBlock, "run": run}}
 	}
-	resource := essence{arguments: []string{"provider"}}
-	return essence{all: true, blocks: map[string]essence{
+	resource := parts{arguments: []string{"provider"}}
+	return parts{all: true, blocks: map[string]parts{
 		"terraform": {
 			arguments: []string{"required_version", "required_providers"},
-			blocks:    map[string]essence{"required_providers": {all: true, anyBlock: true}},
+			blocks:    map[string]parts{"required_providers": {all: true, anyBlock: true}},
 		},
 		"provider": providerBlock,
 		"resource": resource, "data": resource, "ephemeral": resource, "action": resource,
-		"check":  {blocks: map[string]essence{"data": resource}},
+		"check":  {blocks: map[string]parts{"data": resource}},
 		"import": {arguments: []string{"to", "provider"}},
 		// A source in this package, or in one that it calls, may be computed from any of these.
 		"module": {all: true}, "locals": {all: true},
@@ -40,9 +40,11 @@ func essenceOf(kind fileKind) essence {
 	}}
 }
 
-// cutDown returns a file with only its essence. One that does not parse stays
-// whole, so that it fails in the same way again, and so does JSON.
-func cutDown(name fileName, src []byte) []byte {
+// Trim returns a file of the given base name with only the parts that bear on
+// requirements, each on its original line, so that it gives the same Tree. A file
+// that does not parse stays whole, so that it fails in the same way, and so does JSON.
+func Trim(base string, src []byte) []byte {
+	name := parseFileName(base)
 	if name.json {
 		return src
 	}
@@ -50,28 +52,28 @@ func cutDown(name fileName, src []byte) []byte {
 	if problem != nil {
 		return src
 	}
-	c := cutter{src: src}
-	c.body(body, essenceOf(name.kind))
-	return append(c.out, '\n')
+	t := trimmer{src: src}
+	t.body(body, relevantParts(name.kind))
+	return append(t.out, '\n')
 }
 
-// cutter copies parts of a file in order, and of the rest only the line breaks.
-type cutter struct {
+// trimmer copies parts of a file in order, and of the rest only the line breaks.
+type trimmer struct {
 	src, out []byte
 	done     int
 }
 
-func (c *cutter) keep(start, end int) {
-	c.out = append(c.out, bytes.Repeat([]byte("\n"), bytes.Count(c.src[c.done:start], []byte("\n")))...)
-	c.out, c.done = append(c.out, c.src[start:end]...), end
+func (t *trimmer) keep(start, end int) {
+	t.out = append(t.out, bytes.Repeat([]byte("\n"), bytes.Count(t.src[t.done:start], []byte("\n")))...)
+	t.out, t.done = append(t.out, t.src[start:end]...), end
 }
 
-func (c *cutter) body(body syntax.Body, wanted essence) {
+func (t *trimmer) body(body syntax.Body, wanted parts) {
 	attributes := body.Attributes
 	keepAttributesBefore := func(offset int) {
 		for ; len(attributes) > 0 && attributes[0].Start < offset; attributes = attributes[1:] {
 			if wanted.all || slices.Contains(wanted.arguments, attributes[0].Name) {
-				c.keep(attributes[0].Start, attributes[0].Value.End())
+				t.keep(attributes[0].Start, attributes[0].Value.End())
 			}
 		}
 	}
@@ -80,15 +82,15 @@ func (c *cutter) body(body syntax.Body, wanted essence) {
 		inner, ok := wanted.blocks[block.Type]
 		switch {
 		case !ok && !wanted.anyBlock:
-		case isOneLine(block, c.src):
-			c.keep(block.Start, block.End)
+		case isOneLine(block, t.src):
+			t.keep(block.Start, block.End)
 		default:
-			c.keep(block.Start, block.Open+1)
-			c.body(block.Body, inner)
-			c.keep(block.End-1, block.End)
+			t.keep(block.Start, block.Open+1)
+			t.body(block.Body, inner)
+			t.keep(block.End-1, block.End)
 		}
 	}
-	keepAttributesBefore(len(c.src))
+	keepAttributesBefore(len(t.src))
 }
 
 // isOneLine reports whether a block may be in the one-line form, in which an
