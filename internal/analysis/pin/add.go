@@ -40,7 +40,7 @@ func (r *root) add(want Want) *syntax.Problem {
 		source = want.Address.Short()
 	}
 	name := r.localName(want.Address)
-	problem := r.place(item{
+	problem := r.addEntry(item{
 		native: fmt.Sprintf("%s = {\n\tsource  = %q\n\tversion = %q\n}\n", name, source, want.Constraint),
 		key:    name, jsonValue: fmt.Sprintf(`{"source": %q, "version": %q}`, source, want.Constraint),
 	})
@@ -50,10 +50,11 @@ func (r *root) add(want Want) *syntax.Problem {
 	return problem
 }
 
-// place leaves override files alone, since they are often not committed.
-func (r *root) place(entry item) *syntax.Problem {
-	var host *file
-	var hostBlock syntax.Block
+// addEntry puts an entry into the root's required_providers, which it creates if need be.
+// It leaves override files alone, since they are often not committed.
+func (r *root) addEntry(entry item) *syntax.Problem {
+	var target *file
+	var targetBlock syntax.Block
 	best := -1
 	for _, f := range r.files {
 		terraform, requirements := f.blocks()
@@ -62,13 +63,13 @@ func (r *root) place(entry item) *syntax.Problem {
 			return f.addTo(requirements[0], entry)
 		}
 		for _, block := range terraform {
-			if score := aptness(f, block); score > best && !f.override && f.refusal(0) == nil {
-				host, hostBlock, best = f, block, score
+			if score := preference(f, block); score > best && !f.override && f.refusal(0) == nil {
+				target, targetBlock, best = f, block, score
 			}
 		}
 	}
-	if host != nil {
-		return host.addTo(hostBlock, entry.within("required_providers"))
+	if target != nil {
+		return target.addTo(targetBlock, entry.within("required_providers"))
 	}
 	f := r.versionsFile()
 	text := strings.ReplaceAll(entry.within("required_providers").within("terraform").native, "\t", f.indentUnit())
@@ -81,8 +82,8 @@ func (r *root) place(entry item) *syntax.Problem {
 	return f.apply(0, insert(len(f.src), text))
 }
 
-// aptness prefers the terraform block in which people would look for versions.
-func aptness(f *file, block syntax.Block) int {
+// preference scores a terraform block by how likely people are to look for versions in it.
+func preference(f *file, block syntax.Block) int {
 	_, hasVersion := block.Attribute("required_version")
 	switch {
 	case f.json:

@@ -21,7 +21,7 @@ type entry struct {
 	file *file
 }
 
-// entries returns those that no override replaces.
+// entries returns the root's entries that no override replaces.
 func (r *root) entries() []entry {
 	var entries []entry
 	for _, f := range r.files {
@@ -69,7 +69,7 @@ func (e entry) replaceVersion(version hclsyntax.Expression, start, end int, cons
 	return e.file.apply(e.Line, splice{start: start, end: end, text: strconv.Quote(tight)})
 }
 
-// tightened joins a new constraint with the old terms that it does not make needless.
+// tightened joins a new constraint with the old terms that it does not imply.
 func tightened(old, constraint string) string {
 	wanted, _ := provider.ParseConstraints(constraint)
 	lowest, err := provider.ParseVersion(strings.TrimLeft(constraint, "~>= "))

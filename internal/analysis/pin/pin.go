@@ -1,5 +1,5 @@
-// Package pin writes version constraints into a root's required_providers. It
-// computes the new bytes and writes nothing.
+// Package pin adds or tightens version constraints in a root's required_providers,
+// keeping the layout of its files. It returns the edits and writes nothing.
 package pin
 
 import (
@@ -38,8 +38,8 @@ type Result struct {
 	Refusals []Refusal
 }
 
-// Set adds or tightens the entries of the root module in dir. It knows nothing
-// of files that a wrapper adds. The error is for a root that cannot be read, in
+// Set adds or tightens the entries of the root module in dir. It does not see
+// the files that a wrapper adds. The error is for a root that cannot be read, in
 // which nothing is pinned.
 func Set(files fs.FS, dir string, engine provider.Engine, wanted []Want) (Result, error) {
 	r, err := openRoot(files, dir, engine)
@@ -78,8 +78,8 @@ type root struct {
 
 func openRoot(fsys fs.FS, dir string, engine provider.Engine) (*root, error) {
 	r := &root{fsys: fsys, engine: engine, layout: module.NewLoader(module.Config{Files: fsys}).Layout(dir, engine)}
-	if r.layout.Obstacle != nil {
-		return nil, *r.layout.Obstacle
+	if r.layout.Problem != nil {
+		return nil, *r.layout.Problem
 	}
 	for _, listed := range r.layout.Files {
 		f, err := openFile(fsys, listed)

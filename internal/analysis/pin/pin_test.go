@@ -215,8 +215,8 @@ func FuzzSet(f *testing.F) {
 			settled[r.Address] = settled[r.Address] || r.Constraints.HasCeiling()
 		}
 		for _, want := range wanted {
-			if !settled[want.Address] || after.Obstacle != nil {
-				t.Fatalf("%s is not pinned (%v) by %q", want.Address, after.Obstacle, result.Edits)
+			if !settled[want.Address] || after.Problem != nil {
+				t.Fatalf("%s is not pinned (%v) by %q", want.Address, after.Problem, result.Edits)
 			}
 		}
 	})

@@ -34,7 +34,7 @@ func isAtmosFile(name string) bool {
 
 func (r *repository) findAtmosProjects() {
 	r.atmos = map[string]atmosProject{}
-	for _, name := range r.markers {
+	for _, name := range r.projectFiles {
 		var settings atmosSettings
 		if !isAtmosFile(path.Base(name)) || yaml.Unmarshal(r.content(name), &settings) != nil {
 			continue
@@ -43,7 +43,7 @@ func (r *repository) findAtmosProjects() {
 		dir := path.Clean(strings.TrimSuffix(path.Dir(name), "rootfs/usr/local/etc/atmos"))
 		terraform := settings.Components.Terraform
 		components := path.Join(dir, settings.BasePath, cmp.Or(terraform.BasePath, "components/terraform"))
-		// Without components this is no project, such as a workflow of that name.
+		// Without components this is not a project, such as a workflow of that name.
 		if len(r.below(components)) > 0 {
 			engine, _ := provider.ParseEngine(path.Base(terraform.Command))
 			r.atmos[dir] = atmosProject{file: name, components: components, engine: engine}
@@ -65,24 +65,24 @@ func (r *repository) atmosProjectOf(dir string) (project atmosProject, isCompone
 	return atmosProject{}, false
 }
 
-func (r *repository) outsideAtmos(f *folder) verdict {
+func (r *repository) byAtmosProject(f *folder) classification {
 	project, isComponent := r.atmosProjectOf(f.path)
 	if project.file == "" {
-		return verdict{}
+		return classification{}
 	}
 	f.reads = append(f.reads, project.file)
 	if !isComponent {
-		return notRoot("lies in an Atmos project but is no component")
+		return notRoot("is in an Atmos project but is not a component")
 	}
-	return verdict{}
+	return classification{}
 }
 
-// asAtmosComponent needs no sign of a backend or provider: Atmos generates both at run time.
-func (r *repository) asAtmosComponent(f *folder) verdict {
+// byAtmosComponent needs no sign of a backend or provider: Atmos generates both at run time.
+func (r *repository) byAtmosComponent(f *folder) classification {
 	_, isComponent := r.atmosProjectOf(f.path)
-	_, isExample := f.liesUnderExamples()
+	_, isExample := f.isUnderExamples()
 	if isComponent && !isExample && (f.summary.Resources || f.summary.ModuleCalls) {
 		return isRoot("is an Atmos component")
 	}
-	return verdict{}
+	return classification{}
 }

@@ -8,19 +8,19 @@ import (
 
 // markDeadPins finds required_providers blocks that pin nothing, as no root loads them.
 func (r *repository) markDeadPins() {
-	if !slices.ContainsFunc(r.folders, func(f *folder) bool { return f.verdict.root }) {
+	if !slices.ContainsFunc(r.folders, func(f *folder) bool { return f.classification.root }) {
 		return
 	}
 	for _, f := range r.folders {
 		pins := f.summary.RequiredProviders
-		if f.selected && !f.verdict.root && !pins.IsZero() && !r.linked[pins.File] && r.isIdle(f) {
+		if f.selected && !f.classification.root && !pins.IsZero() && !r.linked[pins.File] && r.isUnused(f) {
 			f.deadPins = pins
 		}
 	}
 }
 
-// isIdle reports whether nothing uses the folder, and it is of no use to callers elsewhere.
-func (r *repository) isIdle(f *folder) bool {
+// isUnused reports whether nothing uses the folder, and it offers nothing to callers in other repositories.
+func (r *repository) isUnused(f *folder) bool {
 	if f.summary.Resources || f.summary.ModuleCalls || f.summary.Broken {
 		return false
 	}
@@ -28,8 +28,8 @@ func (r *repository) isIdle(f *folder) bool {
 		return false
 	}
 	// Samples and Atmos mixins are there to be copied.
-	_, isSample := f.liesUnderSamples()
-	_, isExample := f.liesUnderExamples()
+	_, isSample := f.isUnderSamples()
+	_, isExample := f.isUnderExamples()
 	atmos, isComponent := r.atmosProjectOf(f.path)
 	_, isTerraspaceShared := r.terraspace[path.Join(f.path, "../..")]
 	if isSample || isExample || atmos.file != "" && !isComponent || isTerraspaceShared && path.Base(f.path) == "terraform" {

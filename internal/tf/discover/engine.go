@@ -10,31 +10,31 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// engineChooser settles engines. What holds for a whole subtree is worked out once.
+// engineChooser determines each folder's engine. What holds for a whole subtree is worked out once.
 type engineChooser struct {
 	*repository
-	// tofuLead counts, for each folder, OpenTofu's locks below it less Terraform's.
-	tofuLead  map[string]int
-	versioned map[string]versionFiles
-	installed *mentions
+	// tofuMajority is, for each folder, the number of OpenTofu's locks below it minus Terraform's.
+	tofuMajority map[string]int
+	versioned    map[string]versionFiles
+	installed    *mentions
 }
 
 func newEngineChooser(r *repository) *engineChooser {
-	c := &engineChooser{repository: r, tofuLead: map[string]int{}, versioned: map[string]versionFiles{}}
+	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, versioned: map[string]versionFiles{}}
 	for _, f := range r.folders {
 		for above := range upwards(f.path) {
 			switch f.lockEngine {
 			case provider.OpenTofu:
-				c.tofuLead[above]++
+				c.tofuMajority[above]++
 			case provider.Terraform:
-				c.tofuLead[above]--
+				c.tofuMajority[above]--
 			}
 		}
 	}
 	return c
 }
 
-// choose takes the first evidence that tells the engines apart.
+// choose takes the first evidence that points to one engine.
 func (c *engineChooser) choose(f *folder) {
 	for _, evidence := range []func(*folder) provider.Engine{
 		func(f *folder) provider.Engine { return f.policy.Engine },
@@ -83,9 +83,9 @@ func (c *engineChooser) bySeedLock(f *folder) provider.Engine {
 // byOtherLocks follows the majority of the nearest locks that have one.
 func (c *engineChooser) byOtherLocks(f *folder) provider.Engine {
 	for above := range upwards(f.path) {
-		if lead := c.tofuLead[above]; lead > 0 {
+		if majority := c.tofuMajority[above]; majority > 0 {
 			return provider.OpenTofu
-		} else if lead < 0 {
+		} else if majority < 0 {
 			return provider.Terraform
 		}
 	}
@@ -94,7 +94,7 @@ func (c *engineChooser) byOtherLocks(f *folder) provider.Engine {
 
 // byFolderName ignores "terraform", a name that users of either engine give their folders.
 func byFolderName(f *folder) provider.Engine {
-	if _, found := f.liesUnder("opentofu", "tofu"); found {
+	if _, found := f.isUnder("opentofu", "tofu"); found {
 		return provider.OpenTofu
 	}
 	return ""
@@ -120,19 +120,19 @@ func (r *repository) readLockEngine(f *folder) {
 	byHosts, byHeader := scanLock(r.content(path.Join(f.path, lockfile.Name)))
 	f.lockEngine = byHosts
 	// An engine writes the other's host where the configuration spells it out.
-	if byHosts == "" || byHeader == byHosts.Other() && r.spellsHost(f, byHosts) {
+	if byHosts == "" || byHeader == byHosts.Other() && r.namesHost(f, byHosts) {
 		f.lockEngine = byHeader
 	}
 }
 
-func (r *repository) spellsHost(f *folder, engine provider.Engine) bool {
+func (r *repository) namesHost(f *folder, engine provider.Engine) bool {
 	return slices.ContainsFunc(f.configs, func(name string) bool {
 		return bytes.Contains(r.content(path.Join(f.path, name)), []byte(`"`+engine.DefaultHost()+"/"))
 	})
 }
 
-// scanLock tells a lock's engine by its hosts and by its header. It goes line
-// by line, so that a lock with conflict markers or other damage still tells.
+// scanLock finds a lock's engine by its hosts and by its header. It goes line
+// by line, so that a lock with conflict markers or other damage still gives one.
 func scanLock(src []byte) (byHosts, byHeader provider.Engine) {
 	var hosts, headers mentions
 	for line := range bytes.Lines(bytes.TrimPrefix(src, []byte("\uFEFF"))) {

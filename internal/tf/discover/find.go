@@ -12,13 +12,13 @@ import (
 	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
-// Summarizer tells what one folder's own files show. It is called concurrently.
+// Summarizer reports what one folder's own files show. It is called concurrently.
 type Summarizer interface {
 	Summary(dir string, engine provider.Engine) module.Summary
 }
 
 // Find returns the roots and other folders that request selects. How folders
-// relate is judged over the whole repository, whose top is that of files.
+// relate is worked out over the whole repository, whose top is that of files.
 // It returns a *NoMatchError if nothing is selected.
 func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Layout, error) {
 	repo := newRepository(files, request.Files)
@@ -30,7 +30,7 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 	}
 	repo.relate()
 	for _, f := range repo.folders {
-		f.verdict = repo.judge(f)
+		f.classification = repo.classify(f)
 	}
 	repo.markDeadPins()
 	return repo.layout(), nil
@@ -82,11 +82,11 @@ func (r *repository) layout() Layout {
 	for _, f := range r.folders {
 		switch {
 		case !f.selected:
-		case f.verdict.root:
+		case f.classification.root:
 			layout.Roots = append(layout.Roots, r.root(f))
 		default:
 			layout.Others = append(layout.Others, Folder{
-				Path: f.path, Reason: f.verdict.reason, Engine: f.engine, HasLock: f.hasLock, DeadPins: f.deadPins,
+				Path: f.path, Reason: f.classification.reason, Engine: f.engine, HasLock: f.hasLock, DeadPins: f.deadPins,
 			})
 		}
 	}
@@ -95,7 +95,7 @@ func (r *repository) layout() Layout {
 
 func (r *repository) root(f *folder) Root {
 	root := Root{
-		Path: f.path, Kind: Plain, Probable: f.verdict.probable, Reason: f.verdict.reason,
+		Path: f.path, Kind: Plain, Probable: f.classification.probable, Reason: f.classification.reason,
 		HasLock: f.hasLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
 		Module: module.Root{Dir: f.path}, Reads: f.reads,
 	}
@@ -105,7 +105,7 @@ func (r *repository) root(f *folder) Root {
 		root.Reads = append(root.Reads, f.unit.Reads...)
 	case isStack:
 		root.Kind, root.Module = Terraspace, r.terraspaceRoot(project, f)
-		root.Reads = append(root.Reads, project.marker())
+		root.Reads = append(root.Reads, project.projectFile())
 	}
 	root.Engine, root.Module.Engine = f.engine, f.engine
 	slices.Sort(root.Reads)

@@ -110,7 +110,7 @@ func TestPlainLayouts(t *testing.T) {
 			},
 			want: []string{
 				"+.: has a backend block", "+modules/b: has a backend block",
-				"modules/a: lies under modules", "net: called by the top folder", "peer: has configuration_aliases",
+				"modules/a: is under modules", "net: called by the top folder", "peer: has configuration_aliases",
 			},
 		},
 		"a reusable module": {
@@ -119,7 +119,7 @@ func TestPlainLayouts(t *testing.T) {
 				"tests/a.tftest.hcl": "run \"a\" {\n  module {\n    source = \"./tests/setup\"\n  }\n}\n", "tests/setup/main.tf": configured,
 			},
 			want: []string{
-				"?examples/a: configures a provider, but lies under examples",
+				"?examples/a: configures a provider, but is under examples",
 				".: called by examples/a", "tests/setup: called by the tests of the top folder",
 			},
 		},
@@ -130,7 +130,7 @@ func TestPlainLayouts(t *testing.T) {
 			},
 			want: []string{
 				"+my app: has a backend block", "+testdata/a: has a backend block",
-				"shared: has no lock, and my app links to its files", "templates/a: has no lock and lies under templates",
+				"shared: has no lock, and my app links to its files", "templates/a: has no lock and is under templates",
 			},
 		},
 		"a cycle does not hide its root": {
@@ -158,7 +158,7 @@ func TestNamesCountOnlyBelowThePath(t *testing.T) {
 	runLayouts(t, map[string]layoutTest{
 		"a folder": {
 			files: files, request: Request{Paths: []string{"testdata"}, Globs: []string{"**/a"}},
-			want: []string{"?" + a + ": configures a provider, but lies under examples"},
+			want: []string{"?" + a + ": configures a provider, but is under examples"},
 		},
 		"a glob": {
 			files: files, request: Request{Paths: []string{"testdata/examples/*"}},

@@ -34,7 +34,7 @@ func parseGlobs(base string, texts []string) (globs, error) {
 	return parsed, nil
 }
 
-// selects judges the folder dir, which holds the configuration files and lock in names.
+// selects reports whether the globs select dir, which holds the configuration files and lock in names.
 func (g globs) selects(dir string, names []string) bool {
 	// "!envs/*" is about the folders in envs, whatever files lie beside them.
 	excludes := func(p Pattern) bool { return p.matchPath(dir) || p.namesFiles() && p.matchFile(dir, names) }

@@ -1,5 +1,6 @@
-// Package discover finds a repository's roots, and settles each one's engine
-// and wrapper, so that later stages need not know of either.
+// Package discover finds a repository's roots: the folders in which init is run,
+// as opposed to modules and examples. For each it determines the engine (Terraform
+// or OpenTofu) and the wrapper, if any, such as Terragrunt. Start at Find.
 package discover
 
 import (
@@ -66,8 +67,8 @@ type Root struct {
 	// SeedLock is a lock elsewhere whose versions a new lock starts from: a
 	// Terraspace build's or shared one, or one shipped in a Terragrunt source.
 	SeedLock string
-	// SeedServes says that the engine is given SeedLock from a clean checkout
-	// when the root has no lock of its own.
+	// SeedServes says that the wrapper hands SeedLock to the engine, even in a clean
+	// checkout, when the root has no lock of its own.
 	SeedServes bool
 	// Module says how to read the root's requirements.
 	Module module.Root
@@ -83,7 +84,7 @@ type Folder struct {
 	Reason  string
 	Engine  provider.Engine
 	HasLock bool
-	// DeadPins is where required_providers stands in a folder with no resources
+	// DeadPins is the position of required_providers in a folder with no resources
 	// or module calls that no root of the repository calls, links to or is built from.
 	DeadPins syntax.Pos
 }

@@ -31,19 +31,19 @@ func (r *repository) readLinks(f *folder) {
 
 func (r *repository) relate() {
 	for _, f := range r.folders {
-		r.note(f, f.summary.LocalCalls, func(used *folder) *string { return &used.calledBy })
-		r.note(f, f.summary.TestCalls, func(used *folder) *string { return &used.testedBy })
-		r.note(f, foldersOf(f.linkTargets), func(used *folder) *string { return &used.linkedBy })
+		r.recordUse(f, f.summary.LocalCalls, func(used *folder) *string { return &used.calledBy })
+		r.recordUse(f, f.summary.TestCalls, func(used *folder) *string { return &used.testedBy })
+		r.recordUse(f, foldersOf(f.linkTargets), func(used *folder) *string { return &used.linkedBy })
 		for _, target := range f.linkTargets {
 			r.linked[target] = true
 		}
 		r.relateUnit(f)
 	}
-	r.enterCycles()
+	r.breakCallCycles()
 }
 
-// note records user in the given field of each folder among dirs.
-func (r *repository) note(user *folder, dirs []string, field func(*folder) *string) {
+// recordUse records user in the given field of each folder among dirs.
+func (r *repository) recordUse(user *folder, dirs []string, field func(*folder) *string) {
 	for _, dir := range dirs {
 		if used := r.byPath[dir]; used != nil && used != user && *field(used) == "" {
 			*field(used) = user.path
@@ -59,9 +59,9 @@ func foldersOf(files []string) []string {
 	return dirs
 }
 
-// enterCycles lets one folder of each cycle of calls count as uncalled if no
+// breakCallCycles lets one folder of each cycle of calls count as uncalled if no
 // folder outside calls into it. Otherwise the cycle would hide its own root.
-func (r *repository) enterCycles() {
+func (r *repository) breakCallCycles() {
 	reached := map[*folder]bool{}
 	for _, f := range r.folders {
 		if f.calledBy == "" || f.summary.Backend {

@@ -23,11 +23,11 @@ type repository struct {
 	// folders hold configuration or a lock, and are sorted by path.
 	folders []*folder
 	byPath  map[string]*folder
-	// markers are the files that tell of a tool, such as atmos.yaml.
-	markers    []string
-	terraspace map[string]terraspaceProject
-	atmos      map[string]atmosProject
-	hasUnits   bool
+	// projectFiles are the files that mark a tool's project, such as atmos.yaml.
+	projectFiles []string
+	terraspace   map[string]terraspaceProject
+	atmos        map[string]atmosProject
+	hasUnits     bool
 	// linked holds the files that are targets of links to configuration.
 	linked map[string]bool
 }
@@ -57,8 +57,8 @@ type folder struct {
 	reads       []string
 
 	relations
-	verdict  verdict
-	deadPins syntax.Pos
+	classification classification
+	deadPins       syntax.Pos
 }
 
 func newRepository(files fs.FS, listed []string) *repository {
@@ -96,7 +96,7 @@ func (r *repository) add(name string) {
 	case isTerramateFile(base):
 		note = func(f *folder) { f.terramate = append(f.terramate, base) }
 	case isAtmosFile(base) || base == "app.rb" && path.Base(dir) == "config":
-		note = func(*folder) { r.markers = append(r.markers, name) }
+		note = func(*folder) { r.projectFiles = append(r.projectFiles, name) }
 	case strings.HasSuffix(base, ".rb"):
 		note = func(f *folder) { f.hasRuby = true }
 	}

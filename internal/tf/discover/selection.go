@@ -30,12 +30,12 @@ func (e *NoMatchError) Error() string {
 	return "found no Terraform, OpenTofu or Terragrunt configuration and no lock in " + where
 }
 
-// selection is how a request bears on one folder.
+// selection is what a request says about one folder.
 type selection struct {
 	selected bool
 	// base is the folder below which names such as "examples" count.
 	base string
-	// named says that the user spelt the folder out.
+	// named says that the user named the folder without wildcards.
 	named bool
 	// alone says that base holds no other folder with configuration.
 	alone bool
@@ -65,7 +65,7 @@ func (r *repository) parseScope(paths []string) (scope, error) {
 	return s, nil
 }
 
-// base finds the deepest path that takes in dir.
+// base finds the deepest of the paths that contains dir.
 func (s scope) base(dir string, names []string) (base string, found bool) {
 	consider := func(candidate string) {
 		if !found || base == "." || len(candidate) > len(base) && candidate != "." {
@@ -141,8 +141,8 @@ func (f *folder) fileNames() []string {
 	return names
 }
 
-// liesUnder returns the first of names that the folder, or one above it and below its base, has.
-func (f *folder) liesUnder(names ...string) (string, bool) {
+// isUnder returns the first of names that the folder, or one above it and below its base, has.
+func (f *folder) isUnder(names ...string) (string, bool) {
 	below, _ := relative(f.base, f.path)
 	for element := range strings.SplitSeq(below, "/") {
 		if slices.Contains(names, strings.ToLower(element)) {

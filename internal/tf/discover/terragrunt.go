@@ -15,18 +15,18 @@ func (f *folder) isUnit() bool {
 	case f.includedBy != "":
 		return f.hasLock && f.unit.HasSource
 	}
-	// A file that does not parse may have a source, and must not pass unseen.
+	// A file that does not parse may have a source, and must not go unreported.
 	return f.unit.HasSource || len(f.unit.Root.Problems) > 0 || !f.hasUnitsBelow || len(f.configs) > 0 && f.hasLock
 }
 
-func byTerragrunt(f *folder) verdict {
+func byTerragrunt(f *folder) classification {
 	// A module may ship a terragrunt.hcl of its own, which the unit's replaces.
 	if !f.isUnit() || f.sourceOf != "" && !f.unit.HasSource && !f.hasLock {
-		return verdict{}
+		return classification{}
 	}
 	reason := "has " + path.Base(f.unitFile)
-	if name, isSample := f.liesUnderSamples(); isSample && !f.hasLock && !f.named {
-		return probablyRoot(reason + ", but no lock, and lies under " + name)
+	if name, isSample := f.isUnderSamples(); isSample && !f.hasLock && !f.named {
+		return probablyRoot(reason + ", but no lock, and is under " + name)
 	}
 	return isRoot(reason)
 }
@@ -36,15 +36,15 @@ func (r *repository) relateUnit(f *folder) {
 		return
 	}
 	r.hasUnits = true
-	r.note(f, []string{f.unit.SourceDir}, func(used *folder) *string { return &used.sourceOf })
+	r.recordUse(f, []string{f.unit.SourceDir}, func(used *folder) *string { return &used.sourceOf })
 	for _, name := range f.unit.Reads {
 		if module.IsConfigFile(path.Base(name)) && r.has(name) {
-			r.note(f, []string{path.Dir(name)}, func(used *folder) *string { return &used.copiedBy })
+			r.recordUse(f, []string{path.Dir(name)}, func(used *folder) *string { return &used.copiedBy })
 		}
 	}
 	for _, name := range f.unit.Includes {
 		if parent := r.byPath[path.Dir(name)]; parent != nil && parent.unitFile == name {
-			r.note(f, []string{parent.path}, func(used *folder) *string { return &used.includedBy })
+			r.recordUse(f, []string{parent.path}, func(used *folder) *string { return &used.includedBy })
 		}
 	}
 	for above := range upwards(f.path) {

@@ -36,9 +36,9 @@ func (r *repository) readTerramate(f *folder) {
 	}
 }
 
-func byTerramate(f *folder) verdict {
+func byTerramate(f *folder) classification {
 	if f.isTerramate {
 		return isRoot("is a Terramate stack")
 	}
-	return verdict{}
+	return classification{}
 }

@@ -22,12 +22,12 @@ type terraspaceProject struct {
 }
 
 func (p terraspaceProject) in(name string) string { return path.Join(p.dir, name) }
-func (p terraspaceProject) marker() string        { return p.in("config/app.rb") }
+func (p terraspaceProject) projectFile() string   { return p.in("config/app.rb") }
 func (p terraspaceProject) shared() string        { return p.in("config/terraform") }
 
 func (r *repository) findTerraspaceProjects() {
 	r.terraspace = map[string]terraspaceProject{}
-	for _, name := range r.markers {
+	for _, name := range r.projectFiles {
 		if path.Base(name) != "app.rb" {
 			continue
 		}
@@ -56,7 +56,7 @@ func (r *repository) terraspaceStack(dir string) (project terraspaceProject, isS
 	return project, isStack
 }
 
-func (r *repository) byTerraspace(f *folder) verdict {
+func (r *repository) byTerraspace(f *folder) classification {
 	if project, isStack := r.terraspaceStack(f.path); isStack {
 		if own := project.in("app/stacks/" + path.Base(f.path)); own != f.path && r.byPath[own] != nil {
 			return notRoot("is hidden by the Terraspace stack " + own)
@@ -68,10 +68,10 @@ func (r *repository) byTerraspace(f *folder) verdict {
 		case found && f.path == project.shared():
 			return notRoot("is copied into each Terraspace stack")
 		case found:
-			return notRoot("lies in a Terraspace project but is no stack")
+			return notRoot("is in a Terraspace project but is not a stack")
 		}
 	}
-	return verdict{}
+	return classification{}
 }
 
 func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module.Root {
@@ -89,7 +89,7 @@ func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module
 		if strings.HasSuffix(base, ".rb") && (dir == f.path || dir == project.shared()) && !declaresNoProviders(base) {
 			root.Unread = append(root.Unread, syntax.Problem{
 				Pos:     syntax.Pos{File: name, Line: 1},
-				Message: "only running this Ruby file could tell which providers and modules it adds",
+				Message: "the providers and modules that this Ruby file adds are known only once it has run",
 				Hint:    "write it as a .tf file",
 			})
 		}
@@ -137,7 +137,7 @@ func (r *repository) terraspaceBuilds(project terraspaceProject) map[string][]st
 		return nil
 	}
 	search(cache, 0)
-	// Where environments differ, production's versions are the ones not to move.
+	// Where environments differ, production's lock comes first, so that its versions stay.
 	rank := func(lock string) int {
 		if strings.Contains(strings.TrimPrefix(path.Join(lock, "../.."), cache), "/prod") {
 			return 0

@@ -20,9 +20,9 @@ func TestWrapperLayouts(t *testing.T) {
 				"live/a/.terragrunt-cache/x/terragrunt.hcl": "", "fixtures/terragrunt.hcl": "",
 			},
 			want: []string{
-				"?terragrunt fixtures: has terragrunt.hcl, but no lock, and lies under fixtures",
+				"?terragrunt fixtures: has terragrunt.hcl, but no lock, and is under fixtures",
 				"+terragrunt live/a: has terragrunt.hcl", "+terragrunt live/a/b: has terragrunt.hcl.json", "+terragrunt live/c: has terragrunt.hcl",
-				"?modules/m: has a backend block, but lies under modules beside Terragrunt units",
+				"?modules/m: has a backend block, but is under modules beside Terragrunt units",
 				"live: holds Terragrunt settings for other units",
 				"old: is the source of the Terragrunt unit live/c", "src: is the source of the Terragrunt unit live/a",
 			},
@@ -64,7 +64,7 @@ func TestWrapperLayouts(t *testing.T) {
 			want: []string{
 				"+ruby/infra: has a backend block",
 				"+terraspace x/app/stacks/web: is a Terraspace stack", "+terraspace x/vendor/stacks/db: is a Terraspace stack",
-				"x/app/stacks/web/test: lies in a Terraspace project but is no stack",
+				"x/app/stacks/web/test: is in a Terraspace project but is not a stack",
 				"x/config/terraform: is copied into each Terraspace stack", "x/vendor/stacks/web: is hidden by the Terraspace stack x/app/stacks/web",
 			},
 		},
@@ -75,7 +75,7 @@ func TestWrapperLayouts(t *testing.T) {
 			},
 			want: []string{
 				"+parts/eks/cluster: is an Atmos component",
-				"mixins: lies in an Atmos project but is no component", "parts/eks/modules/a: lies under modules",
+				"mixins: is in an Atmos project but is not a component", "parts/eks/modules/a: is under modules",
 			},
 		},
 		"an atmos.yaml without components": {

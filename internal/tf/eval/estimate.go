@@ -43,7 +43,7 @@ func estimator(name string) func(args []cty.Value) int {
 			return product(len(args[0].AsString()), len(args[1].AsString())) / comparisonsPerStep
 		}
 	case "distinct":
-		return func(args []cty.Value) int { return product(Weigh(args[0]), longest(args)) / 4 }
+		return func(args []cty.Value) int { return product(Cost(args[0]), longest(args)) / 4 }
 	case "setproduct":
 		return estimateSetProduct
 	case "csvdecode":
@@ -77,7 +77,7 @@ var formatVerb = regexp.MustCompile(`%[-+# 0]*([0-9]*)(?:\.([0-9]*))?(\[[0-9]+\]
 func estimateFormat(args []cty.Value) int {
 	text := args[0].AsString()
 	if strings.Count(text, "%") > MaxSteps/comparisonsPerStep {
-		return overweight
+		return overBudget
 	}
 	all := cty.TupleVal(args[1:])
 	steps, repeats, numeric := len(text)/bytesPerStep, 0, false
@@ -91,13 +91,13 @@ func estimateFormat(args []cty.Value) int {
 			repeats++
 		}
 		if numeric = numeric || !strings.ContainsAny(verb[4], "svqt%"); steps > MaxSteps {
-			return overweight
+			return overBudget
 		}
 	}
 	if numeric && HoldsHugeNumeral(all) {
-		return overweight
+		return overBudget
 	}
-	return steps + product(repeats, Weigh(all))
+	return steps + product(repeats, Cost(all))
 }
 
 func estimateReplace(args []cty.Value) int {
@@ -122,7 +122,7 @@ func estimateSetProduct(args []cty.Value) int {
 	combinations, widest := 1, 0
 	for _, arg := range args {
 		combinations = product(combinations, elementCount(arg))
-		widest += Weigh(arg)/max(elementCount(arg), 1) + stepsPerSetElement
+		widest += Cost(arg)/max(elementCount(arg), 1) + stepsPerSetElement
 	}
 	return product(combinations, widest)
 }
@@ -132,7 +132,7 @@ func estimateJSON(args []cty.Value) int {
 	text := args[0].AsString()
 	depth, _ := syntax.JSONDepth(text)
 	if depth > syntax.MaxDepth || hasLongNumber(text) {
-		return overweight
+		return overBudget
 	}
 	return product(depth, len(text)) / bytesPerStep
 }
@@ -153,13 +153,13 @@ func hasLongNumber(text string) bool {
 func estimateYAML(args []cty.Value) int {
 	text := args[0].AsString()
 	if len(text) > MaxSteps || hasLongNumber(text) {
-		return overweight
+		return overBudget
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		// The decoder proper will give the cause, unless the text is beyond measuring.
+		// The real decoder will report the error, but must not see a text that may be too costly.
 		if strings.Count(text, "*") > 16 || strings.Contains(err.Error(), "depth") {
-			return overweight
+			return overBudget
 		}
 		return 0
 	}
@@ -167,7 +167,7 @@ func estimateYAML(args []cty.Value) int {
 	var expand func(node *yaml.Node, depth int)
 	expand = func(node *yaml.Node, depth int) {
 		if steps += 4 + len(node.Value)/bytesPerStep; depth > syntax.MaxDepth {
-			steps += overweight
+			steps += overBudget
 		}
 		children := node.Content
 		if node.Alias != nil {

@@ -63,7 +63,7 @@ func (b *Budget) Exhausted() bool { return b.spent > MaxSteps }
 
 // Spend pays for work that is done outside an expression, and reports whether b could afford it.
 func (b *Budget) Spend(steps int) bool {
-	b.spent = min(b.spent+min(steps, overweight), overweight)
+	b.spent = min(b.spent+min(steps, overBudget), overBudget)
 	return !b.Exhausted()
 }
 

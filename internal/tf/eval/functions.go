@@ -9,7 +9,7 @@ import (
 )
 
 // Functions returns a fresh map of the engines' functions that depend on their
-// arguments alone. Each refuses a call whose result would be out of all proportion.
+// arguments alone. Each refuses a call whose result would be too large for a Budget.
 func Functions() map[string]function.Function {
 	functions := map[string]function.Function{
 		"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "log": stdlib.LogFunc,
@@ -59,7 +59,7 @@ func guarded(inner function.Function, estimate func(args []cty.Value) int) funct
 			plain, known := make([]cty.Value, len(args)), true
 			for i, arg := range args {
 				// A string has become a number only now, unseen by the meter.
-				if Weigh(arg) > MaxSteps {
+				if Cost(arg) > MaxSteps {
 					return cty.NilType, errOverBudget
 				}
 				plain[i], _ = arg.UnmarkDeep()

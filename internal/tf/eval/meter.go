@@ -19,9 +19,9 @@ type metered struct {
 
 func (m *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := m.Expression.Value(ctx)
-	m.budget.mustSpend(weigh(value, MaxSteps-m.budget.spent) + stepsPerDiagnostic*len(diags))
-	if m.numeric && spellsHugeNumber(value) {
-		m.budget.mustSpend(overweight)
+	m.budget.mustSpend(costWithin(value, MaxSteps-m.budget.spent) + stepsPerDiagnostic*len(diags))
+	if m.numeric && isHugeNumeral(value) {
+		m.budget.mustSpend(overBudget)
 	}
 	return value, diags
 }
@@ -137,11 +137,11 @@ func (b *Budget) meterConstructor(expr hclsyntax.Expression) hclsyntax.Expressio
 	return expr
 }
 
-// meterTraversal checks literal keys, which are no nodes of their own.
+// meterTraversal checks literal keys, which are not nodes of their own.
 func (b *Budget) meterTraversal(traversal hcl.Traversal) {
 	for _, step := range traversal {
-		if index, ok := step.(hcl.TraverseIndex); ok && (Weigh(index.Key) > MaxSteps || spellsHugeNumber(index.Key)) {
-			b.mustSpend(overweight)
+		if index, ok := step.(hcl.TraverseIndex); ok && (Cost(index.Key) > MaxSteps || isHugeNumeral(index.Key)) {
+			b.mustSpend(overBudget)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 const readOnlyFlag = "-lockfile=readonly"
 
-// writableInit judges one command. It also returns the index of the word "init".
+// writableInit reports whether a command is an init that may change the lock. It also returns the index of the word "init".
 func writableInit(words []string, env environment) (found call, at int, isWritable bool) {
 	start := programIndex(words, env)
 	if start < 0 {
@@ -38,7 +38,7 @@ func writableInit(words []string, env environment) (found call, at int, isWritab
 			if !hasValue && i+1 < len(args) {
 				value = args[i+1]
 			}
-			// The only mode there is, so a value that we cannot see is meant to be it.
+			// readonly is the only mode, so an unknown value is taken to mean it.
 			readOnly = strings.HasPrefix(value, "readonly") || strings.HasPrefix(value, unknown) || strings.HasPrefix(value, "$")
 		}
 	}

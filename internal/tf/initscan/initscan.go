@@ -1,5 +1,6 @@
-// Package initscan finds the steps of GitHub workflows and composite actions
-// whose init may rewrite a lock. It reads only the fs.FS that it is given.
+// Package initscan finds the steps of GitHub workflows and composite actions that run
+// init without -lockfile=readonly, and so may rewrite a lock instead of enforcing it.
+// It reads only the fs.FS that it is given.
 package initscan
 
 import (

@@ -11,7 +11,7 @@ import (
 // The shell parser recurses on nesting, which a script's size bounds.
 const maxScriptBytes = 32 << 10
 
-// unknown stands for text that only a run could tell.
+// unknown stands for text that is known only when the workflow runs.
 const unknown = "\uFFFD"
 
 // call is a writable init in a script.
@@ -41,7 +41,7 @@ func readScript(text string, env environment) ([]call, environment) {
 	s := &script{text: text, env: env, vars: map[string]string{}, exported: environment{}}
 	masked := maskExpressions(text, env)
 	if !s.read(masked, 0) {
-		// PowerShell and cmd scripts are no shell programs, but their plain commands are.
+		// PowerShell and cmd scripts do not parse as shell programs, but their plain commands do.
 		offset := 0
 		for line := range strings.Lines(masked) {
 			s.read(line, offset)
@@ -75,7 +75,7 @@ func (s *script) read(text string, offset int) bool {
 	shell.Walk(file, func(node shell.Node) bool {
 		switch node := node.(type) {
 		case *shell.Stmt:
-			s.noteExport(node)
+			s.recordExport(node)
 		case *shell.DeclClause:
 			s.assign(s.env, node.Args)
 		case *shell.CallExpr:
@@ -108,8 +108,8 @@ func (s *script) assign(env environment, assigns []*shell.Assign) {
 	}
 }
 
-// noteExport follows `echo NAME=VALUE >> "$GITHUB_ENV"`.
-func (s *script) noteExport(statement *shell.Stmt) {
+// recordExport follows `echo NAME=VALUE >> "$GITHUB_ENV"`.
+func (s *script) recordExport(statement *shell.Stmt) {
 	command, isCall := statement.Cmd.(*shell.CallExpr)
 	if !isCall || len(statement.Redirs) == 0 || s.word(statement.Redirs[0].Word) != "GITHUB_ENV" {
 		return

@@ -68,9 +68,9 @@ func appendLine(side, line []byte, belongs bool) []byte {
 
 // read returns the entries of both sides, and the conflict as the one problem.
 func (c conflict) read() ([]Entry, []Problem) {
-	ours, ourFlaws := readEntries(c.ours)
-	theirs, theirFlaws := readEntries(c.theirs)
-	if !c.balanced || !(File{Problems: slices.Concat(ourFlaws, theirFlaws)}).Readable() {
+	ours, ourProblems := readEntries(c.ours)
+	theirs, theirProblems := readEntries(c.theirs)
+	if !c.balanced || !(File{Problems: slices.Concat(ourProblems, theirProblems)}).Readable() {
 		return nil, []Problem{{Line: c.line, Message: "it holds the markers of a merge conflict whose sides are not whole locks"}}
 	}
 	entries := slices.Concat(ours, theirs)
@@ -86,14 +86,14 @@ func joinSides(entries []Entry) []Entry {
 			joined = append(joined, entry)
 			continue
 		}
-		rival := &joined[len(joined)-1]
-		if rival.Version != entry.Version {
-			rival.Conflicted, entry.Conflicted = true, true
+		previous := &joined[len(joined)-1]
+		if previous.Version != entry.Version {
+			previous.Conflicted, entry.Conflicted = true, true
 			joined = append(joined, entry)
 			continue
 		}
-		rival.Conflicted = !slices.Equal(rival.Hashes, entry.Hashes)
-		rival.Hashes = SortedHashes(rival.Hashes, entry.Hashes)
+		previous.Conflicted = !slices.Equal(previous.Hashes, entry.Hashes)
+		previous.Hashes = SortedHashes(previous.Hashes, entry.Hashes)
 	}
 	return joined
 }

@@ -60,7 +60,7 @@ func quoted(text string) string {
 	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
 }
 
-// isPlain reports whether text stands for itself between HCL's quotes.
+// isPlain reports whether text needs no escaping between HCL's quotes.
 func isPlain(text string) bool {
 	for i := range len(text) {
 		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '$' || c == '%' {

@@ -1,5 +1,6 @@
-// Package lockfile turns the bytes of a dependency lock into values, and values
-// into the bytes that the engines write.
+// Package lockfile reads and writes .terraform.lock.hcl, the file in which init
+// records each provider's version and hashes. Parse also reads a damaged lock as
+// far as it can, and Format writes the same bytes as the engines.
 package lockfile
 
 import (
@@ -53,7 +54,7 @@ type Problem struct {
 	// Line is 0 for the file as a whole.
 	Line    int
 	Message string
-	// Repairable says that the file's meaning is clear all the same.
+	// Repairable says that the file's meaning is still clear, so that it can be rewritten.
 	Repairable bool
 }
 

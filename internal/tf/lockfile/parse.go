@@ -32,7 +32,7 @@ func styleOf(src []byte) Style {
 	}
 }
 
-// block is a provider block whose texts have not been judged yet.
+// block is a provider block whose texts have not been validated yet.
 type block struct {
 	address, version, constraints text
 	hashes                        []text
@@ -57,107 +57,107 @@ func readEntries(src []byte) ([]Entry, []Problem) {
 			return nil, []Problem{*problem}
 		}
 	}
-	var j judge
+	var v validator
 	if len(blocks) > MaxEntries {
-		j.refuse(blocks[MaxEntries].address.line, "it has over %d entries, which is more than lock-guard reads", MaxEntries)
-		return nil, j.problems
+		v.reject(blocks[MaxEntries].address.line, "it has over %d entries, which is more than lock-guard reads", MaxEntries)
+		return nil, v.problems
 	}
 	entries := make([]Entry, 0, len(blocks))
 	for _, b := range blocks {
-		entries = append(entries, j.entry(b))
+		entries = append(entries, v.entry(b))
 	}
-	if !(File{Problems: j.problems}).Readable() {
-		return nil, j.problems
+	if !(File{Problems: v.problems}).Readable() {
+		return nil, v.problems
 	}
 	sortEntries(entries)
-	return j.withoutRepeats(entries), j.problems
+	return v.withoutRepeats(entries), v.problems
 }
 
-// judge turns blocks into entries, and gathers what the engines would refuse in them.
-type judge struct {
+// validator turns blocks into entries, and gathers what the engines would refuse in them.
+type validator struct {
 	problems []Problem
 }
 
-func (j *judge) refuse(line int, format string, args ...any) {
-	j.problems = append(j.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...)})
+func (v *validator) reject(line int, format string, args ...any) {
+	v.problems = append(v.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
-func (j *judge) mend(line int, format string, args ...any) {
-	j.problems = append(j.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...), Repairable: true})
+func (v *validator) repairable(line int, format string, args ...any) {
+	v.problems = append(v.problems, Problem{Line: line, Message: fmt.Sprintf(format, args...), Repairable: true})
 }
 
-func (j *judge) entry(b block) Entry {
-	entry := Entry{Line: b.address.line, Address: j.address(b.address), Version: j.version(b), Hashes: j.hashes(b)}
-	entry.Constraints, entry.InvalidConstraints = j.constraints(b.constraints)
+func (v *validator) entry(b block) Entry {
+	entry := Entry{Line: b.address.line, Address: v.address(b.address), Version: v.version(b), Hashes: v.hashes(b)}
+	entry.Constraints, entry.InvalidConstraints = v.constraints(b.constraints)
 	return entry
 }
 
-func (j *judge) address(t text) provider.Address {
+func (v *validator) address(t text) provider.Address {
 	address, err := provider.ParseAddress(t.value, provider.Terraform)
 	switch {
 	case err != nil:
-		j.refuse(t.line, "%s", err)
+		v.reject(t.line, "%s", err)
 	case strings.Count(t.value, "/") < 2:
-		j.refuse(t.line, "the address %q lacks its registry's host", t.value)
+		v.reject(t.line, "the address %q lacks its registry's host", t.value)
 	case address.IsBuiltIn():
-		j.refuse(t.line, "%s is built into the engine and cannot be locked", address)
+		v.reject(t.line, "%s is built into the engine and cannot be locked", address)
 	case address.String() != t.value:
-		j.mend(t.line, "the address %q must be spelt %q", t.value, address)
+		v.repairable(t.line, "the address %q must be spelt %q", t.value, address)
 	}
 	return address
 }
 
-func (j *judge) version(b block) provider.Version {
+func (v *validator) version(b block) provider.Version {
 	if b.version.line == 0 {
-		j.refuse(b.address.line, "the entry for %q has no version", b.address.value)
+		v.reject(b.address.line, "the entry for %q has no version", b.address.value)
 		return provider.Version{}
 	}
 	version, err := provider.ParseVersion(b.version.value)
 	switch {
 	case err != nil:
-		j.refuse(b.version.line, "%s", err)
+		v.reject(b.version.line, "%s", err)
 	case version.String() != b.version.value:
-		j.mend(b.version.line, "the version %q must be spelt %q", b.version.value, version)
+		v.repairable(b.version.line, "the version %q must be spelt %q", b.version.value, version)
 	}
 	return version
 }
 
-func (j *judge) constraints(t text) (constraints provider.Constraints, flawed bool) {
+func (v *validator) constraints(t text) (constraints provider.Constraints, invalid bool) {
 	if t.value == "" {
 		return provider.Constraints{}, false
 	}
 	constraints, err := provider.ParseConstraints(t.value)
 	switch {
 	case err != nil:
-		j.mend(t.line, "%s", err)
+		v.repairable(t.line, "%s", err)
 	case constraints.String() != t.value:
-		j.mend(t.line, "the constraints %q must be spelt %q", t.value, constraints)
+		v.repairable(t.line, "the constraints %q must be spelt %q", t.value, constraints)
 	default:
 		return constraints, false
 	}
 	return constraints, true
 }
 
-func (j *judge) hashes(b block) []provider.Hash {
+func (v *validator) hashes(b block) []provider.Hash {
 	if b.hashesLine != 0 && len(b.hashes) == 0 {
-		j.mend(b.hashesLine, "the list of hashes is empty")
+		v.repairable(b.hashesLine, "the list of hashes is empty")
 	}
 	if len(b.hashes) > MaxHashes {
-		j.refuse(b.hashesLine, "this entry has over %d hashes, which is more than lock-guard reads", MaxHashes)
+		v.reject(b.hashesLine, "this entry has over %d hashes, which is more than lock-guard reads", MaxHashes)
 		return nil
 	}
 	hashes := make([]provider.Hash, len(b.hashes))
 	for i, t := range b.hashes {
 		var err error
 		if hashes[i], err = provider.ParseHash(t.value); err != nil {
-			j.refuse(t.line, "%s", err)
+			v.reject(t.line, "%s", err)
 		}
 	}
 	return SortedHashes(hashes)
 }
 
 // withoutRepeats joins the sorted entries that lock one release twice.
-func (j *judge) withoutRepeats(entries []Entry) []Entry {
+func (v *validator) withoutRepeats(entries []Entry) []Entry {
 	kept := entries[:0]
 	for _, entry := range entries {
 		if len(kept) == 0 || kept[len(kept)-1].Address != entry.Address {
@@ -167,10 +167,10 @@ func (j *judge) withoutRepeats(entries []Entry) []Entry {
 		first := &kept[len(kept)-1]
 		line := max(first.Line, entry.Line)
 		if first.Version != entry.Version {
-			j.refuse(line, "%s is locked twice, at %s and at %s", entry.Address.Short(), first.Version, entry.Version)
+			v.reject(line, "%s is locked twice, at %s and at %s", entry.Address.Short(), first.Version, entry.Version)
 			continue
 		}
-		j.mend(line, "%s is locked twice", entry.Address.Short())
+		v.repairable(line, "%s is locked twice", entry.Address.Short())
 		first.Hashes = SortedHashes(first.Hashes, entry.Hashes)
 	}
 	return slices.Clip(kept)

@@ -49,7 +49,7 @@ func (s *scanner) take(before, after string) (text, bool) {
 	if !starts || !ends || !isPlain(value) {
 		return text{}, false
 	}
-	// A slice of the file would keep all of it in memory, and an estate's locks repeat the same hashes.
+	// A slice of the file would keep all of it in memory, and a repository's locks repeat the same hashes.
 	taken := text{unique.Make(value).Value(), s.number}
 	s.next()
 	return taken, true

@@ -15,26 +15,26 @@ import (
 
 // location is a link-free folder.
 type location struct {
-	place *place
-	dir   string
+	sourceTree *sourceTree
+	dir        string
 }
 
 // assembly is a root module, as the engine finds it once a wrapper has built it.
 type assembly struct {
 	module *module
 	// bases are the folders from which its local calls are tried, in order.
-	bases  []location
-	tests  []file
-	anchor syntax.Pos
-	faults []fault
-	// exit is the wrapper's line that names a remote source.
-	exit syntax.Pos
+	bases    []location
+	tests    []file
+	anchor   syntax.Pos
+	problems []moduleProblem
+	// repositoryPos is the wrapper's line that names a remote source.
+	repositoryPos syntax.Pos
 }
 
 // layers are the files of several folders, copied over one another.
 type layers struct {
 	top, tests map[string]file
-	faults     []fault
+	problems   []moduleProblem
 }
 
 func (w *walk) assemble(ctx context.Context) assembly {
@@ -42,10 +42,10 @@ func (w *walk) assemble(ctx context.Context) assembly {
 	stack := &layers{top: map[string]file{}, tests: map[string]file{}}
 	root, repository := w.root, w.loader.repository
 	if root.Source != nil {
-		built.exit = root.Source.Pos
-		source, failure := w.locateSource(ctx)
-		if failure != nil {
-			built.faults, w.sourceMissing = append(built.faults, *failure), true
+		built.repositoryPos = root.Source.Pos
+		source, problem := w.locateSource(ctx)
+		if problem != nil {
+			built.problems, w.sourceMissing = append(built.problems, *problem), true
 		} else {
 			built.bases = append(built.bases, source)
 			w.addLayer(stack, source, false)
@@ -59,23 +59,23 @@ func (w *walk) assemble(ctx context.Context) assembly {
 	own := w.findFolder(repository, root.Dir)
 	if own.err != nil {
 		own.path = root.Dir
-		built.faults = append(built.faults, unreadFolder(repository, root.Dir, own.err))
+		built.problems = append(built.problems, unreadFolder(repository, root.Dir, own.err))
 	} else {
 		w.addLayer(stack, location{repository, own.path}, root.Templated)
 	}
 	built.bases = append(built.bases, location{repository, own.path})
 	stack.addGenerated(root.Generated, repository)
-	built.faults = append(built.faults, stack.faults...)
+	built.problems = append(built.problems, stack.problems...)
 
 	files := sortedFiles(stack.top)
 	if root.isPlain() && own.err == nil {
 		built.module = repository.module(own.path, root.Engine)
 	} else {
-		built.module = merge(files, root.Engine, len(built.faults)+len(root.Unread)+len(root.Problems) > 0)
+		built.module = merge(files, root.Engine, len(built.problems)+len(root.Unread)+len(root.Problems) > 0)
 	}
 	built.tests = slices.Concat(selectFiles(files, testFile, root.Engine), selectFiles(sortedFiles(stack.tests), testFile, root.Engine))
 	built.anchor = anchor(built.module.files, own.path, root)
-	w.home, w.valueFiles = built.bases[0], selectFiles(files, valuesFile, root.Engine)
+	w.workDir, w.valueFiles = built.bases[0], selectFiles(files, valuesFile, root.Engine)
 	return built
 }
 
@@ -83,55 +83,55 @@ func (r Root) isPlain() bool {
 	return r.Source == nil && !r.Templated && len(r.Shared)+len(r.Generated)+len(r.Unread)+len(r.Problems) == 0
 }
 
-func (w *walk) locateSource(ctx context.Context) (location, *fault) {
+func (w *walk) locateSource(ctx context.Context) (location, *moduleProblem) {
 	source := w.root.Source
-	request := pending{what: "the source", site: site{pos: source.Pos}, source: source.Remote, shown: shownSource(source.Remote.Text)}
+	request := pendingCall{what: "the source", position: position{pos: source.Pos}, source: source.Remote, shown: shownSource(source.Remote.Text)}
 	if source.Dir != "" {
 		request.source.Text, request.shown = source.Dir, source.Dir
 		return w.locateLocal([]location{{w.loader.repository, "."}}, request)
 	}
 	if isUnknown(source.Remote.Text + source.Remote.Version) {
-		return location{}, new(wrapperDecides(request.site, request.what))
+		return location{}, new(unknownUntilRun(request.position, request.what))
 	}
 	found := w.fetch(ctx, source.Remote)
 	if found.err != nil {
-		return location{}, new(request.fetchFault(found.err))
+		return location{}, new(request.fetchProblem(found.err))
 	}
 	return found.location, nil
 }
 
 func (w *walk) addLayer(stack *layers, at location, templated bool) {
 	add := func(to map[string]file, dir string) {
-		for _, f := range at.place.folder(dir).files {
+		for _, f := range at.sourceTree.folder(dir).files {
 			if key := f.doc.documentKey; templated && f.doc.err == nil {
 				key.templated = true
-				f.doc = at.place.document(key)
+				f.doc = at.sourceTree.document(key)
 			}
 			to[f.name] = f
 		}
 	}
 	add(stack.top, at.dir)
-	if at.place.folder(at.dir).hasTests {
-		if tests, ok := w.optionalFolder(stack, at.place, path.Join(at.dir, testsFolder)); ok {
+	if at.sourceTree.folder(at.dir).hasTests {
+		if tests, ok := w.optionalFolder(stack, at.sourceTree, path.Join(at.dir, testsFolder)); ok {
 			add(stack.tests, tests)
 		}
 	}
 }
 
 // optionalFolder resolves a folder that need not exist.
-func (w *walk) optionalFolder(stack *layers, in *place, dir string) (string, bool) {
+func (w *walk) optionalFolder(stack *layers, in *sourceTree, dir string) (string, bool) {
 	found := w.findFolder(in, dir)
 	if found.err != nil && !errors.Is(found.err, fs.ErrNotExist) && !errors.Is(found.err, treefs.ErrNotFolder) {
-		stack.faults = append(stack.faults, unreadFolder(in, dir, found.err))
+		stack.problems = append(stack.problems, unreadFolder(in, dir, found.err))
 	}
 	return found.path, found.err == nil
 }
 
-func unreadFolder(in *place, dir string, err error) fault {
-	return unread(site{pkg: in.id, pos: syntax.Pos{File: dir}}, "the folder was not read: %v", err)
+func unreadFolder(in *sourceTree, dir string, err error) moduleProblem {
+	return unread(position{pkg: in.id, pos: syntax.Pos{File: dir}}, "the folder was not read: %v", err)
 }
 
-func (stack *layers) addGenerated(generated []Generated, repository *place) {
+func (stack *layers) addGenerated(generated []Generated, repository *sourceTree) {
 	for i, g := range generated {
 		name := path.Clean(g.Name)
 		parsed := parseFileName(name)
@@ -139,7 +139,7 @@ func (stack *layers) addGenerated(generated []Generated, repository *place) {
 			continue
 		}
 		key := documentKey{path: g.Pos.File, kind: parsed.kind, json: parsed.json}
-		stack.top[name] = file{name: name, doc: &document{documentKey: key, place: repository, generated: &generated[i]}}
+		stack.top[name] = file{name: name, doc: &document{documentKey: key, sourceTree: repository, generated: &generated[i]}}
 	}
 }
 
@@ -147,7 +147,7 @@ func sortedFiles(byName map[string]file) []file {
 	return slices.SortedFunc(maps.Values(byName), func(a, b file) int { return strings.Compare(a.name, b.name) })
 }
 
-// anchor prefers a file that is the root's alone, so that no two roots share a line.
+// anchor chooses Tree.Anchor. It prefers a file that is the root's alone, so that no two roots share a line.
 func anchor(files []file, dir string, root Root) syntax.Pos {
 	var best syntax.Pos
 	bestRank := 0

@@ -50,7 +50,7 @@ func TestUnitsBuiltFromASource(t *testing.T) {
 			files: files{"u/override.tf": uses("a"), "u/a.tf": calls("n", `"./n"`)},
 			root:  module.Root{Dir: "u", Source: remote("p")},
 			want: []string{
-				`u/a.tf:2: unread: module "n" was not read: "./n" may lie in the source`,
+				`u/a.tf:2: unread: module "n" was not read: "./n" may be in the source`,
 				"u/terragrunt.hcl:2: unread: the source (p) was not read: no such package",
 			},
 		},
@@ -66,7 +66,7 @@ func TestUnitsBuiltFromASource(t *testing.T) {
 			)}},
 			want: []string{
 				"u/terragrunt.hcl:17: hashicorp/b", "u/terragrunt.hcl:10: hashicorp/a",
-				"u/terragrunt.hcl:14: unread: what stands on this line is known only once the wrapper has run",
+				"u/terragrunt.hcl:14: unread: the content of this line is known only once the wrapper has run",
 				`u/terragrunt.hcl:17: unread: the version of provider "b" is known only once the wrapper has run`,
 				"u/terragrunt.hcl:20: unread: the block's provider is known only once the wrapper has run",
 			},
@@ -91,7 +91,7 @@ func TestTemplatedStacks(t *testing.T) {
 			want: []string{"app/stacks/s/provider.tf:1: hashicorp/a", "config/terraform/backend.tf:7: hashicorp/b", "app/modules/n/a.tf:1: hashicorp/n <m <n"},
 		},
 		{
-			name: "what only Ruby could tell",
+			name: "what is known only once Ruby has run",
 			files: files{
 				"app/stacks/s/a.tf": requires("<% if x %>", `a = "1"`, "<% else %>", `a = "2"`, "<% end %>") + calls("m", `"../../modules/m"`),
 				"app/stacks/s/b.tf": "x = [<%= a %> <%= b %>]", "Terrafile": "",
@@ -99,7 +99,7 @@ func TestTemplatedStacks(t *testing.T) {
 			root: stack,
 			want: []string{
 				`app/stacks/s/a.tf:6: unread: which entry for "a" counts is known only once the wrapper has run`,
-				`app/stacks/s/a.tf:11: unread: module "m" was not read: "../../modules/m" is absent, but the Terrafile may bring it`,
+				`app/stacks/s/a.tf:11: unread: module "m" was not read: "../../modules/m" is absent, but the Terrafile may provide it`,
 				"app/stacks/s/b.tf:1: unread: the template does not parse until the wrapper has run",
 			},
 		},

@@ -7,9 +7,9 @@ import (
 
 // edge is a call from one instance to another.
 type edge struct {
-	to   *instance
-	what string
-	site site
+	to       *instance
+	what     string
+	position position
 }
 
 // reportCycles reports each group of modules that call one another, on the
@@ -29,13 +29,13 @@ func (w *walk) reportCycles() {
 		group := finder.group[from]
 		for _, e := range from.edges {
 			best, found := first[group]
-			if finder.group[e.to] == group && (!found || cmp.Or(cmp.Compare(e.site.pkg, best.site.pkg), e.site.pos.Compare(best.site.pos)) < 0) {
+			if finder.group[e.to] == group && (!found || cmp.Or(cmp.Compare(e.position.pkg, best.position.pkg), e.position.pos.Compare(best.position.pos)) < 0) {
 				first[group] = closing{from, e}
 			}
 		}
 	}
 	for _, c := range first {
-		c.from.report(invalid(c.site, "%s leads back to the module that calls it", c.what).withHint("modules cannot form a cycle; remove one of the calls"))
+		c.from.report(invalid(c.position, "%s leads back to the module that calls it", c.what).withHint("modules cannot form a cycle; remove one of the calls"))
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 // declarations are what one document says that bears on requirements. They are
 // kept for the whole run, so they share no memory with the file's text.
 type declarations struct {
-	faults []fault
-	// broken says that the file could not be read or parsed, and holes that a template leaves parts open.
-	broken, holes bool
+	problems []moduleProblem
+	// broken says that the file could not be read or parsed, and hasPlaceholders that parts of it are left to a wrapper.
+	broken, hasPlaceholders bool
 
 	firstLine, terraformLine int
 	requiredVersion          bool
@@ -38,17 +38,17 @@ type providerBlock struct {
 // call is a module block, or the module block of a test's run.
 type call struct {
 	name            string
-	site            site
+	position        position
 	source, version setting
 }
 
 func (d *document) declarations() *declarations {
 	return d.declared.Get(func() *declarations {
-		body, failure := d.outline()
-		if failure != nil {
-			return &declarations{faults: []fault{*failure}, broken: true}
+		body, problem := d.outline()
+		if problem != nil {
+			return &declarations{problems: []moduleProblem{*problem}, broken: true}
 		}
-		r := reader{declarations: &declarations{holes: body.holes}, doc: d, packedResources: new(bytes.Buffer), packedNames: new(bytes.Buffer)}
+		r := reader{declarations: &declarations{hasPlaceholders: body.hasPlaceholders}, doc: d, packedResources: new(bytes.Buffer), packedNames: new(bytes.Buffer)}
 		if d.kind == testFile {
 			r.readTest(body.Body)
 		} else {
@@ -59,8 +59,8 @@ func (d *document) declarations() *declarations {
 	})
 }
 
-// reader gathers a document's declarations. It passes over what it does not
-// know, since a newer engine may.
+// reader gathers a document's declarations. It ignores what it does not
+// know, since a newer engine may accept it.
 type reader struct {
 	*declarations
 	doc *document
@@ -68,13 +68,13 @@ type reader struct {
 	packedResources, packedNames *bytes.Buffer
 }
 
-func (r reader) report(f fault) { r.faults = append(r.faults, f) }
+func (r reader) report(f moduleProblem) { r.problems = append(r.problems, f) }
 
 func (r reader) readConfig(body syntax.Body) {
-	r.reportHoles(body)
+	r.reportPlaceholders(body)
 	for _, attribute := range body.Attributes {
 		if !r.doc.json && !attribute.Value.IsZero() {
-			r.report(invalid(r.doc.at(attribute.Line), "the argument %q stands outside any block", attribute.Name).
+			r.report(invalid(r.doc.at(attribute.Line), "the argument %q is outside any block", attribute.Name).
 				withHint("move it into a block, or to a .tfvars file"))
 			break
 		}
@@ -117,7 +117,7 @@ func (r reader) readBlock(block syntax.Block) {
 		}
 	default:
 		if isUnknown(block.Type) {
-			r.report(wrapperDecides(r.doc.at(block.Line), "the block's type"))
+			r.report(unknownUntilRun(r.doc.at(block.Line), "the block's type"))
 		}
 	}
 }
@@ -138,11 +138,11 @@ func (r reader) readTest(body syntax.Body) {
 	}
 }
 
-// reportHoles is for the bodies in which a line that a wrapper fills in might be a requirement.
-func (r reader) reportHoles(body syntax.Body) {
+// reportPlaceholders reports the lines of a body that a wrapper fills in, since they might be requirements.
+func (r reader) reportPlaceholders(body syntax.Body) {
 	for _, attribute := range body.Attributes {
 		if attribute.Value.IsZero() || isUnknown(attribute.Name) {
-			r.report(wrapperDecides(r.doc.at(attribute.Line), "what stands on this line"))
+			r.report(unknownUntilRun(r.doc.at(attribute.Line), "the content of this line"))
 		}
 	}
 }
@@ -159,7 +159,7 @@ func (r reader) readTerraform(block syntax.Block) {
 	if r.terraformLine == 0 {
 		r.terraformLine = block.Line
 	}
-	r.reportHoles(block.Body)
+	r.reportPlaceholders(block.Body)
 	if _, ok := block.Attribute("required_version"); ok {
 		r.requiredVersion = true
 	}
@@ -191,7 +191,7 @@ func (r reader) readProvider(block syntax.Block) {
 	}
 	r.configuredProvider = r.configuredProvider || configured
 	if config.version.expr != nil {
-		r.report(invalid(config.version.site, "a provider block's version must be a plain string").withHint("move it to required_providers"))
+		r.report(invalid(config.version.position, "a provider block's version must be a plain string").withHint("move it to required_providers"))
 		config.version = setting{}
 	}
 	r.providers = append(r.providers, config)
@@ -199,7 +199,7 @@ func (r reader) readProvider(block syntax.Block) {
 
 func (r reader) readCall(name string, block syntax.Block) {
 	r.calls = append(r.calls, call{
-		name: strings.Clone(name), site: r.doc.at(block.Line),
+		name: strings.Clone(name), position: r.doc.at(block.Line),
 		source: r.setting(block, "source"), version: r.setting(block, "version"),
 	})
 }

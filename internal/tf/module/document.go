@@ -14,7 +14,7 @@ import (
 // Its values, which are bulky and seldom matter, are read only if an expression needs them.
 type document struct {
 	documentKey
-	place *place
+	sourceTree *sourceTree
 	// generated is set for a file that a wrapper writes.
 	generated *Generated
 	// err says why the file cannot be opened.
@@ -27,24 +27,24 @@ type document struct {
 // outline is a document's structure.
 type outline struct {
 	syntax.Body
-	// holes says that parts are missing, or stand side by side though a template would choose among them.
-	holes bool
+	// hasPlaceholders says that the text is a template that was not run: parts are missing, and all its branches appear.
+	hasPlaceholders bool
 }
 
-// at returns the site of one of the document's lines.
-func (d *document) at(line int) site {
+// at returns the position of one of the document's lines.
+func (d *document) at(line int) position {
 	if d.generated == nil {
-		return site{pkg: d.place.id, pos: syntax.Pos{File: d.path, Line: line}}
+		return position{pkg: d.sourceTree.id, pos: syntax.Pos{File: d.path, Line: line}}
 	}
 	pos := d.generated.Pos
 	if d.generated.Verbatim && line > 0 {
 		pos.Line += line - 1
 	}
-	return site{pos: pos}
+	return position{pos: pos}
 }
 
-func (d *document) problemFault(problem *syntax.Problem) fault {
-	return fault{site: d.at(problem.Pos.Line), message: problem.Message, hint: problem.Hint}
+func (d *document) syntaxProblem(problem *syntax.Problem) moduleProblem {
+	return moduleProblem{position: d.at(problem.Pos.Line), message: problem.Message, hint: problem.Hint}
 }
 
 func (d *document) read() ([]byte, error) {
@@ -54,45 +54,45 @@ func (d *document) read() ([]byte, error) {
 	case d.generated != nil:
 		return d.generated.Content, nil
 	}
-	return syntax.ReadFile(d.place.files, d.path)
+	return syntax.ReadFile(d.sourceTree.files, d.path)
 }
 
-func (d *document) outline() (outline, *fault) {
+func (d *document) outline() (outline, *moduleProblem) {
 	src, err := d.read()
 	if err != nil {
-		return outline{}, new(d.readFault(syntax.Cause(err)))
+		return outline{}, new(d.readProblem(syntax.Cause(err)))
 	}
-	hole := ""
+	placeholder := ""
 	if d.templated && bytes.Contains(src, []byte("<%")) {
-		src, hole = blankERB(src), UnknownText
+		src, placeholder = blankERB(src), UnknownText
 	} else if d.generated != nil && bytes.Contains(src, []byte(UnknownText)) {
-		hole = UnknownText
+		placeholder = UnknownText
 	}
 	var body syntax.Body
 	var problem *syntax.Problem
 	if d.json {
 		body, problem = syntax.OutlineJSON(d.path, src, jsonSchema(d.kind))
 	} else {
-		body, problem = syntax.OutlineWithHoles(d.path, src, hole)
+		body, problem = syntax.OutlineWithPlaceholders(d.path, src, placeholder)
 	}
 	switch {
 	case problem == nil:
-		return outline{Body: body, holes: hole != ""}, nil
-	case hole != "":
+		return outline{Body: body, hasPlaceholders: placeholder != ""}, nil
+	case placeholder != "":
 		return outline{}, new(unread(d.at(problem.Pos.Line), "the template does not parse until the wrapper has run").
 			withHint("keep what the wrapper fills in within strings and values"))
 	}
-	return outline{}, new(d.problemFault(problem))
+	return outline{}, new(d.syntaxProblem(problem))
 }
 
-func (d *document) readFault(err error) fault {
+func (d *document) readProblem(err error) moduleProblem {
 	switch at := d.at(0); {
 	case errors.Is(err, treefs.ErrOutside) && at.pkg != "":
 		return unread(at, "the file was not read: it links to a place outside its package")
 	case errors.Is(err, treefs.ErrOutside):
 		return unread(at, "the file was not read: it links to a place outside the repository").withHint("use a relative link to a file inside it")
 	case errors.Is(err, fs.ErrNotExist):
-		return invalid(at, "the file is a link to nothing").withHint("mend or remove the link")
+		return invalid(at, "the file is a link to nothing").withHint("fix or remove the link")
 	case errors.Is(err, treefs.ErrLoop), errors.Is(err, treefs.ErrNotRegular):
 		return invalid(at, "the file cannot be read: %v", err)
 	default:

@@ -18,7 +18,7 @@ type requirementBlock struct {
 // entry is one argument of a required_providers block.
 type entry struct {
 	name            string
-	site            site
+	position        position
 	source, version setting
 	aliases         bool
 	// malformed entries declare their name, and no more.
@@ -28,7 +28,7 @@ type entry struct {
 const entryForm = `write NAME = { source = "NAMESPACE/TYPE", version = "~> 1.2" }`
 
 func (r reader) readRequirements(block syntax.Block) {
-	r.reportHoles(block.Body)
+	r.reportPlaceholders(block.Body)
 	for _, inner := range block.Blocks {
 		r.report(invalid(r.doc.at(inner.Line), "required_providers holds a block %q", inner.Type).withHint(entryForm))
 	}
@@ -37,20 +37,20 @@ func (r reader) readRequirements(block syntax.Block) {
 		if attribute.Value.IsZero() || isUnknown(attribute.Name) {
 			continue
 		}
-		e := &entry{name: strings.Clone(attribute.Name), site: r.doc.at(attribute.Line)}
-		if failure := r.readEntry(e, attribute); failure != nil {
+		e := &entry{name: strings.Clone(attribute.Name), position: r.doc.at(attribute.Line)}
+		if problem := r.readEntry(e, attribute); problem != nil {
 			e.malformed = true
-			r.report(*failure)
+			r.report(*problem)
 		}
 		requirements.entries = append(requirements.entries, e)
 	}
 	r.requirementBlocks = append(r.requirementBlocks, requirements)
 }
 
-func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
+func (r reader) readEntry(e *entry, attribute syntax.Attribute) *moduleProblem {
 	tree, problem := attribute.Value.Parse()
 	if problem != nil {
-		return new(r.doc.problemFault(problem))
+		return new(r.doc.syntaxProblem(problem))
 	}
 	object, ok := tree.(*hclsyntax.ObjectConsExpr)
 	if !ok {
@@ -58,7 +58,7 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
 		if e.version = r.settingOf(attribute); e.version.set {
 			return nil
 		}
-		return new(invalid(e.site, "the entry for %q is null", e.name).withHint(entryForm))
+		return new(invalid(e.position, "the entry for %q is null", e.name).withHint(entryForm))
 	}
 	for _, item := range object.Items {
 		at := r.doc.at(item.KeyExpr.Range().Start.Line)
@@ -75,7 +75,7 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *fault {
 		case key == "version":
 			field = &e.version
 		case isUnknown(key):
-			return new(wrapperDecides(at, "the key"))
+			return new(unknownUntilRun(at, "the key"))
 		case key != "source":
 			return new(invalid(at, "the entry for %q has the key %q", e.name, key).withHint("use source, version or configuration_aliases"))
 		}

@@ -6,12 +6,12 @@ import "bytes"
 // others. Every line keeps its number.
 func blankERB(src []byte) []byte {
 	var out []byte
-	// The line breaks inside a tag wait for the line's end, since the tag may stand in a string.
-	owed := 0
+	// The line breaks inside a tag wait for the line's end, since the tag may be inside a string.
+	heldBreaks := 0
 	keep := func(text []byte) {
 		if lineEnd := bytes.IndexByte(text, '\n') + 1; lineEnd > 0 {
-			out = append(append(out, text[:lineEnd]...), bytes.Repeat([]byte("\n"), owed)...)
-			text, owed = text[lineEnd:], 0
+			out = append(append(out, text[:lineEnd]...), bytes.Repeat([]byte("\n"), heldBreaks)...)
+			text, heldBreaks = text[lineEnd:], 0
 		}
 		out = append(out, text...)
 	}
@@ -32,7 +32,7 @@ func blankERB(src []byte) []byte {
 		if bytes.HasPrefix(code, []byte("=")) {
 			out = append(out, UnknownText...)
 		}
-		owed += bytes.Count(code, []byte("\n"))
+		heldBreaks += bytes.Count(code, []byte("\n"))
 		src = after
 	}
 }

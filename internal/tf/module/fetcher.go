@@ -24,7 +24,7 @@ type FetchRequest struct {
 
 // Package is a remote package of modules.
 type Package struct {
-	// ID names the package's content for people and holds no credentials.
+	// ID names the package's content in messages and holds no credentials.
 	// Packages with one ID have the same files.
 	ID string
 	// Version is the version that was selected for a registry module.

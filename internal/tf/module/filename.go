@@ -8,7 +8,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// fileKind is what the engines take a file for, by its name.
+// fileKind is the role that the engines give a file by its name.
 type fileKind uint8
 
 const (
@@ -22,7 +22,7 @@ const (
 // testsFolder is where the engines look for tests, besides the root itself.
 const testsFolder = "tests"
 
-// fileName is a name, taken apart.
+// fileName is what a file's name says about it.
 type fileName struct {
 	kind fileKind
 	stem string

@@ -20,44 +20,44 @@ type instance struct {
 	// test says that a test runs the module.
 	test  bool
 	depth int
-	// exit is the repository's line that stands for any line in a remote package.
-	exit  syntax.Pos
-	known map[string]outcome
-	edges []edge
+	// repositoryPos is the line of the repository on which a problem in a remote package is reported.
+	repositoryPos syntax.Pos
+	known         map[string]outcome
+	edges         []edge
 }
 
-func (in *instance) spellArguments() string {
+func (in *instance) argumentsKey() string {
 	var text strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(in.walk.telling[in.module])) {
+	for _, name := range slices.Sorted(maps.Keys(in.walk.keyVariables[in.module])) {
 		found := in.lookUp("var", name)
-		fmt.Fprintf(&text, "%s=%#v,%v;", name, found.value, found.gap)
+		fmt.Fprintf(&text, "%s=%#v,%v;", name, found.value, found.whyUnknown)
 	}
 	return text.String()
 }
 
-// visit lists the module's requirements and faults, and returns its calls, which start from bases.
-func (in *instance) visit(bases []location) []pending {
+// visit lists the module's requirements and problems, and returns its calls, which start from bases.
+func (in *instance) visit(bases []location) []pendingCall {
 	for _, f := range in.module.files {
-		in.walk.read(f.doc.place, f.linksAndTarget()...)
+		in.walk.read(f.doc.sourceTree, f.linksAndTarget()...)
 	}
-	in.report(in.module.faults...)
+	in.report(in.module.problems...)
 	own := in.module.needs(in.text)
 	in.list(own)
-	in.walk.declarations += len(in.module.files) + len(in.module.faults) + len(own.list) + len(own.faults) + len(in.module.calls)
+	in.walk.declarations += len(in.module.files) + len(in.module.problems) + len(own.list) + len(own.problems) + len(in.module.calls)
 	return in.prepare(in.module.calls, bases, false)
 }
 
 // visitTests does for the root's test files what visit does for its module.
-func (in *instance) visitTests(built assembly) []pending {
+func (in *instance) visitTests(built assembly) []pendingCall {
 	if len(built.tests) == 0 {
 		return nil
 	}
-	var calls []pending
+	var calls []pendingCall
 	extra := needs{addresses: in.module.computeNeeds(in.text).addresses}
 	for _, f := range built.tests {
-		in.walk.read(f.doc.place, f.linksAndTarget()...)
+		in.walk.read(f.doc.sourceTree, f.linksAndTarget()...)
 		declared := f.doc.declarations()
-		in.report(declared.faults...)
+		in.report(declared.problems...)
 		for _, block := range declared.providers {
 			extra.addTestProvider(block, f.doc, in.module.engine)
 		}
@@ -68,19 +68,19 @@ func (in *instance) visitTests(built assembly) []pending {
 }
 
 func (in *instance) list(own needs) {
-	in.report(own.faults...)
+	in.report(own.problems...)
 	var chain []Call
 	for _, n := range own.list {
-		key := requirementKey{site: n.site, name: n.name, address: n.address, constraints: n.constraints.String()}
+		key := requirementKey{position: n.position, name: n.name, address: n.address, constraints: n.constraints.String()}
 		if in.walk.listed[key] {
 			continue
 		}
 		if in.walk.listed[key] = true; chain == nil {
 			chain = in.chain()
 		}
-		requirement := Requirement{Address: n.address, Constraints: n.constraints, Name: n.name, ImpliedBy: n.impliedBy, Pos: in.pos(n.site), Chain: chain}
-		if n.site.pkg != "" {
-			requirement.Remote = n.site.String()
+		requirement := Requirement{Address: n.address, Constraints: n.constraints, Name: n.name, ImpliedBy: n.impliedBy, Pos: in.pos(n.position), Chain: chain}
+		if n.position.pkg != "" {
+			requirement.Remote = n.position.String()
 		}
 		in.walk.requirements = append(in.walk.requirements, requirement)
 	}
@@ -95,19 +95,19 @@ func (in *instance) chain() []Call {
 	return slices.Clip(chain)
 }
 
-// pos returns the repository's line for a site in the instance's module.
-func (in *instance) pos(at site) syntax.Pos {
+// pos returns the repository's line for a position in the instance's module.
+func (in *instance) pos(at position) syntax.Pos {
 	if at.pkg != "" {
-		return in.exit
+		return in.repositoryPos
 	}
 	return at.pos
 }
 
-func (in *instance) report(faults ...fault) {
-	for _, f := range faults {
-		problem := syntax.Problem{Pos: in.pos(f.site), Message: f.message, Hint: f.hint, Blocker: f.blocker}
-		if f.site.pkg != "" {
-			problem.Message = "at " + f.site.String() + ": " + f.message
+func (in *instance) report(problems ...moduleProblem) {
+	for _, f := range problems {
+		problem := syntax.Problem{Pos: in.pos(f.position), Message: f.message, Hint: f.hint, Blocker: f.blocker}
+		if f.position.pkg != "" {
+			problem.Message = "at " + f.position.String() + ": " + f.message
 		}
 		if f.unread {
 			in.walk.unread = append(in.walk.unread, problem)

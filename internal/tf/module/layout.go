@@ -8,7 +8,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// Layout tells where a root module names its providers, for those who edit it.
+// Layout says where a root module names its providers, for code that edits it.
 type Layout struct {
 	// Dir is the root's link-free folder.
 	Dir string
@@ -16,13 +16,13 @@ type Layout struct {
 	Files, Tests []File
 	// Names maps each local name that the module declares or uses to its provider.
 	Names map[string]provider.Address
-	// Obstacle is the first thing that leaves the meaning of a name in doubt, if any.
-	Obstacle *syntax.Problem
+	// Problem is the first problem in the module, if any. Names may then be incomplete.
+	Problem *syntax.Problem
 }
 
 // File is one of a module's files.
 type File struct {
-	// Path is where the content stands. Linked says that the module has a link to there.
+	// Path is the file's link-free path. Linked says that the module reaches it through a link.
 	Path     string
 	Linked   bool
 	Override bool
@@ -46,18 +46,18 @@ func (l *Loader) Layout(dir string, engine provider.Engine) Layout {
 	built := w.assemble(context.Background())
 	root := w.rootInstance(built)
 	own := built.module.computeNeeds(root.text)
-	layout := Layout{Dir: w.home.dir, Files: exported(built.module.files), Tests: exported(built.tests), Names: own.addresses}
-	root.report(slices.Concat(built.faults, built.module.faults, own.faults)...)
+	layout := Layout{Dir: w.workDir.dir, Files: layoutFiles(built.module.files), Tests: layoutFiles(built.tests), Names: own.addresses}
+	root.report(slices.Concat(built.problems, built.module.problems, own.problems)...)
 	for _, test := range built.tests {
-		root.report(test.doc.declarations().faults...)
+		root.report(test.doc.declarations().problems...)
 	}
-	if obstacles := slices.Concat(w.problems, w.unread); len(obstacles) > 0 {
-		layout.Obstacle = &obstacles[0]
+	if problems := slices.Concat(w.problems, w.unread); len(problems) > 0 {
+		layout.Problem = &problems[0]
 	}
 	return layout
 }
 
-func exported(files []file) []File {
+func layoutFiles(files []file) []File {
 	var list []File
 	for _, f := range files {
 		list = append(list, File{Path: f.doc.path, Linked: len(f.links) > 0, Override: isOverride(f.name), doc: f.doc})

@@ -30,19 +30,19 @@ type Config struct {
 // does not notice changes to files that it has read.
 type Loader struct {
 	config     Config
-	repository *place
-	packages   memo.Map[string, *place]
+	repository *sourceTree
+	packages   memo.Map[string, *sourceTree]
 	library    memo.Lazy[map[string]function.Function]
 }
 
 // NewLoader returns a Loader that has read nothing yet.
 func NewLoader(config Config) *Loader {
-	return &Loader{config: config, repository: &place{files: config.Files}}
+	return &Loader{config: config, repository: &sourceTree{files: config.Files}}
 }
 
 func (l *Loader) functions() map[string]function.Function { return l.library.Get(eval.Functions) }
 
-// Tree returns what a root requires. Whatever goes wrong is told in the Tree.
+// Tree returns what a root requires. Whatever goes wrong is listed in the Tree.
 func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 	w := l.newWalk(root)
 	built := w.assemble(ctx)

@@ -11,7 +11,7 @@ import (
 )
 
 // findFolder resolves a folder, and notes what was looked at.
-func (w *walk) findFolder(in *place, name string) target {
+func (w *walk) findFolder(in *sourceTree, name string) target {
 	found := in.resolveFolder(name)
 	w.read(in, found.links...)
 	if found.path != "" {
@@ -22,32 +22,32 @@ func (w *walk) findFolder(in *place, name string) target {
 	return found
 }
 
-// locateLocal finds the folder of a local call. If it is nowhere, the fault is about
-// the first place tried, unless a later one could not be looked into.
-func (w *walk) locateLocal(bases []location, p pending) (location, *fault) {
-	var first *fault
+// locateLocal finds the folder of a local call. If there is none, the problem is about
+// the first path tried, unless a later one could not be read.
+func (w *walk) locateLocal(bases []location, p pendingCall) (location, *moduleProblem) {
+	var first *moduleProblem
 	// The bases are free of links, so a leading ".." leaves the real folder, as it does for the engines.
 	source := path.Clean(strings.ReplaceAll(p.source.Text, `\`, "/"))
 	for _, base := range bases {
-		for _, name := range w.candidates(base.place, path.Join(base.dir, source)) {
-			found := w.findFolder(base.place, name)
-			failure := w.localFault(base.place, name, found.err, p)
-			if failure == nil {
-				return location{base.place, found.path}, nil
+		for _, name := range w.candidates(base.sourceTree, path.Join(base.dir, source)) {
+			found := w.findFolder(base.sourceTree, name)
+			problem := w.localProblem(base.sourceTree, name, found.err, p)
+			if problem == nil {
+				return location{base.sourceTree, found.path}, nil
 			}
-			if first == nil || failure.unread && !errors.Is(found.err, treefs.ErrOutside) && !first.unread {
-				first = failure
+			if first == nil || problem.unread && !errors.Is(found.err, treefs.ErrOutside) && !first.unread {
+				first = problem
 			}
 		}
 	}
 	if w.sourceMissing && p.caller != nil && p.caller.caller == nil {
-		first = new(unread(p.site, "%s was not read: %q may lie in the source", p.what, p.shown))
+		first = new(unread(p.position, "%s was not read: %q may be in the source", p.what, p.shown))
 	}
 	return location{}, first
 }
 
 // candidates returns the folders that stand for name once a wrapper has merged its groups.
-func (w *walk) candidates(in *place, name string) []string {
+func (w *walk) candidates(in *sourceTree, name string) []string {
 	for _, group := range w.root.Merged {
 		i := slices.IndexFunc(group, func(dir string) bool { return isWithin(name, dir) })
 		if i < 0 || in != w.loader.repository {
@@ -64,28 +64,28 @@ func (w *walk) candidates(in *place, name string) []string {
 
 func isWithin(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
 
-func (w *walk) localFault(in *place, name string, err error, p pending) *fault {
+func (w *walk) localProblem(in *sourceTree, name string, err error, p pendingCall) *moduleProblem {
 	switch absent := errors.Is(err, fs.ErrNotExist); {
 	case err == nil:
 		return nil
 	case errors.Is(err, treefs.ErrOutside) && in.id != "":
-		return new(invalid(p.site, "%s leads out of its package by %q", p.what, p.shown).
+		return new(invalid(p.position, "%s leads out of its package by %q", p.what, p.shown).
 			withHint("name the package's top in its source, and the module's folder after //"))
 	case errors.Is(err, treefs.ErrOutside):
-		return new(unread(p.site, "%s was not read: %q leads outside the repository", p.what, p.shown).
+		return new(unread(p.position, "%s was not read: %q leads outside the repository", p.what, p.shown).
 			withHint("move the module inside, or call it by a git or registry source"))
 	case absent && w.mayBeVendored(in, name):
-		return new(unread(p.site, "%s was not read: %q is absent, but the Terrafile may bring it", p.what, p.shown).withHint("run terraspace bundle first"))
+		return new(unread(p.position, "%s was not read: %q is absent, but the Terrafile may provide it", p.what, p.shown).withHint("run terraspace bundle first"))
 	case absent:
-		return new(invalid(p.site, "%s names the folder %q, which does not exist", p.what, p.shown).withHint("mend the path, or commit the folder"))
+		return new(invalid(p.position, "%s names the folder %q, which does not exist", p.what, p.shown).withHint("fix the path, or commit the folder"))
 	case errors.Is(err, treefs.ErrNotFolder), errors.Is(err, treefs.ErrLoop):
-		return new(invalid(p.site, "%s cannot be read from %q: %v", p.what, p.shown, err))
+		return new(invalid(p.position, "%s cannot be read from %q: %v", p.what, p.shown, err))
 	}
-	return new(unread(p.site, "%s was not read: %v", p.what, err))
+	return new(unread(p.position, "%s was not read: %v", p.what, err))
 }
 
 // mayBeVendored reports whether an absent folder lies where a wrapper downloads modules to.
-func (w *walk) mayBeVendored(in *place, name string) bool {
+func (w *walk) mayBeVendored(in *sourceTree, name string) bool {
 	if len(w.candidates(in, name)) < 2 {
 		return false
 	}

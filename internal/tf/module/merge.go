@@ -13,9 +13,9 @@ import (
 type module struct {
 	engine provider.Engine
 	// files are those that the engine reads, in order.
-	files  []file
-	faults []fault
-	// partial says that something may be declared where we cannot see it.
+	files    []file
+	problems []moduleProblem
+	// partial says that some file was not fully read, so declarations may be missing.
 	partial bool
 
 	entries []*entry
@@ -33,12 +33,12 @@ type module struct {
 type use struct {
 	name string
 	// block describes the block, as Requirement.ImpliedBy does.
-	block string
-	site  site
+	block    string
+	position position
 }
 
-// placed is a declaration with the document that holds it.
-type placed[T any] struct {
+// declaredIn is a declaration with the document that holds it.
+type declaredIn[T any] struct {
 	value T
 	doc   *document
 }
@@ -46,29 +46,29 @@ type placed[T any] struct {
 // merger builds a module. Its maps give the index of each declaration by its name.
 type merger struct {
 	*module
-	providers     []placed[providerBlock]
-	resources     []placed[resource]
-	imports       []placed[importBlock]
-	requirementAt site
+	providers     []declaredIn[providerBlock]
+	resources     []declaredIn[resource]
+	imports       []declaredIn[importBlock]
+	requirementAt position
 
 	entryIndex, providerIndex, resourceIndex, callIndex map[string]int
-	nameSites                                           map[string]site
-	// holes says that some document is a template, whose branches may each declare the same thing.
-	holes bool
+	namePositions                                       map[string]position
+	// hasPlaceholders says that some document is a template, whose branches may each declare the same thing.
+	hasPlaceholders bool
 }
 
-// merge builds the module of a folder's files. partial says that there are others which could not be had.
+// merge builds the module of a folder's files. partial says that there are others that could not be read.
 func merge(files []file, engine provider.Engine, partial bool) *module {
 	m := merger{
 		module:     &module{engine: engine, files: selectFiles(files, configFile, engine), partial: partial},
 		entryIndex: map[string]int{}, providerIndex: map[string]int{}, resourceIndex: map[string]int{}, callIndex: map[string]int{},
-		nameSites: map[string]site{},
+		namePositions: map[string]position{},
 	}
 	for _, f := range m.files {
 		declared := f.doc.declarations()
-		m.faults = append(m.faults, declared.faults...)
-		m.holes = m.holes || declared.holes
-		m.partial = m.partial || declared.broken || declared.holes
+		m.problems = append(m.problems, declared.problems...)
+		m.hasPlaceholders = m.hasPlaceholders || declared.hasPlaceholders
+		m.partial = m.partial || declared.broken || declared.hasPlaceholders
 	}
 	for _, f := range m.files {
 		override := isOverride(f.name)
@@ -82,24 +82,24 @@ func merge(files []file, engine provider.Engine, partial bool) *module {
 	return m.module
 }
 
-func (m *merger) duplicate(at site, what string, first site) {
-	if !m.holes {
-		m.faults = append(m.faults, invalid(at, "%s is declared a second time, after %s", what, first).withHint("remove or rename one"))
+func (m *merger) duplicate(at position, what string, first position) {
+	if !m.hasPlaceholders {
+		m.problems = append(m.problems, invalid(at, "%s is declared a second time, after %s", what, first).withHint("remove or rename one"))
 	}
 }
 
-func (m *merger) baseless(at site, what string) {
+func (m *merger) nothingToOverride(at position, what string) {
 	if !m.partial {
-		m.faults = append(m.faults, invalid(at, "there is no %s to override", what).withHint("declare it in a file that is not an override"))
+		m.problems = append(m.problems, invalid(at, "there is no %s to override", what).withHint("declare it in a file that is not an override"))
 	}
 }
 
 func (m *merger) addEntries(doc *document, override bool) {
 	for _, block := range doc.declarations().requirementBlocks {
-		if at := doc.at(block.line); !override && m.requirementAt == (site{}) {
+		if at := doc.at(block.line); !override && m.requirementAt == (position{}) {
 			m.requirementAt = at
-		} else if !override && !m.holes {
-			m.faults = append(m.faults, invalid(at, "a module may have one required_providers block, and there is another at %s", m.requirementAt).withHint("join them"))
+		} else if !override && !m.hasPlaceholders {
+			m.problems = append(m.problems, invalid(at, "a module may have one required_providers block, and there is another at %s", m.requirementAt).withHint("join them"))
 		}
 		for _, e := range block.entries {
 			i, exists := m.entryIndex[e.name]
@@ -110,14 +110,14 @@ func (m *merger) addEntries(doc *document, override bool) {
 			case override:
 				// The engines check an entry before they replace it.
 				if old := m.entries[i]; !old.isDynamic() {
-					m.faults = append(m.faults, checkEntry(old, m.engine)...)
+					m.problems = append(m.problems, checkEntry(old, m.engine)...)
 				}
 				m.entries[i] = e
-			case m.holes:
-				m.faults = append(m.faults, wrapperDecides(e.site, "which entry for "+strconv.Quote(e.name)+" counts"))
-				m.entries[i] = &entry{name: e.name, site: e.site, malformed: true}
+			case m.hasPlaceholders:
+				m.problems = append(m.problems, unknownUntilRun(e.position, "which entry for "+strconv.Quote(e.name)+" counts"))
+				m.entries[i] = &entry{name: e.name, position: e.position, malformed: true}
 			case doc.json:
-				m.duplicate(e.site, "provider "+strconv.Quote(e.name), m.entries[i].site)
+				m.duplicate(e.position, "provider "+strconv.Quote(e.name), m.entries[i].position)
 			}
 		}
 	}
@@ -139,10 +139,10 @@ func (m *merger) addProviders(doc *document, override bool) {
 		case exists:
 			m.duplicate(doc.at(block.line), "provider "+strconv.Quote(key), m.providers[i].doc.at(m.providers[i].value.line))
 		case override && block.alias != "":
-			m.baseless(doc.at(block.line), "provider "+strconv.Quote(key))
+			m.nothingToOverride(doc.at(block.line), "provider "+strconv.Quote(key))
 		}
 		m.providerIndex[key] = len(m.providers)
-		m.providers = append(m.providers, placed[providerBlock]{block, doc})
+		m.providers = append(m.providers, declaredIn[providerBlock]{block, doc})
 	}
 }
 
@@ -154,22 +154,22 @@ func (m *merger) addResources(doc *document, override bool) {
 		}
 		switch i, exists := m.resourceIndex[r.key]; {
 		case override && !exists:
-			m.baseless(doc.at(r.line), r.header())
+			m.nothingToOverride(doc.at(r.line), r.header())
 		case override && r.provider != "":
-			m.resources[i] = placed[resource]{r, doc}
+			m.resources[i] = declaredIn[resource]{r, doc}
 		case exists && !override:
 			m.duplicate(doc.at(r.line), r.header(), m.resources[i].doc.at(m.resources[i].value.line))
-			m.resources = append(m.resources, placed[resource]{r, doc})
+			m.resources = append(m.resources, declaredIn[resource]{r, doc})
 		case !override:
 			m.resourceIndex[r.key] = len(m.resources)
-			m.resources = append(m.resources, placed[resource]{r, doc})
+			m.resources = append(m.resources, declaredIn[resource]{r, doc})
 		}
 	}
 	for _, block := range doc.declarations().imports {
 		if override {
-			m.faults = append(m.faults, invalid(doc.at(block.line), "an import block cannot stand in an override file"))
+			m.problems = append(m.problems, invalid(doc.at(block.line), "an import block is not allowed in an override file"))
 		}
-		m.imports = append(m.imports, placed[importBlock]{block, doc})
+		m.imports = append(m.imports, declaredIn[importBlock]{block, doc})
 	}
 }
 
@@ -177,7 +177,7 @@ func (m *merger) addCalls(doc *document, override bool) {
 	for _, c := range doc.declarations().calls {
 		switch i, exists := m.callIndex[c.name]; {
 		case override && !exists:
-			m.baseless(c.site, "module "+strconv.Quote(c.name))
+			m.nothingToOverride(c.position, "module "+strconv.Quote(c.name))
 		case override:
 			if c.source.set {
 				m.calls[i].source = c.source
@@ -186,7 +186,7 @@ func (m *merger) addCalls(doc *document, override bool) {
 				m.calls[i].version = c.version
 			}
 		case exists:
-			m.duplicate(c.site, "module "+strconv.Quote(c.name), m.calls[i].site)
+			m.duplicate(c.position, "module "+strconv.Quote(c.name), m.calls[i].position)
 			m.calls = append(m.calls, c)
 		default:
 			m.callIndex[c.name] = len(m.calls)
@@ -202,13 +202,13 @@ func (m *merger) checkNames(doc *document, override bool) {
 		return kind + " " + strconv.Quote(name)
 	}
 	for named := range doc.declarations().names.all {
-		switch first, exists := m.nameSites[named.key]; {
+		switch first, exists := m.namePositions[named.key]; {
 		case override && !exists:
-			m.baseless(doc.at(named.line), describe(named.key))
+			m.nothingToOverride(doc.at(named.line), describe(named.key))
 		case !override && exists:
 			m.duplicate(doc.at(named.line), describe(named.key), first)
 		case !override:
-			m.nameSites[named.key] = doc.at(named.line)
+			m.namePositions[named.key] = doc.at(named.line)
 		}
 	}
 }
@@ -219,7 +219,7 @@ func (m *merger) findUses() {
 	add := func(name, blockType, label string, doc *document, line int) {
 		if _, known := named[name]; !known {
 			named[name] = -1
-			m.implied = append(m.implied, use{name: name, block: blockType + " " + strconv.Quote(label), site: doc.at(line)})
+			m.implied = append(m.implied, use{name: name, block: blockType + " " + strconv.Quote(label), position: doc.at(line)})
 		}
 	}
 	for _, p := range m.providers {

@@ -82,7 +82,7 @@ func TestInvalidConfiguration(t *testing.T) {
 		one("built-in with version", requires(`terraform = "1"`), "a.tf:3: invalid: the built-in provider has no versions"),
 		one("two blocks", requires()+requires(), "a.tf:7: invalid: a module may have one required_providers block, and there is another at a.tf:2"),
 		one("labels", `resource "a_x" {}`, "a.tf:1: invalid: a resource block takes two labels, not 1"),
-		one("stray argument", `region = "x"`, `a.tf:1: invalid: the argument "region" stands outside any block`),
+		one("stray argument", `region = "x"`, `a.tf:1: invalid: the argument "region" is outside any block`),
 		one("duplicate", uses("a")+uses("a"), "a.tf:1: hashicorp/a", `a.tf:2: invalid: resource "a_x" "a" is declared a second time, after a.tf:1`),
 		one("duplicate variable", "variable \"v\" {}\noutput \"v\" {}\nvariable \"v\" {}", `a.tf:3: invalid: variable "v" is declared a second time, after a.tf:1`),
 		one("duplicate local", "locals { v = 1 }\nlocals { v = 2 }", `a.tf:2: invalid: local "v" is declared a second time, after a.tf:1`),

@@ -9,30 +9,30 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// need is a Requirement, as yet without the calls that lead to it.
+// need is a Requirement without the calls that lead to it.
 type need struct {
 	address     provider.Address
 	constraints provider.Constraints
 	name        string
 	impliedBy   string
-	site        site
+	position    position
 }
 
 // needs are what one module requires by itself.
 type needs struct {
-	list   []need
-	faults []fault
-	// addresses has a key for each local name. The zero Address is one that could not be told.
+	list     []need
+	problems []moduleProblem
+	// addresses has a key for each local name. The zero Address is one that could not be determined.
 	addresses map[string]provider.Address
 }
 
-// resolver gives the text of a setting. what names the setting for a fault.
-type resolver func(s setting, what string) (string, *fault)
+// resolver gives the text of a setting. what names the setting in a problem's message.
+type resolver func(s setting, what string) (string, *moduleProblem)
 
 // fixedText is the resolver for settings that hold no expression.
-func fixedText(s setting, what string) (string, *fault) {
+func fixedText(s setting, what string) (string, *moduleProblem) {
 	if isUnknown(s.text) {
-		return "", new(wrapperDecides(s.site, what))
+		return "", new(unknownUntilRun(s.position, what))
 	}
 	return s.text, nil
 }
@@ -47,7 +47,7 @@ func (m *module) needs(resolve resolver) needs {
 	}
 	return m.fixedNeeds.Get(func() needs {
 		computed := m.computeNeeds(fixedText)
-		return needs{list: slices.Clone(computed.list), faults: computed.faults}
+		return needs{list: slices.Clone(computed.list), problems: computed.problems}
 	})
 }
 
@@ -66,35 +66,35 @@ func (m *module) computeNeeds(resolve resolver) needs {
 }
 
 // checkEntry returns what is wrong with an entry that holds no expression.
-func checkEntry(e *entry, engine provider.Engine) []fault {
+func checkEntry(e *entry, engine provider.Engine) []moduleProblem {
 	n := needs{addresses: map[string]provider.Address{}}
 	n.addEntry(e, engine, fixedText)
-	return slices.DeleteFunc(n.faults, func(f fault) bool { return f.unread })
+	return slices.DeleteFunc(n.problems, func(f moduleProblem) bool { return f.unread })
 }
 
 func (n *needs) addEntry(e *entry, engine provider.Engine, resolve resolver) {
 	n.addresses[e.name] = provider.Address{}
-	address, failure := impliedAddress(e.name, engine, e.site)
-	if failure == nil && e.source.set {
-		address, failure = declaredAddress(e, engine, resolve)
+	address, problem := impliedAddress(e.name, engine, e.position)
+	if problem == nil && e.source.set {
+		address, problem = declaredAddress(e, engine, resolve)
 	}
-	if failure != nil {
-		n.faults = append(n.faults, *failure)
+	if problem != nil {
+		n.problems = append(n.problems, *problem)
 	}
-	if failure != nil || e.malformed {
+	if problem != nil || e.malformed {
 		return
 	}
 	n.addresses[e.name] = address
-	n.add(need{address: address, name: e.name, site: e.site}, e.version, resolve)
+	n.add(need{address: address, name: e.name, position: e.position}, e.version, resolve)
 }
 
 func (n *needs) addUse(u use, engine provider.Engine) {
-	address, failure := impliedAddress(u.name, engine, u.site)
-	if n.addresses[u.name] = address; failure != nil {
-		n.faults = append(n.faults, *failure)
+	address, problem := impliedAddress(u.name, engine, u.position)
+	if n.addresses[u.name] = address; problem != nil {
+		n.problems = append(n.problems, *problem)
 		return
 	}
-	n.add(need{address: address, name: u.name, impliedBy: u.block, site: u.site}, setting{}, nil)
+	n.add(need{address: address, name: u.name, impliedBy: u.block, position: u.position}, setting{}, nil)
 }
 
 // addVersion adds the version of a provider block whose name is accounted for.
@@ -104,33 +104,33 @@ func (n *needs) addVersion(block providerBlock) {
 	}
 }
 
-// addTestProvider adds a test file's provider block, which only OpenTofu heeds.
+// addTestProvider adds a test file's provider block, which only OpenTofu takes into account.
 func (n *needs) addTestProvider(block providerBlock, doc *document, engine provider.Engine) {
 	if engine != provider.OpenTofu {
 		if block.version.set {
-			n.faults = append(n.faults, invalid(block.version.site, "Terraform takes no version in a test's provider block").withHint("move it to required_providers"))
+			n.problems = append(n.problems, invalid(block.version.position, "Terraform takes no version in a test's provider block").withHint("move it to required_providers"))
 		}
 		return
 	}
 	if _, known := n.addresses[block.name]; !known {
-		n.addUse(use{name: block.name, block: "provider " + strconv.Quote(block.name), site: doc.at(block.line)}, engine)
+		n.addUse(use{name: block.name, block: "provider " + strconv.Quote(block.name), position: doc.at(block.line)}, engine)
 	}
 	if block.version.set {
 		n.addVersion(block)
 	}
 }
 
-// add keeps a need even if its version is faulty: the provider is needed all the same.
+// add keeps a need even if its version is invalid, since the provider is still required.
 func (n *needs) add(next need, version setting, resolve resolver) {
 	if version.set {
-		next.site = version.site
-		text, failure := resolve(version, "the version of provider "+strconv.Quote(next.name))
-		if failure == nil {
-			next.constraints, failure = parseConstraints(text, next)
-			failure = version.discreetly(failure)
+		next.position = version.position
+		text, problem := resolve(version, "the version of provider "+strconv.Quote(next.name))
+		if problem == nil {
+			next.constraints, problem = parseConstraints(text, next)
+			problem = version.withoutValue(problem)
 		}
-		if failure != nil {
-			n.faults = append(n.faults, *failure)
+		if problem != nil {
+			n.problems = append(n.problems, *problem)
 		}
 	}
 	if !next.address.IsBuiltIn() {
@@ -138,39 +138,39 @@ func (n *needs) add(next need, version setting, resolve resolver) {
 	}
 }
 
-func parseConstraints(text string, of need) (provider.Constraints, *fault) {
-	// Far above real use, and it keeps the library's slow parser from being a trap.
+func parseConstraints(text string, of need) (provider.Constraints, *moduleProblem) {
+	// The limit is far above real use, and bounds the time that the library's slow parser takes.
 	const maxLength = 4096
 	if of.address.IsBuiltIn() {
-		return provider.Constraints{}, new(invalid(of.site, "the built-in provider has no versions").withHint("remove the version"))
+		return provider.Constraints{}, new(invalid(of.position, "the built-in provider has no versions").withHint("remove the version"))
 	}
 	if len(text) > maxLength {
-		return provider.Constraints{}, new(unread(of.site, "the version constraint is longer than the limit of %d bytes", maxLength))
+		return provider.Constraints{}, new(unread(of.position, "the version constraint is longer than the limit of %d bytes", maxLength))
 	}
 	constraints, err := provider.ParseConstraints(text)
 	if err != nil {
-		return provider.Constraints{}, new(invalid(of.site, "%v", err))
+		return provider.Constraints{}, new(invalid(of.position, "%v", err))
 	}
 	return constraints, nil
 }
 
-func declaredAddress(e *entry, engine provider.Engine, resolve resolver) (provider.Address, *fault) {
-	text, failure := resolve(e.source, "the source of provider "+strconv.Quote(e.name))
-	if failure != nil {
-		return provider.Address{}, failure
+func declaredAddress(e *entry, engine provider.Engine, resolve resolver) (provider.Address, *moduleProblem) {
+	text, problem := resolve(e.source, "the source of provider "+strconv.Quote(e.name))
+	if problem != nil {
+		return provider.Address{}, problem
 	}
 	address, err := provider.ParseAddress(text, engine)
 	if err != nil {
-		return provider.Address{}, e.source.discreetly(new(invalid(e.source.site, "%v", err)))
+		return provider.Address{}, e.source.withoutValue(new(invalid(e.source.position, "%v", err)))
 	}
 	return address, nil
 }
 
 // impliedAddress checks a local name, and returns the provider that it stands for without a source.
-func impliedAddress(name string, engine provider.Engine, at site) (provider.Address, *fault) {
+func impliedAddress(name string, engine provider.Engine, at position) (provider.Address, *moduleProblem) {
 	switch {
 	case isUnknown(name):
-		return provider.Address{}, new(wrapperDecides(at, "the block's provider"))
+		return provider.Address{}, new(unknownUntilRun(at, "the block's provider"))
 	case name == provider.BuiltIn().Type:
 		return provider.BuiltIn(), nil
 	case !IsLocalName(name):

@@ -20,7 +20,7 @@ type fetched struct {
 }
 
 // prefetch gets and parses the remote modules of one level in parallel.
-func (w *walk) prefetch(ctx context.Context, calls []pending) {
+func (w *walk) prefetch(ctx context.Context, calls []pendingCall) {
 	var group errgroup.Group
 	group.SetLimit(parallelFetches)
 	for _, c := range calls[:min(len(calls), MaxModules)] {
@@ -29,7 +29,7 @@ func (w *walk) prefetch(ctx context.Context, calls []pending) {
 		}
 		group.Go(func() error {
 			if found := w.fetch(ctx, c.source); found.err == nil {
-				found.place.module(found.dir, w.root.Engine)
+				found.sourceTree.module(found.dir, w.root.Engine)
 			}
 			return nil
 		})
@@ -48,27 +48,27 @@ func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
 			return fetched{err: err}
 		}
 		id := cmp.Or(pkg.ID, shownSource(source.Text))
-		in := w.loader.packages.Get(id, func() *place { return &place{id: id, files: pkg.Files} })
+		in := w.loader.packages.Get(id, func() *sourceTree { return &sourceTree{id: id, files: pkg.Files} })
 		found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
 		if found.err != nil {
-			return fetched{err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "mend what follows // in the source"}}
+			return fetched{err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "fix what follows // in the source"}}
 		}
 		return fetched{location: location{in, found.path}, version: pkg.Version}
 	})
 }
 
-func (p pending) fetchFault(err error) fault {
-	failure, ok := errors.AsType[*FetchError](err)
+func (p pendingCall) fetchProblem(err error) moduleProblem {
+	fetchErr, ok := errors.AsType[*FetchError](err)
 	if !ok {
-		failure = &FetchError{Cause: err.Error()}
+		fetchErr = &FetchError{Cause: err.Error()}
 	}
-	verdict := "was not read"
-	if failure.Invalid {
-		verdict = "cannot be installed"
+	state := "was not read"
+	if fetchErr.Invalid {
+		state = "cannot be installed"
 	}
-	f := fault{site: p.site, message: fmt.Sprintf("%s (%s) %s: %s", p.what, p.shown, verdict, failure.Cause), hint: failure.Hint, unread: !failure.Invalid}
-	if failure.Blocked {
-		f.blocker = failure.Cause
+	f := moduleProblem{position: p.position, message: fmt.Sprintf("%s (%s) %s: %s", p.what, p.shown, state, fetchErr.Cause), hint: fetchErr.Hint, unread: !fetchErr.Invalid}
+	if fetchErr.Blocked {
+		f.blocker = fetchErr.Cause
 	}
 	return f
 }

@@ -83,7 +83,7 @@ func (r reader) providerArgument(block syntax.Block) string {
 func (r reader) readImport(block syntax.Block) {
 	to, _ := block.Attribute("to")
 	if isUnknown(to.Value.Text) {
-		r.report(wrapperDecides(r.doc.at(to.Line), "the import's target"))
+		r.report(unknownUntilRun(r.doc.at(to.Line), "the import's target"))
 		return
 	}
 	names := referenceNames(to.Value)

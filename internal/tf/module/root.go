@@ -1,6 +1,6 @@
-// Package module computes which providers a root needs, through its whole tree
-// of modules, as the engines' init does. It reads only the fs.FS and the
-// Fetcher that it is given.
+// Package module works out which providers and versions a root module requires.
+// Like init, it reads the root's files and follows every module call, local or
+// remote. Start at Loader.Tree. It reads only the fs.FS and the Fetcher that it is given.
 package module
 
 import (
@@ -28,10 +28,10 @@ type Root struct {
 	// Inputs are variable values that the wrapper passes, as TF_VAR_ does.
 	Inputs map[string]cty.Value
 	// Merged groups folders that a wrapper's build merges into one. A local
-	// call into any folder of a group is sought in each of them, in order.
+	// call into any folder of a group is looked for in each of them, in order.
 	Merged [][]string
 	// Problems and Unread are what was wrong with the wrapper's own files, and
-	// what they did not tell. They pass into the Tree.
+	// what could not be read in them. They pass into the Tree.
 	Problems []syntax.Problem
 	Unread   []syntax.Problem
 }
@@ -53,11 +53,11 @@ type Generated struct {
 	// Pos is where the first line of Content is written in the wrapper's file.
 	Pos syntax.Pos
 	// Verbatim says that the lines of Content follow those of the wrapper's
-	// file one for one. Otherwise every line counts as standing at Pos.
+	// file one for one. Otherwise every line is reported at Pos.
 	Verbatim bool
 }
 
-// UnknownText stands in Generated.Content for text that only running the
-// wrapper could tell. It is a valid identifier, so the rest still parses. A
+// UnknownText stands in Generated.Content for text that is known only once
+// the wrapper has run. It is a valid identifier, so the rest still parses. A
 // requirement or module source that holds it is unread.
 const UnknownText = "lock_guard_unknown"

@@ -15,37 +15,39 @@ import (
 // maxReferenceDepth bounds a chain of locals and variables that refer to one another.
 const maxReferenceDepth = 500
 
-// gap says why a value is not known.
-type gap struct {
+// unknownReason says why a value is not known.
+type unknownReason struct {
 	cause, hint string
 	// invalid says that the engine would not know it either.
 	invalid bool
 }
 
-// outcome is a value, or the gap in its place.
+// outcome is a value, or the reason why it is not known.
 type outcome struct {
-	value cty.Value
-	gap   *gap
+	value      cty.Value
+	whyUnknown *unknownReason
 }
 
-func unknown(g gap) outcome { return outcome{value: cty.DynamicVal, gap: &g} }
+func unknown(reason unknownReason) outcome {
+	return outcome{value: cty.DynamicVal, whyUnknown: &reason}
+}
 
 // text resolves a setting of the instance's module.
-func (in *instance) text(s setting, what string) (string, *fault) {
+func (in *instance) text(s setting, what string) (string, *moduleProblem) {
 	if s.expr == nil {
 		return fixedText(s, what)
 	}
 	result := in.evaluate(s.expr)
 	text, isText := asText(result.value)
 	switch {
-	case result.gap != nil:
-		failure := invalid(s.site, "%s cannot be told: %s", what, result.gap.cause).withHint(result.gap.hint)
-		failure.unread = !result.gap.invalid
-		return "", &failure
+	case result.whyUnknown != nil:
+		problem := invalid(s.position, "%s cannot be determined: %s", what, result.whyUnknown.cause).withHint(result.whyUnknown.hint)
+		problem.unread = !result.whyUnknown.invalid
+		return "", &problem
 	case isUnknown(text):
-		return "", new(wrapperDecides(s.site, what))
+		return "", new(unknownUntilRun(s.position, what))
 	case !isText && !result.value.IsNull():
-		return "", new(invalid(s.site, "%s must be a string", what))
+		return "", new(invalid(s.position, "%s must be a string", what))
 	}
 	return text, nil
 }
@@ -53,31 +55,31 @@ func (in *instance) text(s setting, what string) (string, *fault) {
 func (in *instance) evaluateLazily(e *expression) outcome {
 	p := e.parse()
 	if p.problem != nil {
-		return unknown(gap{cause: p.problem.Message, hint: p.problem.Hint})
+		return unknown(unknownReason{cause: p.problem.Message, hint: p.problem.Hint})
 	}
 	return in.evaluate(p.tree)
 }
 
-// evaluate works out just the locals and variables that tree refers to. A gap
-// among them does no harm if the result does not depend on it.
+// evaluate works out just the locals and variables that tree refers to. An unknown one
+// does no harm if the result does not depend on it.
 func (in *instance) evaluate(tree hclsyntax.Expression) outcome {
 	w := in.walk
 	if w.budget.Exhausted() || w.referenceDepth >= maxReferenceDepth {
-		return unknown(gap{cause: "its locals and variables take too much work to evaluate", hint: "simplify them"})
+		return unknown(unknownReason{cause: "its locals and variables take too much work to evaluate", hint: "simplify them"})
 	}
 	w.referenceDepth++
 	defer func() { w.referenceDepth-- }()
 
-	var firstGap *gap
+	var firstReason *unknownReason
 	objects := map[string]map[string]cty.Value{}
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: w.loader.functions()}
 	for _, traversal := range tree.Variables() {
 		root, name := traversal.RootName(), secondName(traversal)
 		found := in.lookUp(root, name)
-		if found.gap != nil && found.gap.invalid {
+		if found.whyUnknown != nil && found.whyUnknown.invalid {
 			return found
 		}
-		firstGap = cmp.Or(firstGap, found.gap)
+		firstReason = cmp.Or(firstReason, found.whyUnknown)
 		switch {
 		case name == "":
 			ctx.Variables[root] = cty.DynamicVal
@@ -95,11 +97,11 @@ func (in *instance) evaluate(tree hclsyntax.Expression) outcome {
 	value, problem := w.budget.Evaluate(tree, ctx)
 	switch {
 	case problem != nil && w.readEnvironment:
-		return unknown(gap{cause: problem.Message})
+		return unknown(unknownReason{cause: problem.Message})
 	case problem != nil:
-		return unknown(gap{cause: problem.Message, hint: problem.Hint})
+		return unknown(unknownReason{cause: problem.Message, hint: problem.Hint})
 	case !value.IsWhollyKnown():
-		return outcome{value: value, gap: cmp.Or(firstGap, &gap{cause: "its value is not known before the engine runs"})}
+		return outcome{value: value, whyUnknown: cmp.Or(firstReason, &unknownReason{cause: "its value is not known before the engine runs"})}
 	}
 	return outcome{value: value}
 }
@@ -128,7 +130,7 @@ func (in *instance) lookUp(root, name string) outcome {
 	if in.known == nil {
 		in.known = map[string]outcome{}
 	}
-	in.known[reference] = unknown(gap{cause: reference + " depends on itself", invalid: true})
+	in.known[reference] = unknown(unknownReason{cause: reference + " depends on itself", invalid: true})
 	found := in.compute(root, name)
 	in.known[reference] = found
 	return found
@@ -138,7 +140,7 @@ func (in *instance) compute(root, name string) outcome {
 	reference := syntax.Shorten(root + "." + name)
 	switch {
 	case isUnknown(reference):
-		return unknown(gap{cause: "it depends on what the wrapper fills in", hint: "write it out as plain text"})
+		return unknown(unknownReason{cause: "it depends on what the wrapper fills in", hint: "write it out as plain text"})
 	case root == "var":
 		return in.variable(name)
 	case root == "local":
@@ -148,16 +150,16 @@ func (in *instance) compute(root, name string) outcome {
 		return in.undeclared(reference)
 	case reference == "path.root":
 		return outcome{value: cty.StringVal(".")}
-	case reference == "path.module" && in.at.place == in.walk.home.place:
-		if relative, err := filepath.Rel(in.walk.home.dir, in.at.dir); err == nil {
+	case reference == "path.module" && in.at.sourceTree == in.walk.workDir.sourceTree:
+		if relative, err := filepath.Rel(in.walk.workDir.dir, in.at.dir); err == nil {
 			return outcome{value: cty.StringVal(filepath.ToSlash(relative))}
 		}
 	case root != "path" && root != "terraform" && root != "tofu":
-		return unknown(gap{cause: fmt.Sprintf("%s has no value while modules are installed", reference), hint: "use locals and variables only", invalid: true})
+		return unknown(unknownReason{cause: fmt.Sprintf("%s has no value while modules are installed", reference), hint: "use locals and variables only", invalid: true})
 	}
-	return unknown(gap{cause: reference + " is known only when the engine runs"})
+	return unknown(unknownReason{cause: reference + " is known only when the engine runs"})
 }
 
 func (in *instance) undeclared(reference string) outcome {
-	return unknown(gap{cause: reference + " is not declared", invalid: !in.module.partial})
+	return unknown(unknownReason{cause: reference + " is not declared", invalid: !in.module.partial})
 }

@@ -19,8 +19,8 @@ func TestComputedSources(t *testing.T) {
 	}
 	byVariable := calls("m", `"./${var.v}"`) + "variable \"v\" {\n  const = true\n  default = \"a\"\n}\n"
 	a, b := []string{"a/a.tf:1: hashicorp/a <m"}, []string{"b/a.tf:1: hashicorp/b <m"}
-	cannot := func(verdict, cause string) []string {
-		return []string{fmt.Sprintf(`a.tf:2: %s: the source of module "m" cannot be told: %s`, verdict, cause)}
+	cannot := func(state, cause string) []string {
+		return []string{fmt.Sprintf(`a.tf:2: %s: the source of module "m" cannot be determined: %s`, state, cause)}
 	}
 	doubling := "locals {\nl0 = \"ab\"\n"
 	for i := range 64 {
@@ -59,7 +59,7 @@ func TestComputedSources(t *testing.T) {
 			files: files{"a.tf": requires(`a = { source = "${local.ns}/a", version = local.v }`) + "locals {\nns = \"acme\"\nv = \"~> 2\"\n}\n"},
 			want:  []string{"a.tf:3: acme/a ~> 2.0"},
 		},
-		{name: "a gap that does not matter", files: with(calls("m", `true ? "./a" : var.v`)+`variable "v" {}`, nil), root: tofu, want: a},
+		{name: "an unknown value that does not matter", files: with(calls("m", `true ? "./a" : var.v`)+`variable "v" {}`, nil), root: tofu, want: a},
 		{name: "no value", files: with(calls("m", `var.v`)+`variable "v" {}`, nil), root: tofu, want: cannot("unread", "var.v has no value")},
 		{name: "not const", files: with(calls("m", `var.v`)+`variable "v" { default = "./a" }`, nil), want: cannot("invalid", "Terraform takes var.v there only if it has const = true")},
 		{name: "a resource", files: with(calls("m", `a_x.a.id`), nil), want: cannot("invalid", "a_x.a has no value while modules are installed")},
@@ -73,7 +73,7 @@ func TestComputedSources(t *testing.T) {
 		{
 			name:  "a string that would become a huge number",
 			files: with(calls("m", `"./${length(var.v)}"`)+"variable \"v\" {\ntype = set(number)\ndefault = [\"1e99999999\"]\n}", nil),
-			root:  tofu, want: cannot("unread", "the value of var.v does not suit its type, or is too large"),
+			root:  tofu, want: cannot("unread", "the value of var.v does not match its type, or is too large"),
 		},
 		{
 			name: "a withheld variable is not used, nor is the default that it replaces", files: with(byVariable, nil),

@@ -13,20 +13,20 @@ import (
 
 // setting is a source or a version. The zero value is one that is not set.
 type setting struct {
-	site site
-	set  bool
+	position position
+	set      bool
 	// text is the value; or, if expr is set, the expression as it is written.
 	text string
 	// expr is set where the value depends on the module's locals or variables.
 	expr hclsyntax.Expression
 }
 
-// discreetly rewords a fault that quotes a computed value, which may have come from the environment.
-func (s setting) discreetly(failure *fault) *fault {
-	if failure != nil && s.expr != nil {
-		return new(invalid(s.site, "the value of %s is malformed", strings.Join(strings.Fields(s.text), " ")).withHint(entryForm))
+// withoutValue rewords a problem that quotes a computed value, which may have come from the environment.
+func (s setting) withoutValue(problem *moduleProblem) *moduleProblem {
+	if problem != nil && s.expr != nil {
+		return new(invalid(s.position, "the value of %s is malformed", strings.Join(strings.Fields(s.text), " ")).withHint(entryForm))
 	}
-	return failure
+	return problem
 }
 
 // setting reads an argument that takes a string.
@@ -49,27 +49,27 @@ func (r reader) setting(block syntax.Block, name string) setting {
 func (r reader) settingOf(attribute syntax.Attribute) setting {
 	at := r.doc.at(attribute.Line)
 	if text, ok := attribute.Value.PlainString(); ok {
-		return setting{site: at, set: true, text: strings.Clone(text)}
+		return setting{position: at, set: true, text: strings.Clone(text)}
 	}
 	if isUnknown(attribute.Value.Text) {
-		return setting{site: at, set: true, text: UnknownText}
+		return setting{position: at, set: true, text: UnknownText}
 	}
 	tree, problem := attribute.Value.Parse()
 	if problem != nil {
-		r.report(r.doc.problemFault(problem))
+		r.report(r.doc.syntaxProblem(problem))
 		return setting{}
 	}
 	return settingFrom(tree, attribute.Value.Text, at)
 }
 
 // settingFrom takes a literal's value at once, and keeps any other expression for later.
-func settingFrom(tree hclsyntax.Expression, written string, at site) setting {
+func settingFrom(tree hclsyntax.Expression, written string, at position) setting {
 	if value, ok := eval.Literal(tree); ok && value.IsNull() {
 		return setting{}
 	} else if text, isText := asText(value); ok && isText {
-		return setting{site: at, set: true, text: text}
+		return setting{position: at, set: true, text: text}
 	}
-	return setting{site: at, set: true, text: strings.Clone(written), expr: tree}
+	return setting{position: at, set: true, text: strings.Clone(written), expr: tree}
 }
 
 func asText(value cty.Value) (string, bool) {

@@ -47,11 +47,11 @@ func (s *Summary) add(doc *document) {
 func (in *instance) localFolders(calls []call, bases []location) []string {
 	var dirs []string
 	for _, c := range calls {
-		source, failure := in.text(c.source, "")
-		if failure != nil || !isLocal(source) {
+		source, problem := in.text(c.source, "")
+		if problem != nil || !isLocal(source) {
 			continue
 		}
-		if found, failure := in.walk.locateLocal(bases, pending{source: RemoteSource{Text: source}}); failure == nil {
+		if found, problem := in.walk.locateLocal(bases, pendingCall{source: RemoteSource{Text: source}}); problem == nil {
 			dirs = append(dirs, found.dir)
 		}
 	}

@@ -53,14 +53,14 @@ type Requirement struct {
 // Call is one module block, or the module of a test's run block.
 type Call struct {
 	Name string
-	// Source is as written, less any credentials.
+	// Source is as written, without any credentials.
 	Source string
 	// Version is the version that was selected for a registry module.
 	Version string
 	Pos     syntax.Pos
 }
 
-// Summary is what one folder's own files show, for telling roots from modules.
+// Summary is what one folder's own files show, for distinguishing roots from modules.
 type Summary struct {
 	// Backend says that there is a backend or cloud block.
 	Backend bool

@@ -16,7 +16,7 @@ type values struct {
 	variables, calls map[string]arguments
 	// assigned are the arguments of a tfvars file.
 	assigned arguments
-	failure  *fault
+	problem  *moduleProblem
 }
 
 type arguments map[string]*expression
@@ -73,9 +73,9 @@ func overlay(blocks map[string]arguments, label string, more arguments) {
 
 func (d *document) values() *values {
 	return d.valued.Get(func() *values {
-		body, failure := d.outline()
+		body, problem := d.outline()
 		found := newValues()
-		found.failure, found.assigned = failure, argumentsOf(body.Body, true)
+		found.problem, found.assigned = problem, argumentsOf(body.Body, true)
 		for _, block := range body.Blocks {
 			switch {
 			case block.Type == "locals":

@@ -10,13 +10,13 @@ import (
 )
 
 func (in *instance) variable(name string) outcome {
-	in.walk.noteVariable(in.module, name)
+	in.walk.addKeyVariable(in.module, name)
 	declared, ok := in.module.values().variables[name]
 	if !ok {
 		return in.undeclared("var." + name)
 	}
 	if in.module.engine != provider.OpenTofu && !in.walk.lenient && !isWord(declared["const"], "true") {
-		return unknown(gap{
+		return unknown(unknownReason{
 			cause:   fmt.Sprintf("Terraform takes var.%s there only if it has const = true", name),
 			hint:    "add that, or set the engine to opentofu",
 			invalid: true,
@@ -26,19 +26,19 @@ func (in *instance) variable(name string) outcome {
 	given, isGiven := in.given(name, wanted.constraint)
 	if !isGiven || given.value.IsNull() && isWord(declared["nullable"], "false") {
 		if declared["default"] == nil {
-			return unknown(gap{
+			return unknown(unknownReason{
 				cause: fmt.Sprintf("var.%s has no value", name),
 				hint:  fmt.Sprintf("give it a default, or set it in terraform.tfvars or as TF_VAR_%s", name),
 			})
 		}
 		given = in.evaluateLazily(declared["default"])
 	}
-	if given.gap != nil {
+	if given.whyUnknown != nil {
 		return given
 	}
 	value, ok := wanted.apply(given.value, &in.walk.budget)
 	if !ok {
-		return unknown(gap{cause: fmt.Sprintf("the value of var.%s does not suit its type, or is too large", name)})
+		return unknown(unknownReason{cause: fmt.Sprintf("the value of var.%s does not match its type, or is too large", name)})
 	}
 	return outcome{value: value}
 }
@@ -63,19 +63,19 @@ func (in *instance) given(name string, wanted cty.Type) (outcome, bool) {
 func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 	w := in.walk
 	for _, f := range slices.Backward(w.valueFiles) {
-		w.read(f.doc.place, f.linksAndTarget()...)
+		w.read(f.doc.sourceTree, f.linksAndTarget()...)
 		found := f.doc.values()
-		if found.failure != nil {
-			return unknown(gap{cause: fmt.Sprintf("%s: %s", found.failure.site, found.failure.message), hint: found.failure.hint}), true
+		if found.problem != nil {
+			return unknown(unknownReason{cause: fmt.Sprintf("%s: %s", found.problem.position, found.problem.message), hint: found.problem.hint}), true
 		}
 		if assigned := found.assigned[name]; assigned != nil {
 			return in.evaluateLazily(assigned), true
 		}
 	}
 	if w.loader.config.Withheld["TF_VAR_"+name] {
-		return unknown(gap{
+		return unknown(unknownReason{
 			cause: fmt.Sprintf("the value of TF_VAR_%s is not used, as it could be a secret", name),
-			hint:  "if it is none, put it in terraform.tfvars or in a default",
+			hint:  "if it is not a secret, put it in terraform.tfvars or in a default",
 		}), true
 	}
 	if text, ok := w.loader.config.Env["TF_VAR_"+name]; ok {
@@ -89,7 +89,7 @@ func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 	}
 	input, ok := w.root.Inputs[name]
 	if ok && !input.IsWhollyKnown() {
-		return outcome{value: input, gap: &gap{cause: fmt.Sprintf("the wrapper's input %s is known only once it has run", name)}}, true
+		return outcome{value: input, whyUnknown: &unknownReason{cause: fmt.Sprintf("the wrapper's input %s is known only once it has run", name)}}, true
 	}
 	return outcome{value: input}, ok
 }

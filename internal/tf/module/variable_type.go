@@ -53,7 +53,7 @@ func (t *variableType) measure(tree hclsyntax.Expression) (safe bool) {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) > 1 {
 			value, problem := budget.Evaluate(call.Args[1], nil)
 			safe = safe && problem == nil && !t.overflows(value)
-			t.steps += eval.Weigh(value)
+			t.steps += eval.Cost(value)
 		}
 		return nil
 	})
@@ -70,7 +70,7 @@ func (t variableType) apply(value cty.Value, budget *eval.Budget) (cty.Value, bo
 	}
 	steps := t.steps
 	if t.defaults != nil {
-		steps = int(min(int64(steps)*int64(eval.Weigh(value)), eval.MaxSteps+1))
+		steps = int(min(int64(steps)*int64(eval.Cost(value)), eval.MaxSteps+1))
 	}
 	if !budget.Spend(steps) || t.overflows(value) {
 		return cty.DynamicVal, false

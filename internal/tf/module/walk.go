@@ -9,7 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// The limits on one root's tree. Each lies far above real use.
+// The limits on one root's tree. Each is far above real use.
 const (
 	// MaxDepth bounds a chain of module calls.
 	MaxDepth = 100
@@ -29,10 +29,10 @@ type walk struct {
 	root   Root
 	// lenient lets every variable have its value, whatever the engine.
 	lenient bool
-	// home is the folder in which the engine runs.
-	home       location
+	// workDir is the folder in which the engine runs.
+	workDir    location
 	valueFiles []file
-	// sourceMissing says that the root is built from a module that could not be had.
+	// sourceMissing says that the root is built from a module that could not be read.
 	sourceMissing bool
 	reads         map[string]bool
 	fetched       memo.Map[RemoteSource, fetched]
@@ -41,8 +41,8 @@ type walk struct {
 	referenceDepth int
 	// readEnvironment says that values may hold secrets, which no message may show.
 	readEnvironment bool
-	// telling holds, for each module, the variables on which a source or version was seen to depend.
-	telling map[*module]map[string]bool
+	// keyVariables holds, for each module, the variables on which a source or version was seen to depend.
+	keyVariables map[*module]map[string]bool
 
 	pass
 }
@@ -52,9 +52,9 @@ type pass struct {
 	instances    []*instance
 	byKey        map[instanceKey]*instance
 	declarations int
-	// reused says that a call was taken to be like an earlier one, and learnt
-	// that a variable was found to be telling. Together, they call for another pass.
-	reused, learnt bool
+	// reused says that a call was taken to be like an earlier one, and newKeyVariable
+	// that keyVariables has grown. If both hold, two calls may have been wrongly merged.
+	reused, newKeyVariable bool
 
 	requirements     []Requirement
 	listed           map[requirementKey]bool
@@ -63,90 +63,90 @@ type pass struct {
 
 type instanceKey struct {
 	module *module
-	// arguments spells the values of the module's telling variables.
+	// arguments holds the values of the module's key variables, as text.
 	arguments string
 }
 
 type requirementKey struct {
-	site        site
+	position    position
 	name        string
 	address     provider.Address
 	constraints string
 }
 
 func (l *Loader) newWalk(root Root) *walk {
-	return &walk{loader: l, root: root, reads: map[string]bool{}, telling: map[*module]map[string]bool{}}
+	return &walk{loader: l, root: root, reads: map[string]bool{}, keyVariables: map[*module]map[string]bool{}}
 }
 
 // run reads the tree. Calls of one module count as one unless they differ in a
-// telling variable; which those are shows only on the way, so it may start again.
+// key variable. Those are found only while reading, so it may have to start again.
 func (w *walk) run(ctx context.Context, built assembly) {
 	for passes := 1; ; passes++ {
 		w.pass = pass{byKey: map[instanceKey]*instance{}, listed: map[requirementKey]bool{}}
 		root := w.rootInstance(built)
-		root.report(built.faults...)
+		root.report(built.problems...)
 		calls := append(root.visit(built.bases), root.visitTests(built)...)
 		for len(calls) > 0 {
 			calls = w.descend(ctx, calls)
 		}
-		if !w.reused || !w.learnt {
+		if !w.reused || !w.newKeyVariable {
 			w.reportCycles()
 			return
 		}
 		if passes == maxPasses {
-			root.report(unread(site{pos: built.anchor}, "the modules' sources depend on their callers' values in too many ways to follow"))
+			root.report(unread(position{pos: built.anchor}, "the modules' sources depend on their callers' values in too many ways to follow"))
 			return
 		}
 	}
 }
 
 func (w *walk) rootInstance(built assembly) *instance {
-	root := &instance{walk: w, module: built.module, at: w.home, exit: built.exit}
+	root := &instance{walk: w, module: built.module, at: w.workDir, repositoryPos: built.repositoryPos}
 	w.instances = append(w.instances, root)
 	return root
 }
 
 // descend visits the modules of one level's calls, and returns the next level's.
-func (w *walk) descend(ctx context.Context, calls []pending) []pending {
+func (w *walk) descend(ctx context.Context, calls []pendingCall) []pendingCall {
 	w.prefetch(ctx, calls)
-	var next []pending
+	var next []pendingCall
 	for _, c := range calls {
-		child, failure := w.instantiate(ctx, c)
-		if failure != nil {
-			c.caller.report(*failure)
+		child, problem := w.instantiate(ctx, c)
+		if problem != nil {
+			c.caller.report(*problem)
 			continue
 		}
-		key := instanceKey{module: child.module, arguments: child.spellArguments()}
+		key := instanceKey{module: child.module, arguments: child.argumentsKey()}
 		earlier, seen := w.byKey[key]
 		switch {
 		case seen:
 			w.reused, child = true, earlier
 		case child.depth > MaxDepth:
-			c.caller.report(unread(c.site, "%s was not read: it lies deeper than the limit of %d calls", c.what, MaxDepth))
+			c.caller.report(unread(c.position, "%s was not read: it is nested deeper than the limit of %d calls", c.what, MaxDepth))
 			continue
 		case len(w.instances) >= MaxModules || w.declarations > MaxDeclarations:
-			c.caller.report(unread(c.site, "%s was not read: the tree has more than the limit of %d modules or %d declarations", c.what, MaxModules, MaxDeclarations))
+			c.caller.report(unread(c.position, "%s was not read: the tree has more than the limit of %d modules or %d declarations", c.what, MaxModules, MaxDeclarations))
 			return nil
 		default:
 			w.byKey[key], w.instances = child, append(w.instances, child)
 			next = append(next, child.visit([]location{child.at})...)
 		}
-		c.caller.edges = append(c.caller.edges, edge{to: child, what: c.what, site: c.site})
+		c.caller.edges = append(c.caller.edges, edge{to: child, what: c.what, position: c.position})
 	}
 	return next
 }
 
-func (w *walk) noteVariable(m *module, name string) {
-	if w.telling[m] == nil {
-		w.telling[m] = map[string]bool{}
+func (w *walk) addKeyVariable(m *module, name string) {
+	if w.keyVariables[m] == nil {
+		w.keyVariables[m] = map[string]bool{}
 	}
-	if !w.telling[m][name] {
-		w.telling[m][name], w.learnt = true, true
+	if !w.keyVariables[m][name] {
+		w.keyVariables[m][name], w.newKeyVariable = true, true
 	}
 }
 
 // read notes paths that bear on the tree, if they are the repository's.
-func (w *walk) read(in *place, paths ...string) {
+func (w *walk) read(in *sourceTree, paths ...string) {
 	if in == w.loader.repository {
 		for _, name := range paths {
 			w.reads[name] = true

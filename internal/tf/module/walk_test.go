@@ -69,7 +69,7 @@ func TestRemoteCalls(t *testing.T) {
 			want: []string{"m/a.tf:3: hashicorp/tls >= 3.0.0 <m <p <in <q (a.tf:9 in q)", "m/a.tf:3: hashicorp/a <m <p <in <q (a.tf:1 in q)"},
 		},
 		{
-			name:   "faults inside a package",
+			name:   "problems inside a package",
 			files:  files{"a.tf": calls("p", `"p"`), "m/a.tf": uses("gone")},
 			remote: map[string]files{"p": {"a.tf": calls("out", `"../m"`) + calls("again", `"p"`), "b.tf": "\nb = [", "c.tf": "-> ../a.tf"}},
 			want: []string{

@@ -2,7 +2,7 @@ package syntax
 
 import "fmt"
 
-// The limits on what is read. Each lies far above real use.
+// The limits on what is read. Each is far above real use.
 const (
 	// MaxFileSize is the size in bytes of the largest file that is read.
 	MaxFileSize = 16 << 20

@@ -10,7 +10,7 @@ import (
 	"github.com/org/lock-guard/internal/safetext"
 )
 
-// maxMessage bounds a message in bytes, since it may quote a stranger's text.
+// maxMessage bounds a message in bytes, since it may quote untrusted text.
 const maxMessage = 240
 
 // FirstProblem returns the first error among diags, or nil. Later ones mostly follow from it.

@@ -45,21 +45,21 @@ func (b Body) Attribute(name string) (Attribute, bool) {
 
 // Outline checks a file in native syntax as Parse does, in a small part of the
 // time. Building no tree, it has no limit on tokens or on the size of templates.
-func Outline(name string, src []byte) (Body, *Problem) { return OutlineWithHoles(name, src, "") }
+func Outline(name string, src []byte) (Body, *Problem) { return OutlineWithPlaceholders(name, src, "") }
 
-// OutlineWithHoles is Outline for the output of a template that was not run. A
-// word that contains hole may stand alone, and becomes an attribute with no
+// OutlineWithPlaceholders is Outline for the output of a template that was not run. A
+// word that contains placeholder may stand alone, and becomes an attribute with no
 // value. Attributes may repeat, as they do in the branches of a condition.
-func OutlineWithHoles(name string, src []byte, hole string) (Body, *Problem) {
+func OutlineWithPlaceholders(name string, src []byte, placeholder string) (Body, *Problem) {
 	if problem := checkSize(name, src); problem != nil {
 		return Body{}, problem
 	}
 	s := newScanner(name, string(src))
-	s.hole = hole
+	s.placeholder = placeholder
 	if body, ok := s.wholeFile(); ok {
 		return body, nil
 	}
-	tree, problem := s.explain()
+	tree, problem := s.describeError()
 	if problem != nil {
 		return Body{}, problem
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Schema names the block types of a body, which JSON cannot tell from attributes.
+// Schema names the block types of a body, which JSON does not distinguish from attributes.
 type Schema map[string]BlockSchema
 
 // BlockSchema describes one type of block.

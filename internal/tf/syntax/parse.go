@@ -16,7 +16,7 @@ func Parse(name string, src []byte) (*hclsyntax.Body, *Problem) {
 	}
 	s := newScanner(name, string(src))
 	if _, ok := s.wholeFile(); !ok {
-		return s.explain()
+		return s.describeError()
 	}
 	if problem := s.overLimit(1); problem != nil {
 		return nil, problem
@@ -58,10 +58,10 @@ func (s *scanner) overLimit(firstLine int) *Problem {
 	return nil
 }
 
-// explain has hclsyntax word the fault at which s stopped. What follows the
-// fault is unmeasured, so hclsyntax sees only a little of it. If that is all of
-// it and hclsyntax finds nothing wrong, its verdict stands.
-func (s *scanner) explain() (*hclsyntax.Body, *Problem) {
+// describeError gets hclsyntax's message for the error at which s stopped. The text
+// after it was not checked against the limits, so hclsyntax sees only a little of it.
+// If that is the whole file and hclsyntax accepts it, its tree is returned.
+func (s *scanner) describeError() (*hclsyntax.Body, *Problem) {
 	if s.tooDeep || s.longNumber {
 		return nil, s.overLimit(1)
 	}
@@ -73,7 +73,7 @@ func (s *scanner) explain() (*hclsyntax.Body, *Problem) {
 		if !diags.HasErrors() && end == len(s.text) {
 			return body, nil
 		}
-		// The lexer's complaints come first, though they may lie beyond the fault.
+		// The lexer's errors come first, though they may be further on in the file.
 		for i, diag := range diags {
 			if diag.Subject != nil && diag.Subject.Start.Line <= pos.Line && diag.Severity == hcl.DiagError {
 				problem = FirstProblem(s.file, diags[i:])
@@ -87,17 +87,17 @@ func (s *scanner) explain() (*hclsyntax.Body, *Problem) {
 	return nil, cmp.Or(notText(s.file, s.text), problem)
 }
 
-// windowEnd returns how far past a fault the text is sure to be harmless to hclsyntax.
-func windowEnd(text string, fault int) int {
+// windowEnd returns how far past an error the text is sure to be harmless to hclsyntax.
+func windowEnd(text string, errorAt int) int {
 	const maxBytes = 16 << 10
-	end := fault
-	for openers := 0; end < len(text) && end-fault < maxBytes && openers < MaxDepth; end++ {
+	end := errorAt
+	for openers := 0; end < len(text) && end-errorAt < maxBytes && openers < MaxDepth; end++ {
 		if strings.IndexByte("([{!-?*$%", text[end]) >= 0 {
 			openers++
 		}
 	}
-	if lastBreak := strings.LastIndexByte(text[fault:end], '\n'); end < len(text) && lastBreak >= 0 {
-		return fault + lastBreak + 1
+	if lastBreak := strings.LastIndexByte(text[errorAt:end], '\n'); end < len(text) && lastBreak >= 0 {
+		return errorAt + lastBreak + 1
 	}
 	return end
 }

@@ -1,5 +1,6 @@
-// Package syntax parses HCL from untrusted files within stated limits, and
-// says where in a file something stands.
+// Package syntax parses untrusted HCL, in native or JSON syntax, within limits on
+// size and nesting. Parse builds a full tree, and Outline finds only the blocks and
+// arguments, much faster. Pos and Problem say where in a file something is wrong.
 package syntax
 
 import (
@@ -36,8 +37,8 @@ type Problem struct {
 	Message string
 	// Hint is the next step, in the same style. It may be empty.
 	Hint string
-	// Blocker is set if the cause lies with the run or a host, and so is the same
-	// for many places. It gives that cause alone, in the same style.
+	// Blocker is set if the cause is in the run or a host, such as being offline,
+	// and so is the same for many places. It gives that cause alone, in the same style.
 	Blocker string
 }
 

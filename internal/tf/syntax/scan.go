@@ -10,15 +10,15 @@ import (
 
 // scanner recognises HCL's native syntax in one pass, without tokens or a tree.
 // It accepts just what hclsyntax accepts, and measures what hclsyntax would
-// spend on the text. Its methods return false at the first fault, leaving at there.
+// spend on the text. Its methods return false at the first error, and leave its offset in at.
 type scanner struct {
 	file string
 	text string
 	at   int
 	// newlines says that a line break ends what is being read, as it does outside brackets.
 	newlines bool
-	// hole, if set, is a word that may stand alone on a line; attributes may then repeat.
-	hole string
+	// placeholder, if set, is a word that may stand alone on a line; attributes may then repeat.
+	placeholder string
 
 	// end is the offset just after the last token.
 	end int

@@ -26,7 +26,7 @@ func (s *scanner) body(closer byte) (Body, bool) {
 		if next := s.peek(); next != '\n' && next != 0 {
 			return Body{}, false
 		}
-		if len(s.attributes) > before && s.hole == "" && !names.addLast(s.attributes[firstAttribute:]) {
+		if len(s.attributes) > before && s.placeholder == "" && !names.addLast(s.attributes[firstAttribute:]) {
 			return Body{}, false
 		}
 	}
@@ -57,7 +57,7 @@ func (s *scanner) item() bool {
 		return false
 	case next == '=':
 		return s.attribute(name, start)
-	case (next == '\n' || next == 0) && s.hole != "" && strings.Contains(name, s.hole):
+	case (next == '\n' || next == 0) && s.placeholder != "" && strings.Contains(name, s.placeholder):
 		s.attributes = append(s.attributes, Attribute{Name: name, Start: start, Line: s.lineOf(start)})
 		return true
 	}

@@ -22,7 +22,7 @@ var scannerSeeds = []string{
 	"a = \"\\q\"", "a = \"\\ud800\"", "a = \"\xff\"", "# \xff\n", "a = 'b'", "a = b;", "a = \"b\nc\"", "a =\n1", "a = <<E\n$\r\r\nE\n",
 }
 
-// agree checks the scanner's verdict and outline against hclsyntax.
+// agree checks the scanner's result and outline against hclsyntax.
 func agree(t rapid.TB, text string) {
 	s := newScanner("f.tf", text)
 	outline, accepted := s.wholeFile()

@@ -14,11 +14,11 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// maxVariants bounds the courses of one template that are compared.
+// maxVariants bounds the variants of one template that are compared.
 const maxVariants = 64
 
-// contents is a generated file. Without a cause, what is unknown of it cannot
-// add a provider or module, other than where module.UnknownText shows it.
+// contents is a generated file. If why is nil, its unknown parts cannot add
+// a provider or module, except where module.UnknownText appears in the text.
 type contents struct {
 	text     []byte
 	origin   syntax.Pos
@@ -26,7 +26,7 @@ type contents struct {
 	why      *syntax.Problem
 }
 
-// variant is one course through a template's forks.
+// variant is a template's text for one choice of branches.
 type variant struct {
 	rendering
 	// needs is nil if the text does not parse.
@@ -34,21 +34,21 @@ type variant struct {
 	why   *syntax.Problem
 }
 
-// contents renders the file name. Where the course of the template is unknown,
+// contents renders the file name. Where a condition or loop cannot be evaluated,
 // each branch is rendered once, to see whether it changes what init needs.
 func (s *scope) contents(name string, expr hclsyntax.Expression) contents {
 	base := s.variant(name, expr, nil)
 	result := contents{text: base.text, origin: cmp.Or(base.origin, syntax.At(expr.Range())), why: base.why}
 	result.verbatim = base.aligned && !base.origin.IsZero()
-	sure := base.needs != nil || len(base.holes)+len(base.forks) == 0
+	certain := base.needs != nil || len(base.placeholders)+len(base.forks) == 0
 	seen := map[hclsyntax.Expression]bool{}
-	for pending := []*variant{base}; len(pending) > 0 && sure; pending = pending[1:] {
+	for pending := []*variant{base}; len(pending) > 0 && certain; pending = pending[1:] {
 		for _, fork := range pending[0].forks {
 			if seen[fork.expr] {
 				continue
 			}
 			if seen[fork.expr] = true; len(seen) > maxVariants {
-				result.why, sure = cmp.Or(result.why, fork.why), false
+				result.why, certain = cmp.Or(result.why, fork.why), false
 				break
 			}
 			taken := map[hclsyntax.Expression]bool{fork.expr: true}
@@ -56,13 +56,13 @@ func (s *scope) contents(name string, expr hclsyntax.Expression) contents {
 			other := s.variant(name, expr, taken)
 			if other.why != nil || !maps.Equal(base.needs, other.needs) {
 				result.why = cmp.Or(result.why, fork.why)
-				// Only what every course needs may be demanded of the lock.
-				sure = sure && (other.needs == nil || other.needs.includes(base.needs))
+				// The lock may be required to hold only what every variant needs.
+				certain = certain && (other.needs == nil || other.needs.includes(base.needs))
 			}
 			pending = append(pending, other)
 		}
 	}
-	if !sure {
+	if !certain {
 		result.text = emptyFile(name)
 	}
 	return result
@@ -72,12 +72,12 @@ func (s *scope) variant(name string, expr hclsyntax.Expression, taken map[hclsyn
 	isJSON := strings.HasSuffix(name, ".json")
 	v := &variant{rendering: rendering{taken: taken, aligned: true}}
 	v.render(s, expr)
-	if len(v.holes)+len(v.forks)+len(taken) == 0 {
+	if len(v.placeholders)+len(v.forks)+len(taken) == 0 {
 		return v
 	}
 	var firstWhy *syntax.Problem
-	if len(v.holes) > 0 {
-		firstWhy = v.holes[0].why
+	if len(v.placeholders) > 0 {
+		firstWhy = v.placeholders[0].why
 	} else if len(v.forks) > 0 {
 		firstWhy = v.forks[0].why
 	}
@@ -87,7 +87,7 @@ func (s *scope) variant(name string, expr hclsyntax.Expression, taken map[hclsyn
 	case isJSON:
 		v.needs = needsOfJSON(name, v.text)
 	default:
-		v.settle(s.Reader, name)
+		v.parseNative(s.Reader, name)
 	}
 	if v.needs == nil {
 		v.why = cmp.Or(v.why, firstWhy, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: "a branch of it does not parse"})
@@ -95,9 +95,9 @@ func (s *scope) variant(name string, expr hclsyntax.Expression, taken map[hclsyn
 	return v
 }
 
-// settle parses a variant. A hole on a line of its own may stand for whole
-// blocks or attributes: it is left out, and is a cause if they could matter.
-func (v *variant) settle(r *Reader, name string) {
+// parseNative parses a variant. A placeholder on a line of its own may stand for whole
+// blocks or attributes. It is left out, and sets why if those could affect init.
+func (v *variant) parseNative(r *Reader, name string) {
 	if v.needs = r.needsOfText(v.text); v.needs != nil {
 		return
 	}
@@ -107,7 +107,7 @@ func (v *variant) settle(r *Reader, name string) {
 		return
 	}
 	for _, line := range slices.Sorted(maps.Keys(statements)) {
-		if mattersAt(body, line) {
+		if affectsInit(body, line) {
 			v.why = cmp.Or(v.why, statements[line])
 		}
 	}
@@ -115,29 +115,29 @@ func (v *variant) settle(r *Reader, name string) {
 }
 
 // withoutStatements returns the text with an attribute for each line that holds
-// only holes, and with nothing for it, and the causes of those lines by number.
+// only placeholders, the text with those lines empty, and why each is unknown, by line number.
 func (v *variant) withoutStatements() (probe, blanked []byte, causes map[int]*syntax.Problem) {
 	causes = map[int]*syntax.Problem{}
-	holes, offset, number := v.holes, 0, 0
+	placeholders, offset, number := v.placeholders, 0, 0
 	for line := range bytes.Lines(v.text) {
-		for len(holes) > 0 && holes[0].offset < offset {
-			holes = holes[1:]
+		for len(placeholders) > 0 && placeholders[0].offset < offset {
+			placeholders = placeholders[1:]
 		}
 		offset, number = offset+len(line), number+1
 		rest := bytes.ReplaceAll(line, []byte(module.UnknownText), nil)
-		if len(holes) == 0 || holes[0].offset >= offset || len(bytes.TrimSpace(rest)) > 0 {
+		if len(placeholders) == 0 || placeholders[0].offset >= offset || len(bytes.TrimSpace(rest)) > 0 {
 			probe, blanked = append(probe, line...), append(blanked, line...)
 			continue
 		}
-		causes[number] = holes[0].why
+		causes[number] = placeholders[0].why
 		probe = append(probe, module.UnknownText+strconv.Itoa(number)+" = 0\n"...)
 		blanked = append(blanked, '\n')
 	}
 	return probe, blanked, causes
 }
 
-// mattersAt reports whether a block or attribute on that line could change what init needs.
-func mattersAt(body *hclsyntax.Body, line int) bool {
+// affectsInit reports whether a block or attribute on that line could change what init needs.
+func affectsInit(body *hclsyntax.Body, line int) bool {
 	outer := blockAt(body, line)
 	switch {
 	case outer == nil:
@@ -159,8 +159,8 @@ func blockAt(body *hclsyntax.Body, line int) *hclsyntax.Block {
 	return nil
 }
 
-// bears reports whether the file needs any provider or module.
-func (c contents) bears(r *Reader) bool {
+// hasNeeds reports whether the file needs any provider or module.
+func (c contents) hasNeeds(r *Reader) bool {
 	found := r.needsOfText(c.text)
 	return found == nil || len(found) > 0
 }

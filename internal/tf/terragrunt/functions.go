@@ -36,7 +36,7 @@ type builtin struct {
 	run             func(*scope, call) (result, error)
 }
 
-func lookUp(name string) builtin {
+func findBuiltin(name string) builtin {
 	switch name {
 	case "get_env":
 		return builtin{1, 2, (*scope).getEnv}
@@ -72,7 +72,7 @@ func whyNotRun(name string) string {
 }
 
 func (s *scope) bind(name string, pos syntax.Pos, why **syntax.Problem) function.Function {
-	b := lookUp(name)
+	b := findBuiltin(name)
 	return function.New(&function.Spec{
 		VarParam: &function.Parameter{Name: "argument", Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
 		Type:     function.StaticReturnType(cty.DynamicPseudoType),
@@ -109,7 +109,7 @@ const (
 	bytesPerStep = 16
 )
 
-// spend accounts for work, and reports whether the unit has had its share.
+// spend accounts for work, and reports whether the unit is now over maxWork.
 func (e *evaluation) spend(steps int) bool {
 	e.work += steps
 	return e.work > maxWork

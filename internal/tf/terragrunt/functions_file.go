@@ -13,7 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// cannotRead names a file by its last element, so that units which share the fault share the message.
+// cannotRead names a file by its last element, so that units with the same problem share the message.
 func cannotRead(pos syntax.Pos, name string, err error) *syntax.Problem {
 	problem := &syntax.Problem{Pos: pos, Message: syntax.Shorten(path.Base(name)) + " cannot be read: " + err.Error()}
 	if errors.Is(err, errNotListed) || errors.Is(err, treefs.ErrOutside) {
@@ -22,7 +22,8 @@ func cannotRead(pos syntax.Pos, name string, err error) *syntax.Problem {
 	return problem
 }
 
-// unreadable is an error for an absent file, as in a clean checkout. Any other may well be read by Terragrunt.
+// unreadable returns an error only for an untracked file, which a clean checkout lacks.
+// Terragrunt may well be able to read any other, so its value is merely unknown.
 func unreadable(pos syntax.Pos, name string, err error) (result, error) {
 	failed := result{cty.DynamicVal, cannotRead(pos, name, err)}
 	if errors.Is(err, errNotListed) {
@@ -109,7 +110,7 @@ func (s *scope) readTfvars(c call) (result, error) {
 	if problem != nil {
 		return result{cty.DynamicVal, problem}, problem
 	}
-	vars := s.newScope(f, s.dir).lazyAttributes(f.attributes)(&demand{whole: true})
+	vars := s.newScope(f, s.dir).lazyAttributes(f.attributes)(&usage{whole: true})
 	encoded, err := s.pure().Functions["jsonencode"].Call([]cty.Value{vars.value})
 	return result{encoded, vars.why}, err
 }

@@ -37,7 +37,7 @@ func pathFunction(name string) func(*scope, call) result {
 	return nil
 }
 
-// ofInclude makes a function of a configuration's folder and that of the include that a call means.
+// ofInclude makes a path function from give, which takes the unit's folder and the included file's.
 func ofInclude(give func(dir, parent string) string) func(*scope, call) result {
 	return func(s *scope, c call) result {
 		blocks := s.file.blocks["include"]

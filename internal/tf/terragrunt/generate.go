@@ -20,7 +20,7 @@ type generator struct {
 	scope *scope
 }
 
-// generators merges the layers' generators by name. With a cause, there may be more.
+// generators merges the layers' generators by name. If it also returns a problem, some may be missing.
 func generators(layers []*scope) (map[string]generator, *syntax.Problem) {
 	found := map[string]generator{}
 	var why *syntax.Problem
@@ -143,21 +143,21 @@ func (g generator) addTo(root *module.Root) {
 		return
 	}
 	content := g.scope.contents(name, g.attributes["contents"])
-	whyPlace := cmp.Or(whyDisabled, whyExists)
+	whyTarget := cmp.Or(whyDisabled, whyExists)
 	if strings.HasSuffix(name, module.UnknownText) {
-		whyPlace = whyName
+		whyTarget = whyName
 	} else if path.Dir(generated.Name) != "." {
-		whyPlace = &syntax.Problem{Pos: g.pos, Message: "it writes into another folder than the root's", Hint: "commit that file instead"}
+		whyTarget = &syntax.Problem{Pos: g.pos, Message: "it writes into another folder than the root's", Hint: "commit that file instead"}
 	}
 	switch {
-	case isVars && (content.why != nil || whyPlace != nil):
+	case isVars && (content.why != nil || whyTarget != nil):
 		return
 	case content.why != nil:
 		g.scope.unread(what, content.why)
-	case whyPlace != nil && (whyPlace == whyName || content.bears(g.scope.Reader)):
-		g.scope.unread(what, whyPlace)
+	case whyTarget != nil && (whyTarget == whyName || content.hasNeeds(g.scope.Reader)):
+		g.scope.unread(what, whyTarget)
 	}
-	if whyPlace == nil {
+	if whyTarget == nil {
 		generated.Content, generated.Pos, generated.Verbatim = content.text, content.origin, content.verbatim
 		root.Generated = append(root.Generated, generated)
 	}
@@ -174,7 +174,7 @@ func exposedGenerates(layers []*scope) result {
 	values := map[string]cty.Value{}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		g := found[name]
-		settings := g.scope.lazyAttributes(g.attributes)(&demand{whole: true})
+		settings := g.scope.lazyAttributes(g.attributes)(&usage{whole: true})
 		values[name] = settings.value
 		if settled := members(settings.value); settings.why != nil && g.attributes["contents"] != nil {
 			target, _ := g.setting("path")

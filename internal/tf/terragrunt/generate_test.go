@@ -33,7 +33,7 @@ func TestPartialTemplates(t *testing.T) {
 		"unknown settings of a backend": {
 			template: "terraform {\n  backend \"s3\" {\n    ${local.secret}\n  }\n}", want: `terraform { backend "s3" { } }`,
 		},
-		"unknown blocks":       {template: pins + "\n${local.secret}", want: pins, unread: ":13: cannot tell which providers generate \"p\" adds: sops"},
+		"unknown blocks":       {template: pins + "\n${local.secret}", want: pins, unread: ":13: cannot determine which providers generate \"p\" adds: sops"},
 		"unknown requirements": {template: "terraform {\n  required_providers {\n    ${local.secret}\n  }\n}", want: "terraform { required_providers { } }", unread: "sops"},
 		"unparsable":           {template: "provider ${local.secret} = {", unread: "sops"},
 		"an unknown if that adds an alias": {

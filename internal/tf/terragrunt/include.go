@@ -73,7 +73,7 @@ func (s *scope) layers() []*scope {
 	return append(layers, s)
 }
 
-func (s *scope) includeVariable(d *demand) result {
+func (s *scope) includeVariable(d *usage) result {
 	if len(s.includes) < len(s.file.blocks["include"]) {
 		return unknown(d.pos, "an include could not be read", "")
 	}
@@ -92,15 +92,15 @@ func (s *scope) exposed() lazy {
 	layers := s.layers()
 	parts := map[string]lazy{
 		"locals":   s.lazyLocals(),
-		"inputs":   func(*demand) result { return exposedInputs(layers) },
-		"generate": func(*demand) result { return exposedGenerates(layers) },
+		"inputs":   func(*usage) result { return exposedInputs(layers) },
+		"generate": func(*usage) result { return exposedGenerates(layers) },
 	}
 	for _, layer := range layers {
 		blocks := layer.file.blocks
 		s.spend(1 + len(layer.file.attributes) + len(blocks["terraform"]) + len(blocks["remote_state"]) + len(blocks["dependency"]))
 		for name, expr := range layer.file.attributes {
 			if name != "inputs" && name != "generate" {
-				parts[name] = func(*demand) result { return layer.eval(expr) }
+				parts[name] = func(*usage) result { return layer.eval(expr) }
 			}
 		}
 		for _, kind := range []string{"terraform", "remote_state"} {
@@ -109,7 +109,7 @@ func (s *scope) exposed() lazy {
 			}
 		}
 		for _, b := range blocks["dependency"] {
-			parts["dependency"] = func(*demand) result { return layer.variable("dependency", &demand{pos: b.pos}) }
+			parts["dependency"] = func(*usage) result { return layer.variable("dependency", &usage{pos: b.pos}) }
 		}
 	}
 	return objectOf(parts)
@@ -153,7 +153,7 @@ func (s *scope) readConfig(c call) (result, error) {
 	}
 	key := memoKey{name, s.assumeEmpty}
 	if _, isKnown := s.configs[key]; !isKnown {
-		s.configs[key] = unknown(c.pos, "the file is read by way of itself", "break the cycle")
+		s.configs[key] = unknown(c.pos, "the file reads itself, directly or through others", "break the cycle")
 		s.configs[key] = s.evalConfig(name, c.pos)
 	}
 	return s.configs[key], nil
@@ -164,7 +164,7 @@ func (s *scope) evalConfig(name string, pos syntax.Pos) result {
 	if problem != nil {
 		return result{cty.DynamicVal, problem}
 	}
-	// Faults in this file's includes matter only if the unit uses what they hide.
+	// Problems in this file's includes matter only if the unit uses what they hide.
 	before := s.unit
 	config := s.newScope(f, path.Dir(name))
 	complete := len(config.loadIncludes()) == len(f.blocks["include"])
@@ -172,5 +172,5 @@ func (s *scope) evalConfig(name string, pos syntax.Pos) result {
 	if !complete {
 		return unknown(pos, "an include of "+syntax.Shorten(name)+" could not be read", "")
 	}
-	return config.exposed()(&demand{whole: true, pos: pos})
+	return config.exposed()(&usage{whole: true, pos: pos})
 }

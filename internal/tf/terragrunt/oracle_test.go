@@ -18,7 +18,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// Each unit in testdata/estate.txtar is locked by Terragrunt with a real engine, and by fix.
+// Each unit in testdata/repository.txtar is locked by Terragrunt with a real engine, and by fix.
 func TestFixWritesWhatTerragruntWrites(t *testing.T) {
 	for _, engine := range []provider.Engine{provider.Terraform, provider.OpenTofu} {
 		t.Run(string(engine), func(t *testing.T) {
@@ -37,7 +37,7 @@ func TestFixWritesWhatTerragruntWrites(t *testing.T) {
 			env := gittest.Env(t)
 			maps.Copy(env, server.Env())
 			maps.Copy(env, map[string]string{"TG_TF_PATH": binary, "CHECKPOINT_DISABLE": "1", "STAGE": "staging"})
-			files, units := estate(t, strings.NewReplacer("$REMOTE", remote.URL(), "$REGISTRY", host))
+			files, units := readRepository(t, strings.NewReplacer("$REMOTE", remote.URL(), "$REGISTRY", host))
 			ours, theirs := gittest.Init(t), gittest.Init(t)
 			ours.Commit("Add the units", files)
 			theirs.Commit("Add the units", files)
@@ -71,9 +71,9 @@ func TestFixWritesWhatTerragruntWrites(t *testing.T) {
 	}
 }
 
-func estate(t *testing.T, addresses *strings.Replacer) (files map[string]string, units []string) {
+func readRepository(t *testing.T, addresses *strings.Replacer) (files map[string]string, units []string) {
 	t.Helper()
-	archive, err := txtar.ParseFile("testdata/estate.txtar")
+	archive, err := txtar.ParseFile("testdata/repository.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}

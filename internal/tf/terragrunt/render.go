@@ -13,13 +13,13 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// hole is a place in a rendered text where module.UnknownText stands.
-type hole struct {
+// placeholder is a place in a rendered text where module.UnknownText stands.
+type placeholder struct {
 	offset int
 	why    *syntax.Problem
 }
 
-// fork is an if or a for whose course is unknown.
+// fork is an if or a for whose condition or collection is unknown.
 type fork struct {
 	expr hclsyntax.Expression
 	why  *syntax.Problem
@@ -28,10 +28,10 @@ type fork struct {
 // rendering is a template's text as far as it can be known.
 type rendering struct {
 	// taken holds the forks whose body is rendered. The others give their else, or nothing.
-	taken map[hclsyntax.Expression]bool
-	text  []byte
-	holes []hole
-	forks []fork
+	taken        map[hclsyntax.Expression]bool
+	text         []byte
+	placeholders []placeholder
+	forks        []fork
 	// origin is where the text's first line is written.
 	origin syntax.Pos
 	// aligned says that the lines still follow those from origin on. Blank lines are added to keep it so.
@@ -39,15 +39,15 @@ type rendering struct {
 	newlines int
 }
 
-// text evaluates a string. With a cause, parts of it are unknown.
+// text evaluates a string. If it also returns a problem, parts of the text are unknown.
 func (s *scope) text(expr hclsyntax.Expression) (string, *syntax.Problem) {
 	var r rendering
 	r.render(s, expr)
 	switch {
 	case len(r.forks) > 0:
 		return module.UnknownText, r.forks[0].why
-	case len(r.holes) > 0:
-		return string(r.text), r.holes[0].why
+	case len(r.placeholders) > 0:
+		return string(r.text), r.placeholders[0].why
 	}
 	return string(r.text), nil
 }
@@ -57,8 +57,8 @@ func (r *rendering) write(text string) {
 	r.newlines += strings.Count(text, "\n")
 }
 
-func (r *rendering) writeHole(why *syntax.Problem) {
-	r.holes = append(r.holes, hole{len(r.text), why})
+func (r *rendering) writePlaceholder(why *syntax.Problem) {
+	r.placeholders = append(r.placeholders, placeholder{len(r.text), why})
 	r.write(module.UnknownText)
 }
 
@@ -67,9 +67,9 @@ func (r *rendering) render(s *scope, expr hclsyntax.Expression) {
 	defer func() { s.depth-- }()
 	switch {
 	case s.depth > maxDepth:
-		r.writeHole(tooDeep(expr).why)
+		r.writePlaceholder(tooDeep(expr).why)
 	case s.spend(1):
-		r.writeHole(tooMuchWork(syntax.At(expr.Range())))
+		r.writePlaceholder(tooMuchWork(syntax.At(expr.Range())))
 	case !r.renderParts(s, expr):
 		r.renderValue(s, expr)
 	}
@@ -122,10 +122,10 @@ func (r *rendering) renderValue(s *scope, expr hclsyntax.Expression) {
 	value, why := s.typed(expr, cty.String)
 	switch {
 	case why != nil:
-		r.writeHole(why)
+		r.writePlaceholder(why)
 	case value.IsNull():
 	case s.spend(len(value.AsString()) / bytesPerStep):
-		r.writeHole(tooMuchWork(syntax.At(expr.Range())))
+		r.writePlaceholder(tooMuchWork(syntax.At(expr.Range())))
 	default:
 		r.write(value.AsString())
 	}
@@ -137,7 +137,7 @@ func (r *rendering) renderTemplate(s *scope, template *hclsyntax.TemplateExpr) {
 			r.align(literal)
 		}
 		if r.render(s, part); s.spend(0) {
-			r.writeHole(tooMuchWork(syntax.At(part.Range())))
+			r.writePlaceholder(tooMuchWork(syntax.At(part.Range())))
 			return
 		}
 	}
@@ -149,7 +149,7 @@ func (r *rendering) align(literal *hclsyntax.LiteralValueExpr) {
 	if !r.aligned || strings.TrimSpace(text) == "" {
 		return
 	}
-	// A ~ may have trimmed the literal's first line break, so its end is the surer mark.
+	// A ~ may have trimmed the literal's first line break, so its end is more reliable.
 	line := at.End.Line - strings.Count(text, "\n")
 	if r.origin.IsZero() {
 		r.origin = syntax.Pos{File: at.Filename, Line: max(line-r.newlines, 1)}
@@ -182,7 +182,7 @@ func (r *rendering) renderLoop(s *scope, loop *hclsyntax.ForExpr) {
 			r.render(&inner, loop.ValExpr)
 		}
 		if s.spend(0) {
-			r.writeHole(tooMuchWork(syntax.At(loop.Range())))
+			r.writePlaceholder(tooMuchWork(syntax.At(loop.Range())))
 		}
 		return
 	}
@@ -203,17 +203,17 @@ func (r *rendering) renderFile(s *scope, call *hclsyntax.FunctionCallExpr) bool 
 	target, why := s.text(call.Args[0])
 	switch pos := syntax.At(call.NameRange); {
 	case why != nil:
-		r.writeHole(why)
+		r.writePlaceholder(why)
 	case isTemplate:
 		if inner, template, why, _ := s.openTemplate(target, s.eval(call.Args[1]), pos); why != nil {
-			r.writeHole(why)
+			r.writePlaceholder(why)
 		} else {
 			r.render(inner, template)
 		}
 	default:
 		name, src, err := s.load(target)
 		if err != nil {
-			r.writeHole(cannotRead(pos, target, err))
+			r.writePlaceholder(cannotRead(pos, target, err))
 			break
 		}
 		if len(r.text) == 0 && r.origin.IsZero() {

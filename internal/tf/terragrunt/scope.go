@@ -69,7 +69,7 @@ func tooDeep(expr hclsyntax.Expression) result {
 	return unknown(syntax.At(expr.Range()), "expressions refer to each other too deeply", "simplify them")
 }
 
-// eval evaluates as much of expr as can be known. It never fails: a fault is an unknown value.
+// eval evaluates as much of expr as can be known. It never fails: an error gives an unknown value.
 func (s *scope) eval(expr hclsyntax.Expression) result {
 	s.depth++
 	defer func() { s.depth-- }()
@@ -100,7 +100,7 @@ func branch(conditional *hclsyntax.ConditionalExpr, holds bool) hclsyntax.Expres
 	return conditional.FalseResult
 }
 
-// condition decides a condition. One that hangs on a variable that is not set
+// condition decides a condition. One that depends on a variable that is not set
 // is decided as if that were empty, which picks a configuration's ordinary case.
 func (s *scope) condition(expr hclsyntax.Expression) (bool, *syntax.Problem) {
 	value, why := s.typed(expr, cty.Bool)
@@ -131,7 +131,7 @@ func (r result) as(want cty.Type, pos syntax.Pos) (cty.Value, *syntax.Problem) {
 	return value, nil
 }
 
-// evalObject keeps a fault in one attribute from hiding the others.
+// evalObject keeps an error in one attribute from hiding the others.
 func (s *scope) evalObject(object *hclsyntax.ObjectConsExpr) result {
 	values := make(map[string]cty.Value, len(object.Items))
 	var why *syntax.Problem

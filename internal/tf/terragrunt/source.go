@@ -56,12 +56,12 @@ var remoteSource = regexp.MustCompile(`^(\w+::|[a-zA-Z][\w+.-]+://|tfr:|[\w.-]+@
 func cutLocal(source string) (local string, query url.Values, isLocal bool) {
 	rest, isGit := strings.CutPrefix(source, "git::")
 	rest = strings.TrimPrefix(strings.TrimPrefix(rest, "file::"), "file://")
-	// Any other repository, even one on this disk, is for the fetcher to judge.
+	// Any other repository, even one on this disk, is left to the fetcher.
 	if remoteSource.MatchString(rest) || isGit && !strings.HasPrefix(rest, ".") && !strings.HasPrefix(rest, top) {
 		return "", nil, false
 	}
 	local, parameters, _ := strings.Cut(rest, "?")
-	query, _ = url.ParseQuery(parameters) // What is left of a malformed query still tells the ref.
+	query, _ = url.ParseQuery(parameters) // What is left of a malformed query still gives the ref.
 	return local, query, true
 }
 
@@ -69,7 +69,7 @@ func cutLocal(source string) (local string, query url.Values, isLocal bool) {
 func (e *evaluation) localSource(local string, pos syntax.Pos) string {
 	dir, err := locate(e.unit.Root.Dir, local)
 	if err != nil {
-		e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source lies outside the repository", Hint: "give it as a git or registry address"})
+		e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source is outside the repository", Hint: "give it as a git or registry address"})
 		return ""
 	}
 	// Whoever reads the module reports a folder that is absent.

@@ -1,5 +1,6 @@
-// Package terragrunt works out which root module Terragrunt would build for a
-// unit. It runs nothing, and reads only the files that it is given.
+// Package terragrunt works out which root module Terragrunt would build for a unit,
+// which is a folder with a terragrunt.hcl: its source, generated files and inputs.
+// Start at Reader.Unit. It runs nothing, and reads only the files that it is given.
 package terragrunt
 
 import (
@@ -80,9 +81,9 @@ func (e *evaluation) invalid(problem syntax.Problem) {
 	e.unit.Root.Problems = append(e.unit.Root.Problems, problem)
 }
 
-// unread reports that what could not be told, on the line of its cause.
+// unread reports that something could not be determined, on the line of the cause.
 func (e *evaluation) unread(what string, why *syntax.Problem) {
-	problem := syntax.Problem{Pos: why.Pos, Message: "cannot tell " + what + ": " + why.Message, Hint: why.Hint}
+	problem := syntax.Problem{Pos: why.Pos, Message: "cannot determine " + what + ": " + why.Message, Hint: why.Hint}
 	e.unit.Root.Unread = append(e.unit.Root.Unread, problem)
 }
 

@@ -165,7 +165,7 @@ func TestSourceExpressions(t *testing.T) {
 		"an unset variable in the path": {archive: withSource(`"../${get_env("MODULE")}"`), unread: "MODULE is not set"},
 		"a command": {
 			archive: "locals {\n  ref = run_cmd(\"git\", \"describe\")\n}\n" + withSource(`"git::https://example.test/a?ref=${local.ref}"`),
-			unread:  unitFile + ":2: cannot tell which module the unit is built from: run_cmd would run a command",
+			unread:  unitFile + ":2: cannot determine which module the unit is built from: run_cmd would run a command",
 		},
 		"a command inside try":              {archive: withSource(`try(run_cmd("x"), "a")`), unread: "run_cmd"},
 		"an unheard-of function inside try": {archive: withSource(`try(next_year(), "a")`), unread: "next_year"},
@@ -176,7 +176,7 @@ func TestSourceExpressions(t *testing.T) {
 		"a cycle of locals":                 {archive: "locals {\n  a = upper(local.b)\n  b = upper(local.a)\n}\n" + withSource("local.a"), unread: "depends on itself"},
 		"a cycle of files": {
 			archive: withSource(`read_terragrunt_config("a.hcl").locals.x`) + "-- live/prod/app/a.hcl --\nlocals { x = read_terragrunt_config(\"a.hcl\").locals.x }\n",
-			unread:  "by way of itself",
+			unread:  "reads itself",
 		},
 		"an absent include": {archive: `include "root" { path = find_in_parent_folders("root.hcl") }`, unread: "root.hcl"},
 		"what bears on nothing is not reported": {

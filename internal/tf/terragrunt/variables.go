@@ -13,15 +13,15 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// demand is the tree of attribute names that an expression refers to.
-type demand struct {
+// usage is the tree of attribute names that an expression refers to.
+type usage struct {
 	// whole says that the value itself is used, and so every attribute.
 	whole bool
-	parts map[string]*demand
+	parts map[string]*usage
 	pos   syntax.Pos
 }
 
-func (d *demand) add(traversal hcl.Traversal) {
+func (d *usage) add(traversal hcl.Traversal) {
 	for _, step := range traversal {
 		var name string
 		switch step := step.(type) {
@@ -34,21 +34,21 @@ func (d *demand) add(traversal hcl.Traversal) {
 			return
 		}
 		if d.parts == nil {
-			d.parts = map[string]*demand{}
+			d.parts = map[string]*usage{}
 		}
 		if d.parts[name] == nil {
-			d.parts[name] = &demand{pos: syntax.At(step.SourceRange())}
+			d.parts[name] = &usage{pos: syntax.At(step.SourceRange())}
 		}
 		d = d.parts[name]
 	}
 	d.whole = true
 }
 
-// lazy is a value that works out only the parts that are demanded.
-type lazy func(*demand) result
+// lazy is a value that works out only the parts that are used.
+type lazy func(*usage) result
 
-func lazyObject[V any](from map[string]V, get func(name string, d *demand) result) lazy {
-	return func(d *demand) result {
+func lazyObject[V any](from map[string]V, get func(name string, d *usage) result) lazy {
+	return func(d *usage) result {
 		names := maps.Keys(d.parts)
 		if d.whole {
 			names = maps.Keys(from)
@@ -75,20 +75,20 @@ func lazyObject[V any](from map[string]V, get func(name string, d *demand) resul
 }
 
 func objectOf(parts map[string]lazy) lazy {
-	return lazyObject(parts, func(name string, d *demand) result { return parts[name](d) })
+	return lazyObject(parts, func(name string, d *usage) result { return parts[name](d) })
 }
 
 func (s *scope) lazyLocals() lazy {
-	return lazyObject(s.file.locals, func(name string, _ *demand) result { return s.local(name) })
+	return lazyObject(s.file.locals, func(name string, _ *usage) result { return s.local(name) })
 }
 
 func (s *scope) lazyAttributes(from attributes) lazy {
-	return lazyObject(from, func(name string, _ *demand) result { return s.eval(from[name]) })
+	return lazyObject(from, func(name string, _ *usage) result { return s.eval(from[name]) })
 }
 
 // variables evaluates what expr refers to.
 func (s *scope) variables(expr hclsyntax.Expression) (map[string]cty.Value, *syntax.Problem) {
-	var wanted demand
+	var wanted usage
 	for _, traversal := range expr.Variables() {
 		wanted.add(traversal)
 	}
@@ -104,7 +104,7 @@ func (s *scope) variables(expr hclsyntax.Expression) (map[string]cty.Value, *syn
 	return values, why
 }
 
-func (s *scope) variable(name string, d *demand) result {
+func (s *scope) variable(name string, d *usage) result {
 	if bound, isBound := s.bound[name]; isBound {
 		return bound
 	}
@@ -124,7 +124,7 @@ func (s *scope) variable(name string, d *demand) result {
 }
 
 // featureVariable gives each flag its default.
-func (s *scope) featureVariable(d *demand) result {
+func (s *scope) featureVariable(d *usage) result {
 	flags := map[string]lazy{}
 	for _, layer := range s.layers() {
 		s.spend(len(layer.file.blocks["feature"]))
@@ -137,7 +137,7 @@ func (s *scope) featureVariable(d *demand) result {
 	return objectOf(flags)(d)
 }
 
-func (s *scope) valuesVariable(d *demand) result {
+func (s *scope) valuesVariable(d *usage) result {
 	name, err := s.find(s.dir, "terragrunt.values.hcl")
 	if err != nil {
 		return unknown(d.pos, "values come from the stack that generates this unit", hintLiteral)

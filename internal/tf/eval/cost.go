@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// overweight is more than any Budget holds.
-	overweight = MaxSteps + 1
+	// overBudget is more than any Budget holds.
+	overBudget = MaxSteps + 1
 	// pairsPerStep prices the comparison of each element's type with every
 	// other's, which converting a collection may bring.
 	pairsPerStep = 256
@@ -20,31 +20,31 @@ const (
 	stepsPerSetElement = 16
 )
 
-// Weigh returns the steps that handling v costs, or any number above MaxSteps.
-func Weigh(v cty.Value) int { return weigh(v, MaxSteps) }
+// Cost returns the steps that handling v costs, or any number above MaxSteps.
+func Cost(v cty.Value) int { return costWithin(v, MaxSteps) }
 
-// weigh gives up once the steps exceed allowance,
-// so a value that shares its parts many times over is no trap.
-func weigh(v cty.Value, allowance int) int { return weighAt(v, allowance, 0) }
+// costWithin stops counting once the steps exceed allowance,
+// so that a value that shares its parts many times over takes little time.
+func costWithin(v cty.Value, allowance int) int { return costAt(v, allowance, 0) }
 
-func weighAt(v cty.Value, allowance, depth int) int {
+func costAt(v cty.Value, allowance, depth int) int {
 	if depth > syntax.MaxDepth {
-		return overweight
+		return overBudget
 	}
 	v, _ = v.Unmark()
 	switch {
 	case v.Type() == cty.NilType:
 		return 1
 	case !v.IsKnown() || v.IsNull():
-		return weighType(v.Type(), allowance)
+		return typeCost(v.Type(), allowance)
 	case v.Type() == cty.String:
 		if text := v.AsString(); !startsWithLongNumber(text) {
 			return 1 + len(text)/bytesPerStep
 		}
-		return overweight
+		return overBudget
 	case v.Type() == cty.Number:
 		if isHuge(v.AsBigFloat()) {
-			return overweight
+			return overBudget
 		}
 		return 1
 	case !v.CanIterateElements():
@@ -56,34 +56,34 @@ func weighAt(v cty.Value, allowance, depth int) int {
 		steps += count * stepsPerSetElement
 	}
 	if count == 0 {
-		return weighType(v.Type(), allowance)
+		return typeCost(v.Type(), allowance)
 	}
 	for elements := v.ElementIterator(); steps <= allowance && elements.Next(); {
 		key, element := elements.Element()
 		if key.Type() == cty.String && key.IsKnown() && !key.IsNull() {
 			steps += len(key.AsString()) / bytesPerStep
 		}
-		steps += weighAt(element, allowance-steps, depth+1)
+		steps += costAt(element, allowance-steps, depth+1)
 	}
 	return steps
 }
 
-// weighType weighs a null, unknown or empty value, whose type may still be large.
-func weighType(t cty.Type, allowance int) int {
+// typeCost returns the cost of a null, unknown or empty value, whose type may still be large.
+func typeCost(t cty.Type, allowance int) int {
 	steps := 1
 	switch {
 	case t.IsCollectionType():
-		steps += weighType(t.ElementType(), allowance-steps)
+		steps += typeCost(t.ElementType(), allowance-steps)
 	case t.IsTupleType():
 		for _, element := range t.TupleElementTypes() {
 			if steps <= allowance {
-				steps += weighType(element, allowance-steps)
+				steps += typeCost(element, allowance-steps)
 			}
 		}
 	case t.IsObjectType():
 		for _, attribute := range t.AttributeTypes() {
 			if steps <= allowance {
-				steps += weighType(attribute, allowance-steps)
+				steps += typeCost(attribute, allowance-steps)
 			}
 		}
 	}
@@ -109,16 +109,16 @@ func startsWithLongNumber(text string) bool {
 	return len(text) > syntax.MaxDigits && strings.Trim(text[:syntax.MaxDigits], "0123456789+-._") == ""
 }
 
-// HoldsHugeNumeral reports whether v holds a string that must not be converted to a number, for its size.
+// HoldsHugeNumeral reports whether v holds a string that is too large to convert to a number.
 func HoldsHugeNumeral(v cty.Value) bool {
 	if v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
 		return slices.ContainsFunc(v.AsValueSlice(), HoldsHugeNumeral)
 	}
-	return spellsHugeNumber(v)
+	return isHugeNumeral(v)
 }
 
-// spellsHugeNumber reports whether v is a string such as "1e999999999".
-func spellsHugeNumber(v cty.Value) bool {
+// isHugeNumeral reports whether v is a string such as "1e999999999".
+func isHugeNumeral(v cty.Value) bool {
 	v, _ = v.Unmark()
 	if v.Type() != cty.String || !v.IsKnown() || v.IsNull() {
 		return false

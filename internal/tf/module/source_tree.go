@@ -12,8 +12,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// place is the repository or a remote package, with all that was read of it.
-type place struct {
+// sourceTree is the repository or a remote package, with all that was read of it.
+type sourceTree struct {
 	// id is the package's ID; empty for the repository.
 	id    string
 	files fs.FS
@@ -53,7 +53,7 @@ type folder struct {
 // file is a name in a module, and the document under it.
 type file struct {
 	name string
-	// links lead to the document, if it stands elsewhere.
+	// links lead to the document, if it is elsewhere.
 	links []string
 	doc   *document
 }
@@ -71,14 +71,14 @@ func (r *linkRecorder) ReadLink(name string) (string, error) {
 	return fs.ReadLink(r.FS, name)
 }
 
-func (p *place) resolve(name string) target {
+func (p *sourceTree) resolve(name string) target {
 	recorder := &linkRecorder{FS: p.files}
 	resolved, err := treefs.Resolve(recorder, name)
 	return target{path: resolved, links: recorder.links, err: syntax.Cause(err)}
 }
 
 // resolveFolder returns the link-free path of a folder, whose name may hold ".." elements.
-func (p *place) resolveFolder(name string) target {
+func (p *sourceTree) resolveFolder(name string) target {
 	return p.targets.Get(name, func() target {
 		found := p.resolve(name)
 		if found.err == nil {
@@ -89,7 +89,7 @@ func (p *place) resolveFolder(name string) target {
 }
 
 // folder lists a link-free folder.
-func (p *place) folder(dir string) *folder {
+func (p *sourceTree) folder(dir string) *folder {
 	return p.folders.Get(dir, func() *folder {
 		// Opening a named pipe would block, so look first.
 		if info, err := fs.Stat(p.files, dir); err == nil && !info.IsDir() {
@@ -108,7 +108,7 @@ func (p *place) folder(dir string) *folder {
 	})
 }
 
-func (p *place) file(dir string, entry fs.DirEntry) (file, bool) {
+func (p *sourceTree) file(dir string, entry fs.DirEntry) (file, bool) {
 	f := file{name: entry.Name()}
 	name := parseFileName(f.name)
 	if name.kind == otherFile || entry.IsDir() {
@@ -120,7 +120,7 @@ func (p *place) file(dir string, entry fs.DirEntry) (file, bool) {
 		found = p.resolve(key.path)
 	}
 	if f.links = found.links; found.err != nil {
-		f.doc = &document{documentKey: key, place: p, err: found.err}
+		f.doc = &document{documentKey: key, sourceTree: p, err: found.err}
 	} else {
 		key.path = found.path
 		f.doc = p.document(key)
@@ -128,12 +128,12 @@ func (p *place) file(dir string, entry fs.DirEntry) (file, bool) {
 	return f, true
 }
 
-func (p *place) document(key documentKey) *document {
-	return p.documents.Get(key, func() *document { return &document{documentKey: key, place: p} })
+func (p *sourceTree) document(key documentKey) *document {
+	return p.documents.Get(key, func() *document { return &document{documentKey: key, sourceTree: p} })
 }
 
 // module returns the module in a link-free folder.
-func (p *place) module(dir string, engine provider.Engine) *module {
+func (p *sourceTree) module(dir string, engine provider.Engine) *module {
 	return p.modules.Get(moduleKey{dir, engine}, func() *module {
 		return merge(p.folder(dir).files, engine, false)
 	})

@@ -1,20 +1,22 @@
 package discover
 
-// verdict says whether a folder is a root, and why.
-type verdict struct {
+// classification says whether a folder is a root, and why.
+type classification struct {
 	root, probable bool
 	reason         string
 }
 
-func isRoot(reason string) verdict       { return verdict{root: true, reason: reason} }
-func probablyRoot(reason string) verdict { return verdict{root: true, probable: true, reason: reason} }
-func notRoot(reason string) verdict      { return verdict{reason: reason} }
+func isRoot(reason string) classification { return classification{root: true, reason: reason} }
+func probablyRoot(reason string) classification {
+	return classification{root: true, probable: true, reason: reason}
+}
+func notRoot(reason string) classification { return classification{reason: reason} }
 
-// judge applies the rules in order. The first that has a verdict wins.
-func (r *repository) judge(f *folder) verdict {
-	for _, rule := range []func(*folder) verdict{
-		byPolicy, byTerragrunt, byTerramate, r.byTerraspace, r.outsideAtmos,
-		asMaterial, r.byBackend, asModule, byLock, r.asAtmosComponent, bySettings,
+// classify applies the rules in order. The first that gives a reason decides.
+func (r *repository) classify(f *folder) classification {
+	for _, rule := range []func(*folder) classification{
+		byPolicy, byTerragrunt, byTerramate, r.byTerraspace, r.byAtmosProject,
+		byUseAsInput, r.byBackend, byUseAsModule, byLock, r.byAtmosComponent, bySettings,
 	} {
 		if v := rule(f); v.reason != "" {
 			return v
@@ -23,19 +25,19 @@ func (r *repository) judge(f *folder) verdict {
 	return byContent(f)
 }
 
-func byPolicy(f *folder) verdict {
+func byPolicy(f *folder) classification {
 	switch {
 	case f.policy.Root == nil:
-		return verdict{}
+		return classification{}
 	case *f.policy.Root:
 		return isRoot("a path block sets root = true")
 	}
 	return notRoot("a path block sets root = false")
 }
 
-// asMaterial finds the folders that roots are made from.
-func asMaterial(f *folder) verdict {
-	name, isSample := f.liesUnderSamples()
+// byUseAsInput rules out the folders that only supply files or settings to roots.
+func byUseAsInput(f *folder) classification {
+	name, isSample := f.isUnderSamples()
 	switch {
 	case f.sourceOf != "":
 		return notRoot("is the source of the Terragrunt unit " + f.sourceOf)
@@ -44,61 +46,61 @@ func asMaterial(f *folder) verdict {
 	case len(f.configs) == 0:
 		return notRoot("has a lock but no configuration")
 	case f.hasLock:
-		return verdict{}
+		return classification{}
 	case f.linkedBy != "":
 		return notRoot("has no lock, and " + describe(f.linkedBy) + " links to its files")
 	case f.copiedBy != "":
 		return notRoot("has no lock, and Terragrunt copies its files for " + describe(f.copiedBy))
 	case isSample:
-		return notRoot("has no lock and lies under " + name)
+		return notRoot("has no lock and is under " + name)
 	}
-	return verdict{}
+	return classification{}
 }
 
-func (f *folder) liesUnderSamples() (string, bool) {
-	return f.liesUnder("templates", "template", "fixtures", "testdata")
+func (f *folder) isUnderSamples() (string, bool) {
+	return f.isUnder("templates", "template", "fixtures", "testdata")
 }
 
-func (f *folder) liesUnderExamples() (string, bool) {
-	return f.liesUnder("examples", "example", "test", "tests")
+func (f *folder) isUnderExamples() (string, bool) {
+	return f.isUnder("examples", "example", "test", "tests")
 }
 
-func (r *repository) byBackend(f *folder) verdict {
+func (r *repository) byBackend(f *folder) classification {
 	if !f.summary.Backend {
-		return verdict{}
+		return classification{}
 	}
 	// Modules that units fetch by their git address often have an empty backend block for Terragrunt to fill.
-	if name, isModule := f.liesUnder("modules"); isModule && r.hasUnits && !f.hasLock && !f.named {
-		return probablyRoot("has a backend block, but lies under " + name + " beside Terragrunt units")
+	if name, isModule := f.isUnder("modules"); isModule && r.hasUnits && !f.hasLock && !f.named {
+		return probablyRoot("has a backend block, but is under " + name + " beside Terragrunt units")
 	}
 	return isRoot("has a backend block")
 }
 
-func asModule(f *folder) verdict {
-	name, isModule := f.liesUnder("modules")
+func byUseAsModule(f *folder) classification {
+	name, isModule := f.isUnder("modules")
 	switch {
 	case f.calledBy != "":
 		return notRoot("called by " + describe(f.calledBy))
 	case f.summary.ConfigurationAliases:
 		return notRoot("has configuration_aliases")
 	case isModule:
-		return notRoot("lies under " + name)
+		return notRoot("is under " + name)
 	}
-	return verdict{}
+	return classification{}
 }
 
-func byLock(f *folder) verdict {
-	_, isExample := f.liesUnder("examples", "example")
+func byLock(f *folder) classification {
+	_, isExample := f.isUnder("examples", "example")
 	switch {
 	case f.hasLock:
 		return isRoot("has a lock")
 	case f.testedBy != "" && !isExample:
 		return notRoot("called by the tests of " + describe(f.testedBy))
 	}
-	return verdict{}
+	return classification{}
 }
 
-func bySettings(f *folder) verdict {
+func bySettings(f *folder) classification {
 	var reason string
 	switch {
 	case f.summary.ConfiguredProvider:
@@ -106,15 +108,15 @@ func bySettings(f *folder) verdict {
 	case f.hasTfvars:
 		reason = "has a tfvars file"
 	default:
-		return verdict{}
+		return classification{}
 	}
-	if name, isExample := f.liesUnderExamples(); isExample && !f.named {
-		return probablyRoot(reason + ", but lies under " + name)
+	if name, isExample := f.isUnderExamples(); isExample && !f.named {
+		return probablyRoot(reason + ", but is under " + name)
 	}
 	return isRoot(reason)
 }
 
-func byContent(f *folder) verdict {
+func byContent(f *folder) classification {
 	switch s := f.summary; {
 	case f.named && (s.ModuleCalls || s.Resources || s.Broken):
 		return isRoot("was asked for by name")
@@ -123,7 +125,7 @@ func byContent(f *folder) verdict {
 	case s.Resources && f.alone:
 		return probablyRoot("has resources and is the only folder")
 	case s.Broken:
-		// The file may hold the backend, and must not pass unseen.
+		// The file may hold the backend, and must not go unreported.
 		return probablyRoot("has a file that cannot be read")
 	case s.Resources:
 		return notRoot("has resources, but no backend, lock, provider settings or tfvars")

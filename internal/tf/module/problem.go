@@ -1,0 +1,53 @@
+package module
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// position is a line of the repository, or of a remote package.
+type position struct {
+	// pkg is the package's ID; empty for the repository.
+	pkg string
+	pos syntax.Pos
+}
+
+func (s position) String() string {
+	if s.pkg == "" {
+		return s.pos.String()
+	}
+	return s.pos.String() + " in " + s.pkg
+}
+
+// moduleProblem is something that the engine would refuse, or that could not be read.
+type moduleProblem struct {
+	position position
+	message  string
+	hint     string
+	unread   bool
+	blocker  string
+}
+
+func invalid(at position, format string, args ...any) moduleProblem {
+	return moduleProblem{position: at, message: syntax.Shorten(fmt.Sprintf(format, args...))}
+}
+
+func unread(at position, format string, args ...any) moduleProblem {
+	f := invalid(at, format, args...)
+	f.unread = true
+	return f
+}
+
+func (f moduleProblem) withHint(hint string) moduleProblem {
+	f.hint = hint
+	return f
+}
+
+// isUnknown reports whether text holds a part that is known only once a wrapper has run.
+func isUnknown(text string) bool { return strings.Contains(text, UnknownText) }
+
+func unknownUntilRun(at position, what string) moduleProblem {
+	return unread(at, "%s is known only once the wrapper has run", what).withHint("write it out as plain text")
+}
