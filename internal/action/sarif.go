@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/owner"
 	"github.com/org/lock-guard/internal/report"
 )
 
@@ -55,8 +56,10 @@ func replaceFile(top, name string, content []byte) error {
 	if err := root.WriteFile(name, content, 0o644); err != nil {
 		return err
 	}
-	for _, name := range created {
-		inheritOwner(root, name)
+	if model, err := root.Stat("."); err == nil {
+		for _, name := range created {
+			owner.Copy(model, func(uid, gid int) error { return root.Lchown(name, uid, gid) })
+		}
 	}
 	return nil
 }

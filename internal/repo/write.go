@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/org/lock-guard/internal/repo/owner"
 	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
@@ -128,7 +129,7 @@ func writeDraft(folder *os.Root, draft string, content []byte, model fs.FileInfo
 	}
 	// Some mounted file systems have neither modes nor owners to set.
 	_ = file.Chmod(mode)
-	copyOwner(file, model)
+	owner.Copy(model, file.Chown)
 	if _, err = file.Write(content); err == nil {
 		err = file.Sync()
 	}

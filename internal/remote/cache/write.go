@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/org/lock-guard/internal/repo/owner"
 )
 
 func (s *Store) write(name string, content []byte) error {
@@ -36,6 +38,16 @@ func replace(name string, content []byte) error {
 		_ = os.Remove(draft)
 	}
 	return err
+}
+
+// inheritOwner gives what root has made the owner of its folder.
+func inheritOwner(name string) {
+	if os.Geteuid() != 0 {
+		return
+	}
+	if folder, err := os.Stat(filepath.Dir(name)); err == nil {
+		owner.Copy(folder, func(uid, gid int) error { return os.Lchown(name, uid, gid) })
+	}
 }
 
 func makeFolders(dir string) error {

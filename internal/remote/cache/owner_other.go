@@ -1,6 +1,0 @@
-//go:build !unix
-
-package cache
-
-// inheritOwner has nothing to do where new files inherit their folder's access rights.
-func inheritOwner(string) {}
