@@ -16,6 +16,7 @@ import (
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/remote/retry"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/report"
@@ -119,12 +120,7 @@ func (r *run) connect() (*github.Client, error) {
 		Transport: httpclient.New(httpclient.Config{Env: r.config.Env}).Transport(),
 		Wait: func(ctx context.Context, pause time.Duration, cause error) error {
 			fmt.Fprintln(r.config.Stderr, safetext.Inert(fmt.Sprintf("%v; trying again in %s", cause, pause)))
-			select {
-			case <-time.After(pause):
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
+			return retry.Wait(ctx, pause, cause)
 		},
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
+	"github.com/org/lock-guard/internal/remote/retry"
 	"github.com/org/lock-guard/internal/safetext"
 )
 
@@ -122,8 +123,8 @@ func limited(words string, header http.Header) *Error {
 }
 
 func askedPause(header http.Header) *time.Duration {
-	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil {
-		return new(time.Duration(seconds) * time.Second)
+	if pause, found := retry.After(header); found {
+		return &pause
 	}
 	reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64)
 	if err != nil || header.Get("X-Ratelimit-Remaining") != "0" {

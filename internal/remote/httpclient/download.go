@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/org/lock-guard/internal/remote/retry"
 )
 
 // maxResumptions bounds the cuts that one download survives while it still advances.
@@ -86,11 +88,12 @@ func (d *Download) resume(cause error) error {
 		if d.ctx.Err() != nil || !isTransient(cause) || d.fruitless == maxAttempts-1 || d.resumptions == maxResumptions {
 			return faultOf(d.ctx, d.URL, cause)
 		}
+		var pause time.Duration
 		if d.fruitless > 0 {
-			select {
-			case <-time.After(d.client.backoff(d.fruitless-1, nil)):
-			case <-d.ctx.Done():
-			}
+			pause = d.client.backoff(d.fruitless-1, nil)
+		}
+		if err := retry.Wait(d.ctx, pause, retryCause(d.URL, cause)); err != nil {
+			return err
 		}
 		d.fruitless++
 		d.resumptions++

@@ -8,11 +8,12 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/org/lock-guard/internal/remote/retry"
 )
 
 // exchange is one request, through all its attempts.
@@ -22,6 +23,8 @@ type exchange struct {
 	// last is the URL of the latest hop: the one to blame.
 	last     *url.URL
 	attempts int
+	// err is why the latest attempt failed.
+	err error
 }
 
 // send returns a successful response. If consume is given, it reads and closes
@@ -55,7 +58,9 @@ func (c *Client) send(ctx context.Context, request Request, header http.Header, 
 		RequestLogHook: func(retryablehttp.Logger, *http.Request, int) { x.attempts, x.last = x.attempts+1, x.first },
 		CheckRetry:     x.shouldRetry,
 		Backoff: func(_, _ time.Duration, attempt int, response *http.Response) time.Duration {
-			return c.backoff(attempt, response)
+			// The wait is made here so that it is logged. The library notices by itself if ctx has ended.
+			_ = retry.Wait(ctx, c.backoff(attempt, response), retryCause(x.last, x.err))
+			return 0
 		},
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
@@ -77,6 +82,7 @@ func discard(response *http.Response) error {
 }
 
 func (x *exchange) shouldRetry(ctx context.Context, _ *http.Response, err error) (bool, error) {
+	x.err = err
 	var status statusError
 	limited := errors.As(err, &status) && status.isRateLimit()
 	worthIt := limited || x.attempts > 1 || !x.client.hosts.host(x.last).failing.Load()
@@ -101,15 +107,17 @@ func (x *exchange) redirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
+// retryCause describes a failed attempt for the log.
+func retryCause(u *url.URL, err error) error {
+	cause, _ := explain(err)
+	return errors.New(Redact(u) + ": " + cause)
+}
+
 // backoff returns the wait after a failed attempt, counted from zero.
 func (c *Client) backoff(attempt int, response *http.Response) time.Duration {
 	if response != nil {
-		asked := response.Header.Get("Retry-After")
-		if seconds, err := strconv.ParseUint(asked, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
-			return min(time.Duration(seconds)*time.Second, c.config.MaxRetryAfter)
-		}
-		if when, err := http.ParseTime(asked); err == nil {
-			return max(0, min(time.Until(when), c.config.MaxRetryAfter))
+		if asked, found := retry.After(response.Header); found {
+			return min(asked, c.config.MaxRetryAfter)
 		}
 	}
 	wait := c.config.RetryWait << attempt

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/org/lock-guard/internal/remote/retry"
 )
 
 // Remote is a repository to fetch from.
@@ -91,9 +93,14 @@ func (s *Store) Fetch(ctx context.Context, remote Remote, download Download) err
 }
 
 func (s *Store) watchSize(ctx context.Context, limit int64, cancel context.CancelCauseFunc) {
-	for wait(ctx, 200*time.Millisecond) {
-		if err := s.checkSize(limit); err != nil {
-			cancel(err)
+	for tick := time.Tick(200 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+			if err := s.checkSize(limit); err != nil {
+				cancel(err)
+			}
 		}
 	}
 }
@@ -130,7 +137,7 @@ func (s *Store) contact(ctx context.Context, remote Remote, args []string) (stri
 				return out, nil
 			}
 			return "", err
-		case attempt == attempts || !failure.Transient() || !wait(ctx, time.Duration(attempt)*250*time.Millisecond):
+		case attempt == attempts || !failure.Transient() || retry.Wait(ctx, time.Duration(attempt)*250*time.Millisecond, err) != nil:
 			return "", err
 		}
 	}
@@ -147,14 +154,4 @@ func (s *Store) remoteCommand(remote Remote, args []string) command {
 		setting{"fetch.unpackLimit", "1"}, setting{"fetch.writeCommitGraph", "false"}, setting{"credential.interactive", "false"})
 	authorize(&c, remote)
 	return c
-}
-
-// wait reports whether the time passed before ctx ended.
-func wait(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
 }
