@@ -105,7 +105,7 @@ func (f *Fetcher) fetchRevision(ctx context.Context, store *git.Store, g gitOrig
 		if err == nil {
 			return store.Resolve(ctx, revision)
 		}
-		if failure := (*git.Error)(nil); !errors.As(err, &failure) || failure.Unreachable() || failure.Refused() || failure.Redirected() || failure.Transient() {
+		if failure, isGit := errors.AsType[*git.Error](err); !isGit || failure.Inaccessible() {
 			return "", f.explainGit(g, err)
 		}
 	}

@@ -81,7 +81,7 @@ func (f *Fetcher) explainGit(g gitOrigin, err error) error {
 		return unread("the repository has moved, and credentials do not follow a redirect", "use its new address")
 	case failure.Refused() && remote.Auth.Covers(remote.URL):
 		return unread(failure.Message, "check the address, and that github-token may read that repository; the default token reads only its own")
-	case strings.Contains(failure.Message, "cannot run ssh"):
+	case failure.LacksSSH():
 		return unread("it is reached by SSH, and there is no ssh program", "map it to HTTPS with git's url.BASE.insteadOf, or "+installHint)
 	case failure.Refused():
 		return unread(failure.Message, "check the address and give git credentials for it, or "+installHint)

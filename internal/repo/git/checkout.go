@@ -26,7 +26,7 @@ type Checkout struct {
 func (p *Program) OpenCheckout(ctx context.Context, top string) (*Checkout, error) {
 	c := &Checkout{Top: top, program: p}
 	out, err := p.run(ctx, c.command("rev-parse", "--show-object-format", "--git-common-dir"))
-	if failure := (*Error)(nil); errors.As(err, &failure) && failure.mentions("not a git repository", "invalid gitfile") {
+	if err != nil && c.lacksRepository(ctx) {
 		return nil, ErrNotRepository
 	}
 	if err != nil {
@@ -40,6 +40,14 @@ func (p *Program) OpenCheckout(ctx context.Context, top string) (*Checkout, erro
 		c.CommonDir = filepath.Join(top, c.CommonDir)
 	}
 	return c, nil
+}
+
+// lacksRepository reports whether .git leads to no repository. Git has the same exit code when it
+// cannot start at all, as with a broken global config. So it is first asked for something that
+// needs no repository, and that output shows that it started.
+func (c *Checkout) lacksRepository(ctx context.Context) bool {
+	out, err := c.program.run(ctx, c.command("rev-parse", "--local-env-vars", "--resolve-git-dir", filepath.Join(c.Top, ".git")))
+	return err != nil && out != ""
 }
 
 func (c *Checkout) command(args ...string) command {

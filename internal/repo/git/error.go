@@ -20,25 +20,37 @@ type Error struct {
 
 func (e *Error) Error() string { return "git " + e.Command + ": " + e.Message }
 
+// Git has one exit code for every failure to reach a remote, so the methods below read its message,
+// whose wording changes between versions. Use them only to choose advice and to skip attempts that
+// cannot succeed. A message that none of them recognises must lead to the same result.
+
 // Unreachable reports that the host itself gave no answer, so that its other repositories will give none.
 func (e *Error) Unreachable() bool {
 	return e.mentions("could not resolve", "failed to connect", "couldn't connect", "connection refused", "connection timed out",
-		"operation timed out", "network is unreachable", "no route to host", "connect tunnel failed", "from proxy after connect")
+		"operation timed out", "network is unreachable", "no route to host", "connect tunnel failed", "from proxy after connect") &&
+		!e.mentions("early eof", "unexpected disconnect") // A transfer that had begun may time out too.
 }
 
 // Refused reports that the host wants credentials, or hides the repository from those it got.
 func (e *Error) Refused() bool {
-	return e.mentions("could not read username", "could not read password", "authentication failed", "returned error: 401",
-		"returned error: 403", "permission denied", "repository not found", "' not found", "host key verification failed")
+	return e.mentions("could not read username", "could not read password", "unable to get password", "authentication failed",
+		"returned error: 401", "returned error: 403", "permission denied", "repository not found", "' not found", "host key verification failed")
 }
 
 // Redirected reports a redirect that was not followed, because the request carried a token.
 func (e *Error) Redirected() bool { return e.mentions("returned error: 30") }
 
-// Transient reports a fault that may be gone a moment later.
-func (e *Error) Transient() bool {
-	return e.mentions("returned error: 429", "returned error: 5", "http 429", "http 5", "early eof", "unexpected disconnect",
-		"connection reset", "empty reply from server", "transfer closed", "non-properly terminated")
+// LacksSSH reports that there is no ssh program.
+func (e *Error) LacksSSH() bool { return e.mentions("cannot run ssh") }
+
+// Inaccessible reports that any other request to the repository would fail as well.
+func (e *Error) Inaccessible() bool {
+	return e.Unreachable() || e.Refused() || e.Redirected() || e.LacksSSH() || e.mentions("certificate", "' not allowed")
+}
+
+// permanent reports that the same request would fail again.
+func (e *Error) permanent() bool {
+	return e.Inaccessible() || e.mentions("not our ref", "unadvertised object")
 }
 
 func (e *Error) mentions(phrases ...string) bool {

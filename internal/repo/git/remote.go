@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/org/lock-guard/internal/remote/retry"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Remote is a repository to fetch from.
@@ -122,23 +124,31 @@ func (s *Store) checkSize(limit int64) error {
 	return nil
 }
 
-// contact runs a command that talks to a remote, again after a passing fault.
+// contact runs a command that talks to a remote. If that fails with a token, it is tried without:
+// a public repository needs none, and only then is the redirect of a renamed repository followed.
 func (s *Store) contact(ctx context.Context, remote Remote, args []string) (string, error) {
+	out, err := s.runWithRetries(ctx, s.remoteCommand(remote, args))
+	if failure, failed := errors.AsType[*Error](err); !failed || !remote.Auth.Covers(remote.URL) || failure.Unreachable() {
+		return out, err
+	}
+	verbose.Log(ctx, "retry without the token", slog.String("cause", err.Error()))
+	remote.Auth = Auth{}
+	out, anonymousErr := s.runWithRetries(ctx, s.remoteCommand(remote, args))
+	if _, failed := errors.AsType[*Error](anonymousErr); failed {
+		return "", err
+	}
+	return out, anonymousErr
+}
+
+// runWithRetries runs a command again after any failure that is not known to be permanent.
+func (s *Store) runWithRetries(ctx context.Context, c command) (string, error) {
 	for attempt := 1; ; attempt++ {
-		out, err := s.program.run(ctx, s.remoteCommand(remote, args))
-		var failure *Error
-		switch {
-		case !errors.As(err, &failure):
+		out, err := s.program.run(ctx, c)
+		if failure, failed := errors.AsType[*Error](err); !failed || attempt == attempts || failure.permanent() {
 			return out, err
-		case remote.Auth.Covers(remote.URL) && (failure.Redirected() || failure.Refused()):
-			// A public repository needs no token, and without one a renamed repository can be followed.
-			remote.Auth = Auth{}
-			if out, anonymousErr := s.contact(ctx, remote, args); anonymousErr == nil {
-				return out, nil
-			}
-			return "", err
-		case attempt == attempts || !failure.Transient() || retry.Wait(ctx, time.Duration(attempt)*250*time.Millisecond, err) != nil:
-			return "", err
+		}
+		if retry.Wait(ctx, time.Duration(attempt)*250*time.Millisecond, err) != nil {
+			return "", context.Cause(ctx)
 		}
 	}
 }
