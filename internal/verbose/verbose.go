@@ -24,7 +24,7 @@ func To(ctx context.Context, w io.Writer) context.Context {
 				return slog.String("at", fmt.Sprintf("%.3fs", time.Since(start).Seconds()))
 			case attr.Key == slog.LevelKey:
 				return slog.Attr{}
-			case attr.Value.Kind() == slog.KindString:
+			case attr.Value.Kind() == slog.KindString, attr.Value.Kind() == slog.KindAny:
 				return slog.String(attr.Key, safetext.Inert(safetext.Message(attr.Value.String())))
 			}
 			return attr

@@ -14,6 +14,7 @@ import (
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/testkit/githubtest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 type fixture struct {
@@ -259,5 +260,21 @@ func TestAnEmptyReplyIsNoAnswer(t *testing.T) {
 	must(t, f.client.KeepComment(t.Context(), 7, sticky))
 	if comments := f.CommentsBy(githubtest.Bot); len(comments) != 1 {
 		t.Errorf("the comments are %+v", comments)
+	}
+}
+
+func TestRequestsAreLoggedWithoutTheToken(t *testing.T) {
+	f := setUp(t)
+	f.Inject(githubtest.BadGateway(githubtest.CreateCommit, false))
+	var log strings.Builder
+	_, err := f.client.Push(verbose.To(t.Context(), &log), "main", f.draft)
+	must(t, err)
+	for _, status := range []string{"502", "200"} {
+		if want := "msg=http method=POST url=" + f.GraphQLURL() + " status=" + status; !strings.Contains(log.String(), want) {
+			t.Errorf("want %q in\n%s", want, log.String())
+		}
+	}
+	if strings.Contains(log.String(), githubtest.Token) {
+		t.Errorf("the token is in\n%s", log.String())
 	}
 }

@@ -54,7 +54,7 @@ func New(config Config) *Client {
 }
 
 // Transport returns the bare transport, for other clients that want the same
-// proxy, certificates and connection timeouts. It neither retries nor demands HTTPS.
+// proxy, certificates, connection timeouts and log. It neither retries nor demands HTTPS.
 func (c *Client) Transport() http.RoundTripper { return c.base }
 
 // Request is a GET request.

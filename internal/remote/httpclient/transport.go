@@ -43,7 +43,7 @@ func newBaseTransport(config Config) *baseTransport {
 }
 
 func (t *baseTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	return t.transport().RoundTrip(r)
+	return roundTripLogged(t.transport(), r)
 }
 
 // trustedRoots adds certFile to the system's roots. Nil stands for those alone.

@@ -47,8 +47,8 @@ type Config struct {
 
 // Fetcher implements module.Fetcher for one run: it asks nothing twice, even after a failure.
 type Fetcher struct {
-	config  Config
-	findGit func() (*git.Program, error)
+	config Config
+	git    memo.Results[*git.Program, error]
 	// slots bounds the downloads in flight, and with them the temporary files.
 	slots chan struct{}
 	// listings bounds the questions to git hosts, which a download may have to ask.
@@ -68,7 +68,6 @@ const maxDownloads = 8
 func New(config Config) *Fetcher {
 	return &Fetcher{
 		config:   config,
-		findGit:  sync.OnceValues(func() (*git.Program, error) { return git.Find(context.Background(), config.Env) }),
 		slots:    make(chan struct{}, maxDownloads),
 		listings: make(chan struct{}, maxDownloads),
 	}

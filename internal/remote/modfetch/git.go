@@ -82,7 +82,7 @@ func (f *Fetcher) clone(ctx context.Context, g gitOrigin, revision string, forma
 		return contents{}, err
 	}
 	err = f.withScratch(ctx, func(dir string) error {
-		store, err := f.newStore(dir, format)
+		store, err := f.newStore(ctx, dir, format)
 		if err != nil {
 			return err
 		}

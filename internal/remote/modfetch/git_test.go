@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 func TestGitRevisions(t *testing.T) {
@@ -232,4 +233,24 @@ func TestDeadGitHostIsTriedOnce(t *testing.T) {
 	if attempts.Load() != 1 {
 		t.Errorf("%d attempts", attempts.Load())
 	}
+}
+
+func TestGitCallsReachTheLog(t *testing.T) {
+	t.Parallel()
+	source := gittest.Init(t)
+	source.Commit("first", files{"main.tf": marked("net")})
+	server := gittest.NewServer(t)
+	server.Add("net", source)
+	server.RequireToken("secret")
+	var log strings.Builder
+	address := "git::" + strings.Replace(server.URL, "//", "//me:secret@", 1) + "/net?sshkey=secret"
+	if _, err := New(newConfig(t, server.CertFile)).Fetch(verbose.To(t.Context(), &log), request(address, "")); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"args=version", `args="ls-remote`, `args="fetch`, `args="ls-tree`, `args="cat-file`} {
+		if !strings.Contains(log.String(), want) {
+			t.Errorf("want %s in\n%s", want, log.String())
+		}
+	}
+	wantNowhere(t, "secret", t.TempDir(), log.String())
 }

@@ -43,7 +43,7 @@ func (f *Fetcher) askRefs(ctx context.Context, g gitOrigin) (map[string]git.Obje
 			return nil, context.Cause(ctx)
 		}
 		err = f.inTempDir(func(dir string) error {
-			store, err := f.newStore(dir, git.SHA1)
+			store, err := f.newStore(ctx, dir, git.SHA1)
 			if err == nil {
 				refs, err = store.Refs(ctx, remote, "HEAD", "refs/heads/*", "refs/tags/*", "refs/pull/*/head", "refs/merge-requests/*/head")
 			}
@@ -53,8 +53,8 @@ func (f *Fetcher) askRefs(ctx context.Context, g gitOrigin) (map[string]git.Obje
 	})
 }
 
-func (f *Fetcher) newStore(dir string, format git.Format) (*git.Store, error) {
-	program, err := f.findGit()
+func (f *Fetcher) newStore(ctx context.Context, dir string, format git.Format) (*git.Store, error) {
+	program, err := f.git.Get("", func() (*git.Program, error) { return git.Find(context.WithoutCancel(ctx), f.config.Env) })
 	if err != nil {
 		return nil, blocked(err.Error(), "install git, or "+installHint)
 	}

@@ -27,11 +27,13 @@ type Objects struct {
 	output *bufio.Reader
 	// failed ends all reading, since the place in git's output is lost.
 	failed error
+	log    func(*exec.Cmd)
 }
 
 // Objects returns a reader that works until it is closed or ctx ends.
 func (s *Store) Objects(ctx context.Context) *Objects {
-	return &Objects{cmd: s.program.prepare(ctx, s.command("cat-file", "--batch"))}
+	batch := s.command("cat-file", "--batch")
+	return &Objects{cmd: s.program.prepare(ctx, batch), log: batch.startLog(ctx)}
 }
 
 // Read returns an object's content. The caller has checked its size.
@@ -95,10 +97,11 @@ func (o *Objects) Close() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.cmd.Process != nil && o.cmd.ProcessState == nil {
-		// Every read has had its answer or its error, so how git ends tells nothing.
+		// Every read has had its answer or its error, so git's exit code does not matter.
 		_ = o.input.Close()
 		_, _ = io.Copy(io.Discard, o.output)
 		_ = o.cmd.Wait()
+		o.log(o.cmd)
 	}
 	o.failed = errors.New("the repository is closed")
 }

@@ -8,11 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"os"
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Program is the git program with the environment that it may see.
@@ -33,6 +36,20 @@ type command struct {
 	stdin    io.Reader
 	// secrets are kept out of errors.
 	secrets []string
+	// loggedArgs stand in for args in the log, if those may hold credentials.
+	loggedArgs []string
+}
+
+// startLog begins to time a command. The function that it returns logs the command
+// after it has ended, without its settings and environment, which may hold a token.
+func (c command) startLog(ctx context.Context) func(*exec.Cmd) {
+	end, args := verbose.Start(ctx, "git"), c.args
+	if c.loggedArgs != nil {
+		args = c.loggedArgs
+	}
+	return func(cmd *exec.Cmd) {
+		end(slog.String("args", strings.Join(args, " ")), slog.Int("exit", cmd.ProcessState.ExitCode()))
+	}
 }
 
 func (p *Program) prepare(ctx context.Context, c command) *exec.Cmd {
@@ -73,7 +90,9 @@ func (p *Program) run(ctx context.Context, c command) (string, error) {
 	stdout, stderr := &boundedBuffer{room: maxOutput, onFull: stop}, &boundedBuffer{room: 64 << 10}
 	cmd := p.prepare(runCtx, c)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
+	log := c.startLog(ctx)
 	err := cmd.Run()
+	log(cmd)
 	switch {
 	case stdout.full:
 		return "", &Error{Command: c.args[0], ExitCode: -1, Message: fmt.Sprintf("its output is over the limit of %d MiB", maxOutput>>20)}

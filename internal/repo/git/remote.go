@@ -8,10 +8,12 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/org/lock-guard/internal/remote/retry"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/verbose"
 )
 
@@ -162,6 +164,8 @@ func (s *Store) remoteCommand(remote Remote, args []string) command {
 	c.settings = append(c.settings,
 		setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "30"},
 		setting{"fetch.unpackLimit", "1"}, setting{"fetch.writeCommitGraph", "false"}, setting{"credential.interactive", "false"})
+	c.loggedArgs = slices.Clone(args)
+	c.loggedArgs[slices.Index(args, remote.URL)] = safetext.Address(remote.URL)
 	authorize(&c, remote)
 	return c
 }
