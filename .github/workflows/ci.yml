@@ -62,7 +62,7 @@ jobs:
           offline: true
           since: none
           fail-on: never
-      - name: Check found three errors, and fix mended the one that needs no registry
+      - name: Check found three errors, and fix repaired the one that needs no registry
         env:
           BEFORE: ${{ steps.check.outputs.errors }}
           AFTER: ${{ steps.fix.outputs.errors }}

@@ -66,7 +66,7 @@ func (r *Repo) MergeBase(ctx context.Context, a, b CommitID) (CommitID, error) {
 }
 
 // Fetch makes a commit and its files available until Close, without its history.
-// Nothing is asked of url if they are here already.
+// No request is made if they are here already.
 func (r *Repo) Fetch(ctx context.Context, url string, auth git.Auth, id CommitID) error {
 	store, err := r.objects(id)
 	if err != nil {

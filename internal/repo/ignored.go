@@ -31,14 +31,14 @@ func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]Igno
 	if !s.repo.InGit() || len(paths) == 0 {
 		return rules, nil
 	}
-	// Git refuses the whole question if one path leads through a link.
+	// Git refuses the whole query if one path leads through a link.
 	asked := map[string]string{}
 	for _, name := range paths {
 		if actual, ok := s.withRealFolder(name); ok {
 			asked[name] = actual
 		}
 	}
-	questions := slices.Sorted(maps.Values(asked))
+	queried := slices.Sorted(maps.Values(asked))
 	tree := s.repo.top
 	if s.commit != "" {
 		var err error
@@ -46,11 +46,11 @@ func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]Igno
 			return nil, err
 		}
 		defer os.RemoveAll(tree)
-		if err := s.copyIgnoreFiles(tree, questions); err != nil {
+		if err := s.copyIgnoreFiles(tree, queried); err != nil {
 			return nil, fmt.Errorf("cannot read the ignore files of commit %s: %w", s.commit.Short(), err)
 		}
 	}
-	matches, err := s.repo.checkout.Ignored(ctx, tree, questions)
+	matches, err := s.repo.checkout.Ignored(ctx, tree, queried)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (s *Snapshot) withRealFolder(name string) (string, bool) {
 	return path.Join(actual, path.Base(name)), ok
 }
 
-// copyIgnoreFiles writes the ignore files that bear on paths into an empty folder.
+// copyIgnoreFiles writes the ignore files that apply to paths into an empty folder.
 func (s *Snapshot) copyIgnoreFiles(tree string, paths []string) error {
 	root, err := os.OpenRoot(tree)
 	if err != nil {

@@ -58,7 +58,7 @@ func TestKilledFix(t *testing.T) {
 	}
 	started := time.Now()
 	finish()
-	runTime, mended := time.Since(started), read(locks[0])
+	runTime, repaired := time.Since(started), read(locks[0])
 
 	random := rand.New(rand.NewPCG(1, 2))
 	midway, leftovers := 0, 0
@@ -84,7 +84,7 @@ func TestKilledFix(t *testing.T) {
 
 		written := 0
 		for _, name := range locks {
-			if content := read(name); content == mended {
+			if content := read(name); content == repaired {
 				written++
 			} else if content != old[name] {
 				t.Fatalf("round %d left %s damaged:\n%s", round, name, content)
@@ -93,17 +93,17 @@ func TestKilledFix(t *testing.T) {
 		if written > 0 && written < len(locks) {
 			midway++
 		}
-		leftovers += len(drafts(t, source.Dir))
+		leftovers += len(tempFiles(t, source.Dir))
 		finish()
 		for _, name := range locks {
-			equal(t, name+" after the next run", read(name), mended)
+			equal(t, name+" after the next run", read(name), repaired)
 		}
-		equal(t, "drafts after the next run", drafts(t, source.Dir), nil)
+		equal(t, "temporary files after the next run", tempFiles(t, source.Dir), nil)
 	}
-	t.Logf("%d kills, %d between the first write and the last; %d drafts were left, and cleared by the next run", *kills, midway, leftovers)
+	t.Logf("%d kills, %d between the first write and the last; %d temporary files were left, and cleared by the next run", *kills, midway, leftovers)
 }
 
-func drafts(t *testing.T, dir string) []string {
+func tempFiles(t *testing.T, dir string) []string {
 	t.Helper()
 	found, err := filepath.Glob(filepath.Join(dir, "root*", ".*.tmp"))
 	must(t, err)

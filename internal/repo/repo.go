@@ -1,4 +1,4 @@
-// Package repo is the user's checkout: it reads the working tree and commits as file
+// Package repo gives access to the user's checkout. It reads the working tree and commits as file
 // systems, asks git what is tracked, ignored and changed, and writes files atomically.
 // It never writes in .git.
 package repo
@@ -107,10 +107,10 @@ func exists(name string) bool {
 // Top is the absolute, link-free path of the folder that all other paths start from.
 func (r *Repo) Top() string { return r.top }
 
-// InGit reports whether there is a repository, and a git to ask about it.
+// InGit reports whether there is a repository, and a git program to read it.
 func (r *Repo) InGit() bool { return r.checkout != nil }
 
-// WhyNotInGit is nil in git. Elsewhere it is also the answer to each question about commits.
+// WhyNotInGit is nil in git. Outside git, every method that needs a commit returns this error.
 func (r *Repo) WhyNotInGit() error { return r.notInGit }
 
 // Close removes the temporary files. Snapshots of commits cannot be read afterwards.

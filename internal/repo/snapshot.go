@@ -22,7 +22,7 @@ const lockName = ".terraform.lock.hcl"
 // fs.ReadFileFS, fs.ReadDirFS, fs.StatFS and fs.ReadLinkFS and is safe for concurrent use.
 //
 // It follows links, but never out of the top or into .git. The files of a submodule that is
-// checked out can be read, though Files leaves them out: they are another repository's to mend.
+// checked out can be read, though Files leaves them out: they belong to another repository.
 // A working snapshot remembers which paths exist, so take a new one after writing.
 type Snapshot struct {
 	*treefs.FS
@@ -61,7 +61,7 @@ func listable(names []string) []string {
 				return true
 			}
 		}
-		return isDraft(base)
+		return isTempFile(base)
 	})
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -77,7 +77,7 @@ func (s *Snapshot) withIgnoredLocks(files []string) []string {
 }
 
 // walk lists the files and links below dir. It follows no link, enters no cache
-// and, like git, passes over a folder that it may not read.
+// and, like git, skips a folder that it may not read.
 func (s *Snapshot) walk(ctx context.Context, dir string) ([]string, error) {
 	caches := cacheDirs()
 	var files []string

@@ -55,20 +55,20 @@ func (r *Repo) write(name string, before, after []byte) error {
 	if err != nil {
 		return err
 	}
-	draft := draftPrefix(base) + rand.Text() + draftSuffix
-	err = writeDraft(folder, draft, after, model)
+	temp := tempPrefix(base) + rand.Text() + tempSuffix
+	err = writeTempFile(folder, temp, after, model)
 	if err == nil {
 		// Syncing takes long enough for an editor to save meanwhile.
 		_, err = verify(folder, base, before)
 	}
 	if err == nil {
-		err = folder.Rename(draft, base)
+		err = folder.Rename(temp, base)
 	}
 	if err != nil {
-		_ = folder.Remove(draft)
+		_ = folder.Remove(temp)
 		return err
 	}
-	removeDrafts(folder, base)
+	removeTempFiles(folder, base)
 	return nil
 }
 
@@ -118,12 +118,12 @@ func verify(folder *os.Root, base string, before []byte) (fs.FileInfo, error) {
 	return info, err
 }
 
-func writeDraft(folder *os.Root, draft string, content []byte, model fs.FileInfo) error {
+func writeTempFile(folder *os.Root, temp string, content []byte, model fs.FileInfo) error {
 	mode := model.Mode().Perm()
 	if model.IsDir() {
 		mode = 0o644 // As the engines write a lock.
 	}
-	file, err := folder.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := folder.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
@@ -139,30 +139,30 @@ func writeDraft(folder *os.Root, draft string, content []byte, model fs.FileInfo
 	return err
 }
 
-// A draft's name starts with a dot, so the engines pass over one that a killed run left.
+// A temporary file's name starts with a dot, so the engines ignore one that a killed run left.
 const (
-	draftMark   = ".lock-guard-"
-	draftSuffix = ".tmp"
+	tempMark   = ".lock-guard-"
+	tempSuffix = ".tmp"
 )
 
-func draftPrefix(base string) string { return "." + strings.TrimPrefix(base, ".") + draftMark }
+func tempPrefix(base string) string { return "." + strings.TrimPrefix(base, ".") + tempMark }
 
-func isDraft(base string) bool {
-	return strings.HasSuffix(base, draftSuffix) && strings.HasPrefix(base, ".") && strings.Contains(base, draftMark)
+func isTempFile(base string) bool {
+	return strings.HasSuffix(base, tempSuffix) && strings.HasPrefix(base, ".") && strings.Contains(base, tempMark)
 }
 
-// removeDrafts clears what killed runs left of a file that has just been replaced.
-// If a live run owns such a draft, its write was about to be refused anyway.
-func removeDrafts(folder *os.Root, base string) {
+// removeTempFiles removes the temporary files that killed runs left for a file that has just been replaced.
+// If a live run owns one of them, its write was about to be refused anyway.
+func removeTempFiles(folder *os.Root, base string) {
 	entries, _ := fs.ReadDir(folder.FS(), ".")
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), draftPrefix(base)) && isDraft(entry.Name()) {
+		if strings.HasPrefix(entry.Name(), tempPrefix(base)) && isTempFile(entry.Name()) {
 			_ = folder.Remove(entry.Name())
 		}
 	}
 }
 
-// explain replaces the system's error, which names a draft, with one that names the next step.
+// explain replaces the system's error, which names a temporary file, with one that says what to do.
 func explain(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-github/v62/github"
 )
 
-// Head returns the commit at which a branch stands, or "" if there is no such branch.
+// Head returns the commit that a branch points to, or "" if there is no such branch.
 func (c *Client) Head(ctx context.Context, branch string) (sha string, err error) {
 	err = c.do(ctx, call{doing: "reading the branch " + branch, permission: readContents, send: func() error {
 		ref, _, err := c.api().Git.GetRef(ctx, c.owner, c.name, "refs/heads/"+branch)
@@ -30,7 +30,7 @@ func (c *Client) CreateBranch(ctx context.Context, branch, sha string) error {
 			_, _, err := c.api().Git.CreateRef(ctx, c.owner, c.name, ref)
 			return err
 		},
-		landed: c.standsAt(ctx, branch, sha),
+		landed: c.pointsTo(ctx, branch, sha),
 	})
 	return c.movedOr(ctx, err, branch, "")
 }
@@ -58,7 +58,7 @@ type refUpdate struct {
 }
 
 // ReplaceBranch sets a branch to any commit, or deletes it if to is "". It fails
-// with Moved unless the branch stands at from, so a commit that the caller has
+// with Moved unless the branch points to from, so a commit that the caller has
 // not seen is never lost. REST has no such guard.
 func (c *Client) ReplaceBranch(ctx context.Context, branch, from, to string) error {
 	doing, update := "updating the branch "+branch, refUpdate{Name: "refs/heads/" + branch, Before: from, After: to, Force: true}
@@ -76,41 +76,41 @@ func (c *Client) ReplaceBranch(ctx context.Context, branch, from, to string) err
 			_, err = graphQL[struct{}](ctx, c, updateRefsMutation, input[updateRefsInput]{fields})
 			return err
 		},
-		landed: c.standsAt(ctx, branch, to),
+		landed: c.pointsTo(ctx, branch, to),
 	})
 	return c.movedOr(ctx, err, branch, from)
 }
 
-// DeleteBranch deletes a branch wherever it stands. One that is gone already is no fault.
+// DeleteBranch deletes a branch whatever it points to. It is not an error if the branch is already gone.
 func (c *Client) DeleteBranch(ctx context.Context, branch string) error {
 	err := c.do(ctx, call{doing: "deleting the branch " + branch, permission: writeContents, send: func() error {
 		_, err := c.api().Git.DeleteRef(ctx, c.owner, c.name, "refs/heads/"+branch)
 		return err
 	}})
 	if Is(err, Rejected) || Is(err, NotFound) {
-		if gone, _ := c.standsAt(ctx, branch, "")(); gone {
+		if gone, _ := c.pointsTo(ctx, branch, "")(); gone {
 			return nil
 		}
 	}
 	return err
 }
 
-func (c *Client) standsAt(ctx context.Context, branch, sha string) func() (bool, error) {
+func (c *Client) pointsTo(ctx context.Context, branch, sha string) func() (bool, error) {
 	return func() (bool, error) {
 		head, err := c.Head(ctx, branch)
 		return err == nil && head == sha, err
 	}
 }
 
-// movedOr turns a failed write into Moved if the branch has left expected.
-// GitHub words that failure differently in each call, and in some not at all.
+// movedOr turns a failed write into Moved if the branch no longer points to expected.
+// GitHub reports that case differently in each call, and in some not at all.
 func (c *Client) movedOr(ctx context.Context, err error, branch, expected string) error {
-	fault, ok := errors.AsType[*Error](err)
-	if !ok || fault.Kind != Rejected && fault.Kind != NotFound && fault.Kind != Unavailable {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok || failure.Kind != Rejected && failure.Kind != NotFound && failure.Kind != Unavailable {
 		return err
 	}
-	if stayed, unknown := c.standsAt(ctx, branch, expected)(); stayed || unknown != nil {
+	if stayed, unknown := c.pointsTo(ctx, branch, expected)(); stayed || unknown != nil {
 		return err
 	}
-	return &Error{Kind: Moved, Doing: fault.Doing, Cause: "the branch has moved"}
+	return &Error{Kind: Moved, Doing: failure.Doing, Cause: "the branch has moved"}
 }

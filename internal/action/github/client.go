@@ -1,6 +1,6 @@
-// Package github is lock-guard's use of GitHub's API: commits, branches, pull
-// requests and comments of one repository. Every call waits out rate limits and
-// passing faults, and no write is made twice.
+// Package github is the action's client for GitHub's API. It reads and writes the commits,
+// branches, pull requests and comments of one repository. Every call is retried after a
+// rate limit or a transient error, and no write is made twice.
 package github
 
 import (
@@ -29,7 +29,7 @@ type Config struct {
 	Token     string
 	UserAgent string
 	Transport http.RoundTripper
-	// Wait pauses before another attempt. It is told why, and fails when ctx ends.
+	// Wait pauses before another attempt. It is given the cause, and fails when ctx ends.
 	Wait func(ctx context.Context, pause time.Duration, cause error) error
 }
 
@@ -49,7 +49,7 @@ func New(config Config) (*Client, error) {
 	}
 	for _, address := range []string{config.APIURL, config.GraphQLURL} {
 		if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "https" || parsed.Host == "" {
-			return nil, fmt.Errorf("GitHub's API address %q is not an HTTPS URL, and a token travels over nothing else", address)
+			return nil, fmt.Errorf("GitHub's API address %q is not an HTTPS URL, and the token is only sent over HTTPS", address)
 		}
 	}
 	rest, err := url.Parse(strings.TrimRight(config.APIURL, "/") + "/")
@@ -57,14 +57,14 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	return &Client{config: config, owner: owner, name: name, rest: rest, http: &http.Client{
-		Transport:     authorised{token: config.Token, next: config.Transport},
+		Transport:     tokenTransport{token: config.Token, next: config.Transport},
 		CheckRedirect: checkRedirect,
 		Timeout:       requestTimeout,
 	}}, nil
 }
 
 // api returns a new go-github client each time. One that has met a rate limit
-// makes up refusals of its own, and waiting is decided here.
+// refuses later calls without sending them, which would defeat our own retries.
 func (c *Client) api() *github.Client {
 	api := github.NewClient(c.http)
 	api.BaseURL, api.UserAgent = c.rest, c.config.UserAgent

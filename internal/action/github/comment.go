@@ -108,9 +108,9 @@ func (c *Client) markedComments(ctx context.Context, number int, marker string) 
 	return marked, err
 }
 
-// viewer returns the token's login. REST does not tell an app's token its own.
+// viewer returns the token's login. The REST API does not give it for an app's token.
 func (c *Client) viewer(ctx context.Context) (login string, err error) {
-	err = c.do(ctx, call{doing: "asking whose the token is", permission: writePulls, send: func() error {
+	err = c.do(ctx, call{doing: "looking up the token's user", permission: writePulls, send: func() error {
 		reply, err := graphQL[struct{ Viewer struct{ Login string } }](ctx, c, `query { viewer { login } }`, struct{}{})
 		login = reply.Viewer.Login
 		return err

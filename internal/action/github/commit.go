@@ -52,7 +52,7 @@ func (c *Client) Commit(ctx context.Context, sha string) (found Commit, err erro
 	return found, err
 }
 
-// Comparison is what a head commit has that a base has not.
+// Comparison lists the commits that a head has and a base lacks.
 type Comparison struct {
 	MergeBase string
 	// Ahead is the number of such commits. Commits has the first hundred.
@@ -81,13 +81,13 @@ func (c *Client) Compare(ctx context.Context, base, head string) (found Comparis
 
 // NewCommit is a commit to make.
 type NewCommit struct {
-	// Parent is where the branch must stand.
+	// Parent is the commit that the branch must point to.
 	Parent            string
 	Headline, Details string
 	Files             []File
 }
 
-// File is the new content of a path that counts from the repository's top.
+// File is the new content of a file. Its path is relative to the repository's top.
 type File struct {
 	Path    string `json:"path"`
 	Content []byte `json:"contents"`
@@ -122,18 +122,18 @@ type createCommitReply struct {
 }
 
 // Push adds one commit, which GitHub signs, to a branch. It fails with Moved
-// unless the branch stands at the draft's parent.
-func (c *Client) Push(ctx context.Context, branch string, draft NewCommit) (made Commit, err error) {
+// unless the branch points to the new commit's parent.
+func (c *Client) Push(ctx context.Context, branch string, change NewCommit) (made Commit, err error) {
 	doing := "committing to " + branch
-	if len(draft.Files) == 0 {
+	if len(change.Files) == 0 {
 		return made, &Error{Kind: Rejected, Doing: doing, Cause: "the commit would be empty"}
 	}
 	var fields createCommitInput
 	fields.Branch.Repository, fields.Branch.Name = c.config.Repository, branch
-	fields.ExpectedHead = draft.Parent
-	fields.Message.Headline, fields.Message.Body = draft.Headline, draft.Details
-	fields.FileChanges.Additions = draft.Files
-	message := strings.TrimSpace(draft.Headline + "\n\n" + draft.Details)
+	fields.ExpectedHead = change.Parent
+	fields.Message.Headline, fields.Message.Body = change.Headline, change.Details
+	fields.FileChanges.Additions = change.Files
+	message := strings.TrimSpace(change.Headline + "\n\n" + change.Details)
 	err = c.do(ctx, call{
 		doing: doing, permission: writeContents,
 		send: func() error {
@@ -142,21 +142,21 @@ func (c *Client) Push(ctx context.Context, branch string, draft NewCommit) (made
 			if err == nil && commit.OID == "" {
 				return &Error{Kind: Unavailable, Cause: "GitHub's answer names no commit"}
 			}
-			made = Commit{SHA: commit.OID, Parents: []string{draft.Parent}, Message: message, AuthorEmail: commit.Author.Email, ByGitHub: true}
+			made = Commit{SHA: commit.OID, Parents: []string{change.Parent}, Message: message, AuthorEmail: commit.Author.Email, ByGitHub: true}
 			return err
 		},
 		landed: func() (bool, error) {
 			head, err := c.Head(ctx, branch)
-			if err != nil || head == "" || head == draft.Parent {
+			if err != nil || head == "" || head == change.Parent {
 				return false, err
 			}
 			made, err = c.Commit(ctx, head)
-			same := slices.Equal(made.Parents, []string{draft.Parent}) && slices.Equal(strings.Fields(made.Message), strings.Fields(message))
+			same := slices.Equal(made.Parents, []string{change.Parent}) && slices.Equal(strings.Fields(made.Message), strings.Fields(message))
 			return same, err
 		},
 	})
 	if err != nil {
-		return Commit{}, c.movedOr(ctx, err, branch, draft.Parent)
+		return Commit{}, c.movedOr(ctx, err, branch, change.Parent)
 	}
 	return made, nil
 }

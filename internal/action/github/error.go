@@ -17,10 +17,10 @@ import (
 	"github.com/org/lock-guard/internal/safetext"
 )
 
-// Kind sorts faults by what the caller can do about them.
+// Kind classifies errors by what the caller can do about them.
 type Kind int
 
-// The kinds of fault.
+// The kinds of error.
 const (
 	// Rejected: GitHub understood the request and will never accept it.
 	Rejected Kind = iota + 1
@@ -33,7 +33,7 @@ const (
 	// Moved: the branch is no longer where the caller saw it.
 	Moved
 	NotFound
-	// Limited: a rate limit did not lift in time.
+	// Limited: a rate limit did not reset in time.
 	Limited
 	// Unavailable: GitHub failed or could not be reached. A write may have landed.
 	Unavailable
@@ -50,12 +50,12 @@ type Error struct {
 	pause *time.Duration
 }
 
-func (f *Error) Error() string { return f.Doing + ": " + f.Cause }
+func (e *Error) Error() string { return e.Doing + ": " + e.Cause }
 
-// Is reports whether err is a Error of the given kind.
+// Is reports whether err is an Error of the given kind.
 func Is(err error, kind Kind) bool {
-	fault, ok := errors.AsType[*Error](err)
-	return ok && fault.Kind == kind
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Kind == kind
 }
 
 var (
@@ -63,10 +63,10 @@ var (
 	limitedWording   = regexp.MustCompile(`(?i)rate limit|submitted too quickly`)
 )
 
-// faultOf sorts what go-github or the transport returned.
-func faultOf(err error) *Error {
-	if fault, ok := errors.AsType[*Error](err); ok {
-		return fault
+// classify turns an error of go-github or the transport into an Error.
+func classify(err error) *Error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure
 	}
 	if primary, ok := errors.AsType[*github.RateLimitError](err); ok {
 		return limited(primary.Message, primary.Response.Header)
@@ -75,7 +75,7 @@ func faultOf(err error) *Error {
 		return limited(secondary.Message, secondary.Response.Header)
 	}
 	if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
-		return faultOfStatus(refusal)
+		return classifyStatus(refusal)
 	}
 	// The URL is dropped: after a redirect it may hold a signed query.
 	if failure, ok := errors.AsType[*url.Error](err); ok {
@@ -90,36 +90,36 @@ func faultOf(err error) *Error {
 	return &Error{Kind: Unavailable, Cause: err.Error()}
 }
 
-func faultOfStatus(refusal *github.ErrorResponse) *Error {
+func classifyStatus(refusal *github.ErrorResponse) *Error {
 	status, header := refusal.Response.StatusCode, refusal.Response.Header
-	words := refusal.Message
+	message := refusal.Message
 	for _, detail := range refusal.Errors {
-		words += " " + detail.Message
+		message += " " + detail.Message
 	}
-	if words = oneLine(words); words == "" {
-		words = http.StatusText(status)
+	if message = oneLine(message); message == "" {
+		message = http.StatusText(status)
 	}
-	fault := &Error{Kind: Rejected, Cause: fmt.Sprintf("GitHub answered %d (%s)", status, words)}
+	failure := &Error{Kind: Rejected, Cause: fmt.Sprintf("GitHub answered %d (%s)", status, message)}
 	switch {
 	case status >= http.StatusInternalServerError:
-		fault.Kind, fault.pause = Unavailable, askedPause(header)
-	case status == http.StatusTooManyRequests, limitedWording.MatchString(words),
+		failure.Kind, failure.pause = Unavailable, askedPause(header)
+	case status == http.StatusTooManyRequests, limitedWording.MatchString(message),
 		status == http.StatusForbidden && header.Get("Retry-After") != "":
-		return limited(words, header)
-	case protectedWording.MatchString(words):
-		fault.Kind = Protected
+		return limited(message, header)
+	case protectedWording.MatchString(message):
+		failure.Kind = Protected
 	case status == http.StatusUnauthorized:
-		fault.Kind = Unauthenticated
+		failure.Kind = Unauthenticated
 	case status == http.StatusForbidden:
-		fault.Kind = Denied
+		failure.Kind = Denied
 	case status == http.StatusNotFound:
-		fault.Kind = NotFound
+		failure.Kind = NotFound
 	}
-	return fault
+	return failure
 }
 
-func limited(words string, header http.Header) *Error {
-	return &Error{Kind: Limited, Cause: "GitHub's rate limit is reached (" + oneLine(words) + ")", pause: askedPause(header)}
+func limited(message string, header http.Header) *Error {
+	return &Error{Kind: Limited, Cause: "GitHub's rate limit is reached (" + oneLine(message) + ")", pause: askedPause(header)}
 }
 
 func askedPause(header http.Header) *time.Duration {

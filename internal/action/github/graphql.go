@@ -42,29 +42,29 @@ func graphQL[Data, Variables any](ctx context.Context, c *Client, query string, 
 	case err != nil:
 		return none, err
 	case len(reply.Errors) > 0:
-		return none, reply.Errors[0].fault(response.Header)
+		return none, reply.Errors[0].classify(response.Header)
 	case reply.Data == nil:
 		return none, &Error{Kind: Unavailable, Cause: "GitHub's answer holds neither data nor an error"}
 	}
 	return *reply.Data, nil
 }
 
-func (e graphQLError) fault(header http.Header) *Error {
-	fault := &Error{Kind: Rejected, Cause: "GitHub answered: " + oneLine(e.Message)}
+func (e graphQLError) classify(header http.Header) *Error {
+	failure := &Error{Kind: Rejected, Cause: "GitHub answered: " + oneLine(e.Message)}
 	switch {
 	case e.Type == "STALE_DATA":
-		fault.Kind = Moved
+		failure.Kind = Moved
 	case e.Type == "RATE_LIMITED", e.Type == "RATE_LIMIT":
 		return limited(e.Message, header)
 	case e.Type == "BRANCH_PROTECTION_RULE_VIOLATION", e.Type == "REPOSITORY_RULE_VIOLATION", protectedWording.MatchString(e.Message):
-		fault.Kind = Protected
+		failure.Kind = Protected
 	case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
-		fault.Kind = Denied
+		failure.Kind = Denied
 	case e.Type == "NOT_FOUND":
-		fault.Kind = NotFound
+		failure.Kind = NotFound
 	case e.Type == "INTERNAL", e.Type == "SERVICE_UNAVAILABLE", e.Type == "" && e.Extensions.Code == "":
 		// A timeout comes with no type. A malformed query has none either, but has a code.
-		fault.Kind, fault.pause = Unavailable, askedPause(header)
+		failure.Kind, failure.pause = Unavailable, askedPause(header)
 	}
-	return fault
+	return failure
 }

@@ -18,57 +18,57 @@ type call struct {
 	doing, permission string
 	send              func() error
 	// landed is set for a write that must not be made twice. After an attempt
-	// with no clear answer, it looks whether the write is there.
+	// with no clear answer, it checks whether the write is there.
 	landed func() (bool, error)
 }
 
 func (c *Client) do(ctx context.Context, call call) error {
-	inDoubt := false
+	mayHaveLanded := false
 	for attempt := 1; ; attempt++ {
 		err := call.send()
 		if err == nil {
 			return nil
 		}
-		fault := c.describe(call, err)
-		inDoubt = inDoubt || fault.Kind == Unavailable
-		pause, again := fault.nextPause(attempt)
-		if ctx.Err() != nil || again && c.config.Wait(ctx, pause, fault) != nil {
-			return fault
+		failure := c.describe(call, err)
+		mayHaveLanded = mayHaveLanded || failure.Kind == Unavailable
+		pause, again := failure.nextPause(attempt)
+		if ctx.Err() != nil || again && c.config.Wait(ctx, pause, failure) != nil {
+			return failure
 		}
-		// A refusal too may be the echo of an earlier attempt that landed late.
-		if inDoubt && call.landed != nil {
+		// Even a refusal may mean that an earlier attempt has landed in the meantime.
+		if mayHaveLanded && call.landed != nil {
 			if landed, err := call.landed(); landed {
 				return nil
 			} else if err != nil {
-				return fault
+				return failure
 			}
 		}
 		if !again {
-			return fault
+			return failure
 		}
 	}
 }
 
 func (c *Client) describe(call call, err error) *Error {
-	fault := *faultOf(err)
-	fault.Doing, fault.Permission = call.doing, call.permission
-	if fault.Kind == Limited && fault.pause != nil && *fault.pause > maxPause {
-		fault.Cause += fmt.Sprintf("; it lifts in %d minutes", fault.pause.Round(time.Minute)/time.Minute)
+	failure := *classify(err)
+	failure.Doing, failure.Permission = call.doing, call.permission
+	if failure.Kind == Limited && failure.pause != nil && *failure.pause > maxPause {
+		failure.Cause += fmt.Sprintf("; it resets in %d minutes", failure.pause.Round(time.Minute)/time.Minute)
 	}
 	if c.config.Token != "" {
-		fault.Cause = strings.ReplaceAll(fault.Cause, c.config.Token, "***")
+		failure.Cause = strings.ReplaceAll(failure.Cause, c.config.Token, "***")
 	}
-	return &fault
+	return &failure
 }
 
-func (f *Error) nextPause(attempt int) (time.Duration, bool) {
+func (e *Error) nextPause(attempt int) (time.Duration, bool) {
 	var pause time.Duration
 	switch {
-	case f.Kind != Limited && f.Kind != Unavailable:
+	case e.Kind != Limited && e.Kind != Unavailable:
 		return 0, false
-	case f.pause != nil:
-		pause = *f.pause
-	case f.Kind == Limited:
+	case e.pause != nil:
+		pause = *e.pause
+	case e.Kind == Limited:
 		// GitHub asks for a minute at least where it names no time.
 		pause = time.Minute << (attempt - 1)
 	default:

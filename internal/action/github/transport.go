@@ -13,12 +13,12 @@ const (
 	maxRedirects  = 5
 )
 
-type authorised struct {
+type tokenTransport struct {
 	token string
 	next  http.RoundTripper
 }
 
-func (a authorised) RoundTrip(request *http.Request) (*http.Response, error) {
+func (a tokenTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if a.token != "" {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+a.token)
@@ -36,7 +36,7 @@ func (a authorised) RoundTrip(request *http.Request) (*http.Response, error) {
 
 var errEmptyReply = errors.New("GitHub's answer is empty")
 
-// requiredBody fails where it is empty, which go-github would read as an empty list or object.
+// requiredBody fails if it is empty. Otherwise go-github would read it as an empty list or object.
 type requiredBody struct {
 	io.ReadCloser
 	begun bool

@@ -1,6 +1,6 @@
-// Package cache keeps verified facts on disk between runs. A cache can only
-// save work: an entry that is damaged, misplaced or of another format is a
-// miss, and a folder that cannot be written fails nothing.
+// Package cache keeps verified registry answers and modules on disk between runs.
+// A cache can only save work: an entry that is damaged, misplaced or of another
+// format is a miss, and a folder that cannot be written does not fail the run.
 package cache
 
 import (

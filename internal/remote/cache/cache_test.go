@@ -49,7 +49,7 @@ func TestAnyDamageIsAMiss(t *testing.T) {
 	}
 	Put(store, kind, "key", "value")
 	if got, _ := Get[string](store, kind, "key"); got != "value" {
-		t.Error("the entry was not mended")
+		t.Error("the entry was not repaired")
 	}
 }
 

@@ -28,14 +28,14 @@ func (s *Store) write(name string, content []byte) error {
 // replace writes by renaming, so that readers see a whole entry or none. It does
 // not sync: what a crash leaves fails its checksum.
 func replace(name string, content []byte) error {
-	draft := filepath.Join(filepath.Dir(name), ".draft-"+rand.Text())
-	err := os.WriteFile(draft, content, 0o666)
+	temp := filepath.Join(filepath.Dir(name), ".tmp-"+rand.Text())
+	err := os.WriteFile(temp, content, 0o666)
 	if err == nil {
-		inheritOwner(draft)
-		err = os.Rename(draft, name)
+		inheritOwner(temp)
+		err = os.Rename(temp, name)
 	}
 	if err != nil {
-		_ = os.Remove(draft)
+		_ = os.Remove(temp)
 	}
 	return err
 }

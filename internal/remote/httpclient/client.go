@@ -1,6 +1,6 @@
 // Package httpclient is the HTTP client for registries, mirrors and archives. It speaks
-// HTTPS only, retries what may pass, and bounds every wait and size. Its errors
-// are the context's, or a *provider.Error that holds no token, user or query.
+// HTTPS only, retries transient failures, and limits every wait and size. Each error
+// is the context's, or a *provider.Error that holds no token, user or query.
 package httpclient
 
 import (
@@ -71,15 +71,15 @@ func (r Request) limit() int64 { return cmp.Or(r.Limit, defaultLimit) }
 
 // Reply is a successful answer.
 type Reply struct {
-	// URL is where the redirects ended. Relative links count from it.
+	// URL is where the redirects ended. Relative links are resolved against it.
 	URL    *url.URL
 	Status int
 	Header http.Header
 	Body   []byte
 }
 
-// Get reads a whole reply into memory. 401 and 403 are Refused faults, 404 and
-// 410 are NotFound, and any other failure is Unreachable.
+// Get reads a whole reply into memory. The error's kind is Refused for 401 and 403,
+// NotFound for 404 and 410, and Unreachable for any other failure.
 func (c *Client) Get(ctx context.Context, request Request) (Reply, error) {
 	var reply Reply
 	//nolint:bodyclose // The consumer closes the body.
@@ -101,7 +101,7 @@ func (c *Client) Get(ctx context.Context, request Request) (Reply, error) {
 	return reply, nil
 }
 
-// Redact returns u without its user, query and fragment, fit to be shown.
+// Redact returns u without its user, query and fragment, so that it is safe to show.
 func Redact(u *url.URL) string {
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }

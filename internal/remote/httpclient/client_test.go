@@ -54,11 +54,11 @@ func to(text string) Request {
 	return Request{URL: u}
 }
 
-func wantFault(t *testing.T, err error, kind provider.ErrorKind, text string) {
+func wantError(t *testing.T, err error, kind provider.ErrorKind, text string) {
 	t.Helper()
-	var fault *provider.Error
-	if !errors.As(err, &fault) || fault.Kind != kind || !strings.Contains(fault.Error(), text) {
-		t.Errorf("got %#v, want a fault of kind %d that says %q", err, kind, text)
+	var failure *provider.Error
+	if !errors.As(err, &failure) || failure.Kind != kind || !strings.Contains(failure.Error(), text) {
+		t.Errorf("got %#v, want an error of kind %d that says %q", err, kind, text)
 	}
 }
 
@@ -94,7 +94,7 @@ func TestStatuses(t *testing.T) {
 			w.WriteHeader(c.status)
 		})
 		_, err := New(s.config(t)).Get(t.Context(), to(s.URL))
-		wantFault(t, err, c.kind, c.text)
+		wantError(t, err, c.kind, c.text)
 		s.wantRequests(t, c.requests)
 	}
 }
@@ -158,9 +158,9 @@ func TestLimits(t *testing.T) {
 		client, request := New(s.config(t)), to(s.URL)
 		request.Limit = 9
 		_, err := client.Get(t.Context(), request)
-		wantFault(t, err, provider.Unreachable, "over the limit of 9 bytes")
+		wantError(t, err, provider.Unreachable, "over the limit of 9 bytes")
 		_, err = download(t, client, request)
-		wantFault(t, err, provider.Unreachable, "over the limit of 9 bytes")
+		wantError(t, err, provider.Unreachable, "over the limit of 9 bytes")
 		s.wantRequests(t, 2)
 
 		request.Limit = 10

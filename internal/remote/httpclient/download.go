@@ -15,10 +15,10 @@ import (
 	"github.com/org/lock-guard/internal/remote/retry"
 )
 
-// maxResumptions bounds the cuts that one download survives while it still advances.
+// maxResumptions limits how often one download is resumed, even if each attempt makes progress.
 const maxResumptions = 20
 
-// Download is a body that carries on where it was when its connection is cut.
+// Download is a response body that resumes where it was when its connection is cut.
 type Download struct {
 	// URL is where the redirects ended.
 	URL    *url.URL
@@ -34,8 +34,8 @@ type Download struct {
 	// offset and checksum describe the bytes that the reader has been given.
 	offset   int64
 	checksum uint32
-	// fruitless counts the resumptions since the last new byte.
-	resumptions, fruitless int
+	// failedResumptions counts the resumptions since the last new byte.
+	resumptions, failedResumptions int
 }
 
 // Open starts a download, which the caller must close. It fails as Get does, and so does Read.
@@ -50,7 +50,7 @@ func (c *Client) Open(ctx context.Context, request Request) (*Download, error) {
 	}
 	if d.Size > request.limit() {
 		d.Close()
-		return nil, faultOf(ctx, d.URL, tooLargeError(request.limit()))
+		return nil, requestError(ctx, d.URL, tooLargeError(request.limit()))
 	}
 	return d, nil
 }
@@ -62,12 +62,12 @@ func (d *Download) Read(p []byte) (n int, err error) {
 	for d.err == nil && n == 0 && len(p) > 0 {
 		n, err = d.body.Read(p)
 		if n > 0 {
-			d.offset, d.fruitless = d.offset+int64(n), 0
+			d.offset, d.failedResumptions = d.offset+int64(n), 0
 			d.checksum = crc32.Update(d.checksum, crc32.IEEETable, p[:n])
 		}
 		switch {
 		case d.offset > d.request.limit():
-			n, d.err = 0, faultOf(d.ctx, d.URL, tooLargeError(d.request.limit()))
+			n, d.err = 0, requestError(d.ctx, d.URL, tooLargeError(d.request.limit()))
 		case err == nil:
 		case d.offset == d.Size, errors.Is(err, io.EOF) && d.offset > d.Size:
 			d.err = io.EOF
@@ -85,17 +85,17 @@ func (d *Download) Close() error { return d.body.Close() }
 func (d *Download) resume(cause error) error {
 	for {
 		d.body.Close()
-		if d.ctx.Err() != nil || !isTransient(cause) || d.fruitless == maxAttempts-1 || d.resumptions == maxResumptions {
-			return faultOf(d.ctx, d.URL, cause)
+		if d.ctx.Err() != nil || !isTransient(cause) || d.failedResumptions == maxAttempts-1 || d.resumptions == maxResumptions {
+			return requestError(d.ctx, d.URL, cause)
 		}
 		var pause time.Duration
-		if d.fruitless > 0 {
-			pause = d.client.backoff(d.fruitless-1, nil)
+		if d.failedResumptions > 0 {
+			pause = d.client.backoff(d.failedResumptions-1, nil)
 		}
 		if err := retry.Wait(d.ctx, pause, retryCause(d.URL, cause)); err != nil {
 			return err
 		}
-		d.fruitless++
+		d.failedResumptions++
 		d.resumptions++
 		response, err := d.client.send(d.ctx, d.request, d.resumeHeader(), nil) //nolint:bodyclose // The Download owns the body.
 		if err != nil {

@@ -45,15 +45,15 @@ func TestCutDownloads(t *testing.T) {
 		cuts      []int
 		lastRange string
 		requests  int32
-		fault     string
+		wantErr   string
 	}{
 		"resumed":                   {etag: `"a"`, later: file, cuts: []int{4, 99}, lastRange: "bytes=4-", requests: 2},
 		"resumed while it advances": {etag: `"a"`, later: file, cuts: []int{1}, lastRange: "bytes=9-", requests: 10},
 		"restarted":                 {later: file, cuts: []int{4, 2, 99}, requests: 3},
 		"restarted on a weak tag":   {etag: `W/"a"`, later: file, cuts: []int{4, 99}, requests: 2},
-		"always cut":                {later: file, cuts: []int{4}, requests: 5, fault: "closed the connection"},
-		"changed":                   {later: "9876543210", cuts: []int{4, 99}, requests: 2, fault: "changed"},
-		"grown":                     {later: file + "!", cuts: []int{4, 99}, requests: 2, fault: "changed"},
+		"always cut":                {later: file, cuts: []int{4}, requests: 5, wantErr: "closed the connection"},
+		"changed":                   {later: "9876543210", cuts: []int{4, 99}, requests: 2, wantErr: "changed"},
+		"grown":                     {later: file + "!", cuts: []int{4, 99}, requests: 2, wantErr: "changed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var turn atomic.Int32
@@ -68,8 +68,8 @@ func TestCutDownloads(t *testing.T) {
 				http.ServeContent(cutWriter{w, c.cuts[min(i, len(c.cuts)-1)]}, r, "", time.Time{}, strings.NewReader(content))
 			})
 			got, err := download(t, New(s.config(t)), to(s.URL))
-			if c.fault != "" {
-				wantFault(t, err, provider.Unreachable, c.fault)
+			if c.wantErr != "" {
+				wantError(t, err, provider.Unreachable, c.wantErr)
 			} else if got != file || err != nil || lastRange.Load() != c.lastRange {
 				t.Errorf("got %q, %v, by the range %q", got, err, lastRange.Load())
 			}
@@ -92,6 +92,6 @@ func TestAStalledDownloadIsGivenUp(t *testing.T) {
 	defer body.Close()
 	body.body.(*watchedBody).watch.timeout = 10 * time.Millisecond
 	_, err = io.ReadAll(body)
-	wantFault(t, err, provider.Unreachable, "it sent nothing for")
+	wantError(t, err, provider.Unreachable, "it sent nothing for")
 	s.wantRequests(t, 1)
 }

@@ -30,11 +30,11 @@ type host struct {
 	probe     chan struct{}
 	connected atomic.Bool
 	answered  atomic.Bool
-	// failing is set while the host's last word was a request's final failure.
+	// failing is set if the latest request to the host failed even after its retries.
 	failing atomic.Bool
-	// misses counts the failures to connect since the last success.
-	misses atomic.Int32
-	dead   atomic.Pointer[deadHostError]
+	// connectFailures counts the failures to connect since the last success.
+	connectFailures atomic.Int32
+	dead            atomic.Pointer[deadHostError]
 }
 
 // endpoint is the host and port that u leads to.
@@ -73,7 +73,7 @@ func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 	ctx := httptrace.WithClientTrace(watch.ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
 		connected.Store(true)
 		h.connected.Store(true)
-		h.misses.Store(0)
+		h.connectFailures.Store(0)
 		endProbe()
 	}})
 	response, err := g.next.RoundTrip(r.WithContext(ctx))
@@ -85,7 +85,7 @@ func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 		if r.Context().Err() != nil {
 			return nil, err
 		}
-		return nil, h.judge(err, connected.Load())
+		return nil, h.recordFailure(err, connected.Load())
 	}
 	h.answered.Store(true)
 	response.Body = &watchedBody{body: response.Body, watch: watch}
@@ -111,13 +111,13 @@ func (h *host) admit(ctx context.Context) (endProbe func(), err error) {
 	return endProbe, nil
 }
 
-// judge gives up on a host that has never answered, once err shows that it will
-// not. A quick failure to connect may be a hiccup, and is tried twice more.
-func (h *host) judge(err error, connected bool) error {
+// recordFailure marks a host that has never answered as dead, after a timeout, a bad certificate
+// or the third failure to connect. It returns the error to report.
+func (h *host) recordFailure(err error, connected bool) error {
 	const quickFailures = 3
 	var timeout net.Error
-	hopeless := errors.As(err, new(stallError)) || isCertificateError(err) || errors.As(err, &timeout) && timeout.Timeout()
-	if h.answered.Load() || !hopeless && (connected || h.misses.Add(1) < quickFailures) {
+	permanent := errors.As(err, new(stallError)) || isCertificateError(err) || errors.As(err, &timeout) && timeout.Timeout()
+	if h.answered.Load() || !permanent && (connected || h.connectFailures.Add(1) < quickFailures) {
 		return err
 	}
 	h.dead.CompareAndSwap(nil, &deadHostError{cause: err})

@@ -67,7 +67,7 @@ func TestProxyVariables(t *testing.T) {
 func TestAnUnknownAuthorityIsNamed(t *testing.T) {
 	s := serve(t, echoHeaders)
 	_, err := New(Config{}).Get(t.Context(), to(s.URL))
-	wantFault(t, err, provider.Unreachable, "set SSL_CERT_FILE")
+	wantError(t, err, provider.Unreachable, "set SSL_CERT_FILE")
 }
 
 func TestADeadHostIsTriedOnceARun(t *testing.T) {
@@ -90,7 +90,7 @@ func TestADeadHostIsTriedOnceARun(t *testing.T) {
 		for range 50 {
 			roots.Go(func() {
 				_, err := client.Get(t.Context(), to("https://registry.example.test"))
-				wantFault(t, err, provider.Unreachable, c.text)
+				wantError(t, err, provider.Unreachable, c.text)
 			})
 		}
 		roots.Wait()
@@ -107,7 +107,7 @@ func TestAMuteHostIsGivenUp(t *testing.T) {
 	client := New(config)
 	for range 3 {
 		_, err := client.Get(t.Context(), to(s.URL))
-		wantFault(t, err, provider.Unreachable, "it sent nothing for 100ms")
+		wantError(t, err, provider.Unreachable, "it sent nothing for 100ms")
 	}
 	if s.requests.Load() > 1 {
 		t.Errorf("it was asked %d times", s.requests.Load())

@@ -27,9 +27,9 @@ func newIdleWatch(ctx context.Context, timeout time.Duration, onEnd func()) *idl
 
 func (w *idleWatch) resume() { w.timer.Reset(w.timeout) }
 
-// pause stops the clock, and returns the wait's error. Once the request is given up,
-// that is the reason why, whatever came back: a host may take our hanging up as its
-// cue to end the reply in good form, and a part would then pass for the whole.
+// pause stops the clock, and returns the wait's error. If the request was cancelled, it returns
+// the cause instead: a host may end its reply cleanly when we hang up, and a truncated
+// body would then look complete.
 func (w *idleWatch) pause(err error) error {
 	w.timer.Stop()
 	return cmp.Or(context.Cause(w.ctx), err)

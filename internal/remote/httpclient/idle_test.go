@@ -80,7 +80,7 @@ func TestAReplyThatEndsOnceItIsGivenUpIsNotWhole(t *testing.T) {
 			}
 			t.Run(reader+" stalls in the "+part, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
-					wantFault(t, readFor(t, time.Hour), provider.Unreachable, "it sent nothing for 30s")
+					wantError(t, readFor(t, time.Hour), provider.Unreachable, "it sent nothing for 30s")
 				})
 			})
 			t.Run(reader+" times out in the "+part, func(t *testing.T) {

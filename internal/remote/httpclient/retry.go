@@ -20,7 +20,7 @@ import (
 type exchange struct {
 	client *Client
 	first  *url.URL
-	// last is the URL of the latest hop: the one to blame.
+	// last is the URL of the latest hop, whose host an error names.
 	last     *url.URL
 	attempts int
 	// err is why the latest attempt failed.
@@ -33,10 +33,10 @@ func (c *Client) send(ctx context.Context, request Request, header http.Header, 
 	x := &exchange{client: c, first: request.URL, last: request.URL}
 	get, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, request.URL.String(), nil)
 	if err != nil {
-		return nil, faultOf(ctx, request.URL, errBadURL)
+		return nil, requestError(ctx, request.URL, errBadURL)
 	}
 	if !httpguts.ValidHeaderFieldValue(request.Token) {
-		return nil, faultOf(ctx, request.URL, errBadToken)
+		return nil, requestError(ctx, request.URL, errBadToken)
 	}
 	get.Header = header
 	get.Header.Set("User-Agent", c.config.UserAgent)
@@ -65,10 +65,10 @@ func (c *Client) send(ctx context.Context, request Request, header http.Header, 
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
 	response, err := retrying.Do(get)
-	// A host that fails a request for good gets no retries until it answers well.
+	// Once a request has used up its retries, its host gets no more until a request succeeds.
 	c.hosts.host(x.last).failing.Store(err != nil && isTransient(err))
 	if err != nil {
-		return nil, faultOf(ctx, x.last, err)
+		return nil, requestError(ctx, x.last, err)
 	}
 	return response, nil
 }
@@ -85,12 +85,12 @@ func (x *exchange) shouldRetry(ctx context.Context, _ *http.Response, err error)
 	x.err = err
 	var status statusError
 	limited := errors.As(err, &status) && status.isRateLimit()
-	worthIt := limited || x.attempts > 1 || !x.client.hosts.host(x.last).failing.Load()
-	return err != nil && ctx.Err() == nil && isTransient(err) && worthIt, nil
+	worthRetrying := limited || x.attempts > 1 || !x.client.hosts.host(x.last).failing.Load()
+	return err != nil && ctx.Err() == nil && isTransient(err) && worthRetrying, nil
 }
 
-// redirect undoes what net/http passes on too freely: credentials, which it also
-// gives to subdomains and other ports, and the Referer, which holds the query.
+// redirect removes two headers that net/http would forward: credentials, which it also
+// sends to subdomains and other ports, and the Referer, which holds the query.
 func (x *exchange) redirect(next *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
 		return errRedirectLoop

@@ -46,11 +46,11 @@ func TestPlainHTTPIsNeverSpoken(t *testing.T) {
 	s := serve(t, echoHeaders)
 	for _, start := range []string{plain.URL, s.URL + "?to=" + plain.URL} {
 		_, err := New(s.config(t)).Get(t.Context(), to(start))
-		wantFault(t, err, provider.Unreachable, "not https")
+		wantError(t, err, provider.Unreachable, "not https")
 	}
 }
 
-func TestFaultsHoldNoSecret(t *testing.T) {
+func TestErrorsHoldNoSecret(t *testing.T) {
 	closed := serve(t, echoHeaders)
 	closed.Close()
 	s := serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -15,7 +15,7 @@ import (
 )
 
 // baseTransport is built on first use, since loading the system's certificates
-// takes longer than many a run that needs no network.
+// takes longer than a whole run that needs no network often does.
 type baseTransport struct {
 	transport func() *http.Transport
 }
@@ -28,8 +28,8 @@ func newBaseTransport(config Config) *baseTransport {
 			HTTPProxy:  variable("HTTP_PROXY", "http_proxy"),
 			NoProxy:    variable("NO_PROXY", "no_proxy"),
 		}).ProxyFunc()
-		// This speaks HTTP/1.1 only. Downloads then neither share one connection's
-		// window and fate, nor pile up in memory while they wait to be hashed.
+		// This speaks HTTP/1.1 only. With HTTP/2, downloads would share one connection, fail
+		// together, and pile up in memory while they wait to be hashed.
 		return &http.Transport{
 			Proxy:                  func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
 			DialContext:            (&net.Dialer{Timeout: config.ConnectTimeout}).DialContext,

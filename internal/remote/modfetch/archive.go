@@ -43,15 +43,15 @@ func formatOfName(name string) archiveFormat {
 	return ""
 }
 
-// downloadArchive reads an archive where it lies. No entry's name ever becomes a path on disk.
-func (f *Fetcher) downloadArchive(ctx context.Context, w webOrigin) (found contents, err error) {
-	err = f.withScratch(ctx, func(dir string) error {
+// downloadArchive reads an archive without extracting it. No entry's name ever becomes a path on disk.
+func (f *Fetcher) downloadArchive(ctx context.Context, h httpOrigin) (found contents, err error) {
+	err = f.withDownloadDir(ctx, func(dir string) error {
 		archive, err := os.Create(filepath.Join(dir, "archive"))
 		if err != nil {
 			return err
 		}
 		defer archive.Close()
-		size, err := f.save(ctx, w, archive)
+		size, err := f.save(ctx, h, archive)
 		if err != nil {
 			return err
 		}
@@ -60,9 +60,9 @@ func (f *Fetcher) downloadArchive(ctx context.Context, w webOrigin) (found conte
 			return err
 		}
 		defer spool.Close()
-		index, err := indexArchive(ctx, w.format, io.NewSectionReader(archive, 0, size), spool)
+		index, err := indexArchive(ctx, h.format, io.NewSectionReader(archive, 0, size), spool)
 		if err != nil {
-			return fmt.Errorf("cannot unpack it as %s: %w", w.format, err)
+			return fmt.Errorf("cannot unpack it as %s: %w", h.format, err)
 		}
 		found, err = distil(treefs.New(index))
 		return err
@@ -70,19 +70,19 @@ func (f *Fetcher) downloadArchive(ctx context.Context, w webOrigin) (found conte
 	return found, err
 }
 
-func (f *Fetcher) save(ctx context.Context, w webOrigin, file io.Writer) (int64, error) {
-	download, err := f.config.Web.Open(ctx, httpclient.Request{URL: w.url, Limit: maxArchiveBytes})
+func (f *Fetcher) save(ctx context.Context, h httpOrigin, file io.Writer) (int64, error) {
+	download, err := f.config.Web.Open(ctx, httpclient.Request{URL: h.url, Limit: maxArchiveBytes})
 	if err != nil {
 		return 0, err
 	}
 	defer download.Close()
-	if w.checksum == nil {
+	if h.checksum == nil {
 		return io.Copy(file, download)
 	}
-	hash := w.newHash()
+	hash := h.newHash()
 	size, err := io.Copy(io.MultiWriter(file, hash), download)
-	if sum := hash.Sum(nil); err == nil && !bytes.Equal(sum, w.checksum) {
-		err = unread(fmt.Sprintf("the archive's checksum is %x, not the %x that its source gives", sum, w.checksum), "find out why it changed before trusting it")
+	if sum := hash.Sum(nil); err == nil && !bytes.Equal(sum, h.checksum) {
+		err = unread(fmt.Sprintf("the archive's checksum is %x, not the %x that its source gives", sum, h.checksum), "find out why it changed before trusting it")
 	}
 	return size, err
 }

@@ -163,7 +163,7 @@ func TestPagesThatNameAnotherSource(t *testing.T) {
 		t.Errorf("ID %q", pkg.ID)
 	}
 	wantMark(t, f, request(url+"/meta//b", ""), "git")
-	wantUnread(t, f, url+"/loop", "10 redirections")
+	wantUnread(t, f, url+"/loop", "10 redirects")
 	wantUnread(t, f, url+"/disk", "this machine's disk")
 	wantUnread(t, f, url+"/junk", "not an address")
 	wantUnread(t, f, url+"/page", "put git:: before")

@@ -26,8 +26,8 @@ func notCached() error {
 
 func unsupported(o origin) error {
 	kind := "such"
-	if foreign, ok := o.(foreignOrigin); ok {
-		kind = foreign.kind
+	if other, ok := o.(unsupportedOrigin); ok {
+		kind = other.kind
 	}
 	if kind == "file" {
 		return unread("it is an absolute path, which is not followed", "use a relative path inside the repository")
@@ -41,8 +41,8 @@ func asFetchError(err error) *module.FetchError {
 		own := *failure
 		return &own
 	}
-	if fault := (*provider.Error)(nil); errors.As(err, &fault) {
-		return &module.FetchError{Blocked: fault.Kind == provider.Unreachable, Cause: fault.Host + ": " + fault.Cause, Hint: fault.Hint}
+	if request := (*provider.Error)(nil); errors.As(err, &request) {
+		return &module.FetchError{Blocked: request.Kind == provider.Unreachable, Cause: request.Host + ": " + request.Cause, Hint: request.Hint}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return &module.FetchError{Blocked: true, Cause: "the run was cut short"}
@@ -50,8 +50,9 @@ func asFetchError(err error) *module.FetchError {
 	return &module.FetchError{Cause: err.Error()}
 }
 
-// secondHand marks a fault in an address that a host gave us, for which the call is not to blame.
-func secondHand(prefix string, err error) error {
+// wrapIndirect wraps an error about an address that a host gave. The module call itself is valid,
+// so the result is never Invalid.
+func wrapIndirect(prefix string, err error) error {
 	failure := asFetchError(err)
 	return unread(prefix+": "+failure.Cause, failure.Hint)
 }

@@ -1,5 +1,5 @@
-// Package modfetch gets remote modules as init would, from registries, git repositories and
-// archives. It keeps only what bears on provider requirements and executes nothing.
+// Package modfetch downloads remote modules as init would, from registries, git repositories and
+// archives. It keeps and caches only what affects provider requirements, and executes nothing.
 package modfetch
 
 import (
@@ -34,7 +34,7 @@ type Config struct {
 	Cache    *cache.Store
 	// Env is the environment from which git takes what it needs.
 	Env map[string]string
-	// Auth goes to git repositories on its host, also those spelt as SSH.
+	// Auth is sent to git repositories on its host, also those spelt as SSH.
 	Auth    git.Auth
 	Offline bool
 	// AllowLocal lets a call name a git repository on this machine's disk. The action does not.
@@ -45,13 +45,13 @@ type Config struct {
 	TempDir string
 }
 
-// Fetcher implements module.Fetcher for one run: it asks nothing twice, even after a failure.
+// Fetcher implements module.Fetcher for one run: it makes no request twice, even after a failure.
 type Fetcher struct {
 	config Config
 	git    memo.Results[*git.Program, error]
 	// slots bounds the downloads in flight, and with them the temporary files.
 	slots chan struct{}
-	// listings bounds the questions to git hosts, which a download may have to ask.
+	// listings bounds the runs of git ls-remote. It is separate because a download that holds a slot may need one.
 	listings chan struct{}
 
 	packages   memo.Results[*bundle, error]
@@ -105,14 +105,14 @@ func (f *Fetcher) bundle(ctx context.Context, c call) (*bundle, error) {
 			return nil, unread("it names a git repository on this machine's disk, which is not read here", "use a relative path or an https URL")
 		}
 		return f.fromGit(ctx, origin)
-	case webOrigin:
-		return f.fromWeb(ctx, origin)
+	case httpOrigin:
+		return f.fromHTTP(ctx, origin)
 	}
 	return nil, unsupported(c.origin)
 }
 
-// withScratch runs work in a temporary folder of its own, when a slot is free.
-func (f *Fetcher) withScratch(ctx context.Context, work func(dir string) error) error {
+// withDownloadDir runs work in a temporary folder of its own, when a slot is free.
+func (f *Fetcher) withDownloadDir(ctx context.Context, work func(dir string) error) error {
 	select {
 	case f.slots <- struct{}{}:
 		defer func() { <-f.slots }()

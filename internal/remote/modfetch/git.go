@@ -22,7 +22,7 @@ func (f *Fetcher) fromGit(ctx context.Context, g gitOrigin) (*bundle, error) {
 		if err != nil {
 			return nil, err
 		}
-		// One commit may have many names, and people know it by the one they wrote.
+		// One commit may have many names, so messages use the one that the source gives.
 		named := *found
 		named.ID = g.String()
 		return &named, nil
@@ -33,7 +33,7 @@ func (f *Fetcher) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) 
 	if id, err := git.ParseObjectID(g.ref); err == nil {
 		return f.atCommit(ctx, g, id)
 	}
-	// A short id, once it has been found, names its commit for good.
+	// A short id, once it has been found, always names the same commit.
 	if shortCommit.MatchString(g.ref) {
 		if c, ok := cache.Get[contents](f.config.Cache, contentsKind, g.key()); ok && len(c.Gaps) == 0 {
 			return newBundle(c), nil
@@ -78,10 +78,10 @@ func (f *Fetcher) atCommit(ctx context.Context, g gitOrigin, id git.ObjectID) (*
 
 // clone fetches one revision into a temporary repository and reads it there. Nothing is checked out.
 func (f *Fetcher) clone(ctx context.Context, g gitOrigin, revision string, format git.Format) (found contents, err error) {
-	if err := f.reach(ctx, g); err != nil {
+	if err := f.checkHost(ctx, g); err != nil {
 		return contents{}, err
 	}
-	err = f.withScratch(ctx, func(dir string) error {
+	err = f.withDownloadDir(ctx, func(dir string) error {
 		store, err := f.newStore(ctx, dir, format)
 		if err != nil {
 			return err

@@ -172,7 +172,7 @@ func TestGitSubmodules(t *testing.T) {
 		wantMark(t, f, request(address+"//"+subdir, ""), want)
 	}
 	wantUnread(t, f, address+"//late/net", "submodule that was not fetched")
-	wantUnread(t, f, address+"//disk", "not one that is fetched")
+	wantUnread(t, f, address+"//disk", "not supported for a submodule")
 
 	server.Add("acme/late", library)
 	wantMark(t, New(config), request(address+"//late/net", ""), "library")

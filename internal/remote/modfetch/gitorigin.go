@@ -13,7 +13,7 @@ import (
 
 // gitOrigin is a revision of a repository.
 type gitOrigin struct {
-	// url is fit to be given to git. It may hold credentials.
+	// url is what git is given. It may hold credentials.
 	url string
 	// server is the scheme, host and port.
 	server string
@@ -61,8 +61,8 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 	head, _, _ := strings.Cut(g.url, "/")
 	switch {
 	case address.Opaque != "" && strings.Contains(head, "::"):
-		// HELPER::ADDRESS, or too like it to leave to git.
-		return foreignOrigin{"git remote helper", address.String()}, nil
+		// HELPER::ADDRESS, or something that git could mistake for it.
+		return unsupportedOrigin{"git remote helper", address.String()}, nil
 	case address.Opaque != "" && !strings.HasPrefix(address.Opaque, "-"):
 		// HOST:PATH, which git reaches by SSH.
 		host, g.sshHost, g.sshPath, g.server = address.Scheme, address.Scheme, address.Opaque, "ssh://"+address.Scheme
@@ -71,7 +71,7 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 		return g, nil
 	case address.Scheme == "ssh", address.Scheme == "git+ssh", address.Scheme == "ssh+git":
 		if !sshUser.MatchString(address.User.Username()) {
-			return nil, invalid("its user name is not one that ssh takes", "")
+			return nil, invalid("its user name is not valid for ssh", "")
 		}
 		g.sshHost, g.sshPath = host, strings.TrimPrefix(address.EscapedPath(), "/")
 		// Git knows no password here and would pass it to ssh as part of the name.
@@ -81,7 +81,7 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 		bare.Scheme = "ssh"
 		g.url = bare.String()
 	case address.Scheme != "https" && address.Scheme != "http" && address.Scheme != "git":
-		return foreignOrigin{"git remote helper", address.String()}, nil
+		return unsupportedOrigin{"git remote helper", address.String()}, nil
 	}
 	if !hostName.MatchString(host) {
 		return nil, invalid("it names no host", sourceHint)
@@ -89,7 +89,7 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 	return g, nil
 }
 
-// remote returns the way to the repository. The token's host is reached by HTTPS, since the token is no SSH key.
+// remote returns the URL and credentials to fetch with. The token's host is reached by HTTPS, since the token is no SSH key.
 func (g gitOrigin) remote(auth git.Auth) (remote git.Remote, server string) {
 	if own := auth.Server(); own != nil && strings.EqualFold(own.Hostname(), g.sshHost) {
 		return git.Remote{URL: own.String() + "/" + g.sshPath, Auth: auth}, own.String()
@@ -114,7 +114,7 @@ func submoduleOrigin(parent gitOrigin, text string) (gitOrigin, error) {
 	}
 	g, ok := parsed.origin.(gitOrigin)
 	if !ok || (g.local && !parent.local) {
-		return gitOrigin{}, fmt.Errorf("its URL %s is not one that is fetched", safetext.Address(text))
+		return gitOrigin{}, fmt.Errorf("its URL %s is not supported for a submodule", safetext.Address(text))
 	}
 	return g, nil
 }

@@ -14,17 +14,17 @@ import (
 // listRefs asks a repository for its references once a run. The first repository of
 // a host is asked alone, so that a dead host is tried once and within a time limit.
 func (f *Fetcher) listRefs(ctx context.Context, g gitOrigin) (map[string]git.ObjectID, error) {
-	if err := f.reach(ctx, g); err != nil {
+	if err := f.checkHost(ctx, g); err != nil {
 		return nil, err
 	}
-	return f.askRefs(ctx, g)
+	return f.queryRefs(ctx, g)
 }
 
-// reach fails if the repository's host is known to be dead, and finds that out if nothing is known.
-func (f *Fetcher) reach(ctx context.Context, g gitOrigin) error {
+// checkHost fails if the repository's host is known to be dead, and finds that out if nothing is known.
+func (f *Fetcher) checkHost(ctx context.Context, g gitOrigin) error {
 	_, server := g.remote(f.config.Auth)
 	_, _ = f.hosts.Get(server, func() (struct{}, error) {
-		_, err := f.askRefs(ctx, g) // A dead host is noted; any other fault is the repository's own.
+		_, err := f.queryRefs(ctx, g) // This records a dead host. Any other error concerns only this repository.
 		return struct{}{}, err
 	})
 	if err, dead := f.deadHosts.Load(server); dead {
@@ -33,7 +33,7 @@ func (f *Fetcher) reach(ctx context.Context, g gitOrigin) error {
 	return nil
 }
 
-func (f *Fetcher) askRefs(ctx context.Context, g gitOrigin) (map[string]git.ObjectID, error) {
+func (f *Fetcher) queryRefs(ctx context.Context, g gitOrigin) (map[string]git.ObjectID, error) {
 	remote, _ := g.remote(f.config.Auth)
 	return f.refs.Get(remote.URL, func() (refs map[string]git.ObjectID, err error) {
 		select {
@@ -61,14 +61,14 @@ func (f *Fetcher) newStore(ctx context.Context, dir string, format git.Format) (
 	return program.NewStore(dir, format)
 }
 
-// explainGit adds the next step to git's error, and notes a dead host.
+// explainGit adds a hint to git's error, and records a dead host.
 func (f *Fetcher) explainGit(g gitOrigin, err error) error {
 	remote, server := g.remote(f.config.Auth)
 	var failure *git.Error
 	isGit := errors.As(err, &failure)
 	switch {
-	case errors.Is(err, git.ErrSilent), isGit && failure.Unreachable():
-		// It stands for the host's other repositories too, so it names none.
+	case errors.Is(err, git.ErrNoAnswer), isGit && failure.Unreachable():
+		// The error is reused for the host's other repositories, so it names none.
 		cause := err.Error()
 		if _, after, found := strings.Cut(cause, "': "); found {
 			cause = after

@@ -18,12 +18,12 @@ type treeReader struct {
 	store      *git.Store
 	objects    *git.Objects
 	index      *treefs.Index
-	gaps       map[string]string
+	unfetched  map[string]string
 	submodules int
 }
 
 func (f *Fetcher) readCommit(ctx context.Context, store *git.Store, g gitOrigin, id git.ObjectID) (contents, error) {
-	reader := treeReader{fetcher: f, store: store, objects: store.Objects(ctx), index: treefs.NewIndex(), gaps: map[string]string{}}
+	reader := treeReader{fetcher: f, store: store, objects: store.Objects(ctx), index: treefs.NewIndex(), unfetched: map[string]string{}}
 	defer reader.objects.Close()
 	if err := reader.add(ctx, ".", g, id); err != nil {
 		return contents{}, err
@@ -32,7 +32,7 @@ func (f *Fetcher) readCommit(ctx context.Context, store *git.Store, g gitOrigin,
 	if ctx.Err() != nil {
 		return contents{}, context.Cause(ctx)
 	}
-	found.Gaps = reader.gaps
+	found.Gaps = reader.unfetched
 	return found, err
 }
 
@@ -55,7 +55,7 @@ func (r *treeReader) add(ctx context.Context, dir string, g gitOrigin, id git.Ob
 		// Most submodules hold tests or tools, so one that fails matters only to a module that lies in it.
 		if entry.Mode == git.Submodule {
 			if err := r.addSubmodule(ctx, name, g, id, entry.Entry); err != nil {
-				r.gaps[name] = asFetchError(err).Cause
+				r.unfetched[name] = asFetchError(err).Cause
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func (r *treeReader) addSubmodule(ctx context.Context, dir string, parent gitOri
 	if err != nil {
 		return err
 	}
-	if err := r.fetcher.reach(ctx, g); err != nil {
+	if err := r.fetcher.checkHost(ctx, g); err != nil {
 		return err
 	}
 	id, err := r.fetcher.fetchRevision(ctx, r.store, g, string(entry.ID))

@@ -31,7 +31,7 @@ func (f *Fetcher) fromRegistry(ctx context.Context, o registryOrigin, versions v
 		}
 		found, err := f.follow(ctx, location, 0)
 		if err != nil {
-			return contents{}, secondHand("the registry has version "+name+" at "+safetext.Address(location), err)
+			return contents{}, wrapIndirect("the registry has version "+name+" at "+safetext.Address(location), err)
 		}
 		found.ID, found.Version = o.String()+" "+name, name
 		return found, nil

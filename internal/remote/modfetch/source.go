@@ -18,7 +18,7 @@ import (
 type origin interface {
 	// key is the same for all spellings of one package, and may hold credentials.
 	key() string
-	// String holds none.
+	// String holds no credentials.
 	String() string
 }
 
@@ -40,11 +40,11 @@ type registryOrigin struct{ tfaddr.ModulePackage }
 
 func (r registryOrigin) key() string { return "registry " + r.String() }
 
-// foreignOrigin is a kind of source that only the engines download.
-type foreignOrigin struct{ kind, address string }
+// unsupportedOrigin is a kind of source that only the engines download.
+type unsupportedOrigin struct{ kind, address string }
 
-func (f foreignOrigin) key() string    { return f.kind + " " + f.address }
-func (f foreignOrigin) String() string { return f.kind + "::" + safetext.Address(f.address) }
+func (u unsupportedOrigin) key() string    { return u.kind + " " + u.address }
+func (u unsupportedOrigin) String() string { return u.kind + "::" + safetext.Address(u.address) }
 
 const sourceHint = "a local path starts with ./ or ../, a registry address is [HOST/]NAMESPACE/NAME/SYSTEM, and a git URL starts with git::"
 
@@ -105,11 +105,11 @@ func parseAddress(text string) (source, error) {
 	case "git":
 		o, err = parseGitOrigin(parsed)
 	case "http", "https":
-		o, err = parseWebOrigin(parsed)
+		o, err = parseHTTPOrigin(parsed)
 	case "ssh", "github.com", "bitbucket.org":
 		err = invalid("it is not an address of a module", sourceHint)
 	default:
-		o = foreignOrigin{kind, address}
+		o = unsupportedOrigin{kind, address}
 	}
 	return source{o, subdir}, err
 }

@@ -44,7 +44,7 @@ func indexArchive(ctx context.Context, format archiveFormat, archive *io.Section
 	if err != nil {
 		return nil, err
 	}
-	return index.Index, index.addTar(&meteredReader{ctx: ctx, source: stream}, spool)
+	return index.Index, index.addTar(&limitedReader{ctx: ctx, source: stream}, spool)
 }
 
 func decompress(format archiveFormat, source *bufio.Reader) (io.Reader, error) {
@@ -132,14 +132,14 @@ func (x *archiveIndex) addTar(stream io.Reader, spool spool) error {
 	}
 }
 
-// meteredReader ends a stream at the limit, or with the run.
-type meteredReader struct {
+// limitedReader ends a stream at the limit, or with the run.
+type limitedReader struct {
 	ctx    context.Context
 	source io.Reader
 	read   int64
 }
 
-func (m *meteredReader) Read(buffer []byte) (int, error) {
+func (m *limitedReader) Read(buffer []byte) (int, error) {
 	if m.ctx.Err() != nil {
 		return 0, context.Cause(m.ctx)
 	}

@@ -40,7 +40,8 @@ func (a Auth) Covers(address string) bool {
 	return strings.EqualFold(strings.TrimSuffix(target.Host, ":443"), strings.TrimSuffix(server.Host, ":443"))
 }
 
-// shortestToken tells a token given as a URL's user from a name, for which a credential helper has the password.
+// shortestToken is the length from which a URL's user is taken for a token. A shorter one is
+// a name, whose password a credential helper may have.
 const shortestToken = 20
 
 // authorize gives a command the credentials for remote. Those that its URL holds are taken

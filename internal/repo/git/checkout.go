@@ -73,7 +73,7 @@ func resolve(ctx context.Context, program *Program, in command, revision string)
 	}
 	in.args = []string{"rev-parse", "--quiet", "--verify", revision + "^{commit}"}
 	out, err := program.run(ctx, in)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return "", ErrUnknownRevision
 	}
 	if err != nil {
@@ -138,7 +138,7 @@ func parseListing(out string) (Listing, error) {
 // A file that needs a filter to be compared may be listed though it is the same.
 func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
 	keys, err := c.program.run(ctx, c.command("config", "-z", "--name-only", "--get-regexp", `^filter\.`))
-	if err != nil && !saidNo(err) {
+	if err != nil && !exitedWithOne(err) {
 		return nil, err
 	}
 	list := c.command("ls-files", "-z", "--modified")

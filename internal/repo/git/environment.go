@@ -7,7 +7,7 @@ import (
 )
 
 // allowedEnvironment keeps what git needs to find the user's settings and to reach a host.
-// Tokens of other services stay behind, and so do GIT_DIR and its kin, which a hook inherits.
+// It drops the tokens of other services, and variables such as GIT_DIR that a hook inherits.
 func allowedEnvironment(env map[string]string) map[string]string {
 	allowed := map[string]string{}
 	for name, value := range env {

@@ -14,7 +14,7 @@ type Error struct {
 	// Command is the subcommand, such as "fetch".
 	Command  string
 	ExitCode int
-	// Message is what git said, on one line.
+	// Message is what git printed, on one line.
 	Message string
 }
 
@@ -74,8 +74,8 @@ func newError(c command, cause error, stderr string) *Error {
 	return failure
 }
 
-// saidNo reports whether err is git's exit code 1, by which a question is answered "none".
-func saidNo(err error) bool {
+// exitedWithOne reports whether err is git's exit code 1, which a query uses for "no match".
+func exitedWithOne(err error) bool {
 	var failure *Error
 	return errors.As(err, &failure) && failure.ExitCode == 1
 }

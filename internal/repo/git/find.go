@@ -19,10 +19,10 @@ func Find(ctx context.Context, env map[string]string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A git that cannot tell its version fails again at its first real work, and that error says more.
-	said, _ := program.run(ctx, command{args: []string{"version"}})
+	// If this fails, so will the first real command, with a more useful error.
+	version, _ := program.run(ctx, command{args: []string{"version"}})
 	var major, minor int
-	if _, err := fmt.Sscanf(said, "git version %d.%d", &major, &minor); err == nil && slices.Compare([]int{major, minor}, []int{2, 31}) < 0 {
+	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err == nil && slices.Compare([]int{major, minor}, []int{2, 31}) < 0 {
 		return nil, fmt.Errorf("git %d.%d is too old (2.31 or later is needed)", major, minor)
 	}
 	return program, nil

@@ -11,7 +11,7 @@ import (
 
 // This is not parallel: a script cannot be started while another test's fork holds it open for writing.
 func TestAGitThatDropsOurSettingsIsRefused(t *testing.T) {
-	for said, want := range map[string]string{
+	for version, want := range map[string]string{
 		"git version 1.99.0":                 "git 1.99 is too old (2.31 or later is needed)",
 		"git version 2.9.5":                  "git 2.9 is too old (2.31 or later is needed)",
 		"git version 2.30.1 (Apple Git-130)": "git 2.30 is too old (2.31 or later is needed)",
@@ -21,11 +21,11 @@ func TestAGitThatDropsOurSettingsIsRefused(t *testing.T) {
 		"a wrapper of its own":               "<nil>",
 	} {
 		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, "git"), []byte("#!/bin/sh\necho '"+said+"'\n"), 0o755); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, "git"), []byte("#!/bin/sh\necho '"+version+"'\n"), 0o755); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := Find(t.Context(), map[string]string{"PATH": dir}); fmt.Sprint(err) != want {
-			t.Errorf("%s: got %v, want %s", said, err, want)
+			t.Errorf("%s: got %v, want %s", version, err, want)
 		}
 	}
 }

@@ -37,7 +37,7 @@ var ErrNoMergeBase = errors.New("no common ancestor")
 
 // MergeBase returns the best common ancestor of two commits.
 func (s *Store) MergeBase(ctx context.Context, a, b ObjectID) (ObjectID, error) {
-	edge, err := s.historyEdge(ctx)
+	edge, err := s.shallowBoundary(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -53,7 +53,7 @@ func (s *Store) MergeBase(ctx context.Context, a, b ObjectID) (ObjectID, error) 
 	find := s.command("merge-base", string(a), string(b))
 	find.env["GIT_SHALLOW_FILE"] = file.Name()
 	out, err := s.program.run(ctx, find)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return "", ErrNoMergeBase
 	}
 	if err != nil {
@@ -62,9 +62,9 @@ func (s *Store) MergeBase(ctx context.Context, a, b ObjectID) (ObjectID, error) 
 	return ParseObjectID(strings.TrimSpace(out))
 }
 
-// historyEdge lists the commits that lack a parent. A shallow fetch marks its commit
-// as the edge even if the parents are here from another fetch, or borrowed.
-func (s *Store) historyEdge(ctx context.Context) ([]ObjectID, error) {
+// shallowBoundary lists the commits that lack a parent. A shallow fetch marks its commit
+// as shallow even if the parents are here from another fetch, or borrowed.
+func (s *Store) shallowBoundary(ctx context.Context) ([]ObjectID, error) {
 	marked, err := s.shallowCommits()
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func (c *Checkout) Ignored(ctx context.Context, tree string, paths []string) (ma
 	check.dir, check.env["GIT_WORK_TREE"], check.stdin = tree, tree, strings.NewReader(input.String())
 	check.env["GIT_FLUSH"] = "0"
 	out, err := c.program.run(ctx, check)
-	if err != nil && !saidNo(err) {
+	if err != nil && !exitedWithOne(err) {
 		return nil, err
 	}
 	fields := records(out)

@@ -1,5 +1,5 @@
-// Package git is the one place that starts git. Whatever a repository's own settings say,
-// git started from here runs no hook, monitor or filter, asks nothing and takes no optional lock.
+// Package git runs the git program, and is the only package that does. Whatever a repository's
+// own settings say, git runs no hook, monitor or filter, shows no prompt and takes no optional lock.
 package git
 
 import (

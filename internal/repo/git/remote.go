@@ -25,8 +25,8 @@ type Remote struct {
 	Local bool
 }
 
-// ErrSilent is returned when a host does not list its references in time.
-var ErrSilent = errors.New("the host did not answer within 30 s")
+// ErrNoAnswer is returned when a host does not list its references in time.
+var ErrNoAnswer = errors.New("the host did not answer within 30 s")
 
 const (
 	answerTimeout = 30 * time.Second
@@ -36,7 +36,7 @@ const (
 // Refs asks a remote for the references that match patterns, and returns their ids by name.
 // The commit of an annotated tag has the tag's name followed by "^{}".
 func (s *Store) Refs(ctx context.Context, remote Remote, patterns ...string) (map[string]ObjectID, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, ErrSilent)
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, ErrNoAnswer)
 	defer cancel()
 	out, err := s.contact(ctx, remote, append([]string{"ls-remote", "--", remote.URL}, patterns...))
 	if err != nil {

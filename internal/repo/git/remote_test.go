@@ -124,7 +124,7 @@ func TestSecretsAreInNoArgumentAndOnlyOursReachGit(t *testing.T) {
 	}
 }
 
-func TestPassingFaultsAreRetried(t *testing.T) {
+func TestTransientErrorsAreRetried(t *testing.T) {
 	t.Parallel()
 	server, id := served(t, nil)
 	var requests atomic.Int32

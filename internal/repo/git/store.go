@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// Store is a temporary bare repository of our own, so that no setting of a checkout bears on it.
+// Store is a temporary bare repository of our own, which a checkout's settings cannot affect.
 type Store struct {
 	dir     string
 	program *Program

@@ -16,7 +16,7 @@ type Item struct {
 	Size int64
 	// Content gives a file's bytes or a link's target.
 	Content func() ([]byte, error)
-	// Unavailable, on a folder, is the answer to every question about what it holds.
+	// Unavailable, on a folder, is the error for every attempt to read inside it.
 	Unavailable error
 }
 
@@ -124,5 +124,5 @@ func FileItem(content []byte) Item {
 	return Item{Mode: 0o644, Size: int64(len(content)), Content: func() ([]byte, error) { return content, nil }}
 }
 
-// FolderItem returns a folder. A non-nil error says why its content cannot be had.
+// FolderItem returns a folder. A non-nil error says why its content is unavailable.
 func FolderItem(unavailable error) Item { return Item{Mode: folderMode, Unavailable: unavailable} }

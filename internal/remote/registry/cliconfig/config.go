@@ -1,5 +1,5 @@
-// Package cliconfig reads what the engines' CLI configuration says of hosts:
-// where their services are, and which token they get.
+// Package cliconfig reads Terraform's and OpenTofu's CLI configuration (such as .terraformrc)
+// and TF_TOKEN_ variables, to find each registry host's services and token.
 package cliconfig
 
 import (
@@ -15,7 +15,7 @@ import (
 
 // Config is one engine's CLI configuration.
 type Config struct {
-	// Warnings are worth telling the user, one line each.
+	// Warnings are to be shown to the user, one line each.
 	Warnings []string
 
 	services map[svchost.Hostname]map[string]string

@@ -136,21 +136,21 @@ func TestHelper(t *testing.T) {
 	const program = ".terraform.d/plugins/terraform-credentials-vault"
 	for name, c := range map[string]struct {
 		programs     text
-		token, fault string
+		token, wantErr string
 	}{
 		"arguments":  {programs: text{program: `echo "{\"token\": \"$* $REALM\"}"`}, token: "--flag get my-registry.example.test realm"},
 		"the newest": {programs: text{program + "_v1.9.0": "exit 1", program + "_v1.10.0": `echo '{"token": "new"}'`}, token: "new"},
 		"no token":   {programs: text{program: "echo {}"}},
-		"failing":    {programs: text{program: "echo secret; echo secret >&2; exit 3"}, fault: "exit status 3"},
-		"babbling":   {programs: text{program: "echo secret"}, fault: "no JSON"},
-		"absent":     {programs: text{program + "2": "echo {}"}, fault: "not installed"},
+		"failing":    {programs: text{program: "echo secret; echo secret >&2; exit 3"}, wantErr: "exit status 3"},
+		"babbling":   {programs: text{program: "echo secret"}, wantErr: "no JSON"},
+		"absent":     {programs: text{program + "2": "echo {}"}, wantErr: "not installed"},
 	} {
 		files := text{".terraformrc": `credentials_helper "vault" { args = ["--flag"] }`}
 		for path, script := range c.programs {
 			files[path] = "#!/bin/sh\n" + script + "\n"
 		}
 		token, err := load(t, home(t, files, text{"REALM": "realm"}), provider.Terraform).Helper().Token(t.Context(), host)
-		if token != c.token || (err != nil) != (c.fault != "") || err != nil && (!strings.Contains(err.Error(), c.fault) || strings.Contains(err.Error(), "secret")) {
+		if token != c.token || (err != nil) != (c.wantErr != "") || err != nil && (!strings.Contains(err.Error(), c.wantErr) || strings.Contains(err.Error(), "secret")) {
 			t.Errorf("%s: got %q, %v", name, token, err)
 		}
 	}

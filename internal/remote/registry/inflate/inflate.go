@@ -1,5 +1,5 @@
-// Package inflate decodes deflate streams (RFC 1951), on which most of a cold
-// run's time goes. It accepts exactly the streams that compress/flate accepts.
+// Package inflate decodes deflate streams (RFC 1951), which takes most of the time of a
+// run without a cache. It accepts exactly the streams that compress/flate accepts.
 // It is faster because it takes its input eight bytes at a time, where an
 // io.Reader that must stop at the stream's end can only take one.
 package inflate

@@ -15,7 +15,7 @@ func confirm(v *view, streamed []streamedEntry, unpacker *unpacker) ([]entry, er
 	switch {
 	case v.allowance < 0:
 		return nil, tooManyEntries()
-	case v.strayed, err != nil && !errors.Is(err, zip.ErrInsecurePath):
+	case v.readDiscarded, err != nil && !errors.Is(err, zip.ErrInsecurePath):
 		return nil, malformed("it is not a zip file")
 	case len(directory.File) > maxEntries:
 		return nil, tooManyEntries()

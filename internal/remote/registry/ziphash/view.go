@@ -23,8 +23,8 @@ type view struct {
 
 	// allowance is how many more bytes may be read.
 	allowance int64
-	// strayed says that the directory led into the data of a streamed entry.
-	strayed bool
+	// readDiscarded says that the directory led into the data of a streamed entry.
+	readDiscarded bool
 }
 
 // newView reads in to its end.
@@ -72,6 +72,6 @@ func (v *view) ReadAt(p []byte, offset int64) (int, error) {
 	if header, found := v.headers[offset]; found && len(p) == len(header) {
 		return copy(p, header[:]), nil
 	}
-	v.strayed = true
+	v.readDiscarded = true
 	return 0, errors.New("these bytes were not kept")
 }

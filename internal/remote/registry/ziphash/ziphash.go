@@ -23,7 +23,7 @@ type Sums struct {
 	ArchiveH1 provider.Hash
 }
 
-// MalformedError says that the bytes are no zip whose files have one meaning, or are over a limit.
+// MalformedError says that the zip is invalid, ambiguous or over a limit.
 type MalformedError struct{ Reason string }
 
 func (e *MalformedError) Error() string { return e.Reason }
@@ -47,7 +47,7 @@ const (
 )
 
 // Read hashes the zip in r. An error of r or ctx is returned as it is. With a
-// *MalformedError, ZH is still set, so that tampering can be called by its name.
+// *MalformedError, ZH is still set, so that a checksum mismatch can be reported as one.
 func Read(ctx context.Context, r io.Reader, options Options) (Sums, error) {
 	if options.MaxUnpackedBytes == 0 {
 		options.MaxUnpackedBytes = defaultMaxUnpackedBytes

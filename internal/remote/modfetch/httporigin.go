@@ -16,8 +16,8 @@ import (
 	"github.com/org/lock-guard/internal/remote/httpclient"
 )
 
-// webOrigin is an archive, or a page that names another source.
-type webOrigin struct {
+// httpOrigin is an archive, or a page that names another source.
+type httpOrigin struct {
 	// url is without the parameters that are meant for the engine.
 	url *url.URL
 	// format is empty for a page.
@@ -26,35 +26,36 @@ type webOrigin struct {
 	checksum []byte
 }
 
-func (w webOrigin) key() string    { return fmt.Sprintf("web %s %s %x", w.url, w.format, w.checksum) }
-func (w webOrigin) String() string { return httpclient.Redact(w.url) }
+// key is part of the cache format, so its prefix must not change.
+func (h httpOrigin) key() string    { return fmt.Sprintf("web %s %s %x", h.url, h.format, h.checksum) }
+func (h httpOrigin) String() string { return httpclient.Redact(h.url) }
 
-func parseWebOrigin(address *url.URL) (origin, error) {
+func parseHTTPOrigin(address *url.URL) (origin, error) {
 	if address.Host == "" {
 		return nil, invalid("it names no host", sourceHint)
 	}
 	query := address.Query()
-	w := webOrigin{url: withoutParameters(address, "archive", "checksum"), format: formatOfName(address.Path)}
+	h := httpOrigin{url: withoutParameters(address, "archive", "checksum"), format: formatOfName(address.Path)}
 	if named := query.Get("archive"); named != "" {
-		w.format = formatOfName("." + named)
-		if _, isSwitch := strconv.ParseBool(named); w.format == "" && isSwitch != nil {
+		h.format = formatOfName("." + named)
+		if _, notBool := strconv.ParseBool(named); h.format == "" && notBool != nil {
 			return nil, unread(fmt.Sprintf("archives of the kind %q are not unpacked", named), installHint)
 		}
 	}
 	// A checksum may also be the URL of a file of sums, which is not fetched.
 	if sum := query.Get("checksum"); sum != "" && !strings.HasPrefix(sum, "file:") {
 		var err error
-		if w.checksum, err = hex.DecodeString(sum[strings.IndexByte(sum, ':')+1:]); err != nil || w.newHash() == nil {
+		if h.checksum, err = hex.DecodeString(sum[strings.IndexByte(sum, ':')+1:]); err != nil || h.newHash() == nil {
 			return nil, invalid("its checksum is not an MD5, SHA-1, SHA-256 or SHA-512 sum", "")
 		}
 	}
-	return w, nil
+	return h, nil
 }
 
 // newHash returns the function that made the checksum, or nil.
-func (w webOrigin) newHash() hash.Hash {
+func (h httpOrigin) newHash() hash.Hash {
 	for _, candidate := range []hash.Hash{md5.New(), sha1.New(), sha256.New(), sha512.New()} {
-		if candidate.Size() == len(w.checksum) {
+		if candidate.Size() == len(h.checksum) {
 			return candidate
 		}
 	}

@@ -20,7 +20,7 @@ import (
 type fixture struct {
 	*githubtest.Server
 	client *github.Client
-	draft  github.NewCommit
+	change github.NewCommit
 	// pauses are the waits that the client would have made.
 	pauses []time.Duration
 }
@@ -31,7 +31,7 @@ func setUp(t *testing.T) *fixture {
 	head := source.Commit("Start", map[string]string{"kept": "kept\n"})
 	f := &fixture{
 		Server: githubtest.New(t, source),
-		draft:  github.NewCommit{Parent: head, Headline: "Mend", Details: "Why.", Files: []github.File{{Path: "a b/é.hcl", Content: []byte("one\r\ntwo")}}},
+		change: github.NewCommit{Parent: head, Headline: "Repair", Details: "Why.", Files: []github.File{{Path: "a b/é.hcl", Content: []byte("one\r\ntwo")}}},
 	}
 	var err error
 	f.client, err = github.New(github.Config{
@@ -77,9 +77,9 @@ func TestPushMakesOneCommitWhateverTheAnswer(t *testing.T) {
 			for _, fault := range faults {
 				f.Inject(fault)
 			}
-			made, err := f.client.Push(t.Context(), "main", f.draft)
+			made, err := f.client.Push(t.Context(), "main", f.change)
 			must(t, err)
-			if made.SHA != f.Head("main") || made.AuthorEmail != githubtest.BotEmail || f.Repo.Git("rev-parse", "main^") != f.draft.Parent {
+			if made.SHA != f.Head("main") || made.AuthorEmail != githubtest.BotEmail || f.Repo.Git("rev-parse", "main^") != f.change.Parent {
 				t.Errorf("made %+v, with the history\n%s", made, f.Repo.Git("log", "main"))
 			}
 			if got := f.Repo.Git("show", "main:a b/é.hcl", "main:kept"); got != "one\r\ntwokept" {
@@ -89,7 +89,7 @@ func TestPushMakesOneCommitWhateverTheAnswer(t *testing.T) {
 	}
 }
 
-func TestPushSortsItsFailures(t *testing.T) {
+func TestPushClassifiesItsErrors(t *testing.T) {
 	for name, test := range map[string]struct {
 		arrange func(*fixture)
 		want    github.Kind
@@ -98,7 +98,7 @@ func TestPushSortsItsFailures(t *testing.T) {
 		"deleted":   {func(f *fixture) { f.Repo.Git("update-ref", "-d", "refs/heads/main") }, github.Moved},
 		"read-only": {func(f *fixture) { f.Revoke(githubtest.Contents) }, github.Denied},
 		"protected": {func(f *fixture) { f.Protect("main") }, github.Protected},
-		"empty":     {func(f *fixture) { f.draft.Files = nil }, github.Rejected},
+		"empty":     {func(f *fixture) { f.change.Files = nil }, github.Rejected},
 		"down": {func(f *fixture) {
 			f.Inject(githubtest.Fault{Operation: githubtest.CreateCommit, Status: 500, Times: 9})
 		}, github.Unavailable},
@@ -114,7 +114,7 @@ func TestPushSortsItsFailures(t *testing.T) {
 			f := setUp(t)
 			test.arrange(f)
 			before := f.Head("main")
-			_, err := f.client.Push(t.Context(), "main", f.draft)
+			_, err := f.client.Push(t.Context(), "main", f.change)
 			if !github.Is(err, test.want) || strings.Contains(err.Error(), githubtest.Token) || f.Head("main") != before {
 				t.Errorf("got %#v, want kind %d and the branch as it was", err, test.want)
 			}
@@ -146,7 +146,7 @@ func TestRateLimitsAreWaitedOutIfTheyLiftSoon(t *testing.T) {
 			test.fault.Operation = githubtest.GetRef
 			f.Inject(test.fault)
 			head, err := f.client.Head(t.Context(), "main")
-			if github.Is(err, github.Limited) != test.fails || (head == f.draft.Parent) == test.fails || !slices.Equal(f.pauses, test.pauses) {
+			if github.Is(err, github.Limited) != test.fails || (head == f.change.Parent) == test.fails || !slices.Equal(f.pauses, test.pauses) {
 				t.Errorf("got %q, %v after pauses of %v", head, err, f.pauses)
 			}
 		})
@@ -155,25 +155,25 @@ func TestRateLimitsAreWaitedOutIfTheyLiftSoon(t *testing.T) {
 
 func TestRedirects(t *testing.T) {
 	f := setUp(t)
-	var strays atomic.Int32
-	elsewhere, _ := gittest.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strays.Add(1) }))
+	var requestsElsewhere atomic.Int32
+	elsewhere, _ := gittest.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requestsElsewhere.Add(1) }))
 	redirect := func(operation githubtest.Operation, status int, to string) {
 		f.Inject(githubtest.Fault{Operation: operation, Status: status, Header: map[string]string{"Location": to}})
 	}
 	repository := f.APIURL() + "/repos/" + githubtest.Repository
 
 	redirect(githubtest.GetRef, 301, repository+"/git/ref/heads/main")
-	if head, err := f.client.Head(t.Context(), "renamed"); head != f.draft.Parent {
+	if head, err := f.client.Head(t.Context(), "renamed"); head != f.change.Parent {
 		t.Errorf("on the same host: got %q, %v", head, err)
 	}
 	for _, to := range []string{elsewhere, strings.Replace(f.URL, "https", "http", 1)} {
 		redirect(githubtest.GetRef, 307, to+"/?signature=secret")
-		if _, err := f.client.Head(t.Context(), "main"); !github.Is(err, github.Rejected) || strings.Contains(err.Error(), "secret") || strays.Load() > 0 {
-			t.Errorf("to %s: got %v, and %d requests went there", to, err, strays.Load())
+		if _, err := f.client.Head(t.Context(), "main"); !github.Is(err, github.Rejected) || strings.Contains(err.Error(), "secret") || requestsElsewhere.Load() > 0 {
+			t.Errorf("to %s: got %v, and %d requests went there", to, err, requestsElsewhere.Load())
 		}
 	}
 	redirect(githubtest.CreateRef, 301, repository+"/git/ref/heads/main")
-	if err := f.client.CreateBranch(t.Context(), "new", f.draft.Parent); !github.Is(err, github.Rejected) {
+	if err := f.client.CreateBranch(t.Context(), "new", f.change.Parent); !github.Is(err, github.Rejected) {
 		t.Errorf("a write that became a read: got %v", err)
 	}
 }
@@ -188,7 +188,7 @@ func TestTheAPIMustSpeakHTTPS(t *testing.T) {
 func TestABranchIsReplacedOnlyWhereItWasSeen(t *testing.T) {
 	f := setUp(t)
 	const branch = "fix/a#b%c"
-	start, ctx := f.draft.Parent, t.Context()
+	start, ctx := f.change.Parent, t.Context()
 	f.Inject(githubtest.BadGateway(githubtest.CreateRef, true))
 	must(t, f.client.CreateBranch(ctx, branch, start))
 	theirs := f.pushAsAPerson(branch)
@@ -208,7 +208,7 @@ func TestABranchIsReplacedOnlyWhereItWasSeen(t *testing.T) {
 
 func TestAPullRequestIsNeverOpenedTwice(t *testing.T) {
 	f := setUp(t)
-	must(t, f.client.CreateBranch(t.Context(), "fix", f.draft.Parent))
+	must(t, f.client.CreateBranch(t.Context(), "fix", f.change.Parent))
 	f.pushAsAPerson("fix")
 	f.Inject(githubtest.BadGateway(githubtest.CreatePull, true))
 	for range 2 {
@@ -251,7 +251,7 @@ func TestOneCommentIsKept(t *testing.T) {
 func TestAnEmptyReplyIsNoAnswer(t *testing.T) {
 	f := setUp(t)
 	f.Inject(githubtest.Fault{Operation: githubtest.GetRef, Status: 200})
-	if head, err := f.client.Head(t.Context(), "main"); head != f.draft.Parent {
+	if head, err := f.client.Head(t.Context(), "main"); head != f.change.Parent {
 		t.Errorf("the head is %q, %v", head, err)
 	}
 	sticky := github.Sticky{Marker: "<!-- key -->", Text: "text"}
@@ -267,7 +267,7 @@ func TestRequestsAreLoggedWithoutTheToken(t *testing.T) {
 	f := setUp(t)
 	f.Inject(githubtest.BadGateway(githubtest.CreateCommit, false))
 	var log strings.Builder
-	_, err := f.client.Push(verbose.To(t.Context(), &log), "main", f.draft)
+	_, err := f.client.Push(verbose.To(t.Context(), &log), "main", f.change)
 	must(t, err)
 	for _, status := range []string{"502", "200"} {
 		if want := "msg=http method=POST url=" + f.GraphQLURL() + " status=" + status; !strings.Contains(log.String(), want) {

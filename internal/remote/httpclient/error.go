@@ -22,9 +22,9 @@ type finalError string
 func (e finalError) Error() string { return string(e) }
 
 const (
-	errNotHTTPS     finalError = "it is reached by a URL that is not https"
-	errBadURL       finalError = "it is reached by a URL that is malformed"
-	errRedirectLoop finalError = "its redirects do not end"
+	errNotHTTPS     finalError = "its URL is not https"
+	errBadURL       finalError = "its URL is malformed"
+	errRedirectLoop finalError = "it redirects too many times"
 	errChanged      finalError = "the file changed while it was being downloaded"
 	errBadToken     finalError = "the token for it holds a line break or another control character"
 )
@@ -54,7 +54,7 @@ func (e statusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("it answered %d %s", e.code, http.StatusText(e.code)))
 }
 
-// isRateLimit includes the 403 with Retry-After by which GitHub, the home of most packages, throttles.
+// isRateLimit includes a 403 with Retry-After, which is how GitHub throttles downloads.
 func (e statusError) isRateLimit() bool {
 	return e.code == http.StatusTooManyRequests || e.code == http.StatusForbidden && e.asksToWait
 }
@@ -82,21 +82,21 @@ func isTransient(err error) bool {
 		!errors.As(err, new(*deadHostError)) && !isCertificateError(err)
 }
 
-// faultOf words the failure of a request to u, unless the context's end caused it.
-// It gives no count of attempts, which depends on what else ran: one outage must read the same everywhere.
-func faultOf(ctx context.Context, u *url.URL, err error) error {
+// requestError describes a failed request to u, or returns the context's error if that has ended.
+// It leaves out the number of attempts, so that all errors from one outage have the same text.
+func requestError(ctx context.Context, u *url.URL, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	fault := &provider.Error{Kind: provider.Unreachable, Host: u.Host}
-	fault.Cause, fault.Hint = explain(err)
+	failure := &provider.Error{Kind: provider.Unreachable, Host: u.Host}
+	failure.Cause, failure.Hint = explain(err)
 	if status := (statusError{}); errors.As(err, &status) {
-		fault.Kind = status.kind()
+		failure.Kind = status.kind()
 	}
 	if errors.Is(err, errBadToken) {
-		fault.Kind = provider.Refused
+		failure.Kind = provider.Refused
 	}
-	return fault
+	return failure
 }
 
 // quotedOrURL matches where the errors of net/http repeat URLs and headers.

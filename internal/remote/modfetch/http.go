@@ -16,10 +16,10 @@ import (
 // maxHops bounds a chain of pages that each name the next.
 const maxHops = 10
 
-func (f *Fetcher) fromWeb(ctx context.Context, w webOrigin) (*bundle, error) {
-	return f.remembered(w.key(), w.format != "" && w.checksum != nil, func() (contents, error) {
-		found, err := f.download(ctx, w, 0)
-		if found.ID = w.String(); w.url.RawQuery != "" || w.url.User != nil {
+func (f *Fetcher) fromHTTP(ctx context.Context, h httpOrigin) (*bundle, error) {
+	return f.remembered(h.key(), h.format != "" && h.checksum != nil, func() (contents, error) {
+		found, err := f.download(ctx, h, 0)
+		if found.ID = h.String(); h.url.RawQuery != "" || h.url.User != nil {
 			found.ID += " (content " + found.digest() + ")"
 		}
 		return found, err
@@ -34,7 +34,7 @@ func (f *Fetcher) follow(ctx context.Context, location string, hops int) (conten
 	}
 	var found contents
 	switch origin := next.origin.(type) {
-	case webOrigin:
+	case httpOrigin:
 		found, err = f.download(ctx, origin, hops)
 	case gitOrigin:
 		if origin.local {
@@ -51,14 +51,14 @@ func (f *Fetcher) follow(ctx context.Context, location string, hops int) (conten
 	return found, err
 }
 
-func (f *Fetcher) download(ctx context.Context, w webOrigin, hops int) (contents, error) {
-	if w.format != "" {
-		return f.downloadArchive(ctx, w)
+func (f *Fetcher) download(ctx context.Context, h httpOrigin, hops int) (contents, error) {
+	if h.format != "" {
+		return f.downloadArchive(ctx, h)
 	}
 	if hops == maxHops {
-		return contents{}, fmt.Errorf("it is over the limit of %d redirections", maxHops)
+		return contents{}, fmt.Errorf("it is over the limit of %d redirects", maxHops)
 	}
-	page := *w.url
+	page := *h.url
 	page.RawQuery = strings.TrimPrefix(page.RawQuery+"&terraform-get=1", "&")
 	reply, err := f.config.Web.Get(ctx, httpclient.Request{URL: &page, Limit: 1 << 20})
 	if err != nil {
@@ -69,7 +69,7 @@ func (f *Fetcher) download(ctx context.Context, w webOrigin, hops int) (contents
 		location = metaLocation(reply.Body)
 	}
 	if location == "" {
-		return contents{}, unread(w.String()+" is no archive and names no other source", "put git:: before a git URL, or ?archive=zip after an archive's")
+		return contents{}, unread(h.String()+" is not an archive and names no other source", "put git:: before a git URL, or ?archive=zip after an archive's")
 	}
 	if strings.HasPrefix(location, "/") || strings.HasPrefix(location, "./") || strings.HasPrefix(location, "../") {
 		if resolved, err := reply.URL.Parse(location); err == nil {
@@ -78,7 +78,7 @@ func (f *Fetcher) download(ctx context.Context, w webOrigin, hops int) (contents
 	}
 	found, err := f.follow(ctx, location, hops+1)
 	if err != nil && hops == 0 {
-		err = secondHand("it leads to "+safetext.Address(location), err)
+		err = wrapIndirect("it leads to "+safetext.Address(location), err)
 	}
 	return found, err
 }
