@@ -97,10 +97,14 @@ func (r *Repo) Git(args ...string) string {
 // Path returns the operating system's path of a slash path in the repository.
 func (r *Repo) Path(name string) string { return filepath.Join(r.Dir, filepath.FromSlash(name)) }
 
-// Write puts files, given by slash path, in the working tree.
+// Write puts files, given by slash path, in the working tree. A content of the form "-> TARGET" makes a link.
 func (r *Repo) Write(files map[string]string) {
 	r.t.Helper()
 	for name, content := range files {
+		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
+			r.Symlink(name, target)
+			continue
+		}
 		r.must(os.MkdirAll(filepath.Dir(r.Path(name)), 0o755))
 		r.must(os.WriteFile(r.Path(name), []byte(content), 0o644))
 	}

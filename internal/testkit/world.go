@@ -1,0 +1,111 @@
+// Package testkit gives a test all that a user of lock-guard has: a repository,
+// a registry, an environment and a cache. It is not linked into the product.
+//
+// It imports the command line, so a test of a product package can use it only
+// from that package's _test package. The fakes below it have no such limit.
+package testkit
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// World is a user's repository or plain folder, with a loopback registry, an environment and a cache.
+type World struct {
+	*gittest.Repo
+	T        *testing.T
+	Registry *registrytest.Server
+	// Env is the whole environment of a run.
+	Env map[string]string
+	// Cwd is the current folder of a run, if that is not Dir.
+	Cwd string
+	// OnStderr, if set, is called whenever a run writes to standard error.
+	OnStderr func()
+	// Binary, if set, is a built lock-guard to start. Otherwise runs happen in the test's process.
+	Binary string
+}
+
+// NewWorld makes the test parallel. It returns an empty repository on main, an empty registry and an empty cache.
+func NewWorld(t *testing.T) *World {
+	t.Helper()
+	t.Parallel()
+	w := &World{Repo: gittest.Init(t), T: t, Registry: registrytest.New(t), Env: gittest.Env(t)}
+	maps.Copy(w.Env, w.Registry.Env())
+	w.ForgetCache()
+	return w
+}
+
+// In returns a world for t in another repository, such as a clone.
+// It shares the registry and the cache, and has a copy of the environment.
+func (w *World) In(t *testing.T, repo *gittest.Repo) *World {
+	other := &World{Repo: repo, T: t, Registry: w.Registry, Env: maps.Clone(w.Env), Binary: w.Binary}
+	other.Env["TMPDIR"] = t.TempDir()
+	return other
+}
+
+// InFolder is In for a new folder that holds files and is not a git repository.
+func (w *World) InFolder(t *testing.T, files Files) *World {
+	t.Helper()
+	other := w.In(t, gittest.At(t, t.TempDir()))
+	other.Write(files)
+	return other
+}
+
+// ForgetCache gives later runs an empty cache.
+func (w *World) ForgetCache() { w.Env["XDG_CACHE_HOME"] = w.T.TempDir() }
+
+// StartBranch commits the working tree, and switches to a new branch.
+func (w *World) StartBranch(name string) {
+	w.T.Helper()
+	w.Commit("Base", nil)
+	w.Git("checkout", "--quiet", "-b", name)
+}
+
+// Engine returns the real terraform or tofu, set to use the registry. Without it, the test is skipped.
+func (w *World) Engine(engine provider.Engine) enginetest.Engine {
+	w.T.Helper()
+	env := maps.Clone(w.Env)
+	env["TMPDIR"], env["GIT_SSL_CAINFO"] = w.T.TempDir(), w.Registry.CertFile()
+	return enginetest.NewEngine(w.T, engine.Command(), env)
+}
+
+// Publish adds a valid release to the registry.
+func (w *World) Publish(source, version string) *registrytest.Published {
+	return w.Registry.Publish(registrytest.Release{Source: source, Version: version})
+}
+
+// Widget publishes acme/widget 2.4.0, and writes a root "prod" that locks it for the given platforms.
+func (w *World) Widget(platforms ...string) *registrytest.Published {
+	release := w.Publish("acme/widget", "2.4.0")
+	w.WidgetRoot("prod", release.Hashes(platforms...)...)
+	return release
+}
+
+// WidgetRoot writes a root that needs acme/widget "~> 2.4", and its WidgetLock.
+func (w *World) WidgetRoot(dir string, hashes ...provider.Hash) {
+	w.Write(Files{dir + "/main.tf": Root("acme/widget", "~> 2.4"), LockOf(dir): WidgetLock(hashes...)})
+}
+
+// Holds asserts the content of a file.
+func (w *World) Holds(name, want string) {
+	w.T.Helper()
+	if diff := cmp.Diff(want, w.Read(name)); diff != "" {
+		w.T.Errorf("%s (-want +got):\n%s", name, diff)
+	}
+}
+
+// Requested asserts how many requests of these kinds, or of any kind, the registry has had. It then resets the count.
+func (w *World) Requested(want int, kinds ...registrytest.Kind) {
+	w.T.Helper()
+	if got := w.Registry.Count(kinds...); got != want {
+		w.T.Errorf("%d requests of %q, want %d: %v", got, kinds, want, w.Registry.Requests())
+	}
+	w.Registry.ResetRequests()
+}
