@@ -17,7 +17,7 @@ func TestAwkwardRootIsReportedAlone(t *testing.T) {
 		return saved
 	}
 	for name, tc := range map[string]struct {
-		files, links  files
+		files         files
 		finding, says string
 	}{
 		"a cycle of modules": {
@@ -25,7 +25,7 @@ func TestAwkwardRootIsReportedAlone(t *testing.T) {
 			finding: "error invalid-config odd/a/main.tf:2", says: "cycle",
 		},
 		"a cycle through a link": {
-			files: files{"odd/main.tf": root() + call("again", "./self")}, links: files{"odd/self": "."},
+			files:   files{"odd/main.tf": root() + call("again", "./self"), "odd/self": "-> ."},
 			finding: "error invalid-config odd/main.tf:8", says: "cycle",
 		},
 		"100,000 nested brackets": {
@@ -43,30 +43,27 @@ func TestAwkwardRootIsReportedAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.widget("darwin_arm64")
+			w.Widget("darwin_arm64")
 			w.Write(tc.files)
-			for name, target := range tc.links {
-				w.Symlink(name, target)
-			}
-			w.json("fix").is(1, tc.finding).says(tc.says).changed("prod/" + lock)
+			w.JSON("fix").Is(1, tc.finding).Says(tc.says).Changed("prod/" + lock)
 		})
 	}
 }
 
 func TestLinksThatLoopAreNotFollowed(t *testing.T) {
 	w := newWorld(t)
-	w.widget(four...)
+	w.Widget(four...)
 	w.Symlink("prod/up", "..")
 	w.Symlink("a", "b")
 	w.Symlink("b", "a")
-	w.json("check").is(0).checked("prod")
+	w.JSON("check").Is(0).Checked("prod")
 	w.Remove(".git")
-	w.json("check").is(0).checked("prod")
+	w.JSON("check").Is(0).Checked("prod")
 }
 
 func TestDiamondOfFortyLevelsAndAVeryLongHeredoc(t *testing.T) {
 	w := newWorld(t)
-	release := w.publish("acme/widget", "2.4.0")
+	release := w.Publish("acme/widget", "2.4.0")
 	const levels = 40
 	for i := range levels {
 		next := fmt.Sprint("../", i+1)
@@ -76,5 +73,5 @@ func TestDiamondOfFortyLevelsAndAVeryLongHeredoc(t *testing.T) {
 		fmt.Sprintf("modules/%d/main.tf", levels): child("acme/widget", "~> 2.4"),
 		"prod/main.tf": root() + call("top", "../modules/0") + "locals {\n  script = <<-EOT\n" + strings.Repeat("    echo ${path.module} $x\n", 40_000) + "  EOT\n}\n",
 	})
-	w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...))
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...))
 }

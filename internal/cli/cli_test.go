@@ -12,25 +12,25 @@ import (
 
 func TestTextReport(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget("darwin_arm64")
-	w.widgetRoot("test", release.Hashes(four...)...)
-	want := result{1, `prod/.terraform.lock.hcl:4: error: acme/widget 2.4.0 is locked for darwin_arm64 only [missing-platform]
+	release := w.Widget("darwin_arm64")
+	w.WidgetRoot("test", release.Hashes(four...)...)
+	want := `prod/.terraform.lock.hcl:4: error: acme/widget 2.4.0 is locked for darwin_arm64 only [missing-platform]
   4 | provider "registry.terraform.io/acme/widget" {
     missing darwin_amd64, linux_amd64, linux_arm64: there, a read-only init passes and the next command fails
 
 1 error in 1 of 2 roots. ` + "`lock-guard fix`" + ` repairs 1.
-`, "downloading acme/widget 2.4.0\n"}
-	if got := w.run("check"); got != want {
-		t.Errorf("%+v\nwant\n%+v", got, want)
+`
+	if got := w.Run("check"); got.Code != 1 || got.Stdout != want || got.Stderr != "downloading acme/widget 2.4.0\n" {
+		t.Errorf("exit %d:\n%s\nwant\n%s", got.Code, got.Output, want)
 	}
-	contains(t, w.run("check", "prod", "--platforms", "Linux/amd64", "--globs", "**").stdout, "`lock-guard fix --globs '**' --platforms linux_amd64 prod` repairs 1.")
+	contains(t, w.Run("check", "prod", "--platforms", "Linux/amd64", "--globs", "**").Stdout, "`lock-guard fix --globs '**' --platforms linux_amd64 prod` repairs 1.")
 }
 
 func TestJSONHasEveryFieldAndNoNull(t *testing.T) {
 	w := newWorld(t)
-	w.widget("darwin_arm64")
+	w.Widget("darwin_arm64")
 	var compact strings.Builder
-	for line := range strings.Lines(w.run("check", "--format=json").stdout) {
+	for line := range strings.Lines(w.Run("check", "--format=json").Stdout) {
 		compact.WriteString(strings.TrimSpace(line))
 	}
 	want := `{"schema": 1,"roots": [{"path": "prod","engine": "terraform","kind": "plain","probable": false,` +
@@ -46,11 +46,11 @@ func TestJSONHasEveryFieldAndNoNull(t *testing.T) {
 
 func TestEveryFormatHasTheSameExitCode(t *testing.T) {
 	w := newWorld(t)
-	w.widget("darwin_arm64")
+	w.Widget("darwin_arm64")
 	for format, mark := range map[string]string{
 		"text": "[missing-platform]", "json": `"rule"`, "sarif": `"ruleId"`, "github": "::error file=prod/", "markdown": "missing-platform",
 	} {
-		if got := w.run("check", "--format", format); got.code != 1 || !strings.Contains(got.stdout, mark) {
+		if got := w.Run("check", "--format", format); got.Code != 1 || !strings.Contains(got.Stdout, mark) {
 			t.Errorf("%s: %+v", format, got)
 		}
 	}
@@ -58,7 +58,7 @@ func TestEveryFormatHasTheSameExitCode(t *testing.T) {
 
 func TestDryRunPrintsAPatchThatGitApplies(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget("darwin_arm64")
+	release := w.Widget("darwin_arm64")
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	w.Write(files{
 		"new [é] env/main.tf": root("acme/widget", "~> 2.4"),
@@ -66,24 +66,24 @@ func TestDryRunPrintsAPatchThatGitApplies(t *testing.T) {
 		"win/" + lock:         windows(strings.TrimSuffix(widgetLock(), "\n")),
 	})
 	w.Commit("start", nil)
-	got := w.run("fix", "--dry-run")
-	contains(t, got.stdout, "Without --dry-run, 3 files would change.")
-	if status := w.Git("status", "--porcelain"); got.code != 0 || status != "" {
-		t.Errorf("exit %d, and git sees %q", got.code, status)
+	got := w.Run("fix", "--dry-run")
+	contains(t, got.Stdout, "Without --dry-run, 3 files would change.")
+	if status := w.Git("status", "--porcelain"); got.Code != 0 || status != "" {
+		t.Errorf("exit %d, and git sees %q", got.Code, status)
 	}
-	w.Write(files{"../fix.patch": got.stdout})
+	w.Write(files{"../fix.patch": got.Stdout})
 	w.Git("apply", "../fix.patch")
 	mended := widgetLock(release.Hashes(four...)...)
-	w.holds("prod/"+lock, mended)
-	w.holds("new [é] env/"+lock, mended)
-	w.holds("win/"+lock, windows(mended))
+	w.Holds("prod/"+lock, mended)
+	w.Holds("new [é] env/"+lock, mended)
+	w.Holds("win/"+lock, windows(mended))
 }
 
 // estateOfThree writes the roots envs/prod and envs/test, of which only the first calls modules/net, and other.
 func estateOfThree(w *world) {
-	release := w.publish("acme/widget", "2.4.0")
+	release := w.Publish("acme/widget", "2.4.0")
 	for _, dir := range []string{"envs/prod", "envs/test", "other"} {
-		w.widgetRoot(dir, release.Hashes(four...)...)
+		w.WidgetRoot(dir, release.Hashes(four...)...)
 	}
 	w.Write(files{"envs/prod/net.tf": call("net", "../../modules/net"), "modules/net/main.tf": "output \"a\" { value = 1 }\n", "README.md": "hello\n"})
 }
@@ -103,28 +103,28 @@ func TestPathsAndGlobsSelectRoots(t *testing.T) {
 		{"other/" + lock + " envs/test", "envs/test other"},
 		{"README.md", ""},
 	} {
-		w.json(append([]string{"check"}, strings.Fields(tc.args)...)...).is(0).checked(strings.Fields(tc.roots)...)
+		w.JSON(append([]string{"check"}, strings.Fields(tc.args)...)...).Is(0).Checked(strings.Fields(tc.roots)...)
 	}
-	w.cwd = w.Path("envs")
-	w.json("check").checked("envs/prod", "envs/test")
-	w.json("check", "--globs", "t*").checked("envs/test")
-	w.cwd = t.TempDir()
-	w.json("check", w.Path("envs/prod")).is(0).checked("envs/prod")
+	w.Cwd = w.Path("envs")
+	w.JSON("check").Checked("envs/prod", "envs/test")
+	w.JSON("check", "--globs", "t*").Checked("envs/test")
+	w.Cwd = t.TempDir()
+	w.JSON("check", w.Path("envs/prod")).Is(0).Checked("envs/prod")
 }
 
 func TestOutsideGit(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget("darwin_arm64")
+	release := w.Widget("darwin_arm64")
 	w.Write(files{"prod/net.tf": call("net", "../net"), "net/main.tf": "\n"})
 	w.Remove(".git")
-	if o := w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...), "prod"); len(o.Notes) != 1 || !strings.Contains(o.Notes[0], "not a git repository") {
+	if o := w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...), "prod"); len(o.Notes) != 1 || !strings.Contains(o.Notes[0], "not a git repository") {
 		t.Errorf("notes: %q", o.Notes)
 	}
 }
 
 func TestWrongUsageIsExit2WithTheNextStep(t *testing.T) {
 	w := newWorld(t)
-	w.widget(four...)
+	w.Widget(four...)
 	w.Commit("start", files{"cache/planted": "x", "bad.hcl": "\nplatform = []\n", "docs/a.md": "a"})
 	for args, says := range map[string]string{
 		"chekc":                          "check",
@@ -145,7 +145,7 @@ func TestWrongUsageIsExit2WithTheNextStep(t *testing.T) {
 		"check --dry-run":                "unknown flag",
 		"rules --platforms darwin_arm64": "unknown flag",
 	} {
-		if got := w.run(strings.Fields(args)...); got.code != 2 || got.stdout != "" || !strings.Contains(got.stderr, says) {
+		if got := w.Run(strings.Fields(args)...); got.Code != 2 || got.Stdout != "" || !strings.Contains(got.Stderr, says) {
 			t.Errorf("%s: %+v; want %q", args, got, says)
 		}
 	}
@@ -155,51 +155,51 @@ func TestRootsAsksNoHost(t *testing.T) {
 	w := newWorld(t)
 	estateOfThree(w)
 	w.Write(files{"other/far.tf": call("far", "acme/far/aws")})
-	contains(t, w.run("roots").stdout, "envs/prod  terraform  plain  yes   has a backend block\n", "3 roots. --all also lists 1 other folder.")
-	contains(t, w.run("roots", "--all").stdout, "modules/net  called by envs/prod")
-	w.json("roots").checked("envs/prod", "envs/test", "other")
-	w.requested(0)
+	contains(t, w.Run("roots").Stdout, "envs/prod  terraform  plain  yes   has a backend block\n", "3 roots. --all also lists 1 other folder.")
+	contains(t, w.Run("roots", "--all").Stdout, "modules/net  called by envs/prod")
+	w.JSON("roots").Checked("envs/prod", "envs/test", "other")
+	w.Requested(0)
 }
 
 func TestStatus(t *testing.T) {
 	w := newWorld(t)
-	w.widget("darwin_arm64")
-	w.publish("acme/gadget", "1.0.0")
+	w.Widget("darwin_arm64")
+	w.Publish("acme/gadget", "1.0.0")
 	w.Write(files{"new/main.tf": root("acme/gadget", "1.0.0")})
-	got := w.run("status", "--platforms", "darwin_arm64,linux_amd64,solaris_amd64")
-	contains(t, got.stdout, `ROOT  PROVIDER     VERSION     darwin_arm64  linux_amd64  solaris_amd64
+	got := w.Run("status", "--platforms", "darwin_arm64,linux_amd64,solaris_amd64")
+	contains(t, got.Stdout, `ROOT  PROVIDER     VERSION     darwin_arm64  linux_amd64  solaris_amd64
 new   acme/gadget  not locked  ✗             ✗            ✗
 prod  acme/widget  2.4.0       ✓             ✗            -
 `)
-	if got.code != 0 {
+	if got.Code != 0 {
 		t.Errorf("%+v", got)
 	}
-	contains(t, w.run("status", "--format", "json").stdout, `"darwin_arm64": "covered"`, `"linux_amd64": "missing"`)
+	contains(t, w.Run("status", "--format", "json").Stdout, `"darwin_arm64": "covered"`, `"linux_amd64": "missing"`)
 }
 
 func TestRulesVersionAndCompletion(t *testing.T) {
 	w := newWorld(t)
 	var listed struct{ Rules []struct{ ID string } }
-	if err := json.Unmarshal([]byte(w.run("rules", "--format", "json").stdout), &listed); err != nil || len(listed.Rules) != len(rules.All()) {
+	if err := json.Unmarshal([]byte(w.Run("rules", "--format", "json").Stdout), &listed); err != nil || len(listed.Rules) != len(rules.All()) {
 		t.Errorf("%v, %v", listed, err)
 	}
-	contains(t, w.run("rules").stdout, "missing-platform          error    yes")
-	contains(t, w.run("version").stdout, "lock-guard ")
-	contains(t, w.run().stdout, "Available Commands:")
-	contains(t, w.run("completion", "bash").stdout, "__start_lock-guard")
-	contains(t, w.run("__complete", "check", "--verify", "").stdout, "reported\ndownload\nall\n")
+	contains(t, w.Run("rules").Stdout, "missing-platform          error    yes")
+	contains(t, w.Run("version").Stdout, "lock-guard ")
+	contains(t, w.Run().Stdout, "Available Commands:")
+	contains(t, w.Run("completion", "bash").Stdout, "__start_lock-guard")
+	contains(t, w.Run("__complete", "check", "--verify", "").Stdout, "reported\ndownload\nall\n")
 }
 
 func TestTextFromTheRepositoryStaysText(t *testing.T) {
 	w := newWorld(t)
-	w.publish("acme/widget", "2.4.0")
+	w.Publish("acme/widget", "2.4.0")
 	w.Write(files{
 		"::error::a\x1b[31m/main.tf": "terraform { # ##[error]b \x1b]0;title\a\r::stop-commands::c\n  backend \"local\" {}\n" + requiring("acme/widget", "2.4.0") + "}\n",
 		"leak/main.tf":               root() + call("m", "s3::https://user:hunter2@s3.example.test/m.zip?token=hunter3") + call("n", "s3::https://user:a/hunter4@s3.example.test/n.zip"),
 	})
 	for _, command := range []string{"check", "roots", "status", "fix --dry-run", "check --format json", "check --format markdown", "fix"} {
-		got := w.run(strings.Fields(command)...)
-		output := got.stdout + got.stderr
+		got := w.Run(strings.Fields(command)...)
+		output := got.Output
 		for line := range strings.Lines(output) {
 			if strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") || strings.ContainsAny(line, "\x1b\r\a") || strings.Contains(line, "hunter") {
 				t.Errorf("%s prints %q", command, line)
@@ -211,15 +211,15 @@ func TestTextFromTheRepositoryStaysText(t *testing.T) {
 
 func TestFileThatChangedMeanwhileIsNotOverwrittenAndStopsNoOther(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget("darwin_arm64")
-	w.widgetRoot("test", release.Hashes("darwin_arm64")...)
+	release := w.Widget("darwin_arm64")
+	w.WidgetRoot("test", release.Hashes("darwin_arm64")...)
 	// The line on the download comes between the reading and the writing.
-	w.onStderr = func() {
+	w.OnStderr = func() {
 		if err := os.WriteFile(filepath.Join(w.Dir, "prod", lock), []byte("# mine\n"), 0o644); err != nil {
 			t.Error(err)
 		}
 	}
-	o := w.json("fix").is(1, macOnly).changed("test/" + lock)
-	contains(t, o.stderr, "prod/"+lock, "changed since it was read")
-	w.holds("prod/"+lock, "# mine\n")
+	o := w.JSON("fix").Is(1, macOnly).Changed("test/" + lock)
+	contains(t, o.Stderr, "prod/"+lock, "changed since it was read")
+	w.Holds("prod/"+lock, "# mine\n")
 }

@@ -6,16 +6,17 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // driftedEstate writes a repository with each of the ways in which a large one drifts.
 func driftedEstate(w *world) {
-	old, current := w.publish("hashicorp/google", "5.45.0"), w.publish("hashicorp/google", "6.12.0")
-	tls := w.publish("hashicorp/tls", "4.1.0")
-	w.publish("ibm-cloud/ibm", "1.70.0")
-	w.registry.PublishModule(registrytest.Module{Source: "acme/cluster/google", Version: "2.0.0", Files: files{
+	old, current := w.Publish("hashicorp/google", "5.45.0"), w.Publish("hashicorp/google", "6.12.0")
+	tls := w.Publish("hashicorp/tls", "4.1.0")
+	w.Publish("ibm-cloud/ibm", "1.70.0")
+	w.Registry.PublishModule(registrytest.Module{Source: "acme/cluster/google", Version: "2.0.0", Files: files{
 		"main.tf": call("keys", "./keys"), "keys/versions.tf": child("hashicorp/tls", ">= 3.0.0"),
 	}})
 	const bucket = "resource \"google_storage_bucket\" \"a\" {}\n"
@@ -28,7 +29,7 @@ func driftedEstate(w *world) {
 		"prod/main.tf": bare + call("bucket", "../modules/bucket"),
 		"prod/" + lock: locked(full(current, "")),
 
-		"cluster/main.tf": root("hashicorp/google", "~> 6.0") + "module \"gke\" {\n  source  = \"acme/cluster/google\"\n  version = \"~> 2.0\"\n}\n",
+		"cluster/main.tf": root("hashicorp/google", "~> 6.0") + testkit.CallVersion("gke", "acme/cluster/google", "~> 2.0"),
 		"cluster/" + lock: locked(full(current, "~> 6.0"), full(tls, ">= 3.0.0")),
 
 		"legacy/main.tf": "terraform {\n  backend \"local\" {}\n" + requiring("hashicorp/google", "~> 5.0") + "}\n",
@@ -39,7 +40,7 @@ func driftedEstate(w *world) {
 		"teams/data/main.tf": root("hashicorp/google", "~> 6.0"),
 
 		"ibm/main.tf": root("IBM-Cloud/ibm", "~> 1.70") + call("vpc", "../modules/vpc"),
-		"ibm/" + lock: locked(full(w.registry.Lookup("ibm-cloud/ibm", "1.70.0"), "~> 1.70")),
+		"ibm/" + lock: locked(full(w.Registry.Lookup("ibm-cloud/ibm", "1.70.0"), "~> 1.70")),
 
 		"broken/main.tf": root("hashicorp/google", "~> 6.0"),
 		"broken/oops.tf": "locals {\n  a = = 1\n}\n",
@@ -64,13 +65,13 @@ func TestEachDriftIsReportedOnceOnTheLineToChange(t *testing.T) {
 		"warning dead-pin shared/versions.tf:2",
 		"error ignored-lock teams/.gitignore:1",
 	}
-	w.json("check").is(1, findings...).says(
+	w.JSON("check").Is(1, findings...).Says(
 		"through module.gke (acme/cluster/google 2.0.0) > module.keys (./keys)", `ibm = { source = "ibm-cloud/ibm" }`, "5.x in 1 root, 6.x in 3 roots")
 
 	left := slices.Delete(slices.Delete(findings, 6, 7), 2, 3)
-	w.json("fix", "--pin").is(1, left...).changed("cluster/"+lock, "cluster/main.tf", "prod/"+lock, "prod/main.tf")
-	w.json("fix", "--pin").is(1, left...).changed()
-	w.holds("prod/"+lock, locked(full(w.registry.Lookup("hashicorp/google", "6.12.0"), "~> 6.12")))
+	w.JSON("fix", "--pin").Is(1, left...).Changed("cluster/"+lock, "cluster/main.tf", "prod/"+lock, "prod/main.tf")
+	w.JSON("fix", "--pin").Is(1, left...).Changed()
+	w.Holds("prod/"+lock, locked(full(w.Registry.Lookup("hashicorp/google", "6.12.0"), "~> 6.12")))
 	contains(t, w.Read("cluster/"+lock), `constraints = ">= 3.0.0, ~> 4.1"`)
 }
 
@@ -78,12 +79,12 @@ func TestReadOnlyInitPassesInEachRootWithoutAnErrorAfterPinning(t *testing.T) {
 	terraform := enginetest.Program(t, "terraform")
 	w := newWorld(t)
 	driftedEstate(w)
-	w.run("fix", "--pin")
+	w.Run("fix", "--pin")
 	for dir, passes := range map[string]bool{"prod": true, "cluster": true, "legacy": true, "ibm": false, "broken": false, "teams/data": false} {
 		init := exec.CommandContext(t.Context(), terraform, "init", "-lockfile=readonly", "-no-color")
 		init.Dir = w.Path(dir)
-		for _, name := range slices.Sorted(maps.Keys(w.env)) {
-			init.Env = append(init.Env, name+"="+w.env[name])
+		for _, name := range slices.Sorted(maps.Keys(w.Env)) {
+			init.Env = append(init.Env, name+"="+w.Env[name])
 		}
 		if output, err := init.CombinedOutput(); passes != (err == nil) {
 			t.Errorf("%s: %v\n%s", dir, err, output)
@@ -93,29 +94,29 @@ func TestReadOnlyInitPassesInEachRootWithoutAnErrorAfterPinning(t *testing.T) {
 
 func TestPinMovesNoVersionAndKeepsEveryOtherByte(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget()
-	w.publish("acme/widget", "3.0.0")
+	release := w.Widget()
+	w.Publish("acme/widget", "3.0.0")
 	const before, after = "# keep   me\nterraform {\n  required_version=\">= 1\"\n  required_providers {\n    widget = {\n      source  = \"acme/widget\" # ours\n      version = \"", "\" // why\n    }\n  }\n}"
 	w.Write(files{"prod/main.tf": before + ">= 2" + after, "prod/" + lock: locked(full(release, ">= 2.0.0"))})
-	w.json("check").is(0, "warning floor-only-provider prod/main.tf:7")
-	w.json("check", "--pin").is(0, "warning floor-only-provider prod/main.tf:7 fixable")
-	w.mends("prod/main.tf", before+"~> 2.4"+after, "--pin")
-	w.holds("prod/"+lock, locked(full(release, "~> 2.4")))
+	w.JSON("check").Is(0, "warning floor-only-provider prod/main.tf:7")
+	w.JSON("check", "--pin").Is(0, "warning floor-only-provider prod/main.tf:7 fixable")
+	w.Fixes("prod/main.tf", before+"~> 2.4"+after, "--pin")
+	w.Holds("prod/"+lock, locked(full(release, "~> 2.4")))
 }
 
 func TestPinThatWouldBreakACallerIsNotWritten(t *testing.T) {
 	w := newWorld(t)
-	old, current := w.publish("acme/widget", "2.4.0"), w.publish("acme/widget", "3.0.0")
+	old, current := w.Publish("acme/widget", "2.4.0"), w.Publish("acme/widget", "3.0.0")
 	w.Write(files{
 		"base/main.tf": root("acme/widget", ">= 2"), "base/" + lock: locked(full(old, ">= 2.0.0")),
 		"top/main.tf": root("acme/widget", "~> 3.0") + call("base", "../base"), "top/" + lock: locked(full(current, ">= 2.0.0, ~> 3.0")),
 	})
-	w.json("fix", "--pin").changed().says("base was not pinned")
+	w.JSON("fix", "--pin").Changed().Says("base was not pinned")
 }
 
 func TestPinDoesNotHideAWrappersFile(t *testing.T) {
 	w := newWorld(t)
-	w.publish("acme/widget", "2.4.0")
+	w.Publish("acme/widget", "2.4.0")
 	w.Write(terraspaceProject())
 	w.Write(files{
 		"config/terraform/provider.tf": child("acme/widget", ">= 2"),
@@ -125,5 +126,5 @@ func TestPinDoesNotHideAWrappersFile(t *testing.T) {
 	w.Git("add", ".")
 	w.Write(files{"space/.keep": ""})
 	w.Git("mv", "app", "config", "space")
-	w.json("fix", "--pin").changed("live/"+lock, "space/app/stacks/web/"+lock).says("live was not pinned", "space/app/stacks/web was not pinned")
+	w.JSON("fix", "--pin").Changed("live/"+lock, "space/app/stacks/web/"+lock).Says("live was not pinned", "space/app/stacks/web was not pinned")
 }

@@ -35,12 +35,12 @@ func inManual(t *testing.T, page, after, until, want string) {
 			t.Fatal(err)
 		}
 	case got != want:
-		t.Errorf("%s is out of date; run go test ./internal/app -update\n%s", page, cmp.Diff(got, want))
+		t.Errorf("%s is out of date; run go test ./internal/cli -update\n%s", page, cmp.Diff(got, want))
 	}
 }
 
 func TestOptionsPageAndHelpFollowTheTable(t *testing.T) {
-	help := newWorld(t).run("fix", "--help").stdout
+	help := newWorld(t).Run("fix", "--help").Stdout
 	table := "|---|---|---|---|\n"
 	for _, option := range options.Table() {
 		var surfaces []string
@@ -74,28 +74,28 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 	republished := func(release registrytest.Release) func(*world, *registrytest.Published) {
 		return func(w *world, _ *registrytest.Published) {
 			release.Source, release.Version = "acme/widget", "2.4.0"
-			w.widgetRoot("prod", w.registry.Publish(release).Hashes("darwin_amd64", "linux_amd64", "linux_arm64")...)
+			w.WidgetRoot("prod", w.Registry.Publish(release).Hashes("darwin_amd64", "linux_amd64", "linux_arm64")...)
 		}
 	}
 	clean := root("acme/widget", "~> 2.4")
 	return map[rules.ID]func(*world, *registrytest.Published){
-		rules.UntrustedPackage.ID:    republished(registrytest.Release{Flaw: registrytest.BadSignature}),
-		rules.UnavailablePlatform.ID: republished(registrytest.Release{Platforms: []string{"darwin_amd64", "linux_amd64", "linux_arm64"}}),
-		rules.UnknownHash.ID: func(w *world, r *registrytest.Published) {
-			w.widgetRoot("prod", append(r.Hashes(four...), bogusZH)...)
+		rules.UntrustedPackage:    republished(registrytest.Release{Flaw: registrytest.BadSignature}),
+		rules.UnavailablePlatform: republished(registrytest.Release{Platforms: []string{"darwin_amd64", "linux_amd64", "linux_arm64"}}),
+		rules.UnknownHash: func(w *world, r *registrytest.Published) {
+			w.WidgetRoot("prod", append(r.Hashes(four...), bogusZH)...)
 		},
-		rules.Unchecked.ID: func(w *world, _ *registrytest.Published) { w.registry.RequireToken(tfHost, "secret") },
-		rules.InvalidLock.ID: func(w *world, r *registrytest.Published) {
+		rules.Unchecked: func(w *world, _ *registrytest.Published) { w.Registry.RequireToken(tfHost, "secret") },
+		rules.InvalidLock: func(w *world, r *registrytest.Published) {
 			w.Write(files{"prod/" + lock: locked(full(r, ">= 2.4"))})
 		},
-		rules.WrongRegistry.ID: func(w *world, _ *registrytest.Published) { w.Write(files{".lock-guard.hcl": `engine = "opentofu"`}) },
-		rules.MissingLock.ID:   func(w *world, _ *registrytest.Published) { w.Remove("prod/" + lock) },
-		rules.MissingPlatform.ID: func(w *world, r *registrytest.Published) {
-			w.widgetRoot("prod", r.Hashes("darwin_arm64")...)
+		rules.WrongRegistry: func(w *world, _ *registrytest.Published) { w.Write(files{".lock-guard.hcl": `engine = "opentofu"`}) },
+		rules.MissingLock:   func(w *world, _ *registrytest.Published) { w.Remove("prod/" + lock) },
+		rules.MissingPlatform: func(w *world, r *registrytest.Published) {
+			w.WidgetRoot("prod", r.Hashes("darwin_arm64")...)
 		},
-		rules.MissingChecksums.ID: func(w *world, r *registrytest.Published) { w.widgetRoot("prod", r.Hashes(four...)[:4]...) },
-		rules.VersionDrift.ID: func(w *world, _ *registrytest.Published) {
-			w.Write(files{"test/main.tf": root("acme/widget", "~> 3.0"), "test/" + lock: locked(full(w.publish("acme/widget", "3.0.0"), "~> 3.0"))})
+		rules.MissingChecksums: func(w *world, r *registrytest.Published) { w.WidgetRoot("prod", r.Hashes(four...)[:4]...) },
+		rules.VersionDrift: func(w *world, _ *registrytest.Published) {
+			w.Write(files{"test/main.tf": root("acme/widget", "~> 3.0"), "test/" + lock: locked(full(w.Publish("acme/widget", "3.0.0"), "~> 3.0"))})
 		},
 		rules.InvalidConfig.ID:          prod(clean + call("net", "../modules/gone")),
 		rules.UnreadModule.ID:           prod(clean + call("net", "s3::https://s3.example.test/modules/net.zip")),
@@ -120,11 +120,11 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 		for i, rule := range rules.All() {
 			t.Run(string(rule.ID), func(t *testing.T) {
 				w := newWorld(t)
-				widget := w.widget(four...)
-				w.publish("acme/widget", "2.6.0")
-				w.publish("acme/gadget", "1.0.0")
+				widget := w.Widget(four...)
+				w.Publish("acme/widget", "2.6.0")
+				w.Publish("acme/gadget", "1.0.0")
 				examples()[rule.ID](w, widget)
-				output := w.run("check").stdout
+				output := w.Run("check").Stdout
 				found[i], _, _ = strings.Cut(output, "\n\n")
 				if strings.Count(output, "]\n") != 1 || !strings.Contains(found[i], rule.Severity.String()+": ") || !strings.Contains(found[i], "["+string(rule.ID)+"]") {
 					t.Errorf("want just one finding, of this rule:\n%s", output)

@@ -19,27 +19,27 @@ const macOnly = "error missing-platform prod/LOCK:4 darwin_amd64 linux_amd64 lin
 
 func TestLockMadeOnAMac(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget("darwin_arm64")
-	w.publish("acme/widget", "2.9.0")
+	release := w.Widget("darwin_arm64")
+	w.Publish("acme/widget", "2.9.0")
 	before := w.Read("prod/" + lock)
 
-	w.json("check").is(1, macOnly+" fixable").says("locked for darwin_arm64 only").changed()
-	w.holds("prod/"+lock, before)
-	w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...)).changed("prod/" + lock)
-	w.requested(4, registrytest.Package)
+	w.JSON("check").Is(1, macOnly+" fixable").Says("locked for darwin_arm64 only").Changed()
+	w.Holds("prod/"+lock, before)
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...)).Changed("prod/" + lock)
+	w.Requested(4, registrytest.Package)
 
-	w.json("check").is(0)
-	w.requested(0)
+	w.JSON("check").Is(0)
+	w.Requested(0)
 }
 
 func TestLockMadeFromAPluginCache(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget()
-	w.widgetRoot("prod", release.H1("darwin_arm64"))
-	w.json("check").is(1, macOnly+" fixable", "warning missing-checksums prod/LOCK:4 fixable").says("there, init fails")
-	w.json("check", "--platforms", "darwin_arm64").is(0, "warning missing-checksums prod/LOCK:4 fixable")
-	w.json("check", "--platforms", "darwin_arm64", "--fail-on", "warning").is(1, "warning missing-checksums prod/LOCK:4 fixable")
-	w.mends("prod/"+lock, widgetLock(release.Hashes("darwin_arm64")...), "--platforms", "darwin_arm64")
+	release := w.Widget()
+	w.WidgetRoot("prod", release.H1("darwin_arm64"))
+	w.JSON("check").Is(1, macOnly+" fixable", "warning missing-checksums prod/LOCK:4 fixable").Says("there, init fails")
+	w.JSON("check", "--platforms", "darwin_arm64").Is(0, "warning missing-checksums prod/LOCK:4 fixable")
+	w.JSON("check", "--platforms", "darwin_arm64", "--fail-on", "warning").Is(1, "warning missing-checksums prod/LOCK:4 fixable")
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes("darwin_arm64")...), "--platforms", "darwin_arm64")
 	if checksums := strings.Count(w.Read("prod/"+lock), "zh:"); checksums != 6 {
 		t.Errorf("%d checksums; want one for each of five zips, and the manifest's", checksums)
 	}
@@ -47,128 +47,128 @@ func TestLockMadeFromAPluginCache(t *testing.T) {
 
 func TestEntryWithoutHashes(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget()
-	w.widgetRoot("prod")
-	w.json("check").is(1, "error missing-platform prod/LOCK:4 "+strings.Join(four, " ")+" fixable").says("accepts any package")
-	w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...))
+	release := w.Widget()
+	w.WidgetRoot("prod")
+	w.JSON("check").Is(1, "error missing-platform prod/LOCK:4 "+strings.Join(four, " ")+" fixable").Says("accepts any package")
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...))
 }
 
 func TestFourHashesForTheWrongPlatforms(t *testing.T) {
 	w := newWorld(t)
 	others := []string{"freebsd_amd64", "linux_386", "windows_amd64"}
 	all := slices.Concat(others, four)
-	release := w.registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: all})
-	w.widgetRoot("prod", release.Hashes(append(others, "darwin_arm64")...)...)
-	w.json("check").is(1, macOnly+" fixable").says("darwin_arm64 and 3 other platforms")
-	w.mends("prod/"+lock, widgetLock(release.Hashes(all...)...))
-	w.requested(4, registrytest.Package)
+	release := w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: all})
+	w.WidgetRoot("prod", release.Hashes(append(others, "darwin_arm64")...)...)
+	w.JSON("check").Is(1, macOnly+" fixable").Says("darwin_arm64 and 3 other platforms")
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes(all...)...))
+	w.Requested(4, registrytest.Package)
 }
 
 func TestCompleteLockIsLeftAsItWasTyped(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget()
+	release := w.Widget()
 	typed := "# ours\n" + entry(tfHost+"/acme/widget", "2.4.0", "~> 2.0", append(release.Hashes(registrytest.DefaultPlatforms()...), "h9:later")...)
 	w.Write(files{"prod/" + lock: typed})
-	w.json("check").is(0)
-	w.mends("prod/"+lock, typed).changed()
+	w.JSON("check").Is(0)
+	w.Fixes("prod/"+lock, typed).Changed()
 }
 
 func TestEachEntryIsJudgedAlone(t *testing.T) {
 	w := newWorld(t)
-	gadget, widget := w.publish("acme/gadget", "1.0.0"), w.publish("acme/widget", "2.4.0")
+	gadget, widget := w.Publish("acme/gadget", "1.0.0"), w.Publish("acme/widget", "2.4.0")
 	wide := entry(tfHost+"/acme/gadget", "1.0.0", "1.0.0", gadget.Hashes(registrytest.DefaultPlatforms()...)...)
 	w.Write(files{
 		"prod/main.tf": root("acme/gadget", "1.0.0", "acme/widget", "~> 2.4"),
 		"prod/" + lock: locked(wide, entry(tfHost+"/acme/widget", "2.4.0", "~> 2.4", widget.Hashes("linux_amd64")...)),
 	})
-	w.mends("prod/"+lock, locked(wide, full(widget, "~> 2.4")))
+	w.Fixes("prod/"+lock, locked(wide, full(widget, "~> 2.4")))
 }
 
 func TestLockInAChildModuleIsCheckedToo(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget(four...)
+	release := w.Widget(four...)
 	w.Write(files{
 		"prod/net.tf":         call("net", "../modules/net"),
 		"modules/net/main.tf": child("acme/widget", "~> 2.4"),
 		"modules/net/" + lock: widgetLock(release.Hashes("darwin_arm64")...),
 	})
-	w.json("check").is(1, strings.Replace(macOnly, "prod", "modules/net", 1)+" fixable").checked("prod")
-	w.mends("modules/net/"+lock, widgetLock(release.Hashes(four...)...))
+	w.JSON("check").Is(1, strings.Replace(macOnly, "prod", "modules/net", 1)+" fixable").Checked("prod")
+	w.Fixes("modules/net/"+lock, widgetLock(release.Hashes(four...)...))
 }
 
 func TestPlatformThatIsNotPublished(t *testing.T) {
 	w := newWorld(t)
-	release := w.registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: []string{"linux_amd64"}})
-	w.publish("acme/widget", "2.6.0")
-	w.publish("acme/widget", "3.0.0")
-	w.widgetRoot("prod")
+	release := w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: []string{"linux_amd64"}})
+	w.Publish("acme/widget", "2.6.0")
+	w.Publish("acme/widget", "3.0.0")
+	w.WidgetRoot("prod")
 	const unavailable = "warning unavailable-platform prod/LOCK:4 darwin_arm64"
 	wanted := []string{"--platforms", "linux_amd64,darwin_arm64"}
 
-	w.json(append(wanted, "fix")...).is(0, unavailable).changed("prod/" + lock).says("nearest version that is published there is 2.6.0")
-	w.holds("prod/"+lock, widgetLock(release.Hashes("linux_amd64")...))
-	w.json(append(wanted, "fix")...).is(0, unavailable).changed()
+	w.JSON(append(wanted, "fix")...).Is(0, unavailable).Changed("prod/" + lock).Says("nearest version that is published there is 2.6.0")
+	w.Holds("prod/"+lock, widgetLock(release.Hashes("linux_amd64")...))
+	w.JSON(append(wanted, "fix")...).Is(0, unavailable).Changed()
 
-	w.registry.ResetRequests()
+	w.Registry.ResetRequests()
 	w.Write(files{".lock-guard.hcl": "ignore {\n rule = \"unavailable-platform\"\n provider = \"acme/widget\"\n}\n"})
-	w.json(append(wanted, "check")...).is(0)
-	w.requested(0)
+	w.JSON(append(wanted, "check")...).Is(0)
+	w.Requested(0)
 }
 
 func TestThirtyRootsShareEachDownload(t *testing.T) {
 	w := newWorld(t)
-	release := w.publish("acme/widget", "2.4.0")
+	release := w.Publish("acme/widget", "2.4.0")
 	for i := range 30 {
-		w.widgetRoot(fmt.Sprint("envs/", i), release.Hashes(four[i%4])...)
+		w.WidgetRoot(fmt.Sprint("envs/", i), release.Hashes(four[i%4])...)
 	}
-	w.registry.Inject(registrytest.Fault{Status: 429, RetryAfter: "0", Times: 2, Kind: registrytest.Metadata})
-	if o := w.json("fix").is(0); len(o.Changed) != 30 {
-		t.Errorf("changed %q", o.Changed)
+	w.Registry.Inject(registrytest.Fault{Status: 429, RetryAfter: "0", Times: 2, Kind: registrytest.Metadata})
+	if o := w.JSON("fix").Is(0); len(o.ChangedFiles) != 30 {
+		t.Errorf("changed %q", o.ChangedFiles)
 	}
-	w.requested(4, registrytest.Package)
+	w.Requested(4, registrytest.Package)
 }
 
 func TestOpenTofusRegistryNeedsNoDownload(t *testing.T) {
 	w := newWorld(t)
-	release := w.publish("acme/widget", "2.4.0")
+	release := w.Publish("acme/widget", "2.4.0")
 	tofuLock := func(platforms ...string) string {
 		return tofuLocked(entry(tofuHost+"/acme/widget", "2.4.0", "~> 2.4", release.Hashes(platforms...)...))
 	}
 	w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.4"), "prod/" + lock: tofuLock("darwin_arm64")})
-	w.json("check").is(1, macOnly+" fixable")
-	w.mends("prod/"+lock, tofuLock(registrytest.DefaultPlatforms()...))
-	w.requested(0, registrytest.Package)
+	w.JSON("check").Is(1, macOnly+" fixable")
+	w.Fixes("prod/"+lock, tofuLock(registrytest.DefaultPlatforms()...))
+	w.Requested(0, registrytest.Package)
 
 	w.Write(files{"prod/" + lock: tofuLock("darwin_arm64")})
-	w.mends("prod/"+lock, tofuLock(four...), "--verify", "download")
-	w.requested(4, registrytest.Package)
+	w.Fixes("prod/"+lock, tofuLock(four...), "--verify", "download")
+	w.Requested(4, registrytest.Package)
 
 	w.Write(files{"prod/" + lock: tofuLock("darwin_arm64")})
-	w.mends("prod/"+lock, tofuLock(registrytest.DefaultPlatforms()...))
+	w.Fixes("prod/"+lock, tofuLock(registrytest.DefaultPlatforms()...))
 }
 
 func TestOfflineCountsHashesUntilTheCacheKnowsThem(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget("darwin_arm64")
-	w.widgetRoot("wrong", append(release.Hashes("darwin_arm64", "linux_amd64", "linux_arm64"), release.H1("windows_amd64"))...)
-	w.json("check", "--offline").is(1, "notice unchecked", "error missing-platform prod/LOCK:4").says("has 1 h1 hash for 4 platforms", "by count")
-	w.json("fix", "--offline").changed()
-	w.requested(0)
+	release := w.Widget("darwin_arm64")
+	w.WidgetRoot("wrong", append(release.Hashes("darwin_arm64", "linux_amd64", "linux_arm64"), release.H1("windows_amd64"))...)
+	w.JSON("check", "--offline").Is(1, "notice unchecked", "error missing-platform prod/LOCK:4").Says("has 1 h1 hash for 4 platforms", "by count")
+	w.JSON("fix", "--offline").Changed()
+	w.Requested(0)
 
-	w.json("check", "prod")
-	w.registry.ResetRequests()
-	w.json("check", "--offline").is(1, macOnly+" fixable", "error missing-platform wrong/LOCK:4 darwin_amd64 fixable")
-	w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...), "--offline")
-	w.requested(0)
+	w.JSON("check", "prod")
+	w.Registry.ResetRequests()
+	w.JSON("check", "--offline").Is(1, macOnly+" fixable", "error missing-platform wrong/LOCK:4 darwin_amd64 fixable")
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...), "--offline")
+	w.Requested(0)
 }
 
 func TestCheckDownloadsNothingForALockThatIsAbsent(t *testing.T) {
 	w := newWorld(t)
-	release := w.widget()
+	release := w.Widget()
 	w.Remove("prod/" + lock)
-	w.json("check").is(1, "error missing-lock prod/main.tf:1 fixable")
-	w.requested(0, registrytest.Package)
-	o := w.mends("prod/"+lock, widgetLock(release.Hashes(four...)...))
+	w.JSON("check").Is(1, "error missing-lock prod/main.tf:1 fixable")
+	w.Requested(0, registrytest.Package)
+	o := w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...))
 	if o.Roots[0].Lock != "prod/"+lock {
 		t.Errorf("after fix, the root's lock is %q", o.Roots[0].Lock)
 	}

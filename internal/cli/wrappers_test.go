@@ -17,44 +17,44 @@ func terraspaceProject() files {
 
 func TestTerraspaceLockIsWrittenInTheStack(t *testing.T) {
 	w := newWorld(t)
-	release := w.publish("acme/widget", "2.4.0")
+	release := w.Publish("acme/widget", "2.4.0")
 	w.Write(terraspaceProject())
-	w.mends("app/stacks/web/"+lock, locked(full(release, "~> 2.0")), "--engine", "terraform").checked("app/stacks/web")
+	w.Fixes("app/stacks/web/"+lock, locked(full(release, "~> 2.0")), "--engine", "terraform").Checked("app/stacks/web")
 }
 
 func TestTerraspaceKeepsTheVersionsOfItsBuild(t *testing.T) {
 	w := newWorld(t)
-	built, newest := w.publish("acme/widget", "2.4.0"), w.publish("acme/widget", "2.9.0")
+	built, newest := w.Publish("acme/widget", "2.4.0"), w.Publish("acme/widget", "2.9.0")
 	const build = ".terraspace-cache/eu-west-1/dev/stacks/web/" + lock
 	w.Write(terraspaceProject())
 	w.Write(files{build: widgetLock(append(built.Hashes("darwin_arm64"), bogusZH)...)})
-	w.json("fix").is(1, "error unknown-hash "+strings.Replace(build, lock, "LOCK:4", 1), "error missing-lock app/stacks/web/main.tf:1").changed()
+	w.JSON("fix").Is(1, "error unknown-hash "+strings.Replace(build, lock, "LOCK:4", 1), "error missing-lock app/stacks/web/main.tf:1").Changed()
 
 	w.Write(files{build: widgetLock(built.Hashes("darwin_arm64")...)})
-	w.json("check").is(1, "error missing-lock app/stacks/web/main.tf:1 fixable")
-	w.mends("app/stacks/web/"+lock, locked(full(built, "~> 2.0")))
+	w.JSON("check").Is(1, "error missing-lock app/stacks/web/main.tf:1 fixable")
+	w.Fixes("app/stacks/web/"+lock, locked(full(built, "~> 2.0")))
 
 	w.Remove("app/stacks/web/" + lock)
 	w.Write(files{build: strings.ReplaceAll(w.Read(build), tfHost, tofuHost)})
-	w.mends("app/stacks/web/"+lock, locked(full(built, "~> 2.0")), "--engine", "terraform")
+	w.Fixes("app/stacks/web/"+lock, locked(full(built, "~> 2.0")), "--engine", "terraform")
 
 	w.Remove("app/stacks/web/" + lock)
 	w.Write(files{build: widgetLock(built.Hashes("darwin_arm64")...)})
-	w.mends("app/stacks/web/"+lock, locked(full(newest, "~> 2.0")), "--upgrade")
+	w.Fixes("app/stacks/web/"+lock, locked(full(newest, "~> 2.0")), "--upgrade")
 }
 
 func TestTerragruntUnitMayUseTheLockOfItsSource(t *testing.T) {
 	w := newWorld(t)
-	widget, gadget := w.widget("darwin_arm64"), w.publish("acme/gadget", "1.0.0")
-	w.publish("acme/widget", "2.9.0")
+	widget, gadget := w.Widget("darwin_arm64"), w.Publish("acme/gadget", "1.0.0")
+	w.Publish("acme/widget", "2.9.0")
 	w.Write(files{"live/terragrunt.hcl": "terraform {\n  source = \"../prod\"\n}\n"})
-	w.json("check", "live").is(1, macOnly+" fixable").checked("live")
-	w.json("fix").is(0).changed("prod/" + lock)
+	w.JSON("check", "live").Is(1, macOnly+" fixable").Checked("live")
+	w.JSON("fix").Is(0).Changed("prod/" + lock)
 
 	w.Write(files{"prod/.gitignore": lock + "\n"})
-	w.json("check", "live").is(1, "error missing-lock live/terragrunt.hcl:2 fixable")
+	w.JSON("check", "live").Is(1, "error missing-lock live/terragrunt.hcl:2 fixable")
 	w.Remove("prod/.gitignore")
 
 	w.Write(files{"live/extra.tf": "module \"m\" {\n  source = \"./m\"\n}\n", "prod/m/main.tf": child("acme/gadget", "1.0.0")})
-	w.mends("live/"+lock, locked(full(gadget, "1.0.0"), full(widget, "~> 2.4"))).changed("live/" + lock)
+	w.Fixes("live/"+lock, locked(full(gadget, "1.0.0"), full(widget, "~> 2.4"))).Changed("live/" + lock)
 }

@@ -2,15 +2,13 @@ package oracle
 
 import (
 	"flag"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -37,42 +35,29 @@ func forEachCase(t *testing.T, w world, test func(c checkout, golden string)) {
 			continue
 		}
 		t.Run(entry.Name(), func(t *testing.T) {
-			content, source := files{}, os.DirFS(filepath.Join(casesDir, entry.Name()))
-			err := fs.WalkDir(source, ".", func(name string, d fs.DirEntry, err error) error {
-				if err != nil || d.IsDir() {
-					return err
-				}
-				src, err := fs.ReadFile(source, name)
-				content[path.Join(rootDir, name)] = string(src)
-				return err
-			})
-			if err != nil {
+			c := w.checkout(t, nil)
+			if err := os.CopyFS(c.root(), os.DirFS(filepath.Join(casesDir, entry.Name()))); err != nil {
 				t.Fatal(err)
 			}
-			test(w.checkout(t, content).withLock(""), filepath.Join("testdata", w.engine.Command(), entry.Name()+".golden"))
+			test(c.withLock(""), path.Join("testdata", w.engine.Command(), entry.Name()+".golden"))
 		})
 	}
 }
 
 func (c checkout) equalsGolden(golden string) {
-	c.t.Helper()
-	want, err := os.ReadFile(golden)
-	c.must(err)
-	if diff := cmp.Diff(string(want), c.lock()); diff != "" {
-		c.t.Errorf("the lock differs from %s (-want +got):\n%s", golden, diff)
-	}
+	c.T.Helper()
+	c.Holds(rootLock, gittest.At(c.T, ".").Read(golden))
 }
 
 func TestCasesByEngine(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, w world) {
-		engine := w.realEngine(t)
+		engine := w.Engine(w.engine)
 		forEachCase(t, w, func(c checkout, golden string) {
 			if failure := c.lockByEngine(engine); failure != "" {
-				c.t.Fatal(failure)
+				c.T.Fatal(failure)
 			}
 			if *update {
-				c.must(os.MkdirAll(filepath.Dir(golden), 0o755))
-				c.must(os.WriteFile(golden, []byte(c.lock()), 0o644))
+				gittest.At(c.T, ".").Write(files{golden: c.lock()})
 			}
 			c.equalsGolden(golden)
 		})
@@ -82,8 +67,8 @@ func TestCasesByEngine(t *testing.T) {
 func TestFixWritesTheGoldens(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, w world) {
 		forEachCase(t, w, func(c checkout, golden string) {
-			if left := c.guard("fix", "--verify", "download"); len(left.rules("error")) > 0 {
-				c.t.Errorf("left: %+v", left.Findings)
+			if left := c.guard("fix", "--verify", "download"); len(left.Rules("error")) > 0 {
+				c.T.Errorf("left: %s", left.Stdout)
 			}
 			c.equalsGolden(golden)
 		})

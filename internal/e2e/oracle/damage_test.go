@@ -1,48 +1,13 @@
 package oracle
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
-
-// lockEntry is a block of a lock, read and written here without the product's help.
-type lockEntry struct {
-	address, version, constraints string
-	hashes                        []string
-}
-
-var (
-	entryPattern = regexp.MustCompile(`(?s)\nprovider "(.*?)" \{\n  version += "(.*?)"\n(?:  constraints = "(.*?)"\n)?(.*?)\}\n`)
-	hashPattern  = regexp.MustCompile(`\w+:[^"]+`)
-)
-
-func splitLock(text string) (header string, entries []lockEntry) {
-	header, _, _ = strings.Cut(text, "\nprovider")
-	for _, match := range entryPattern.FindAllStringSubmatch(text, -1) {
-		entries = append(entries, lockEntry{address: match[1], version: match[2], constraints: match[3], hashes: hashPattern.FindAllString(match[4], -1)})
-	}
-	return header, entries
-}
-
-func (e lockEntry) String() string {
-	text := fmt.Sprintf("\nprovider %q {\n  version     = %q\n", e.address, e.version)
-	if e.constraints != "" {
-		text += fmt.Sprintf("  constraints = %q\n", e.constraints)
-	}
-	if e.hashes != nil {
-		text += "  hashes = [\n"
-		for _, hash := range e.hashes {
-			text += fmt.Sprintf("    %q,\n", hash)
-		}
-		text += "  ]\n"
-	}
-	return text + "}\n"
-}
 
 // damaged is a lock that has been tampered with.
 type damaged struct {
@@ -52,17 +17,13 @@ type damaged struct {
 }
 
 // release returns the complete entry of a published version.
-func (w world) release(address, version string) lockEntry {
-	e := lockEntry{address: address, version: version}
-	for _, hash := range w.registry.Lookup(address, version).Hashes(platforms...) {
-		e.hashes = append(e.hashes, string(hash))
-	}
-	return e
+func (w world) release(address, version string) testkit.LockEntry {
+	return testkit.LockEntry{Address: address, Version: version, Hashes: w.Registry.Lookup(address, version).Hashes(platforms...)}
 }
 
 // damage harms up to two entries of a complete lock, and perhaps its text.
 func (g *generator) damage(lock string) damaged {
-	header, entries := splitLock(lock)
+	header, entries := testkit.SplitLock(lock)
 	result := damaged{text: header}
 	victims := g.rand.Perm(len(entries))[:min(len(entries), 1+g.rand.IntN(2))]
 	for i, e := range entries {
@@ -97,70 +58,72 @@ func (g *generator) damage(lock string) damaged {
 	return result
 }
 
-func (w world) isDistrusted(e lockEntry) bool {
-	published := w.registry.Lookup(e.address, e.version)
-	known := slices.ContainsFunc(e.hashes, func(h string) bool { return provider.Hash(h).IsH1() || provider.Hash(h).IsZH() })
-	return !known || published != nil && slices.ContainsFunc(e.hashes, func(h string) bool {
-		return provider.Hash(h).IsZH() && !slices.Contains(published.Checksums(), provider.Hash(h))
+func (w world) isDistrusted(e testkit.LockEntry) bool {
+	published := w.Registry.Lookup(e.Address, e.Version)
+	known := slices.ContainsFunc(e.Hashes, func(h provider.Hash) bool { return h.IsH1() || h.IsZH() })
+	return !known || published != nil && slices.ContainsFunc(e.Hashes, func(h provider.Hash) bool {
+		return h.IsZH() && !slices.Contains(published.Checksums(), h)
 	})
 }
 
-func (g *generator) damageHashes(e lockEntry) lockEntry {
-	published := g.registry.Lookup(e.address, e.version)
-	own := string(published.H1(enginetest.Platform))
-	drop := func(unwanted func(hash string) bool) { e.hashes = slices.DeleteFunc(slices.Clone(e.hashes), unwanted) }
+func (g *generator) damageHashes(e testkit.LockEntry) testkit.LockEntry {
+	published := g.Registry.Lookup(e.Address, e.Version)
+	own := published.H1(enginetest.Platform)
+	drop := func(unwanted func(hash provider.Hash) bool) {
+		e.Hashes = slices.DeleteFunc(slices.Clone(e.Hashes), unwanted)
+	}
 	switch g.rand.IntN(11) {
 	case 0:
-		drop(func(h string) bool { return h == own })
+		drop(func(h provider.Hash) bool { return h == own })
 	case 1:
-		drop(func(h string) bool { return h != own && strings.HasPrefix(h, "h1:") })
+		drop(func(h provider.Hash) bool { return h != own && strings.HasPrefix(string(h), "h1:") })
 	case 2:
-		drop(func(h string) bool { return strings.HasPrefix(h, "zh:") })
+		drop(func(h provider.Hash) bool { return strings.HasPrefix(string(h), "zh:") })
 	case 3:
-		drop(func(h string) bool { return strings.HasPrefix(h, "h1:") })
+		drop(func(h provider.Hash) bool { return strings.HasPrefix(string(h), "h1:") })
 	case 4:
-		drop(func(h string) bool { return h == own || strings.HasPrefix(h, "zh:") })
+		drop(func(h provider.Hash) bool { return h == own || strings.HasPrefix(string(h), "zh:") })
 	case 5:
-		drop(func(string) bool { return g.chance(50) })
+		drop(func(provider.Hash) bool { return g.chance(50) })
 	case 6:
-		e.hashes = pick(g, nil, []string{}, []string{"h9:x"}, []string{"nocolon"})
+		e.Hashes = pick(g, nil, []provider.Hash{}, []provider.Hash{"h9:x"}, []provider.Hash{"nocolon"})
 	case 7:
-		e.hashes = append(e.hashes, pick(g, "h9:x", "zh:"+strings.Repeat("0", 64), e.hashes[0]))
+		e.Hashes = append(e.Hashes, pick(g, "h9:x", provider.Hash("zh:"+strings.Repeat("0", 64)), e.Hashes[0]))
 	case 8:
-		drop(func(h string) bool { return h == own })
-		e.hashes = append(e.hashes, string(published.H1("windows_amd64")))
+		drop(func(h provider.Hash) bool { return h == own })
+		e.Hashes = append(e.Hashes, published.H1("windows_amd64"))
 	case 9:
-		e.hashes = g.release(e.address, pick(g, versions...)).hashes
+		e.Hashes = g.release(e.Address, pick(g, versions...)).Hashes
 	default:
-		slices.Reverse(e.hashes)
+		slices.Reverse(e.Hashes)
 	}
 	return e
 }
 
-func (g *generator) damageVersion(e lockEntry) lockEntry {
+func (g *generator) damageVersion(e testkit.LockEntry) testkit.LockEntry {
 	switch g.rand.IntN(6) {
 	case 0:
-		e.version = pick(g, append(versions, "7.7.7", "2.4", "v2.4.0")...)
+		e.Version = pick(g, append(versions, "7.7.7", "2.4", "v2.4.0")...)
 	case 1, 2:
-		e.constraints = pick(g, "", "~> 9.0", "1.0.0, 2.0.0", ">= 2.0", "= 2.4.0", "< 3.0.0, > 1.0.0", "~> 2")
+		e.Constraints = pick(g, "", "~> 9.0", "1.0.0, 2.0.0", ">= 2.0", "= 2.4.0", "< 3.0.0, > 1.0.0", "~> 2")
 	default:
-		other := g.release(e.address, pick(g, versions...))
-		e.version, e.hashes = other.version, other.hashes
+		other := g.release(e.Address, pick(g, versions...))
+		e.Version, e.Hashes = other.Version, other.Hashes
 	}
 	return e
 }
 
-func (g *generator) damageBlock(e lockEntry) string {
-	host, rest, _ := strings.Cut(e.address, "/")
+func (g *generator) damageBlock(e testkit.LockEntry) string {
+	host, rest, _ := strings.Cut(e.Address, "/")
 	switch g.rand.IntN(8) {
 	case 0:
 		return e.String() + e.String()
 	case 1:
-		return "<<<<<<< HEAD" + e.String() + "=======" + g.release(e.address, pick(g, versions...)).String() + ">>>>>>> main\n"
+		return "<<<<<<< HEAD" + e.String() + "=======" + g.release(e.Address, pick(g, versions...)).String() + ">>>>>>> main\n"
 	case 2:
-		e.address = pick(g, host+"/"+strings.ToUpper(rest), rest)
+		e.Address = pick(g, host+"/"+strings.ToUpper(rest), rest)
 	case 3, 4:
-		e.address = string(g.engine.Other().DefaultHost()) + "/" + rest
+		e.Address = string(g.engine.Other().DefaultHost()) + "/" + rest
 	case 5:
 		return strings.Replace(e.String(), "{\n", "{\n  platform = \"any\"\n", 1)
 	default:

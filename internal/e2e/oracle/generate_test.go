@@ -121,7 +121,7 @@ func (g *generator) registryModule() []argument {
 		content := files{}
 		g.module(content, ".", []string{"./sub"}[:g.rand.IntN(2)], false)
 		g.module(content, "sub", nil, false)
-		g.registry.PublishModule(registrytest.Module{Source: name, Version: version, Files: content})
+		g.Registry.PublishModule(registrytest.Module{Source: name, Version: version, Files: content})
 		for file, text := range content {
 			g.published[name+"@"+version+"/"+file] = text
 		}

@@ -5,26 +5,28 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/org/lock-guard/internal/testkit"
 )
 
 func TestGeneratedRootsMeanTheSameOncePinned(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, w world) {
-		engine, pinned := w.realEngine(t), 0
+		engine, pinned := w.Engine(w.engine), 0
 		forEachGenerated(t, w, *configs, func(t *testing.T, _ *generator, repo files) {
 			c := w.checkout(t, repo)
-			if len(c.guard("fix", "--verify", "download").rules("error")) > 0 {
+			if len(c.guard("fix", "--verify", "download").Rules("error")) > 0 {
 				return
 			}
 			releases := func() []string {
 				var locked []string
-				_, entries := splitLock(c.lock())
+				_, entries := testkit.SplitLock(c.lock())
 				for _, e := range entries {
-					locked = append(locked, e.address+" "+e.version)
+					locked = append(locked, e.Address+" "+e.Version)
 				}
 				return locked
 			}
 			before := releases()
-			if len(c.guard("fix", "--pin", "--verify", "download").Changed) == 0 {
+			if len(c.guard("fix", "--pin", "--verify", "download").ChangedFiles) == 0 {
 				return
 			}
 			pinned++

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -16,9 +17,9 @@ const readOnlyWarning = "Provider lock file not updated"
 
 func TestALockFromAnotherPlatformIsMended(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, w world) {
-		engine := w.realEngine(t)
+		engine := w.Engine(w.engine)
 		version, executable := enginetest.Provider(t, "null")
-		w.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: version, Platforms: platforms, Binary: executable})
+		w.Registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: version, Platforms: platforms, Binary: executable})
 		elsewhere := "darwin_arm64"
 		if enginetest.Platform == elsewhere {
 			elsewhere = "linux_amd64"
@@ -35,9 +36,9 @@ func TestALockFromAnotherPlatformIsMended(t *testing.T) {
 
 		found := c.cleaned().guard("check")
 		missing := slices.DeleteFunc(slices.Clone(platforms), func(p string) bool { return p == elsewhere })
-		if !slices.Equal(found.rules("error"), []string{"missing-platform"}) ||
-			!slices.ContainsFunc(found.Findings, func(f finding) bool { return slices.Equal(f.Platforms, missing) }) {
-			t.Errorf("check does not name just %q: %+v", missing, found.Findings)
+		if !slices.Equal(found.Rules("error"), []string{"missing-platform"}) ||
+			!slices.ContainsFunc(found.Findings, func(f testkit.Finding) bool { return slices.Equal(f.Platforms, missing) }) {
+			t.Errorf("check does not name just %q: %s", missing, found.Stdout)
 		}
 
 		c.guard("fix")

@@ -1,7 +1,6 @@
 package release
 
 import (
-	"bytes"
 	"encoding/json"
 	"io/fs"
 	"maps"
@@ -14,25 +13,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/org/lock-guard/internal/cli"
-	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // released holds what the first release wrote and offered; see its README.
 const released = "testdata/released/"
 
-// releasedUser has the repository of the test data, and the registry that it was locked from.
-type releasedUser struct {
-	*gittest.Repo
-	t        *testing.T
-	registry *registrytest.Server
-	env      map[string]string
-}
-
-func newReleasedUser(t *testing.T) releasedUser {
-	t.Parallel()
-	u := releasedUser{Repo: gittest.Init(t), t: t, registry: registrytest.New(t), env: gittest.Env(t)}
+// releasedWorld has the repository of the test data, and the registry that it was locked from.
+func releasedWorld(t *testing.T) *testkit.World {
+	w := testkit.NewWorld(t)
 	for _, release := range []registrytest.Release{
 		{Source: "acme/widget", Version: "2.4.0"},
 		{Source: "acme/widget", Version: "3.0.0", Flaw: registrytest.ExpiredKey},
@@ -40,43 +30,36 @@ func newReleasedUser(t *testing.T) releasedUser {
 		{Source: "acme/relic", Version: "1.0.0", Platforms: []string{"linux_amd64"}},
 		{Source: "registry.opentofu.org/acme/widget", Version: "2.4.0", Flaw: registrytest.NoKey},
 	} {
-		u.registry.Publish(release)
+		w.Registry.Publish(release)
 	}
-	u.registry.PublishModule(registrytest.Module{Source: "acme/net/aws", Version: "1.0.0", Files: map[string]string{
-		"main.tf":         "module \"empty\" {\n  source = \"./empty\"\n}\nmodule \"sub\" {\n  source = \"./sub\"\n}\n",
+	w.Registry.PublishModule(registrytest.Module{Source: "acme/net/aws", Version: "1.0.0", Files: map[string]string{
+		"main.tf":         testkit.Call("empty", "./empty") + testkit.Call("sub", "./sub"),
 		"empty/README.md": "A module with no configuration.\n",
-		"sub/main.tf":     "terraform {\n  required_providers {\n    gadget = { source = \"acme/gadget\", version = \"~> 1.0\" }\n  }\n}\n",
+		"sub/main.tf":     testkit.Child("acme/gadget", "~> 1.0"),
 	}})
-	maps.Copy(u.env, u.registry.FixedEnv(t))
-	u.env["XDG_CACHE_HOME"] = t.TempDir()
-	u.copy("repository", u.Dir)
-	return u
+	maps.Copy(w.Env, w.Registry.FixedEnv(t))
+	copyReleased(t, "repository", w.Dir)
+	return w
 }
 
-func (u releasedUser) copy(folder, to string) {
-	u.t.Helper()
+func copyReleased(t *testing.T, folder, to string) {
+	t.Helper()
 	if err := os.CopyFS(to, os.DirFS(filepath.Join("..", "..", "..", released, folder))); err != nil {
-		u.t.Fatal(err)
+		t.Fatal(err)
 	}
-}
-
-func (u releasedUser) run(args ...string) (code int, stdout string) {
-	var out bytes.Buffer
-	code = cli.Main(u.t.Context(), cli.Process{Args: args, Env: u.env, Dir: u.Dir, Stdout: &out, Stderr: &bytes.Buffer{}})
-	return code, out.String()
 }
 
 // prints asserts that a command's JSON still has all that the release printed.
-func (u releasedUser) prints(file string, args ...string) {
-	u.t.Helper()
-	_, stdout := u.run(append(args, "--format", "json")...)
+func prints(w *testkit.World, file string, args ...string) {
+	w.T.Helper()
+	stdout := w.JSON(args...).Stdout
 	var want, got any
 	if err := json.Unmarshal([]byte(stdout), &got); err != nil {
-		u.t.Fatalf("%v: %v\n%s", args, err, stdout)
+		w.T.Fatalf("%v: %v\n%s", args, err, stdout)
 	}
-	decode(u.t, file, &want)
+	decode(w.T, file, &want)
 	if diff := cmp.Diff(want, withFieldsOf(want, got)); diff != "" {
-		u.t.Errorf("%v differs from %s (-released +now):\n%s", args, file, diff)
+		w.T.Errorf("%v differs from %s (-released +now):\n%s", args, file, diff)
 	}
 }
 
@@ -112,32 +95,28 @@ func withFieldsOf(old, now any) any {
 }
 
 func TestReleasedReportsAndLocksAreUnchanged(t *testing.T) {
-	u := newReleasedUser(t)
-	u.prints("check.json", "check")
-	u.prints("roots.json", "roots", "--all")
-	u.prints("status.json", "status")
-	u.prints("fix.json", "fix")
+	w := releasedWorld(t)
+	prints(w, "check.json", "check")
+	prints(w, "roots.json", "roots", "--all")
+	prints(w, "status.json", "status")
+	prints(w, "fix.json", "fix")
 	mended := os.DirFS(filepath.Join("..", "..", "..", released, "mended"))
 	names, err := fs.Glob(mended, "envs/*/*")
 	if err != nil || len(names) == 0 {
 		t.Fatalf("%q, %v", names, err)
 	}
 	for _, name := range names {
-		if diff := cmp.Diff(read(t, released+"mended/"+name), u.Read(name)); diff != "" {
-			t.Errorf("%s (-released +now):\n%s", name, diff)
-		}
+		w.Holds(name, read(t, released+"mended/"+name))
 	}
 }
 
 func TestReleasedCacheCostsNoDownload(t *testing.T) {
-	u := newReleasedUser(t)
-	u.copy("cache", filepath.Join(u.env["XDG_CACHE_HOME"], "lock-guard"))
-	u.prints("check.json", "check", "--offline")
-	u.prints("mirror.json", "check", "--offline", "--mirror", "https://example.com/mirror/")
-	u.prints("fix.json", "fix")
-	if n := u.registry.Count(registrytest.Package, registrytest.File); n > 0 {
-		t.Errorf("%d downloads: %v", n, u.registry.Requests())
-	}
+	w := releasedWorld(t)
+	copyReleased(t, "cache", filepath.Join(w.Env["XDG_CACHE_HOME"], "lock-guard"))
+	prints(w, "check.json", "check", "--offline")
+	prints(w, "mirror.json", "check", "--offline", "--mirror", "https://example.com/mirror/")
+	prints(w, "fix.json", "fix")
+	w.Requested(0, registrytest.Package, registrytest.File)
 }
 
 // offer is the public interface of a release.
@@ -156,20 +135,20 @@ type offer struct {
 }
 
 func TestReleasedCommandsFlagsAndExitCodesAreOffered(t *testing.T) {
-	u := newReleasedUser(t)
+	w := releasedWorld(t)
 	var was offer
 	decode(t, "interface.json", &was)
 	for command, flags := range was.Commands {
-		code, help := u.run(command, "--help")
+		help := w.Run(command, "--help")
 		for _, flag := range flags {
-			if code != 0 || !regexp.MustCompile(`(?m)^ +(-\w, )?`+flag+` `).MatchString(help) {
-				t.Errorf("%s lacks %s (exit %d)", command, flag, code)
+			if help.Code != 0 || !regexp.MustCompile(`(?m)^ +(-\w, )?`+flag+` `).MatchString(help.Stdout) {
+				t.Errorf("%s lacks %s (exit %d)", command, flag, help.Code)
 			}
 		}
 	}
 	for _, run := range was.ExitCodes {
-		if code, stdout := u.run(run.Args...); code != run.Code {
-			t.Errorf("%v: exit %d, released %d\n%s", run.Args, code, run.Code, stdout)
+		if got := w.Run(run.Args...); got.Code != run.Code {
+			t.Errorf("%v: exit %d, released %d\n%s", run.Args, got.Code, run.Code, got.Output)
 		}
 	}
 }
@@ -179,7 +158,7 @@ func TestReleasedRulesKeepTheirDefaults(t *testing.T) {
 		Rules []struct{ ID, Severity, Fix string }
 	}
 	decode(t, "rules.json", &was)
-	_, stdout := newReleasedUser(t).run("rules", "--format", "json")
+	stdout := releasedWorld(t).JSON("rules").Stdout
 	if err := json.Unmarshal([]byte(stdout), &is); err != nil {
 		t.Fatal(err)
 	}
