@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/testkit"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/githubtest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
@@ -19,7 +21,7 @@ func TestCheckAnnotatesAndWritesNothing(t *testing.T) {
 	s := j.run(nil).exits(1).flags(lockOf("legacy")+":4").
 		sets("errors", "1").sets("warnings", "0").sets("changed-files", "[]").sets("commit-sha", "").sets("roots", `["legacy","prod"]`).
 		says("**1 error** in 1 of 2 roots", "```sh\nlock-guard fix\n```", "| `legacy` | ❌ | ✅ | ❌ | ❌ |", "/blob/"+j.sha+"/"+lockOf("legacy")+"#L4")
-	wantIn(t, s.annotations[0], "missing-platform", "darwin_amd64, linux_amd64, linux_arm64")
+	contains(t, s.annotations[0], "missing-platform", "darwin_amd64, linux_amd64, linux_arm64")
 	wantEqual(t, "status", j.workspace.Git("status", "--porcelain", "--ignored"), "")
 	wantEqual(t, "calls of the API", w.github.Count(), 0)
 	j.run(inputs{"fail-on": "never"}).exits(0).sets("errors", "1")
@@ -37,7 +39,7 @@ func TestTheConfigurationFileSpeaksUnlessAnInputDoes(t *testing.T) {
 
 func TestTheMostImportantFindingsGetTheTenAnnotations(t *testing.T) {
 	s := newWorld(t, func(w *world) files {
-		seed := w.root("z", everyPlatform...)
+		seed := w.root("z", four...)
 		seed["z/broken.tf"] = "terraform {\n"
 		for i := range 12 {
 			maps.Copy(seed, w.root(fmt.Sprint("r", i), "darwin_arm64"))
@@ -45,8 +47,8 @@ func TestTheMostImportantFindingsGetTheTenAnnotations(t *testing.T) {
 		return seed
 	}).onBranch("push", "main").run(nil).exits(1).sets("errors", "13")
 	wantEqual(t, "annotated errors", strings.Count(s.log, "::error "), 10)
-	wantIn(t, s.annotations[0], "file=z/broken.tf")
-	wantIn(t, s.log, lockOf("r9"))
+	contains(t, s.annotations[0], "file=z/broken.tf")
+	contains(t, s.log, lockOf("r9"))
 	s.says(lockOf("r9"))
 }
 
@@ -54,7 +56,7 @@ func TestFixRewritesTheWorkspace(t *testing.T) {
 	w := newWorld(t, withDebt)
 	j := w.onBranch("push", "main")
 	j.run(inputs{"mode": "fix"}).exits(0).flags().sets("errors", "0").sets("changed-files", `["`+lockOf("legacy")+`"]`).says("Changed 1 file")
-	wantEqual(t, "the lock", j.workspace.Read(lockOf("legacy")), w.lock(everyPlatform...))
+	wantEqual(t, "the lock", j.workspace.Read(lockOf("legacy")), w.lock(four...))
 	j.run(inputs{"mode": "fix"}).exits(0).sets("changed-files", "[]")
 }
 
@@ -70,14 +72,14 @@ func TestWorkingDirectoryNarrowsTheRun(t *testing.T) {
 func TestARunWithNoVerdictSaysWhyAndSetsTheOutputs(t *testing.T) {
 	j := newWorld(t, nil).onBranch("push", "main")
 	s := j.run(inputs{"mode": "comit"}).exits(2).says("Nothing was checked", "comit").sets("roots", "[]").sets("errors", "0")
-	wantIn(t, s.log, "::error title=lock-guard::")
+	contains(t, s.log, "::error title=lock-guard::")
 	j.workspace = gittest.At(t, t.TempDir())
 	j.run(nil).exits(2).says("actions/checkout")
 }
 
 func TestARegistryThatRefusesIsNotAPass(t *testing.T) {
 	w := newWorld(t, nil)
-	w.registry.Inject(registrytest.Fault{Status: 403})
+	w.Registry.Inject(registrytest.Fault{Status: 403})
 	w.onBranch("push", "main").run(nil).exits(3).says("unchecked")
 }
 
@@ -90,7 +92,7 @@ func TestSARIFFile(t *testing.T) {
 		filepath.Join(outside, "new", "a.sarif"): filepath.Join(outside, "new", "a.sarif"),
 	} {
 		j.run(inputs{"sarif-file": name}).exits(1)
-		wantIn(t, readFile(t, path), `"ruleId": "missing-platform"`, `"uri": "`+lockOf("legacy")+`"`)
+		contains(t, readFile(t, path), `"ruleId": "missing-platform"`, `"uri": "`+lockOf("legacy")+`"`)
 	}
 	j.workspace.Symlink("away", outside)
 	j.run(inputs{"sarif-file": "away/target", "fail-on": "never"}).exits(3).says("could not be written")
@@ -122,14 +124,14 @@ func TestTwoRunsLeaveOneComment(t *testing.T) {
 	w.github.Inject(githubtest.BadGateway(githubtest.CreateComment, true))
 	j.run(with).exits(1)
 	j.run(with).exits(1)
-	wantIn(t, comment(), "**1 error**", lockOf("new"), "/actions/runs/99")
+	contains(t, comment(), "**1 error**", lockOf("new"), "/actions/runs/99")
 
-	w.push("topic", w.root("new", everyPlatform...))
+	w.push("topic", w.root("new", four...))
 	j = w.pullRequest("topic")
 	j.run(with).exits(0)
-	wantIn(t, comment(), "**No findings**")
+	contains(t, comment(), "**No findings**")
 
-	j.env["GITHUB_JOB"] = "another"
+	j.name = "another"
 	w.github.Revoke(githubtest.PullRequests)
 	j.run(inputs{"comment": "true", "platforms": "windows_amd64"}).exits(1).says("No comment was made", "`pull-requests: write`")
 }
@@ -146,18 +148,19 @@ func TestALongReportFitsInAComment(t *testing.T) {
 	if len(comments) != 1 {
 		t.Fatalf("got %d comments", len(comments))
 	}
-	wantIn(t, comments[0].Body, "**150 errors**", "more left out")
+	contains(t, comments[0].Body, "**150 errors**", "more left out")
 }
 
+// The tests of tokens start the binary, so that the tokens are in the environment that a child process could inherit.
 func TestPrivateModulesGetTheTokenOnlyOnTheSameHost(t *testing.T) {
 	w := newWorld(t, nil)
+	w.Binary = enginetest.Binary(t)
 	module := gittest.Init(t)
-	module.Commit("Start", files{"versions.tf": requires("random")})
+	module.Commit("Start", files{"versions.tf": needsRandom})
 	w.github.Git.Add("acme/private", module)
 	other := gittest.NewServer(t)
 	other.Add("acme/public", module)
-	w.push("main", files{"prod/modules.tf": fmt.Sprintf("module \"a\" {\n  source = \"git::%s/acme/private.git\"\n}\nmodule \"b\" {\n  source = \"git::%s/acme/public.git\"\n}\n",
-		w.github.URL, other.URL)})
+	w.push("main", files{"prod/modules.tf": testkit.Call("a", "git::"+w.github.URL+"/acme/private.git") + testkit.Call("b", "git::"+other.URL+"/acme/public.git")})
 	s := w.onBranch("push", "main").run(nil).exits(1).says("missing-provider", "hashicorp/random")
 	if strings.Contains(s.summary, "unread-module") || len(other.Requests()) == 0 {
 		t.Errorf("a module was not read:\n%s", s.log)
@@ -169,6 +172,7 @@ func TestPrivateModulesGetTheTokenOnlyOnTheSameHost(t *testing.T) {
 
 func TestATokenThatTheRepositoryQuotesIsNotPublished(t *testing.T) {
 	w := newWorld(t, nil)
+	w.Binary = enginetest.Binary(t)
 	const registryToken = "registry-token-for_-this-test"
 	w.push("topic", files{
 		"a/terragrunt.hcl": `terraform { source = "../${get_env("TF_TOKEN_example_test")}" }`,
@@ -176,7 +180,7 @@ func TestATokenThatTheRepositoryQuotesIsNotPublished(t *testing.T) {
 		"prod/pasted.tf":   `module "m" { source = "./` + registryToken + `" }`,
 	})
 	j := w.pullRequest("topic")
-	j.env["TF_TOKEN_example_test"] = registryToken
+	j.Env["TF_TOKEN_example_test"] = registryToken
 	s := j.run(inputs{"comment": "true", "sarif-file": "a.sarif", "fail-on": "warning"}).exits(1).says("(hidden)")
 	published := s.log + s.summary + w.github.CommentsBy(githubtest.Bot)[0].Body + j.workspace.Read("a.sarif")
 	if strings.Contains(published, "registry-token") || strings.Contains(published, "stand.in") {

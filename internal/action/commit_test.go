@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/githubtest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -31,8 +32,8 @@ func TestCommitFromAMergeCheckoutWhoseBaseHasMoved(t *testing.T) {
 	s.sets("commit-sha", w.github.Head(botBranch))
 	wantEqual(t, "the parent", repo.Git("rev-parse", botBranch+"^@"), before)
 	wantEqual(t, "the files", repo.Git("diff", "--name-only", before, botBranch), lockOf("prod"))
-	wantEqual(t, "the lock", repo.Git("show", botBranch+":"+lockOf("prod"))+"\n", w.lock(everyPlatform...))
-	wantIn(t, repo.Git("log", "-1", "--format=%B", botBranch), "chore: mend provider locks\n\n- "+lockOf("prod"), "hashicorp/null", "[dependabot skip]")
+	wantEqual(t, "the lock", repo.Git("show", botBranch+":"+lockOf("prod"))+"\n", w.lock(four...))
+	contains(t, repo.Git("log", "-1", "--format=%B", botBranch), "chore: mend provider locks\n\n- "+lockOf("prod"), "hashicorp/null", "[dependabot skip]")
 	wantEqual(t, "the workspace", j.workspace.Git("status", "--porcelain"), "")
 
 	w.pullRequest(botBranch).run(committing()).exits(0).sets("commit-sha", "")
@@ -41,15 +42,15 @@ func TestCommitFromAMergeCheckoutWhoseBaseHasMoved(t *testing.T) {
 
 func TestCommitPassesNothingThatCheckWouldFail(t *testing.T) {
 	w := newWorld(t, func(*world) files { return files{"modules/net/main.tf": "\n"} })
-	w.push(botBranch, files{"prod/net.tf": "module \"net\" {\n  source = \"../modules/net\"\n}\n"})
-	w.push("main", files{"modules/net/main.tf": requires("random")})
+	w.push(botBranch, files{"prod/net.tf": testkit.Call("net", "../modules/net")})
+	w.push("main", files{"modules/net/main.tf": needsRandom})
 	w.pullRequest(botBranch).run(committing()).exits(1).sets("commit-sha", "").says("missing-provider", "arise when it is merged")
 }
 
 func TestARunThatIsCutShortPushesNothing(t *testing.T) {
 	w := newWorld(t, nil)
-	head := w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64"), "prod/random.tf": requires("random")})
-	w.registry.Inject(registrytest.Fault{Path: "random", Stall: true})
+	head := w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64"), "prod/random.tf": needsRandom})
+	w.Registry.Inject(registrytest.Fault{Path: "random", Stall: true})
 	w.onBranch("push", botBranch).run(inputs{"mode": "commit", "timeout": "1s"}).exits(3)
 	wantEqual(t, "the branch", w.github.Head(botBranch), head)
 }
@@ -93,7 +94,7 @@ func TestCommitThatIsNotMadeAnnotatesAndShowsThePatch(t *testing.T) {
 			patch, _, _ = strings.Cut(patch, "```")
 			j.workspace.Write(files{"patch": patch})
 			j.workspace.Git("apply", "patch")
-			wantEqual(t, "the patched lock", j.workspace.Read(lockOf("prod")), w.lock(everyPlatform...))
+			wantEqual(t, "the patched lock", j.workspace.Read(lockOf("prod")), w.lock(four...))
 		})
 	}
 }
@@ -103,7 +104,7 @@ func (w *world) race(operation githubtest.Operation, branch string) (theirs stri
 	theirs = w.github.Repo.Git("commit-tree", "-m", "By hand", "-p", branch, branch+"^{tree}")
 	w.github.Inject(githubtest.Fault{Operation: operation, Before: func() {
 		if err := w.github.Repo.Command("update-ref", "refs/heads/"+branch, theirs).Run(); err != nil {
-			w.t.Error(err)
+			w.T.Error(err)
 		}
 	}})
 	return theirs

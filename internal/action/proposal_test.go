@@ -11,22 +11,22 @@ import (
 const fixBranch = "lock-guard/fix-main"
 
 func (w *world) scheduled() step {
-	w.t.Helper()
+	w.T.Helper()
 	return w.onBranch("schedule", "main").run(inputs{"mode": "pull-request"})
 }
 
 func (w *world) onlyPull(open bool) githubtest.Pull {
-	w.t.Helper()
+	w.T.Helper()
 	pulls := w.github.Pulls()
 	if len(pulls) != 1 || pulls[0].Open != open || pulls[0].Head != fixBranch || pulls[0].Base != "main" {
-		w.t.Fatalf("want one pull request with Open %v, got %+v", open, pulls)
+		w.T.Fatalf("want one pull request with Open %v, got %+v", open, pulls)
 	}
 	return pulls[0]
 }
 
 func (w *world) wantBranches(names ...string) {
-	w.t.Helper()
-	wantEqual(w.t, "the branches", strings.Join(w.github.Branches(), " "), strings.Join(names, " "))
+	w.T.Helper()
+	wantEqual(w.T, "the branches", strings.Join(w.github.Branches(), " "), strings.Join(names, " "))
 }
 
 func TestScheduledRunsKeepOnePullRequest(t *testing.T) {
@@ -34,20 +34,20 @@ func TestScheduledRunsKeepOnePullRequest(t *testing.T) {
 	url := w.github.URL + "/" + githubtest.Repository + "/pull/1"
 	w.github.Inject(githubtest.BadGateway(githubtest.CreatePull, true))
 	w.scheduled().exits(0).sets("pull-request-url", url).sets("commit-sha", w.github.Head(fixBranch)).says(url, "wait for approval")
-	wantIn(t, w.onlyPull(true).Body, "| `"+lockOf("legacy")+"` |", "linux_arm64")
+	contains(t, w.onlyPull(true).Body, "| `"+lockOf("legacy")+"` |", "linux_arm64")
 
 	w.scheduled().exits(0).sets("pull-request-url", url).sets("commit-sha", w.github.Head(fixBranch))
 	wantEqual(t, "writes after two runs", w.github.Count(githubtest.CreateCommit, githubtest.UpdateRefs, githubtest.EditPull), 1)
 
 	base := w.push("main", w.root("later", "darwin_arm64"))
 	w.scheduled().exits(0).sets("pull-request-url", url)
-	wantIn(t, w.onlyPull(true).Body, lockOf("legacy"), lockOf("later"))
+	contains(t, w.onlyPull(true).Body, lockOf("legacy"), lockOf("later"))
 	wantEqual(t, "the parent", w.github.Repo.Git("rev-parse", fixBranch+"^@"), base)
 	w.wantBranches(fixBranch, "main")
 
-	w.push("main", files{lockOf("legacy"): w.lock(everyPlatform...), lockOf("later"): w.lock(everyPlatform...)})
+	w.push("main", files{lockOf("legacy"): w.lock(four...), lockOf("later"): w.lock(four...)})
 	w.scheduled().exits(0).sets("pull-request-url", "").says("closed")
-	wantIn(t, w.onlyPull(false).Body, "nothing left")
+	contains(t, w.onlyPull(false).Body, "nothing left")
 	w.scheduled().exits(0)
 	w.onlyPull(false)
 	w.wantBranches("main")
@@ -57,11 +57,11 @@ func TestAPersonsCommitsAreNeverOverwritten(t *testing.T) {
 	for name, touch := range map[string]func(*world) string{
 		"added": func(w *world) string { return w.push(fixBranch, files{"note": "Mine\n"}) },
 		"amended": func(w *world) string {
-			w.clone.Git("fetch", "--quiet", w.github.Repo.Dir, fixBranch)
-			w.clone.Git("checkout", "--quiet", "--detach", "FETCH_HEAD")
-			w.clone.Write(files{"README.md": "Mine\n"})
-			w.clone.Git("commit", "--quiet", "--all", "--amend", "--no-edit")
-			w.clone.Git("push", "--quiet", "--force", w.github.Repo.Dir, "HEAD:"+fixBranch)
+			w.Git("fetch", "--quiet", w.github.Repo.Dir, fixBranch)
+			w.Git("checkout", "--quiet", "--detach", "FETCH_HEAD")
+			w.Write(files{"README.md": "Mine\n"})
+			w.Git("commit", "--quiet", "--all", "--amend", "--no-edit")
+			w.Git("push", "--quiet", "--force", w.github.Repo.Dir, "HEAD:"+fixBranch)
 			return w.github.Head(fixBranch)
 		},
 		"at the last moment": func(w *world) string { return w.race(githubtest.UpdateRefs, fixBranch) },
@@ -72,7 +72,7 @@ func TestAPersonsCommitsAreNeverOverwritten(t *testing.T) {
 				w.scheduled().exits(0)
 				theirs := touch(w)
 				if code == 0 {
-					w.push("main", w.root("legacy", everyPlatform...))
+					w.push("main", w.root("legacy", four...))
 				} else {
 					w.push("main", w.root("later", "darwin_arm64"))
 				}
@@ -88,7 +88,7 @@ func TestAPersonsCommitsAreNeverOverwritten(t *testing.T) {
 func TestARegistrysOutageDoesNotCloseThePullRequest(t *testing.T) {
 	w := newWorld(t, withDebt)
 	w.scheduled().exits(0)
-	w.registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
+	w.Registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
 	w.scheduled().says("not everything could be checked")
 	w.onlyPull(true)
 }

@@ -1,12 +1,9 @@
 package action_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,70 +11,49 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/action/runner"
-	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/githubtest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 type (
-	files  = map[string]string
+	files  = testkit.Files
 	inputs = map[string]string
 )
 
-// world is a repository on the GitHub stand-in, and a registry with null and random.
+var lockOf, contains, four = testkit.LockOf, testkit.Contains, testkit.Platforms()
+
+// world adds the GitHub stand-in. The repository of the World is the clone where people work.
 type world struct {
-	t        *testing.T
-	binary   string
-	registry *registrytest.Server
-	github   *githubtest.Server
-	// clone is where people work.
-	clone *gittest.Repo
+	*testkit.World
+	github *githubtest.Server
+	null   *registrytest.Published
 }
 
-var everyPlatform = []string{"darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64"}
-
-const providerVersion = "3.2.0"
-
-// newWorld starts main with a sound root in prod, and what seed adds.
+// newWorld publishes null and random, and starts main with a clean root in prod and what seed adds.
 func newWorld(t *testing.T, seed func(w *world) files) *world {
-	t.Parallel()
-	w := &world{t: t, binary: enginetest.Binary(t), registry: registrytest.New(t), clone: gittest.Init(t)}
-	for _, name := range []string{"null", "random"} {
-		w.registry.Publish(registrytest.Release{Source: "hashicorp/" + name, Version: providerVersion})
-	}
-	w.clone.Write(w.root("prod", everyPlatform...))
+	w := &world{World: testkit.NewWorld(t)}
+	w.null = w.Publish("hashicorp/null", "3.2.0")
+	w.Publish("hashicorp/random", "3.2.0")
+	w.Write(w.root("prod", four...))
 	if seed != nil {
-		w.clone.Write(seed(w))
+		w.Write(seed(w))
 	}
-	w.clone.Commit("Start", files{"README.md": "Infrastructure\n"})
-	w.github = githubtest.New(t, w.clone)
+	w.Commit("Start", files{"README.md": "Infrastructure\n"})
+	w.github = githubtest.New(t, w.Repo)
 	return w
 }
 
-func requires(name string) string {
-	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = {\n      source  = \"hashicorp/%[1]s\"\n      version = \"~> 3.2\"\n    }\n  }\n}\n", name)
-}
+var needsRandom = testkit.Child("hashicorp/random", "~> 3.2")
 
 // root is a root that needs null, locked for the given platforms.
 func (w *world) root(dir string, platforms ...string) files {
-	return files{
-		dir + "/main.tf":     "terraform {\n  required_version = \"~> 1.9\"\n  backend \"local\" {}\n}\n",
-		dir + "/versions.tf": requires("null"),
-		lockOf(dir):          w.lock(platforms...),
-	}
+	return files{dir + "/main.tf": testkit.Root("hashicorp/null", "~> 3.2"), lockOf(dir): w.lock(platforms...)}
 }
 
-func lockOf(dir string) string { return dir + "/.terraform.lock.hcl" }
-
-// lock has its entry for null on line 4.
 func (w *world) lock(platforms ...string) string {
-	text := "# This file is maintained automatically by \"terraform init\".\n# Manual edits may be lost in future updates.\n\n" +
-		"provider \"registry.terraform.io/hashicorp/null\" {\n  version     = \"" + providerVersion + "\"\n  constraints = \"~> 3.2\"\n  hashes = [\n"
-	for _, hash := range w.registry.Lookup("hashicorp/null", providerVersion).Hashes(platforms...) {
-		text += fmt.Sprintf("    %q,\n", hash)
-	}
-	return text + "  ]\n}\n"
+	return testkit.Locked(testkit.Entry(testkit.TFHost+"/hashicorp/null", "3.2.0", "~> 3.2", w.null.Hashes(platforms...)...))
 }
 
 func withDebt(w *world) files { return w.root("legacy", "darwin_arm64") }
@@ -88,32 +64,32 @@ func (w *world) push(branch string, changed files) string {
 	if w.github.Head(branch) == "" {
 		from = "main"
 	}
-	w.clone.Git("fetch", "--quiet", w.github.Repo.Dir, from)
-	w.clone.Git("checkout", "--quiet", "--detach", "FETCH_HEAD")
-	sha := w.clone.Commit("Change", changed)
-	w.clone.Git("push", "--quiet", w.github.Repo.Dir, "HEAD:refs/heads/"+branch)
+	w.Git("fetch", "--quiet", w.github.Repo.Dir, from)
+	w.Git("checkout", "--quiet", "--detach", "FETCH_HEAD")
+	sha := w.Commit("Change", changed)
+	w.Git("push", "--quiet", w.github.Repo.Dir, "HEAD:refs/heads/"+branch)
 	return sha
 }
 
 // job is a run of a workflow that has yet to reach the action's step.
 type job struct {
 	*world
+	name      string
 	event     runner.EventName
 	ref, sha  string
 	payload   runner.Event
 	workspace *gittest.Repo
-	env       map[string]string
 }
 
 func (w *world) job(event runner.EventName, ref, sha string) *job {
-	j := &job{world: w, event: event, ref: ref, sha: sha, env: map[string]string{}}
+	j := &job{world: w, name: "locks", event: event, ref: ref, sha: sha}
 	j.checkOut(sha)
 	return j
 }
 
 // checkOut does what actions/checkout does: one commit, and no history.
 func (j *job) checkOut(sha string) {
-	j.workspace = gittest.Init(j.t)
+	j.workspace = gittest.Init(j.T)
 	j.workspace.Git("fetch", "--quiet", "--depth=1", j.github.Repo.URL(), sha)
 	j.workspace.Git("checkout", "--quiet", "--detach", sha)
 }
@@ -126,13 +102,13 @@ const pullNumber = 7
 
 // pullRequest is a run for branch against main, on GitHub's test merge of the two.
 func (w *world) pullRequest(branch string) *job {
-	w.clone.Git("fetch", "--quiet", w.github.Repo.Dir, "main", branch)
+	w.Git("fetch", "--quiet", w.github.Repo.Dir, "main", branch)
 	base, head := w.github.Head("main"), w.github.Head(branch)
-	w.clone.Git("checkout", "--quiet", "--detach", base)
-	w.clone.Git("merge", "--quiet", "--no-ff", "--no-edit", head)
+	w.Git("checkout", "--quiet", "--detach", base)
+	w.Git("merge", "--quiet", "--no-ff", "--no-edit", head)
 	ref := fmt.Sprintf("refs/pull/%d/merge", pullNumber)
-	w.clone.Git("push", "--quiet", "--force", w.github.Repo.Dir, "HEAD:"+ref)
-	j := w.job(runner.OnPullRequest, ref, w.clone.Git("rev-parse", "HEAD"))
+	w.Git("push", "--quiet", "--force", w.github.Repo.Dir, "HEAD:"+ref)
+	j := w.job(runner.OnPullRequest, ref, w.Git("rev-parse", "HEAD"))
 	j.payload.PullRequest = &runner.PullRequest{
 		Number: pullNumber, State: "open", User: runner.User{Login: "someone"},
 		Head: runner.Tip{Ref: branch, SHA: head, Repo: &runner.Repository{ID: githubtest.RepositoryID}},
@@ -150,19 +126,20 @@ type step struct {
 	outputs      map[string]string
 }
 
-// run starts the binary as the runner starts the container, with action.yml's defaults.
+// run runs the action as the runner would, with action.yml's defaults. Each run has a new home folder, and so an empty cache.
 func (j *job) run(with inputs) step {
-	t := j.t
+	t := j.T
 	t.Helper()
 	temp, declared := t.TempDir(), readManifest(t)
 	payload, _ := json.Marshal(j.payload)
-	gittest.At(t, temp).Write(files{"event.json": string(payload), "output": "", "summary": "", "tmp/.keep": ""})
-	env := gittest.Env(t)
-	maps.Copy(env, j.registry.Env())
+	gittest.At(t, temp).Write(files{"event.json": string(payload), "output": "", "summary": ""})
+	container := j.In(t, j.workspace)
+	env := container.Env
+	delete(env, "XDG_CACHE_HOME")
 	maps.Copy(env, map[string]string{
-		"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": j.workspace.Dir, "RUNNER_TEMP": temp, "TMPDIR": filepath.Join(temp, "tmp"),
+		"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": j.workspace.Dir, "RUNNER_TEMP": temp, "HOME": t.TempDir(),
 		"GITHUB_SERVER_URL": j.github.URL, "GITHUB_API_URL": j.github.APIURL(), "GITHUB_GRAPHQL_URL": j.github.GraphQLURL(),
-		"GITHUB_REPOSITORY": githubtest.Repository, "GITHUB_JOB": "locks", "GITHUB_RUN_ID": "99",
+		"GITHUB_REPOSITORY": githubtest.Repository, "GITHUB_JOB": j.name, "GITHUB_RUN_ID": "99",
 		"GITHUB_EVENT_NAME": string(j.event), "GITHUB_REF": j.ref, "GITHUB_SHA": j.sha, "GITHUB_EVENT_PATH": filepath.Join(temp, "event.json"),
 		"GITHUB_OUTPUT": filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY": filepath.Join(temp, "summary"),
 	})
@@ -173,19 +150,10 @@ func (j *job) run(with inputs) step {
 		}
 		env["INPUT_"+strings.ToUpper(name)] = value
 	}
-	maps.Copy(env, j.env)
 
-	command := exec.Command(j.binary, "action")
-	var log bytes.Buffer
-	command.Dir, command.Stdout, command.Stderr = j.workspace.Dir, &log, &log
-	for name, value := range env {
-		command.Env = append(command.Env, name+"="+value)
-	}
-	if err := command.Run(); command.ProcessState == nil {
-		t.Fatal(err)
-	}
-	s := step{t: t, code: command.ProcessState.ExitCode(), summary: readFile(t, env["GITHUB_STEP_SUMMARY"]), outputs: map[string]string{}}
-	s.readLog(log.String())
+	result := container.Run("action")
+	s := step{t: t, code: result.Code, summary: readFile(t, env["GITHUB_STEP_SUMMARY"]), outputs: map[string]string{}}
+	s.readLog(result.Output)
 	for line := range strings.Lines(readFile(t, env["GITHUB_OUTPUT"])) {
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
 		s.outputs[name] = value
@@ -194,13 +162,10 @@ func (j *job) run(with inputs) step {
 	if got, want := slices.Sorted(maps.Keys(s.outputs)), slices.Sorted(maps.Keys(declared.Outputs)); !slices.Equal(got, want) {
 		t.Errorf("the outputs are %q, and action.yml declares %q\n%s", got, want, s.log)
 	}
-	if left, _ := os.ReadDir(env["TMPDIR"]); len(left) > 1 {
-		t.Errorf("temporary files are left: %v", left)
-	}
 	if strings.Contains(s.log+s.summary, githubtest.Token) {
 		t.Errorf("the token is shown:\n%s\n%s", s.log, s.summary)
 	}
-	for _, request := range j.registry.Requests() {
+	for _, request := range j.Registry.Requests() {
 		if strings.Contains(request.Authorization, githubtest.Token) {
 			t.Errorf("the registry got GitHub's token with %s", request.Path)
 		}
@@ -236,7 +201,7 @@ func (s step) exits(code int) step {
 // says checks the summary.
 func (s step) says(parts ...string) step {
 	s.t.Helper()
-	wantIn(s.t, s.summary, parts...)
+	contains(s.t, s.summary, parts...)
 	return s
 }
 
@@ -262,15 +227,6 @@ func (s step) flags(want ...string) step {
 		s.t.Errorf("errors are annotated at %q, want %q:\n%s", got, want, s.log)
 	}
 	return s
-}
-
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%s", part, text)
-		}
-	}
 }
 
 func wantEqual[T comparable](t *testing.T, what string, got, want T) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/githubtest"
 )
 
@@ -16,7 +17,7 @@ func TestAPullRequestThatAffectsNoRootAsksNoRegistry(t *testing.T) {
 	j := w.pullRequest("topic")
 	objects := j.workspace.Git("count-objects", "-v")
 	j.run(nil).exits(0).sets("roots", "[]").says("No root to check")
-	wantEqual(t, "requests to the registry", w.registry.Count(), 0)
+	wantEqual(t, "requests to the registry", w.Registry.Count(), 0)
 	wantEqual(t, "calls of the API", w.github.Count(), 0)
 	wantEqual(t, "the checkout's objects", j.workspace.Git("count-objects", "-v"), objects)
 	j.run(inputs{"since": "none"}).exits(1).sets("errors", "2")
@@ -34,12 +35,12 @@ func TestAChildsNewProviderFailsInEachCaller(t *testing.T) {
 	w := newWorld(t, func(w *world) files {
 		seed := files{"modules/net/main.tf": "\n"}
 		for _, dir := range []string{"east", "west"} {
-			maps.Copy(seed, w.root(dir, everyPlatform...))
-			seed[dir+"/net.tf"] = "module \"net\" {\n  source = \"../modules/net\"\n}\n"
+			maps.Copy(seed, w.root(dir, four...))
+			seed[dir+"/net.tf"] = testkit.Call("net", "../modules/net")
 		}
 		return seed
 	})
-	w.push("topic", files{"modules/net/main.tf": requires("random")})
+	w.push("topic", files{"modules/net/main.tf": needsRandom})
 	w.pullRequest("topic").run(nil).exits(1).sets("roots", `["east","west"]`).says("in 2 of 2 roots", "missing-provider", "hashicorp/random")
 }
 
@@ -53,7 +54,7 @@ func TestAHeadCheckoutIsComparedWithTheMergeBase(t *testing.T) {
 	w := newWorld(t, withDebt)
 	w.push("topic", files{"prod/extra.tf": "\n"})
 	head := w.push("topic", files{"README.md": "Reworded\n"})
-	w.push("main", w.root("legacy", everyPlatform...))
+	w.push("main", w.root("legacy", four...))
 	j := w.pullRequest("topic")
 	j.checkOut(head)
 	j.run(nil).exits(0).sets("roots", `["prod"]`)

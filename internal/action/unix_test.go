@@ -45,12 +45,12 @@ func TestAFoldersNameStaysText(t *testing.T) {
 	j := w.pullRequest(botBranch)
 	s := j.run(inputs{"comment": "true"}).exits(1).sets("errors", "1")
 	wantEqual(t, "annotations", len(s.annotations), 1)
-	wantIn(t, w.github.CommentsBy(githubtest.Bot)[0].Body, "`a\\n::error::x ##[group] \\x1b[31m @octocat")
+	contains(t, w.github.CommentsBy(githubtest.Bot)[0].Body, "`a\\n::error::x ##[group] \\x1b[31m @octocat")
 
 	j.run(committing()).exits(0)
 	message := w.github.Repo.Git("log", "-1", "--format=%B", botBranch)
 	if strings.ContainsAny(strings.Replace(message, "[dependabot skip]", "", 1), "@#[\x1b") {
 		t.Errorf("GitHub would act on the message %q", message)
 	}
-	wantEqual(t, "the lock", w.github.Repo.Git("show", botBranch+":"+lockOf(dir))+"\n", w.lock(everyPlatform...))
+	wantEqual(t, "the lock", w.github.Repo.Git("show", botBranch+":"+lockOf(dir))+"\n", w.lock(four...))
 }
