@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 )
 
-// Each awkward folder stands beside a root that must still be mended.
+// Each awkward folder stands beside a root that must still be repaired.
 func TestAwkwardRootIsReportedAlone(t *testing.T) {
 	asUTF16 := func(text string) string {
 		saved := "\xff\xfe"

@@ -73,14 +73,14 @@ func TestDryRunPrintsAPatchThatGitApplies(t *testing.T) {
 	}
 	w.Write(files{"../fix.patch": got.Stdout})
 	w.Git("apply", "../fix.patch")
-	mended := widgetLock(release.Hashes(four...)...)
-	w.Holds("prod/"+lock, mended)
-	w.Holds("new [é] env/"+lock, mended)
-	w.Holds("win/"+lock, windows(mended))
+	repaired := widgetLock(release.Hashes(four...)...)
+	w.Holds("prod/"+lock, repaired)
+	w.Holds("new [é] env/"+lock, repaired)
+	w.Holds("win/"+lock, windows(repaired))
 }
 
-// estateOfThree writes the roots envs/prod and envs/test, of which only the first calls modules/net, and other.
-func estateOfThree(w *world) {
+// threeRoots writes the roots envs/prod and envs/test, of which only the first calls modules/net, and other.
+func threeRoots(w *world) {
 	release := w.Publish("acme/widget", "2.4.0")
 	for _, dir := range []string{"envs/prod", "envs/test", "other"} {
 		w.WidgetRoot(dir, release.Hashes(four...)...)
@@ -90,7 +90,7 @@ func estateOfThree(w *world) {
 
 func TestPathsAndGlobsSelectRoots(t *testing.T) {
 	w := newWorld(t)
-	estateOfThree(w)
+	threeRoots(w)
 	for _, tc := range []struct{ args, roots string }{
 		{"", "envs/prod envs/test other"},
 		{"envs", "envs/prod envs/test"},
@@ -153,7 +153,7 @@ func TestWrongUsageIsExit2WithTheNextStep(t *testing.T) {
 
 func TestRootsAsksNoHost(t *testing.T) {
 	w := newWorld(t)
-	estateOfThree(w)
+	threeRoots(w)
 	w.Write(files{"other/far.tf": call("far", "acme/far/aws")})
 	contains(t, w.Run("roots").Stdout, "envs/prod  terraform  plain  yes   has a backend block\n", "3 roots. --all also lists 1 other folder.")
 	contains(t, w.Run("roots", "--all").Stdout, "modules/net  called by envs/prod")

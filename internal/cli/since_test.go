@@ -11,7 +11,7 @@ const since = "--since=main"
 
 func TestSinceChecksOnlyWhatAChangeCanAffect(t *testing.T) {
 	w := newWorld(t)
-	estateOfThree(w)
+	threeRoots(w)
 	w.Write(files{"shared/tags.tf": "locals {}\n", "envs/.gitignore": "*.log\n", "other/far.tf": call("far", "acme/far/aws"), "other/README.md": "a\n"})
 	w.Registry.PublishModule(registrytest.Module{Source: "acme/far/aws", Version: "1.0.0", Files: files{"main.tf": "\n"}})
 	w.Symlink("envs/test/tags.tf", "../../shared/tags.tf")
@@ -80,7 +80,7 @@ func TestLostPlatformIsNewThoughOthersWereMissing(t *testing.T) {
 
 func TestChildsNewProviderFailsInEachCaller(t *testing.T) {
 	w := newWorld(t)
-	estateOfThree(w)
+	threeRoots(w)
 	w.Publish("acme/gadget", "1.0.0")
 	w.Write(files{"envs/test/net.tf": call("net", "../../modules/net")})
 	w.StartBranch("topic")
@@ -96,14 +96,14 @@ func TestSinceIsNotBlamedForWhatMainDidMeanwhile(t *testing.T) {
 	release := w.Widget("darwin_arm64")
 	w.StartBranch("topic")
 	w.Git("checkout", "-q", "main")
-	w.Commit("mend", files{"prod/" + lock: widgetLock(release.Hashes(four...)...)})
+	w.Commit("repair", files{"prod/" + lock: widgetLock(release.Hashes(four...)...)})
 	w.Git("checkout", "-q", "topic")
 	w.JSON("check", since).Is(0).Checked()
 }
 
 func TestNewDriftFromAnUntouchedRootIsSeen(t *testing.T) {
 	w := newWorld(t)
-	estateOfThree(w)
+	threeRoots(w)
 	next := w.Publish("acme/widget", "3.0.0")
 	w.StartBranch("topic")
 	bump := files{"other/main.tf": root("acme/widget", "~> 3.0"), "other/" + lock: locked(full(next, "~> 3.0"))}

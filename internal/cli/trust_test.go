@@ -170,7 +170,7 @@ func TestLockIsNotCreatedWithoutEveryProvider(t *testing.T) {
 	w.JSON("fix").Is(1, "error unchecked", "error missing-lock prod/main.tf:1").Changed()
 }
 
-func TestStalledDownloadEndsAtTheTimeoutWithTheRestMended(t *testing.T) {
+func TestStalledDownloadEndsAtTheTimeoutWithTheRestRepaired(t *testing.T) {
 	w := newWorld(t)
 	_, widget := withFlawedGadget(w, registrytest.Release{})
 	w.JSON("check", "prod")

@@ -51,7 +51,7 @@ func TestUpgrade(t *testing.T) {
 	w.Fixes("prod/"+lock, locked(full(newest, "~> 2.4")), "--upgrade")
 }
 
-func TestFailedUpgradeKeepsAndMendsTheLockedVersion(t *testing.T) {
+func TestFailedUpgradeKeepsAndRepairsTheLockedVersion(t *testing.T) {
 	w := newWorld(t)
 	release := w.Widget("darwin_arm64")
 	w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.9.0", Flaw: registrytest.BadSignature})

@@ -15,7 +15,7 @@ import (
 // readOnlyWarning is what a read-only init says of a lock that a plain one would change.
 const readOnlyWarning = "Provider lock file not updated"
 
-func TestALockFromAnotherPlatformIsMended(t *testing.T) {
+func TestALockFromAnotherPlatformIsRepaired(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, w world) {
 		engine := w.Engine(w.engine)
 		version, executable := enginetest.Provider(t, "null")
@@ -42,13 +42,13 @@ func TestALockFromAnotherPlatformIsMended(t *testing.T) {
 		}
 
 		c.guard("fix")
-		mended := c.lock()
+		repaired := c.lock()
 		if output := engine.Must(t, c.root(), "init", "-lockfile=readonly"); strings.Contains(output, readOnlyWarning) {
 			t.Errorf("init still warns:\n%s", output)
 		}
 		engine.Must(t, c.root(), "validate")
 		engine.Must(t, c.cleaned().root(), "init")
-		if diff := cmp.Diff(mended, c.lock()); diff != "" {
+		if diff := cmp.Diff(repaired, c.lock()); diff != "" {
 			t.Errorf("init changed the lock:\n%s", diff)
 		}
 	})

@@ -11,8 +11,8 @@ import (
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
-// driftedEstate writes a repository with each of the ways in which a large one drifts.
-func driftedEstate(w *world) {
+// driftedRepository writes a repository with each of the ways in which a large one drifts.
+func driftedRepository(w *world) {
 	old, current := w.Publish("hashicorp/google", "5.45.0"), w.Publish("hashicorp/google", "6.12.0")
 	tls := w.Publish("hashicorp/tls", "4.1.0")
 	w.Publish("ibm-cloud/ibm", "1.70.0")
@@ -48,12 +48,12 @@ func driftedEstate(w *world) {
 
 		".github/workflows/plan.yml": "on: push\njobs:\n  plan:\n    runs-on: ubuntu-latest\n    steps:\n      - run: |\n          cd prod\n          terraform init\n",
 	})
-	w.Commit("estate", nil)
+	w.Commit("start", nil)
 }
 
 func TestEachDriftIsReportedOnceOnTheLineToChange(t *testing.T) {
 	w := newWorld(t)
-	driftedEstate(w)
+	driftedRepository(w)
 	findings := []string{
 		"notice writable-init .github/workflows/plan.yml:8",
 		"error invalid-config broken/oops.tf:2",
@@ -78,7 +78,7 @@ func TestEachDriftIsReportedOnceOnTheLineToChange(t *testing.T) {
 func TestReadOnlyInitPassesInEachRootWithoutAnErrorAfterPinning(t *testing.T) {
 	terraform := enginetest.Program(t, "terraform")
 	w := newWorld(t)
-	driftedEstate(w)
+	driftedRepository(w)
 	w.Run("fix", "--pin")
 	for dir, passes := range map[string]bool{"prod": true, "cluster": true, "legacy": true, "ibm": false, "broken": false, "teams/data": false} {
 		init := exec.CommandContext(t.Context(), terraform, "init", "-lockfile=readonly", "-no-color")
