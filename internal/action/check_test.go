@@ -101,17 +101,18 @@ func TestSARIFFile(t *testing.T) {
 	}
 }
 
+func (w *world) onlyComment() string {
+	w.T.Helper()
+	comments := w.github.CommentsBy(githubtest.Bot)
+	if len(comments) != 1 || comments[0].Pull != pullNumber {
+		w.T.Fatalf("want one comment, got %+v", comments)
+	}
+	return comments[0].Body
+}
+
 func TestTwoRunsLeaveOneComment(t *testing.T) {
 	w := newWorld(t, nil)
 	with := inputs{"comment": "true"}
-	comment := func() string {
-		t.Helper()
-		comments := w.github.CommentsBy(githubtest.Bot)
-		if len(comments) != 1 || comments[0].Pull != pullNumber {
-			t.Fatalf("want one comment, got %+v", comments)
-		}
-		return comments[0].Body
-	}
 	w.push("topic", files{"prod/extra.tf": "\n"})
 	w.pullRequest("topic").run(with).exits(0)
 	wantEqual(t, "comments on a clean run", len(w.github.CommentsBy(githubtest.Bot)), 0)
@@ -124,12 +125,12 @@ func TestTwoRunsLeaveOneComment(t *testing.T) {
 	w.github.Inject(githubtest.BadGateway(githubtest.CreateComment, true))
 	j.run(with).exits(1)
 	j.run(with).exits(1)
-	contains(t, comment(), "**1 error**", lockOf("new"), "/actions/runs/99")
+	contains(t, w.onlyComment(), "**1 error**", lockOf("new"), "/actions/runs/99")
 
 	w.push("topic", w.root("new", four...))
 	j = w.pullRequest("topic")
 	j.run(with).exits(0)
-	contains(t, comment(), "**No findings**")
+	contains(t, w.onlyComment(), "**No findings**")
 
 	j.name = "another"
 	w.github.Revoke(githubtest.PullRequests)
@@ -144,11 +145,7 @@ func TestALongReportFitsInAComment(t *testing.T) {
 	}
 	w.push("topic", many)
 	w.pullRequest("topic").run(inputs{"comment": "true"}).exits(1)
-	comments := w.github.CommentsBy(githubtest.Bot)
-	if len(comments) != 1 {
-		t.Fatalf("got %d comments", len(comments))
-	}
-	contains(t, comments[0].Body, "**150 errors**", "more left out")
+	contains(t, w.onlyComment(), "**150 errors**", "more left out")
 }
 
 // The tests of tokens start the binary, so that the tokens are in the environment that a child process could inherit.
@@ -182,7 +179,7 @@ func TestATokenThatTheRepositoryQuotesIsNotPublished(t *testing.T) {
 	j := w.pullRequest("topic")
 	j.Env["TF_TOKEN_example_test"] = registryToken
 	s := j.run(inputs{"comment": "true", "sarif-file": "a.sarif", "fail-on": "warning"}).exits(1).says("(hidden)")
-	published := s.log + s.summary + w.github.CommentsBy(githubtest.Bot)[0].Body + j.workspace.Read("a.sarif")
+	published := s.log + s.summary + w.onlyComment() + j.workspace.Read("a.sarif")
 	if strings.Contains(published, "registry-token") || strings.Contains(published, "stand.in") {
 		t.Errorf("a token was published:\n%s", published)
 	}

@@ -1,7 +1,6 @@
 package action_test
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -22,15 +21,6 @@ const projectTop = "../.."
 type declaration struct{ Description, Default string }
 
 type manifest struct{ Inputs, Outputs map[string]declaration }
-
-func readFile(t *testing.T, name string) string {
-	t.Helper()
-	content, err := os.ReadFile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
 
 func readManifest(t *testing.T) (m manifest) {
 	t.Helper()

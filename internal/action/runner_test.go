@@ -22,7 +22,7 @@ type (
 	inputs = map[string]string
 )
 
-var lockOf, contains, four = testkit.LockOf, testkit.Contains, testkit.Platforms()
+var lockOf, contains, readFile, four = testkit.LockOf, testkit.Contains, testkit.ReadFile, testkit.Platforms()
 
 // world adds the GitHub stand-in. The repository of the World is the clone where people work.
 type world struct {

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/org/lock-guard/internal/testkit/githubtest"
 )
 
 // As root this is the container's case. Otherwise the workspace is the user's own.
@@ -45,7 +43,7 @@ func TestAFoldersNameStaysText(t *testing.T) {
 	j := w.pullRequest(botBranch)
 	s := j.run(inputs{"comment": "true"}).exits(1).sets("errors", "1")
 	wantEqual(t, "annotations", len(s.annotations), 1)
-	contains(t, w.github.CommentsBy(githubtest.Bot)[0].Body, "`a\\n::error::x ##[group] \\x1b[31m @octocat")
+	contains(t, w.onlyComment(), "`a\\n::error::x ##[group] \\x1b[31m @octocat")
 
 	j.run(committing()).exits(0)
 	message := w.github.Repo.Git("log", "-1", "--format=%B", botBranch)

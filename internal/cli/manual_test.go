@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
@@ -21,11 +22,7 @@ var update = flag.Bool("update", false, "write the generated parts of the manual
 func inManual(t *testing.T, page, after, until, want string) {
 	t.Helper()
 	name := "../../docs/" + page
-	text, err := os.ReadFile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	head, rest, starts := strings.Cut(string(text), after)
+	head, rest, starts := strings.Cut(testkit.ReadFile(t, name), after)
 	got, tail, ends := strings.Cut(rest, until)
 	switch {
 	case !starts || !ends:

@@ -2,23 +2,9 @@ package testkit
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 )
-
-// Files maps slash paths to contents. A content of the form "-> TARGET" is written as a link.
-type Files map[string]string
-
-// String lists the files with their contents, to show when a test fails.
-func (f Files) String() string {
-	var text strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		fmt.Fprintf(&text, "-- %s --\n%s\n", name, strings.TrimSuffix(f[name], "\n"))
-	}
-	return text.String()
-}
 
 // Requiring returns a required_providers block for pairs of a source and a constraint, which may be empty.
 // A provider's local name is its type.

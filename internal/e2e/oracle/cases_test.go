@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -44,11 +45,6 @@ func forEachCase(t *testing.T, w world, test func(c checkout, golden string)) {
 	}
 }
 
-func (c checkout) equalsGolden(golden string) {
-	c.T.Helper()
-	c.Holds(rootLock, gittest.At(c.T, ".").Read(golden))
-}
-
 func TestCasesByEngine(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, w world) {
 		engine := w.Engine(w.engine)
@@ -59,7 +55,7 @@ func TestCasesByEngine(t *testing.T) {
 			if *update {
 				gittest.At(c.T, ".").Write(files{golden: c.lock()})
 			}
-			c.equalsGolden(golden)
+			c.Holds(rootLock, testkit.ReadFile(c.T, golden))
 		})
 	})
 }
@@ -70,7 +66,7 @@ func TestFixWritesTheGoldens(t *testing.T) {
 			if left := c.guard("fix", "--verify", "download"); len(left.Rules("error")) > 0 {
 				c.T.Errorf("left: %s", left.Stdout)
 			}
-			c.equalsGolden(golden)
+			c.Holds(rootLock, testkit.ReadFile(c.T, golden))
 		})
 	})
 }

@@ -69,20 +69,20 @@ func (w world) isDistrusted(e testkit.LockEntry) bool {
 func (g *generator) damageHashes(e testkit.LockEntry) testkit.LockEntry {
 	published := g.Registry.Lookup(e.Address, e.Version)
 	own := published.H1(enginetest.Platform)
-	drop := func(unwanted func(hash provider.Hash) bool) {
+	drop := func(unwanted func(provider.Hash) bool) {
 		e.Hashes = slices.DeleteFunc(slices.Clone(e.Hashes), unwanted)
 	}
 	switch g.rand.IntN(11) {
 	case 0:
 		drop(func(h provider.Hash) bool { return h == own })
 	case 1:
-		drop(func(h provider.Hash) bool { return h != own && strings.HasPrefix(string(h), "h1:") })
+		drop(func(h provider.Hash) bool { return h != own && h.IsH1() })
 	case 2:
-		drop(func(h provider.Hash) bool { return strings.HasPrefix(string(h), "zh:") })
+		drop(provider.Hash.IsZH)
 	case 3:
-		drop(func(h provider.Hash) bool { return strings.HasPrefix(string(h), "h1:") })
+		drop(provider.Hash.IsH1)
 	case 4:
-		drop(func(h provider.Hash) bool { return h == own || strings.HasPrefix(string(h), "zh:") })
+		drop(func(h provider.Hash) bool { return h == own || h.IsZH() })
 	case 5:
 		drop(func(provider.Hash) bool { return g.chance(50) })
 	case 6:

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/org/lock-guard/internal/testkit"
 )
 
@@ -37,9 +35,7 @@ func TestGeneratedRootsMeanTheSameOncePinned(t *testing.T) {
 			if failure := c.lockByEngine(engine); failure != "" {
 				t.Fatal(failure)
 			}
-			if diff := cmp.Diff(ours, c.lock()); diff != "" {
-				t.Errorf("the engine changes the lock (-ours +engine):\n%s", diff)
-			}
+			c.Holds(rootLock, ours)
 		})
 		if pinned == 0 && *configs >= 10 {
 			t.Error("no root was pinned")

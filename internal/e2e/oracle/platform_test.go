@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
@@ -27,9 +25,7 @@ func TestALockFromAnotherPlatformIsRepaired(t *testing.T) {
 		c := w.checkout(t, files{rootDir + "/main.tf": `resource "null_resource" "a" {}`})
 		engine.Must(t, c.root(), "providers", "lock", "-platform="+elsewhere)
 
-		if output := engine.Must(t, c.root(), "init", "-lockfile=readonly"); !strings.Contains(output, readOnlyWarning) {
-			t.Errorf("init does not warn:\n%s", output)
-		}
+		testkit.Contains(t, engine.Must(t, c.root(), "init", "-lockfile=readonly"), readOnlyWarning)
 		if output, ok := engine.Run(t, c.root(), "validate"); ok || !mismatchesChecksums(output) {
 			t.Fatalf("validate does not fail on the checksums:\n%s", output)
 		}
@@ -48,9 +44,7 @@ func TestALockFromAnotherPlatformIsRepaired(t *testing.T) {
 		}
 		engine.Must(t, c.root(), "validate")
 		engine.Must(t, c.cleaned().root(), "init")
-		if diff := cmp.Diff(repaired, c.lock()); diff != "" {
-			t.Errorf("init changed the lock:\n%s", diff)
-		}
+		c.Holds(rootLock, repaired)
 	})
 }
 

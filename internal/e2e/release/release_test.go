@@ -1,26 +1,21 @@
 package release
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 func read(t *testing.T, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join("..", "..", "..", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
+	return testkit.ReadFile(t, "../../../"+name)
 }
 
 func TestMoveMajorTag(t *testing.T) {
