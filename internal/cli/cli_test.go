@@ -16,7 +16,7 @@ func TestTextReport(t *testing.T) {
 	w.WidgetRoot("test", release.Hashes(four...)...)
 	want := `prod/.terraform.lock.hcl:4: error: acme/widget 2.4.0 is locked for darwin_arm64 only [missing-platform]
   4 | provider "registry.terraform.io/acme/widget" {
-    missing darwin_amd64, linux_amd64, linux_arm64: there, a read-only init passes and the next command fails
+    missing darwin_amd64, linux_amd64, linux_arm64: ` + failsOnPlatform + `
 
 1 error in 1 of 2 roots. ` + "`lock-guard fix`" + ` repairs 1.
 `
@@ -36,7 +36,7 @@ func TestJSONHasEveryFieldAndNoNull(t *testing.T) {
 	want := `{"schema": 1,"roots": [{"path": "prod","engine": "terraform","kind": "plain","probable": false,` +
 		`"lock": "prod/.terraform.lock.hcl","reason": "has a backend block"}],"findings": [{"rule": "missing-platform","severity": "error",` +
 		`"message": "acme/widget 2.4.0 is locked for darwin_arm64 only",` +
-		`"details": ["missing darwin_amd64, linux_amd64, linux_arm64: there, a read-only init passes and the next command fails"],` +
+		`"details": ["missing darwin_amd64, linux_amd64, linux_arm64: ` + failsOnPlatform + `"],` +
 		`"roots": ["prod"],"file": "prod/.terraform.lock.hcl","line": 4,"related": [],"provider": "registry.terraform.io/acme/widget",` +
 		`"version": "2.4.0","platforms": ["darwin_amd64","linux_amd64","linux_arm64"],"fixable": true,"existing": false}],"changed": [],"notes": []}`
 	if compact.String() != want {
@@ -223,3 +223,5 @@ func TestFileThatChangedMeanwhileIsNotOverwrittenAndStopsNoOther(t *testing.T) {
 	contains(t, o.Stderr, "prod/"+lock, "changed since it was read")
 	w.Holds("prod/"+lock, "# mine\n")
 }
+
+const failsOnPlatform = "on those platforms, `init -lockfile=readonly` succeeds but `validate` and `plan` fail the checksum"

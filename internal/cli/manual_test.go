@@ -76,22 +76,22 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 	}
 	clean := root("acme/widget", "~> 2.4")
 	return map[rules.ID]func(*world, *registrytest.Published){
-		rules.UntrustedPackage:    republished(registrytest.Release{Flaw: registrytest.BadSignature}),
-		rules.UnavailablePlatform: republished(registrytest.Release{Platforms: []string{"darwin_amd64", "linux_amd64", "linux_arm64"}}),
-		rules.UnknownHash: func(w *world, r *registrytest.Published) {
+		rules.UntrustedPackage.ID:    republished(registrytest.Release{Flaw: registrytest.BadSignature}),
+		rules.UnavailablePlatform.ID: republished(registrytest.Release{Platforms: []string{"darwin_amd64", "linux_amd64", "linux_arm64"}}),
+		rules.UnknownHash.ID: func(w *world, r *registrytest.Published) {
 			w.WidgetRoot("prod", append(r.Hashes(four...), bogusZH)...)
 		},
-		rules.Unchecked: func(w *world, _ *registrytest.Published) { w.Registry.RequireToken(tfHost, "secret") },
-		rules.InvalidLock: func(w *world, r *registrytest.Published) {
+		rules.Unchecked.ID: func(w *world, _ *registrytest.Published) { w.Registry.RequireToken(tfHost, "secret") },
+		rules.InvalidLock.ID: func(w *world, r *registrytest.Published) {
 			w.Write(files{"prod/" + lock: locked(full(r, ">= 2.4"))})
 		},
-		rules.WrongRegistry: func(w *world, _ *registrytest.Published) { w.Write(files{".lock-guard.hcl": `engine = "opentofu"`}) },
-		rules.MissingLock:   func(w *world, _ *registrytest.Published) { w.Remove("prod/" + lock) },
-		rules.MissingPlatform: func(w *world, r *registrytest.Published) {
+		rules.WrongRegistry.ID: func(w *world, _ *registrytest.Published) { w.Write(files{".lock-guard.hcl": `engine = "opentofu"`}) },
+		rules.MissingLock.ID:   func(w *world, _ *registrytest.Published) { w.Remove("prod/" + lock) },
+		rules.MissingPlatform.ID: func(w *world, r *registrytest.Published) {
 			w.WidgetRoot("prod", r.Hashes("darwin_arm64")...)
 		},
-		rules.MissingChecksums: func(w *world, r *registrytest.Published) { w.WidgetRoot("prod", r.Hashes(four...)[:4]...) },
-		rules.VersionDrift: func(w *world, _ *registrytest.Published) {
+		rules.MissingChecksums.ID: func(w *world, r *registrytest.Published) { w.WidgetRoot("prod", r.Hashes(four...)[:4]...) },
+		rules.VersionDrift.ID: func(w *world, _ *registrytest.Published) {
 			w.Write(files{"test/main.tf": root("acme/widget", "~> 3.0"), "test/" + lock: locked(full(w.Publish("acme/widget", "3.0.0"), "~> 3.0"))})
 		},
 		rules.InvalidConfig.ID:          prod(clean + call("net", "../modules/gone")),

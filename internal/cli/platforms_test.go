@@ -36,7 +36,7 @@ func TestLockMadeFromAPluginCache(t *testing.T) {
 	w := newWorld(t)
 	release := w.Widget()
 	w.WidgetRoot("prod", release.H1("darwin_arm64"))
-	w.JSON("check").Is(1, macOnly+" fixable", "warning missing-checksums prod/LOCK:4 fixable").Says("there, init fails")
+	w.JSON("check").Is(1, macOnly+" fixable", "warning missing-checksums prod/LOCK:4 fixable").Says("on those platforms, `init` fails")
 	w.JSON("check", "--platforms", "darwin_arm64").Is(0, "warning missing-checksums prod/LOCK:4 fixable")
 	w.JSON("check", "--platforms", "darwin_arm64", "--fail-on", "warning").Is(1, "warning missing-checksums prod/LOCK:4 fixable")
 	w.Fixes("prod/"+lock, widgetLock(release.Hashes("darwin_arm64")...), "--platforms", "darwin_arm64")
@@ -105,7 +105,7 @@ func TestPlatformThatIsNotPublished(t *testing.T) {
 	const unavailable = "warning unavailable-platform prod/LOCK:4 darwin_arm64"
 	wanted := []string{"--platforms", "linux_amd64,darwin_arm64"}
 
-	w.JSON(append(wanted, "fix")...).Is(0, unavailable).Changed("prod/" + lock).Says("nearest version that is published there is 2.6.0")
+	w.JSON(append(wanted, "fix")...).Is(0, unavailable).Changed("prod/" + lock).Says("nearest version that is published for them is 2.6.0")
 	w.Holds("prod/"+lock, widgetLock(release.Hashes("linux_amd64")...))
 	w.JSON(append(wanted, "fix")...).Is(0, unavailable).Changed()
 
