@@ -29,7 +29,6 @@ type metadata struct {
 
 type reportedPackage struct {
 	Hashes []provider.Hash
-	Size   int64 `json:"package_size"`
 }
 
 type metadataDocument struct {

@@ -133,16 +133,15 @@ func (m *folderMirror) hash(ctx context.Context, key packageKey) (provider.Packa
 	if err != nil {
 		return provider.Package{}, err
 	}
-	turn, err := m.downloads.await(ctx, key)
-	if err != nil {
+	if err := m.downloads.slots.Acquire(ctx, 1); err != nil {
 		return provider.Package{}, err
 	}
-	defer turn.end()
+	defer m.downloads.slots.Release(1)
 	var sums ziphash.Sums
 	if path := contents[key.id.Version][key.platform]; isFolder(path) {
 		sums.H1, err = hashUnpacked(ctx, path)
 	} else {
-		sums, err = m.hashPacked(ctx, turn, path)
+		sums, err = m.hashPacked(ctx, key, path)
 	}
 	if err != nil {
 		return provider.Package{}, packageError(err, m.dir, key)
@@ -151,7 +150,7 @@ func (m *folderMirror) hash(ctx context.Context, key packageKey) (provider.Packa
 }
 
 // hashPacked finds a known zip by its zh, which costs a tenth of unpacking it.
-func (m *folderMirror) hashPacked(ctx context.Context, turn *turn, path string) (ziphash.Sums, error) {
+func (m *folderMirror) hashPacked(ctx context.Context, key packageKey, path string) (ziphash.Sums, error) {
 	file, err := openRegular(path)
 	if err != nil {
 		return ziphash.Sums{}, err
@@ -165,7 +164,7 @@ func (m *folderMirror) hashPacked(ctx context.Context, turn *turn, path string) 
 	zh := provider.ZipHash([sha256.Size]byte(digest.Sum(nil)))
 	sums, found := cache.Get[ziphash.Sums](m.cache, mirroredKind, string(zh))
 	if !found {
-		if sums, err = turn.hash(ctx, io.NewSectionReader(file, 0, size), size); err == nil {
+		if sums, err = m.downloads.hash(ctx, key, io.NewSectionReader(file, 0, size), size); err == nil {
 			cache.Put(m.cache, mirroredKind, string(sums.ZH), sums)
 		}
 	}

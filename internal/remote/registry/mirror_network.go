@@ -173,12 +173,11 @@ func (m *networkMirror) fetch(ctx context.Context, key packageKey) (ziphash.Sums
 	if err != nil {
 		return ziphash.Sums{}, err
 	}
-	turn, err := m.downloads.await(ctx, key)
-	if err != nil {
+	if err := m.downloads.slots.Acquire(ctx, 1); err != nil {
 		return ziphash.Sums{}, err
 	}
-	defer turn.end()
-	sums, err := turn.fetch(ctx, link)
+	defer m.downloads.slots.Release(1)
+	sums, err := m.downloads.fetch(ctx, key, link)
 	if stated := knownSchemes(archive.Hashes); err == nil && !fits(sums, stated) {
 		err = errorf(provider.Untrusted, s.name(), "the package of %s is %s, but the mirror lists %.100q", key, sums.H1, stated[0])
 	}

@@ -129,12 +129,11 @@ func (o *origin) compute(ctx context.Context, key packageKey) (provider.Hash, er
 	if err != nil {
 		return "", err
 	}
-	// The link is asked for only when its turn has come, since a signed one may soon expire.
-	turn, err := o.downloads.await(ctx, key)
-	if err != nil {
+	// The link is asked for only once there is a free slot, since a signed one may soon expire.
+	if err := o.downloads.slots.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer turn.end()
+	defer o.downloads.slots.Release(1)
 	m, err := o.getMetadata(ctx, key.id, key.platform)
 	if err != nil {
 		return "", ifNotFound(err, unpublished(s.name(), key))
@@ -143,7 +142,7 @@ func (o *origin) compute(ctx context.Context, key packageKey) (provider.Hash, er
 	if m.shasum != signed {
 		return "", o.explainChange(ctx, key, m)
 	}
-	sums, err := turn.fetch(ctx, m.download)
+	sums, err := o.downloads.fetch(ctx, key, m.download)
 	if sums.ZH != "" && sums.ZH != signed {
 		return "", errorf(provider.Untrusted, s.name(), "the package of %s is %s, but the release's checksums say %s", key, sums.ZH, signed)
 	}

@@ -1,49 +1,14 @@
 package registry
 
 import (
-	"context"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
-
-func TestTheLargestPackagesGoFirst(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		d := newDownloads(Config{})
-		d.free = 1
-		key := func(name string, stated int64) packageKey {
-			record := &releaseRecord{Packages: map[string]packageRecord{"linux_amd64": {Size: stated}}}
-			return packageKey{provider.ReleaseID{Address: provider.Address{Type: name}}, provider.Platform{OS: "linux", Arch: "amd64"}, record}
-		}
-		first, _ := d.await(t.Context(), key("seen", 0))
-		_, _ = first.hash(t.Context(), strings.NewReader(""), 500)
-
-		started := make(chan string, 5)
-		cancelled, cancel := context.WithCancel(t.Context())
-		go func() { _, _ = d.await(cancelled, key("cancelled", 9000)) }()
-		for name, stated := range map[string]int64{"small": 10, "seen": 0, "large": 1000, "unknown": 0} {
-			go func() {
-				turn, _ := d.await(t.Context(), key(name, stated))
-				started <- name
-				turn.end()
-			}()
-		}
-		cancel()
-		synctest.Wait()
-		if len(started) > 0 {
-			t.Fatalf("%s did not wait", <-started)
-		}
-		first.end()
-		if got := []string{<-started, <-started, <-started, <-started}; !slices.Equal(got, []string{"unknown", "large", "seen", "small"}) {
-			t.Errorf("the order was %v", got)
-		}
-	})
-}
 
 func TestEachEngineHasItsFormOfLocation(t *testing.T) {
 	both := httpclient.Reply{Header: http.Header{"X-Terraform-Get": {"header"}}, Body: []byte(`{"location": "body"}`)}

@@ -73,8 +73,6 @@ type packageRecord struct {
 	ZH provider.Hash `json:"zh,omitempty"`
 	// Stated are hashes that the source lists and nobody signed.
 	Stated []provider.Hash `json:"stated,omitempty"`
-	// Size is zero where the source does not say.
-	Size int64 `json:"size,omitempty"`
 }
 
 // release returns the record's release, with the packages that describe gives.

@@ -50,7 +50,7 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 		}
 		entry := packageRecord{ZH: zh}
 		if reported := first.packages[platform.String()]; id.Address.Host == provider.OpenTofuHost {
-			entry.Stated, entry.Size = reportedH1(reported.Hashes, zh), reported.Size
+			entry.Stated = reportedH1(reported.Hashes, zh)
 		}
 		record.Packages[platform.String()] = entry
 	}
