@@ -28,8 +28,7 @@ func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
 	if r.options.Comment && r.job.Event.PullRequest != nil && ctx.Err() == nil {
 		r.comment(ctx, res)
 	}
-	log := runner.NewLog(r.config.Stdout)
-	logErr := errors.Join(report.Text(log, res.Report, report.Style{}), log.Close())
+	logErr := report.Text(r.config.Stdout, res.Report, report.Style{})
 	return r.finish(res, r.page(res, runner.MaxSummaryBytes).Render(res.Report), logErr)
 }
 

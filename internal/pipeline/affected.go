@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/initscan"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -52,12 +53,9 @@ func (c change) touches(names ...string) bool {
 		if c.paths[name] || c.reclassified[name] {
 			return true
 		}
-		for dir := name; ; dir = path.Dir(dir) {
+		for dir := range treefs.Upwards(name) {
 			if c.above[dir] {
 				return true
-			}
-			if dir == "." || dir == "/" {
-				break
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"path"
@@ -45,10 +44,7 @@ func SARIF(w io.Writer, r Report, version string) error {
 		invocation := &run.Invocations[0]
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{Level: "note", Message: sarifText(note)})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
+	return writeJSON(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
 func describeRule(rule rules.Rule) sarifRule {

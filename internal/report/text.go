@@ -59,25 +59,19 @@ func Text(w io.Writer, r Report, style Style) error {
 	}
 	const screenful = 10
 	if len(r.Findings) > screenful {
-		style.writeCountsByRule(out, r.Findings)
+		style.writeCountsByRule(out, r.NewFindings())
 	}
 	style.writeTally(out, r)
 	return out.Flush()
 }
 
 // writeCountsByRule sums up a report whose start has scrolled away.
-func (s Style) writeCountsByRule(out io.Writer, findings []rules.Finding) {
-	fresh, _ := newAndExisting(findings)
-	var rows [][]textCell
-	for start, end := 0, 0; start < len(fresh); start = end {
-		first := fresh[start]
-		for end < len(fresh) && fresh[end].Rule == first.Rule && fresh[end].Severity == first.Severity {
-			end++
-		}
-		rows = append(rows, []textCell{{text: string(first.Rule)}, {first.Severity.String(), colourOf(first.Severity)}, {text: thousands(end - start)}})
-	}
-	if len(rows) > 0 {
-		s.writeTable(out, []string{"RULE", "SEVERITY", "FINDINGS"}, rows)
+func (s Style) writeCountsByRule(out io.Writer, fresh []rules.Finding) {
+	if len(fresh) > 0 {
+		s.writeTable(out, []string{"RULE", "SEVERITY", "FINDINGS"}, each(groupByRule(fresh), func(group []rules.Finding) []textCell {
+			f := group[0]
+			return []textCell{{text: string(f.Rule)}, {f.Severity.String(), colourOf(f.Severity)}, {text: thousands(len(group))}}
+		}))
 	}
 }
 

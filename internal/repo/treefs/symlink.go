@@ -3,6 +3,7 @@ package treefs
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 	"path/filepath"
 	"strings"
@@ -67,4 +68,13 @@ func resolve(fsys fs.FS, name string) (string, error) {
 		pending = append(strings.Split(filepath.ToSlash(target), "/"), pending...)
 	}
 	return resolved, nil
+}
+
+// Upwards yields dir and each folder above it, ending with ".".
+func Upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(dir) && dir != "." && dir != "/" {
+			dir = path.Dir(dir)
+		}
+	}
 }

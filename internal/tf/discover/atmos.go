@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -56,7 +57,7 @@ func (r *repository) atmosProjectOf(dir string) (project atmosProject, isCompone
 	if len(r.atmos) == 0 {
 		return atmosProject{}, false
 	}
-	for above := range upwards(dir) {
+	for above := range treefs.Upwards(dir) {
 		if project, found := r.atmos[above]; found {
 			_, isComponent = relative(project.components, dir)
 			return project, isComponent

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -22,7 +23,7 @@ type engineChooser struct {
 func newEngineChooser(r *repository) *engineChooser {
 	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, versioned: map[string]versionFiles{}}
 	for _, f := range r.folders {
-		for above := range upwards(f.path) {
+		for above := range treefs.Upwards(f.path) {
 			switch f.lockEngine {
 			case provider.OpenTofu:
 				c.tofuMajority[above]++
@@ -82,7 +83,7 @@ func (c *engineChooser) bySeedLock(f *folder) provider.Engine {
 
 // byOtherLocks follows the majority of the nearest locks that have one.
 func (c *engineChooser) byOtherLocks(f *folder) provider.Engine {
-	for above := range upwards(f.path) {
+	for above := range treefs.Upwards(f.path) {
 		if majority := c.tofuMajority[above]; majority > 0 {
 			return provider.OpenTofu
 		} else if majority < 0 {

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"io/fs"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -145,15 +144,6 @@ func (r *repository) content(name string) []byte {
 	}
 	src, _ := syntax.ReadFile(r.files, resolved)
 	return src
-}
-
-// upwards yields dir and each folder above it, ending with ".".
-func upwards(dir string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(dir) && dir != "." && dir != "/" {
-			dir = path.Dir(dir)
-		}
-	}
 }
 
 // relative is dir's path from base, and whether it lies there. For base itself it is empty.

@@ -72,7 +72,7 @@ func (s scope) base(dir string, names []string) (base string, found bool) {
 			base, found = candidate, true
 		}
 	}
-	for above := range upwards(dir) {
+	for above := range treefs.Upwards(dir) {
 		if s.literal[above] {
 			consider(above)
 		}
@@ -111,7 +111,7 @@ func (r *repository) selectFolders(request Request) error {
 			selected++
 		}
 		if len(f.configs) > 0 {
-			for above := range upwards(f.path) {
+			for above := range treefs.Upwards(f.path) {
 				configured[above]++
 			}
 		}

@@ -3,6 +3,7 @@ package discover
 import (
 	"path"
 
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 )
@@ -47,7 +48,7 @@ func (r *repository) relateUnit(f *folder) {
 			r.recordUse(f, []string{parent.path}, func(used *folder) *string { return &used.includedBy })
 		}
 	}
-	for above := range upwards(f.path) {
+	for above := range treefs.Upwards(f.path) {
 		if parent := r.byPath[above]; parent != nil && parent != f {
 			parent.hasUnitsBelow = true
 		}

@@ -63,7 +63,7 @@ func (r *repository) byTerraspace(f *folder) classification {
 		}
 		return isRoot("is a Terraspace stack")
 	}
-	for above := range upwards(f.path) {
+	for above := range treefs.Upwards(f.path) {
 		switch project, found := r.terraspace[above]; {
 		case found && f.path == project.shared():
 			return notRoot("is copied into each Terraspace stack")

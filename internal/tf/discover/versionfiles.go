@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -15,7 +16,7 @@ type versionFiles struct {
 
 // byVersionFiles goes by the nearest folder whose files name an engine.
 func (c *engineChooser) byVersionFiles(f *folder) provider.Engine {
-	for above := range upwards(f.path) {
+	for above := range treefs.Upwards(f.path) {
 		found, isKnown := c.versioned[above]
 		if !isKnown {
 			found = c.readVersionFiles(above)

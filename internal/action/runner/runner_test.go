@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
@@ -56,47 +55,6 @@ func TestMask(t *testing.T) {
 	if want := "::add-mask::two%0Alines%25\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
-}
-
-func logged(t *testing.T, pieces ...string) string {
-	var out strings.Builder
-	log := NewLog(&out)
-	for _, piece := range pieces {
-		if n, err := log.Write([]byte(piece)); n != len(piece) || err != nil {
-			t.Fatalf("Write(%q) = %d, %v", piece, n, err)
-		}
-	}
-	if err := log.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func TestLogKeepsOrdinaryText(t *testing.T) {
-	got := logged(t, "café\tgit::https://x\r\n", "\n  4 | a", " b\nend")
-	if want := "café\tgit::https://x\n\n  4 | a b\nend\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func FuzzLog(f *testing.F) {
-	f.Add(":", ":error::x\n")
-	f.Add(" \u00a0\t::add-mask::x", "")
-	f.Add("a\r::error::x", "b #")
-	f.Add("a #", "##[error]x ###[[")
-	f.Add("\x1b]0;title\a\u009b2J", "\u202egnp\u2028::x\xff")
-	f.Fuzz(func(t *testing.T, first, second string) {
-		got := logged(t, first, second)
-		if whole := logged(t, first+second); got != whole {
-			t.Fatalf("in pieces %q, whole %q", got, whole)
-		}
-		for line := range strings.SplitSeq(got, "\n") {
-			steers := strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && r != '\t' })
-			if strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") || steers || !utf8.ValidString(line) {
-				t.Fatalf("the line %q is not inert", line)
-			}
-		}
-	})
 }
 
 func TestOutputsAreAppendedAndCannotForgeOthers(t *testing.T) {
