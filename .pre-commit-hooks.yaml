@@ -10,7 +10,7 @@
 
 - id: lock-guard-fix
   name: lock-guard fix
-  description: Mends the provider locks of the roots that load the changed files.
+  description: Repairs the provider locks of the roots that load the changed files.
   entry: lock-guard fix
   language: golang
   files: *files

@@ -16,7 +16,7 @@ RUN apk add --no-cache ca-certificates git
 # There is no USER: the runner's mounts need root. Files keep the checkout's owner all the same.
 FROM runtime
 LABEL org.opencontainers.image.title="lock-guard" \
-      org.opencontainers.image.description="Checks and mends Terraform and OpenTofu provider locks" \
+      org.opencontainers.image.description="Checks and repairs Terraform and OpenTofu provider locks" \
       org.opencontainers.image.licenses="MIT"
 COPY LICENSE /usr/share/licenses/lock-guard/LICENSE
 COPY --from=build /lock-guard /usr/local/bin/lock-guard

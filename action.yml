@@ -1,5 +1,5 @@
 name: lock-guard
-description: Check and mend Terraform and OpenTofu provider locks for every platform, without running either.
+description: Check and repair Terraform and OpenTofu provider locks for every platform, without running either.
 branding:
   icon: lock
   color: purple

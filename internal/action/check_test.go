@@ -184,3 +184,9 @@ func TestATokenThatTheRepositoryQuotesIsNotPublished(t *testing.T) {
 		t.Errorf("a token was published:\n%s", published)
 	}
 }
+
+func TestTheRunnersDebugLoggingTurnsOnTheLog(t *testing.T) {
+	j := newWorld(t, nil).onBranch("push", "main")
+	j.Env["RUNNER_DEBUG"] = "1"
+	contains(t, j.run(nil).exits(0).log, "msg=discover roots=1", "msg=http method=GET")
+}

@@ -39,14 +39,14 @@ func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 }
 
 func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
-	return module.NewLoader(module.Config{Files: files, Fetcher: fetcher, Env: v.session.config.Env, Withheld: v.secret})
+	return module.NewLoader(module.Config{Files: files, Fetcher: fetcher, Env: v.session.config.Env, Secret: v.secret})
 }
 
 // secretVariables names the TF_VAR_ variables that could be secrets.
 func secretVariables(env map[string]string, listed []string) map[string]bool {
 	variables := maps.Clone(env)
 	maps.DeleteFunc(variables, func(name, _ string) bool { return !strings.HasPrefix(name, "TF_VAR_") })
-	public, secret := eval.Names(variables, listed), map[string]bool{}
+	public, secret := eval.PublicVariables(variables, listed), map[string]bool{}
 	for name := range variables {
 		secret[name] = !public[name]
 	}

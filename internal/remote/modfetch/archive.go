@@ -64,7 +64,7 @@ func (f *Fetcher) downloadArchive(ctx context.Context, h httpOrigin) (found cont
 		if err != nil {
 			return fmt.Errorf("cannot unpack it as %s: %w", h.format, err)
 		}
-		found, err = distil(treefs.New(index))
+		found, err = readContents(treefs.New(index))
 		return err
 	})
 	return found, err

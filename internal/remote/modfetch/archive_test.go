@@ -179,7 +179,7 @@ func FuzzArchive(f *testing.F) {
 		if err != nil {
 			return
 		}
-		kept, _ := distil(treefs.New(index))
+		kept, _ := readContents(treefs.New(index))
 		for name := range kept.Files {
 			if !treefs.IsTreePath(name) {
 				t.Errorf("kept %q", name)

@@ -44,14 +44,14 @@ type contents struct {
 	Folders []string
 	// Links maps each link that leads to a folder of the package to its target.
 	Links map[string]string
-	// Gaps says, by folder, why a submodule could not be fetched.
-	Gaps map[string]string
+	// MissingSubmodules says, by folder, why a submodule could not be fetched.
+	MissingSubmodules map[string]string `json:"Gaps"`
 	// Subdir is the folder that a registry or a redirection points to.
 	Subdir string
 }
 
-// distil reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
-func distil(files fs.FS) (contents, error) {
+// readContents reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
+func readContents(files fs.FS) (contents, error) {
 	kept := contents{Files: map[string][]byte{}, Links: map[string]string{}}
 	entries, size := 0, 0
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -120,7 +120,7 @@ func newBundle(c contents) *bundle {
 	for _, name := range c.Folders {
 		index.Add(name, treefs.FolderItem(nil))
 	}
-	for name, cause := range c.Gaps {
+	for name, cause := range c.MissingSubmodules {
 		index.Add(name, treefs.FolderItem(errors.New("it is in a git submodule that was not fetched: "+cause)))
 	}
 	for name, target := range c.Links {
@@ -185,7 +185,7 @@ func (f *Fetcher) immutable(key string, download func() (contents, error)) (*bun
 func (f *Fetcher) remembered(key string, immutable bool, download func() (contents, error)) (*bundle, error) {
 	return f.packages.Get(key, func() (*bundle, error) {
 		if immutable || f.config.Offline {
-			if c, ok := cache.Get[contents](f.config.Cache, contentsKind, key); ok && (f.config.Offline || len(c.Gaps) == 0) {
+			if c, ok := cache.Get[contents](f.config.Cache, contentsKind, key); ok && (f.config.Offline || len(c.MissingSubmodules) == 0) {
 				return newBundle(c), nil
 			}
 		}

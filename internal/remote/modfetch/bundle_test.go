@@ -63,7 +63,7 @@ func TestWhatIsKeptOfAPackageGivesTheSameTree(t *testing.T) {
 		"unread at large.tf in p: the file was not read: it is larger than the limit of 16 MiB",
 		"unread at outside.tf in p: the file was not read: it links to a place outside its package",
 	}
-	kept, err := distil(whole)
+	kept, err := readContents(whole)
 	if err != nil {
 		t.Fatal(err)
 	}

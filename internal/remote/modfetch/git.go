@@ -35,7 +35,7 @@ func (f *Fetcher) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) 
 	}
 	// A short id, once it has been found, always names the same commit.
 	if shortCommit.MatchString(g.ref) {
-		if c, ok := cache.Get[contents](f.config.Cache, contentsKind, g.key()); ok && len(c.Gaps) == 0 {
+		if c, ok := cache.Get[contents](f.config.Cache, contentsKind, g.key()); ok && len(c.MissingSubmodules) == 0 {
 			return newBundle(c), nil
 		}
 	}

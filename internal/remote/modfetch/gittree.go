@@ -28,11 +28,11 @@ func (f *Fetcher) readCommit(ctx context.Context, store *git.Store, g gitOrigin,
 	if err := reader.add(ctx, ".", g, id); err != nil {
 		return contents{}, err
 	}
-	found, err := distil(treefs.New(reader.index))
+	found, err := readContents(treefs.New(reader.index))
 	if ctx.Err() != nil {
 		return contents{}, context.Cause(ctx)
 	}
-	found.Gaps = reader.unfetched
+	found.MissingSubmodules = reader.unfetched
 	return found, err
 }
 

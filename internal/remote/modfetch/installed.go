@@ -63,7 +63,7 @@ func (f *Fetcher) readInstalled(dir string) (contents, error) {
 	if err != nil {
 		return contents{}, err
 	}
-	return distil(files)
+	return readContents(files)
 }
 
 // readManifest returns nothing for a manifest that is absent or damaged.

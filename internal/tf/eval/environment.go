@@ -17,13 +17,13 @@ var (
 		`)$`)
 )
 
-// Names returns the environment variables that an expression may see, because
+// PublicVariables returns the environment variables that an expression may see, because
 // they plainly hold no secret: the value is a version, a switch, a stage or a
 // region, or is a path made of the names of files and folders in listed.
 //
 // An untrusted pull request can leak any value that an expression sees through a
 // message or a module's address, if need be one bit at a time.
-func Names(env map[string]string, listed []string) map[string]bool {
+func PublicVariables(env map[string]string, listed []string) map[string]bool {
 	public, paths := map[string]bool{}, map[string][]string{}
 	known := map[string]bool{}
 	for name, value := range env {

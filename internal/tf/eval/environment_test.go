@@ -20,7 +20,7 @@ func TestOnlyPlainlyHarmlessValuesArePublic(t *testing.T) {
 		{"TF_VAR_from", "/modules", false},
 		{"PIN", "48151623", false},
 	} {
-		if got := Names(map[string]string{tc.name: tc.value}, listed)[tc.name]; got != tc.public {
+		if got := PublicVariables(map[string]string{tc.name: tc.value}, listed)[tc.name]; got != tc.public {
 			t.Errorf("%s=%s: public is %v", tc.name, tc.value, got)
 		}
 	}

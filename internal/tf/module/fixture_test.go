@@ -105,7 +105,7 @@ func (c treeCase) tree(t *testing.T, trimmed bool) module.Tree {
 	if c.root.Engine == "" {
 		c.root.Engine = provider.Terraform
 	}
-	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: served, Env: c.env, Withheld: c.withheld}).Tree(t.Context(), c.root)
+	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: served, Env: c.env, Secret: c.withheld}).Tree(t.Context(), c.root)
 }
 
 func (f files) trimmed() files {

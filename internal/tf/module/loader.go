@@ -21,9 +21,9 @@ type Config struct {
 	Fetcher Fetcher
 	// Env is the environment, of which the TF_VAR_ variables count.
 	Env map[string]string
-	// Withheld names the variables of the environment that are set, but could be
+	// Secret names the variables of the environment that are set, but could be
 	// secrets. What depends on one is unread, so its value reaches no host or message.
-	Withheld map[string]bool
+	Secret map[string]bool
 }
 
 // Loader reads modules, each only once. It is safe for concurrent use, and

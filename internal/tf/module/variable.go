@@ -72,7 +72,7 @@ func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 			return in.evaluateLazily(assigned), true
 		}
 	}
-	if w.loader.config.Withheld["TF_VAR_"+name] {
+	if w.loader.config.Secret["TF_VAR_"+name] {
 		return unknown(unknownReason{
 			cause: fmt.Sprintf("the value of TF_VAR_%s is not used, as it could be a secret", name),
 			hint:  "if it is not a secret, put it in terraform.tfvars or in a default",

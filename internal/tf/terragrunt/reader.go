@@ -43,7 +43,7 @@ type Reader struct {
 func NewReader(files fs.FS, listed []string, env map[string]string) *Reader {
 	return &Reader{
 		files: files, listed: listed, env: env,
-		public: sync.OnceValue(func() map[string]bool { return eval.Names(env, listed) }),
+		public: sync.OnceValue(func() map[string]bool { return eval.PublicVariables(env, listed) }),
 		pure:   sync.OnceValue(func() *hcl.EvalContext { return &hcl.EvalContext{Functions: eval.Functions()} }),
 	}
 }

@@ -135,7 +135,7 @@ func TestErrorsNameTheFileAndQuoteNothing(t *testing.T) {
 func TestHelper(t *testing.T) {
 	const program = ".terraform.d/plugins/terraform-credentials-vault"
 	for name, c := range map[string]struct {
-		programs     text
+		programs       text
 		token, wantErr string
 	}{
 		"arguments":  {programs: text{program: `echo "{\"token\": \"$* $REALM\"}"`}, token: "--flag get my-registry.example.test realm"},
