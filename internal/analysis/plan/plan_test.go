@@ -38,8 +38,8 @@ func written(p plan.Plan) string {
 	return strings.Join(entries, " ")
 }
 
-func full(name, version string) string {
-	return fmt.Sprintf("%s[h1:%s/darwin h1:%[2]s/linux zh:%[2]s]", name, version)
+func full(version string) string {
+	return fmt.Sprintf("widget[h1:%s/darwin h1:%[1]s/linux zh:%[1]s]", version)
 }
 
 func TestWhatFixWrites(t *testing.T) {
@@ -55,13 +55,13 @@ func TestWhatFixWrites(t *testing.T) {
 		want     string
 	}{
 		"a complete lock is not touched":  {st.Prod("~> 1.0", old), none{}, plan.Planner{}, ""},
-		"a missing platform":              {st.Prod("~> 1.0", short), none{}, plan.Planner{}, full("widget", "1.0.0")},
-		"missing checksums":               {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin", "linux")), none{}, plan.Planner{}, full("widget", "1.0.0")},
-		"a missing lock":                  {st.Prod("~> 1.0"), none{}, plan.Planner{}, full("widget", "1.1.0")},
-		"a version that does not fit":     {st.Prod("~> 2.0", old), none{}, plan.Planner{}, full("widget", "2.0.0")},
-		"an upgrade":                      {st.Prod("~> 1.0", old), none{Upgrade: true}, plan.Planner{}, full("widget", "1.1.0")},
+		"a missing platform":              {st.Prod("~> 1.0", short), none{}, plan.Planner{}, full("1.0.0")},
+		"missing checksums":               {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin", "linux")), none{}, plan.Planner{}, full("1.0.0")},
+		"a missing lock":                  {st.Prod("~> 1.0"), none{}, plan.Planner{}, full("1.1.0")},
+		"a version that does not fit":     {st.Prod("~> 2.0", old), none{}, plan.Planner{}, full("2.0.0")},
+		"an upgrade":                      {st.Prod("~> 1.0", old), none{Upgrade: true}, plan.Planner{}, full("1.1.0")},
 		"an unused entry stays":           {unused, none{}, plan.Planner{}, ""},
-		"an unused entry is pruned":       {unused, none{}, plan.Planner{Prune: true}, full("widget", "1.0.0")},
+		"an unused entry is pruned":       {unused, none{}, plan.Planner{Prune: true}, full("1.0.0")},
 		"no pruning on partial knowledge": {unused.WithUnreadModule(), none{}, plan.Planner{Prune: true}, ""},
 		"no lock on partial knowledge":    {st.Prod("~> 1.0").WithUnreadModule(), none{}, plan.Planner{}, ""},
 		"no lock that lacks an entry":     {two, down("package 2.0.0 linux"), plan.Planner{}, ""},
@@ -73,16 +73,16 @@ func TestWhatFixWrites(t *testing.T) {
 		"no platform that is silenced":    {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin")), none{}, off(rules.MissingPlatform), "widget[h1:1.0.0/darwin zh:1.0.0]"},
 		"no move that is silenced":        {st.Prod("~> 2.0", old), none{}, off(rules.VersionMismatch), ""},
 		"no lock that is silenced":        {st.Prod("~> 1.0"), none{}, off(rules.MissingLock), ""},
-		"a merge conflict":                {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), none{}, plan.Planner{}, full("widget", "1.1.0")},
+		"a merge conflict":                {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), none{}, plan.Planner{}, full("1.1.0")},
 		"no half of a merge conflict":     {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), down("package 1.1.0 darwin"), plan.Planner{}, ""},
 		"no conflict that is silenced":    {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), none{}, off(rules.InvalidLock), ""},
-		"no hash of a conflict's loser":   {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "zh:1.0.0"))), none{}, plan.Planner{}, full("widget", "1.1.0")},
+		"no hash of a conflict's loser":   {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "zh:1.0.0"))), none{}, plan.Planner{}, full("1.1.0")},
 		"reported hashes, as tofu writes": {
 			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}}, plan.Planner{},
 			"widget[h1:1.0.0/darwin h1:1.0.0/linux h1:1.0.0/windows zh:1.0.0]",
 		},
 		"no reported hash under verify download": {
-			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}, Verify: survey.VerifyDownload}, plan.Planner{}, full("widget", "1.0.0"),
+			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}, Verify: survey.VerifyDownload}, plan.Planner{}, full("1.0.0"),
 		},
 	} {
 		if got := written(c.planner.Make(st.Resolve(t, st.Read(t, c.files), c.resolver))); got != c.want {
