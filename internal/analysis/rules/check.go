@@ -40,10 +40,7 @@ func check(rules []Rule, facts survey.Facts, policy Policy, whole bool) []Findin
 		}
 	}
 	for _, group := range facts.Locks {
-		subjects := subjectsOf(group, facts.Registry)
-		for _, rule := range rules {
-			add(rule, rule.checkGroup(group, subjects))
-		}
+		checkGroup(rules, group, facts.Registry, add)
 	}
 	for _, rule := range rules {
 		if rule.all != nil {
@@ -53,28 +50,39 @@ func check(rules []Rule, facts survey.Facts, policy Policy, whole bool) []Findin
 	return joinByCause(findings)
 }
 
-func (r Rule) checkGroup(group survey.LockGroup, subjects []subject) (findings []Finding) {
-	switch {
-	case r.lock != nil:
-		return r.lock(group)
-	case r.provider != nil:
-		for _, s := range subjects {
-			findings = append(findings, r.provider(s)...)
-		}
-	case r.root != nil:
-		for _, root := range group.Roots {
-			findings = append(findings, r.root(root)...)
-		}
-	case r.need != nil:
-		for _, root := range group.Roots {
-			for _, need := range root.Needs() {
-				if root.Tree.Complete() && !isUnsatisfiable(group, need.Address) {
-					findings = append(findings, r.need(root, need)...)
+func checkGroup(rules []Rule, group survey.LockGroup, registry survey.RegistryFacts, add func(Rule, []Finding)) {
+	subjects, needs := subjectsOf(group, registry), obtainableNeeds(group)
+	for _, rule := range rules {
+		switch {
+		case rule.lock != nil:
+			add(rule, rule.lock(group))
+		case rule.provider != nil:
+			for _, s := range subjects {
+				add(rule, rule.provider(s))
+			}
+		case rule.root != nil:
+			for _, root := range group.Roots {
+				add(rule, rule.root(root))
+			}
+		case rule.need != nil:
+			for i, root := range group.Roots {
+				for _, need := range needs[i] {
+					add(rule, rule.need(root, need))
 				}
 			}
 		}
 	}
-	return findings
+}
+
+// obtainableNeeds lists for each root what it needs and can get. A root that was not read completely has none.
+func obtainableNeeds(group survey.LockGroup) [][]survey.Need {
+	needs := make([][]survey.Need, len(group.Roots))
+	for i, root := range group.Roots {
+		if root.Tree.Complete() {
+			needs[i] = slices.DeleteFunc(root.Needs(), func(need survey.Need) bool { return isUnsatisfiable(group, need.Address) })
+		}
+	}
+	return needs
 }
 
 // joinByCause makes one finding of those that differ only in their roots.

@@ -12,7 +12,7 @@ var UnusedIgnore = Rule{
 // unusedIgnore must run after every other rule. Only a run over the whole repository in
 // which every registry answered can tell that an ignore block matches nothing.
 func unusedIgnore(r run) []Finding {
-	if !r.whole || !r.AllAnswered() {
+	if len(r.filter.Ignores) == 0 || !r.whole || !r.AllAnswered() {
 		return nil
 	}
 	var findings []Finding
