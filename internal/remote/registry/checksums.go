@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 	"sync"
@@ -26,6 +27,8 @@ type checksumsKey struct {
 // checksums is a verified SHA256SUMS.
 type checksums struct {
 	trust provider.Trust
+	// signer is the fingerprint of the primary key that verified. It is empty if there is no key.
+	signer string
 	// all has a zh for each line, and byFile that of the first line for each name.
 	all    []provider.Hash
 	byFile map[string]provider.Hash
@@ -64,26 +67,27 @@ func (m *metadata) fetchChecksums(ctx context.Context) (*checksums, error) {
 	if signatureErr != nil {
 		return nil, signatureErr
 	}
-	trust, verified := verifySignature(document, signature, m.keys)
-	if !verified {
+	trust, signer := verifySignature(document, signature, m.keys)
+	if trust == "" {
 		return nil, errorf(provider.Untrusted, m.service.name(), "the checksums of %s bear no good signature by any of its keys", m.id)
 	}
 	sums, valid := parseChecksums(document)
 	if !valid {
 		return nil, errorf(provider.Untrusted, m.service.name(), "the checksums of %s are not a SHA256SUMS file", m.id)
 	}
-	sums.trust = trust
+	sums.trust, sums.signer = trust, signer
 	return sums, nil
 }
 
-func verifySignature(document, signature []byte, armoredKeys []string) (trust provider.Trust, verified bool) {
+// verifySignature returns the zero Trust if no key verifies.
+func verifySignature(document, signature []byte, armoredKeys []string) (trust provider.Trust, fingerprint string) {
 	if len(armoredKeys) == 0 {
-		return provider.Keyless, true
+		return provider.Keyless, ""
 	}
 	// The keys are a stranger's, and the library assumes self-signatures that they may lack.
 	defer func() {
 		if recover() != nil {
-			trust, verified = "", false
+			trust, fingerprint = "", ""
 		}
 	}()
 	for _, armor := range armoredKeys {
@@ -93,15 +97,15 @@ func verifySignature(document, signature []byte, armoredKeys []string) (trust pr
 		}
 		signer, err := openpgp.CheckDetachedSignature(ring, bytes.NewReader(document), bytes.NewReader(signature), nil)
 		if err == nil {
-			return provider.Signed, true
+			return provider.Signed, fmt.Sprintf("%X", signer.PrimaryKey.Fingerprint)
 		}
 		// The library looks at dates only once the signature itself has held. It
 		// also calls a signature expired when this machine's clock is behind.
 		if signer != nil && (errors.Is(err, pgperrors.ErrKeyExpired) || errors.Is(err, pgperrors.ErrSignatureExpired)) {
-			trust, verified = provider.SignedByExpiredKey, true
+			trust, fingerprint = provider.SignedByExpiredKey, fmt.Sprintf("%X", signer.PrimaryKey.Fingerprint)
 		}
 	}
-	return trust, verified
+	return trust, fingerprint
 }
 
 func parseChecksums(document []byte) (sums *checksums, valid bool) {

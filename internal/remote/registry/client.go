@@ -46,8 +46,10 @@ type Client struct {
 	remote  bool
 	offline bool
 
-	versions       memo.Calls[provider.Address, []provider.Listing]
-	knownVersions  memo.Calls[provider.Address, []provider.Listing]
+	versions      memo.Calls[provider.Address, []provider.Listing]
+	knownVersions memo.Calls[provider.Address, []provider.Listing]
+	// listedWarnings holds the []string of each provider whose versions this run has listed.
+	listedWarnings sync.Map
 	cachedReleases memo.Calls[provider.ReleaseID, *releaseRecord]
 	freshReleases  memo.Calls[provider.ReleaseID, *releaseRecord]
 	// renewed holds the releases for which FreshRelease has replaced the cache's answer.
@@ -88,7 +90,7 @@ func New(config Config) (*Client, error) {
 	downloads := newDownloads(config)
 	switch {
 	case config.Mirror == "":
-		c.source = &origin{hosts: hosts, downloads: downloads, cache: config.Cache, env: config.Env, list: c.Versions, renew: c.fetchRelease}
+		c.source = &origin{hosts: hosts, downloads: downloads, cache: config.Cache, env: config.Env, list: c.Versions, renew: c.fetchRelease, warned: c.keepWarnings}
 	case isURL(config.Mirror):
 		c.source, err = newNetworkMirror(config, hosts, downloads)
 	default:
@@ -147,7 +149,7 @@ func (c *Client) Release(ctx context.Context, id provider.ReleaseID) (provider.R
 	if err != nil {
 		return provider.Release{}, err
 	}
-	return c.source.present(id, record)
+	return c.present(ctx, id, record)
 }
 
 // FreshRelease gives a release as it is published now, and renews the cache.
@@ -158,7 +160,7 @@ func (c *Client) FreshRelease(ctx context.Context, id provider.ReleaseID) (provi
 		return provider.Release{}, err
 	}
 	c.renewed.Store(id, true)
-	return c.source.present(id, record)
+	return c.present(ctx, id, record)
 }
 
 // Package gives the hashes of one platform's package. The h1 is computed, never merely reported.

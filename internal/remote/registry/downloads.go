@@ -11,6 +11,7 @@ import (
 
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/remote/registry/ziphash"
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -55,6 +56,8 @@ func packageError(err error, host string, key packageKey) error {
 	switch {
 	case err == nil, errors.As(err, new(*provider.Error)), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
+	case errors.Is(err, mirror.ErrEmpty):
+		return errorf(provider.Untrusted, host, "the package of %s is refused: %v", key, err)
 	case errors.As(err, &malformed):
 		return errorf(provider.Untrusted, host, "the package of %s is refused: %s", key, malformed.Reason)
 	}

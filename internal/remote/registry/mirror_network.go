@@ -37,7 +37,7 @@ type mirrorDocument struct {
 	base *url.URL
 }
 
-func isURL(mirror string) bool { return strings.Contains(mirror, "://") }
+func isURL(name string) bool { return strings.Contains(name, "://") }
 
 func newNetworkMirror(config Config, hosts *hosts, downloads *downloads) (*networkMirror, error) {
 	base, err := url.Parse(config.Mirror)
@@ -82,8 +82,8 @@ func (m *networkMirror) versions(ctx context.Context, address provider.Address) 
 	return parseListings(records), nil
 }
 
-func notMirrored(mirror string, address provider.Address) error {
-	hostErr := errorf(provider.NotFound, mirror, "it has no provider %s", address)
+func notMirrored(name string, address provider.Address) error {
+	hostErr := errorf(provider.NotFound, name, "it has no provider %s", address)
 	hostErr.Hint = "add it to the mirror"
 	return hostErr
 }

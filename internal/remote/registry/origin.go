@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/org/lock-guard/internal/memo"
@@ -18,6 +19,8 @@ type origin struct {
 	// list and renew are the client's, so that their work is shared with its other callers.
 	list  func(context.Context, provider.Address) ([]provider.Listing, error)
 	renew func(context.Context, provider.ReleaseID) (*releaseRecord, error)
+	// warned is given the warnings of each list of versions.
+	warned func(provider.Address, []string)
 
 	metadata  memo.Calls[metadataKey, *metadata]
 	checksums memo.Calls[checksumsKey, *checksums]
@@ -42,6 +45,7 @@ func (o *origin) versions(ctx context.Context, address provider.Address) ([]prov
 		return nil, err
 	}
 	var document struct {
+		Warnings json.RawMessage
 		Versions []struct {
 			Version   string
 			Platforms []struct{ OS, Arch string }
@@ -53,6 +57,7 @@ func (o *origin) versions(ctx context.Context, address provider.Address) ([]prov
 	if document.Versions == nil {
 		return nil, s.malformed()
 	}
+	o.warned(address, parseWarnings(document.Warnings))
 	records := make([]listingRecord, len(document.Versions))
 	for i, version := range document.Versions {
 		records[i].Version = version.Version
@@ -136,7 +141,7 @@ func (o *origin) compute(ctx context.Context, key packageKey) (provider.Hash, er
 	defer o.downloads.slots.Release(1)
 	m, err := o.getMetadata(ctx, key.id, key.platform)
 	if err != nil {
-		return "", ifNotFound(err, unpublished(s.name(), key))
+		return "", ifNotFound(err, errorf(provider.Unreachable, s.name(), "it answered 404 for %s, which the release's checksums list", key))
 	}
 	signed := key.packageRecord().ZH
 	if m.shasum != signed {

@@ -12,6 +12,8 @@ import (
 const (
 	// versionsKind holds []listingRecord, by scope and address.
 	versionsKind cache.Kind = "versions-1"
+	// warningsKind holds the []string of warnings in the last list of versions, by scope and address.
+	warningsKind cache.Kind = "warnings-1"
 	// releaseKind holds a releaseRecord, by scope, address and version.
 	releaseKind cache.Kind = "release-1"
 	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.
@@ -60,6 +62,7 @@ func parsePlatforms(names []string) []provider.Platform {
 // link, since a link may be signed.
 type releaseRecord struct {
 	Trust     provider.Trust  `json:"trust"`
+	Signers   []string        `json:"signers,omitempty"`
 	Checksums []provider.Hash `json:"checksums,omitempty"`
 	// Packages has the name of every published platform.
 	Packages map[string]packageRecord `json:"packages"`
@@ -77,7 +80,7 @@ type packageRecord struct {
 
 // release returns the record's release, with the packages that describe gives.
 func (r *releaseRecord) release(id provider.ReleaseID, describe func(packageKey) provider.Package) provider.Release {
-	release := provider.Release{ID: id, Trust: r.Trust, Checksums: slices.Clone(r.Checksums), Packages: map[provider.Platform]provider.Package{}}
+	release := provider.Release{ID: id, Trust: r.Trust, Signers: r.Signers, Checksums: slices.Clone(r.Checksums), Packages: map[provider.Platform]provider.Package{}}
 	for name := range r.Packages {
 		system, arch, _ := strings.Cut(name, "_")
 		platform := provider.Platform{OS: system, Arch: arch}

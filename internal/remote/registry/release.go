@@ -42,10 +42,15 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 	for _, platform := range candidates {
 		zh := named[platform]
 		if zh == "" || !slices.Contains(listed, platform) {
-			if zh, err = o.askFor(ctx, id, platform, record); isKind(err, provider.NotFound) {
-				continue
-			} else if err != nil {
+			asked, err := o.askFor(ctx, id, platform, record)
+			switch {
+			case err == nil:
+				zh = asked
+			case !isKind(err, provider.NotFound):
 				return nil, err
+			case len(listed) > 0, zh == "":
+				// A 404 means "not published" only if the list of versions or the checksums agree.
+				continue
 			}
 		}
 		entry := packageRecord{ZH: zh}
@@ -123,6 +128,9 @@ func (o *origin) askFor(ctx context.Context, id provider.ReleaseID, platform pro
 
 func (r *releaseRecord) add(sums *checksums) {
 	r.Trust = r.Trust.Weaker(sums.trust)
+	if sums.signer != "" && !slices.Contains(r.Signers, sums.signer) {
+		r.Signers = slices.Sorted(slices.Values(append(r.Signers, sums.signer)))
+	}
 	r.Checksums = append(r.Checksums, sums.all...)
 	slices.Sort(r.Checksums)
 	r.Checksums = slices.Compact(r.Checksums)

@@ -12,13 +12,14 @@ import (
 
 // keys are made when first used.
 type keys struct {
-	current, expired func() *signingKey
+	current, other, expired func() *signingKey
 }
 
 func newKeys() keys {
 	const year = 365 * 24 * time.Hour
 	return keys{
 		current: sync.OnceValue(func() *signingKey { return newSigningKey(time.Hour, 0) }),
+		other:   sync.OnceValue(func() *signingKey { return newSigningKey(time.Hour, 0) }),
 		expired: sync.OnceValue(func() *signingKey { return newSigningKey(2*year, year) }),
 	}
 }

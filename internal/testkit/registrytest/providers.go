@@ -27,7 +27,9 @@ func keyOf(r *http.Request) releaseKey {
 
 func (s *Server) serveVersions(w http.ResponseWriter, r *http.Request) {
 	var versions []object
+	var warnings []string
 	for _, release := range s.listed(keyOf(r)) {
+		warnings = append(warnings, release.Warnings...)
 		version := object{"version": release.Version, "protocols": release.Protocols}
 		if !release.NoPlatformList {
 			platforms := []object{}
@@ -43,7 +45,7 @@ func (s *Server) serveVersions(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	writeJSON(w, object{"versions": versions})
+	writeJSON(w, object{"versions": versions, "warnings": warnings})
 }
 
 func (s *Server) serveMetadata(w http.ResponseWriter, r *http.Request) {

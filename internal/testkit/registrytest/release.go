@@ -43,6 +43,10 @@ type Release struct {
 	Unserved []string
 	// RelativeLinks makes the links relative, and valid only with SignedQuery.
 	RelativeLinks bool
+	// Warnings are given with the provider's list of versions.
+	Warnings []string
+	// OtherKey signs the release with a second key.
+	OtherKey bool
 	// Protocols defaults to 5.0.
 	Protocols []string
 	Flaw      Flaw
@@ -93,6 +97,16 @@ func (s *Server) Publish(release Release) *Published {
 		s.mu.Unlock()
 	}
 	return published
+}
+
+// Withdraw removes a release that Publish added.
+func (s *Server) Withdraw(source, version string) {
+	hosts, parts := splitHost(source, 2)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, host := range hosts {
+		delete(s.releases, releaseKey{host, parts[0], parts[1], version})
+	}
 }
 
 // PublishAny gives these versions to every provider that has no release of its
@@ -167,6 +181,9 @@ func (s *Server) build(release Release, namespace, name string) *Published {
 	}
 	slices.Sort(p.checksums)
 	p.key = s.keys.current()
+	if release.OtherKey {
+		p.key = s.keys.other()
+	}
 	if release.Flaw == ExpiredKey {
 		p.key = s.keys.expired()
 	}

@@ -25,6 +25,14 @@ func (r *repository) classify(f *folder) classification {
 	return byContent(f)
 }
 
+// staysRoot reports whether a former root is kept one although its files now say otherwise.
+// Without this, deleting a lock or a backend would end the checks of a folder that is still applied.
+func (f *folder) staysRoot(wasCertain bool) bool {
+	demoted := !f.classification.root || f.classification.probable && wasCertain
+	becameModule := !f.summary.Backend && (f.calledBy != "" || f.sourceOf != "")
+	return demoted && f.policy.Root == nil && (len(f.configs) > 0 || f.isUnit()) && !becameModule
+}
+
 func byPolicy(f *folder) classification {
 	switch {
 	case f.policy.Root == nil:

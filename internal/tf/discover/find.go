@@ -31,6 +31,9 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 	repo.relate()
 	for _, f := range repo.folders {
 		f.classification = repo.classify(f)
+		if certain, wasRoot := request.FormerRoots[f.path]; wasRoot && f.staysRoot(certain) {
+			f.classification = classification{root: true, probable: !certain, reason: "was a root before this change"}
+		}
 	}
 	repo.markDeadPins()
 	return repo.layout(), nil

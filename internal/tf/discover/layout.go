@@ -24,6 +24,8 @@ type Request struct {
 	GlobBase string
 	// Policy gives what the user has decided for a folder. It may be nil.
 	Policy func(dir string) Policy
+	// FormerRoots holds the folders that were roots at the base of a change: true for a certain one, false for a probable one.
+	FormerRoots map[string]bool
 	// Env is the environment that wrapper expressions may see.
 	Env map[string]string
 }
@@ -41,6 +43,17 @@ type Layout struct {
 	Roots []Root
 	// Others are the folders that hold configuration or a lock but are not roots.
 	Others []Folder
+}
+
+// Dirs returns the paths of all folders, the roots first.
+func (l Layout) Dirs() (dirs []string) {
+	for _, root := range l.Roots {
+		dirs = append(dirs, root.Path)
+	}
+	for _, folder := range l.Others {
+		dirs = append(dirs, folder.Path)
+	}
+	return dirs
 }
 
 // Kind is the tool that lays a root out.

@@ -92,8 +92,8 @@ func (p Pattern) namesFiles() bool {
 	})
 }
 
-// fixedPart is the folder before the pattern's first wildcard.
-func (p Pattern) fixedPart() string {
+// FixedPart is the folder before the pattern's first wildcard.
+func (p Pattern) FixedPart() string {
 	wildcard := strings.IndexAny(p.text, "*?[{")
 	if wildcard < 0 {
 		return p.text

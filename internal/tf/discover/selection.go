@@ -78,7 +78,7 @@ func (s scope) base(dir string, names []string) (base string, found bool) {
 		}
 		for _, pattern := range s.patterns {
 			if pattern.matchPath(above) || above == dir && pattern.namesFiles() && pattern.matchFile(dir, names) {
-				consider(pattern.fixedPart())
+				consider(pattern.FixedPart())
 			}
 		}
 	}

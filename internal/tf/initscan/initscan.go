@@ -39,7 +39,7 @@ func IsWorkflow(name string) bool {
 func WritableInits(files fs.FS, paths []string) []Init {
 	var inits []Init
 	for _, name := range paths {
-		if !IsWorkflow(name) {
+		if !IsWorkflow(name) && !IsAtlantisConfig(name) {
 			continue
 		}
 		resolved, err := treefs.Resolve(files, name)

@@ -46,6 +46,9 @@ func scan(name string, src []byte) []Init {
 		d.steps(d.get(job, "steps"), d.withEnv(env, job))
 	}
 	d.steps(d.get(d.get(root, "runs"), "steps"), env)
+	if IsAtlantisConfig(name) {
+		d.atlantisUpgrades(root)
+	}
 	slices.SortStableFunc(d.inits, func(a, b Init) int { return a.Pos.Compare(b.Pos) })
 	return slices.CompactFunc(d.inits, func(a, b Init) bool { return a == b })
 }
@@ -56,23 +59,28 @@ func (d *document) steps(steps *yaml.Node, job environment) {
 		if run == nil || run.Kind != yaml.ScalarNode || !isShell(d.get(step, "shell")) {
 			continue
 		}
-		if d.scripts[run]++; d.scripts[run] > maxScriptUses {
-			continue
-		}
-		calls, exported := readScript(run.Value, d.withEnv(job, step))
-		maps.Copy(job, exported)
-		if len(calls) == 0 {
-			continue
-		}
-		lines := d.wordLines(run)
-		for _, call := range calls {
-			line := run.Line
-			if call.ordinal < len(lines) {
-				line = lines[call.ordinal]
-			}
-			d.inits = append(d.inits, Init{Pos: syntax.Pos{File: d.name, Line: line}, Command: call.command, Upgrade: call.upgrade})
-		}
+		maps.Copy(job, d.script(run, d.withEnv(job, step)))
 	}
+}
+
+// script records the writable inits of a script, and returns the variables that it exports.
+func (d *document) script(run *yaml.Node, env environment) environment {
+	if d.scripts[run]++; d.scripts[run] > maxScriptUses {
+		return nil
+	}
+	calls, exported := readScript(run.Value, env)
+	if len(calls) == 0 {
+		return exported
+	}
+	lines := d.wordLines(run)
+	for _, call := range calls {
+		line := run.Line
+		if call.ordinal < len(lines) {
+			line = lines[call.ordinal]
+		}
+		d.inits = append(d.inits, Init{Pos: syntax.Pos{File: d.name, Line: line}, Command: call.command, Upgrade: call.upgrade})
+	}
+	return exported
 }
 
 // wordLines gives the file's line for each "init" in a script. Counting words

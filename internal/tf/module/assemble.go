@@ -94,6 +94,7 @@ func (w *walk) locateSource(ctx context.Context) (location, *moduleProblem) {
 		return location{}, new(unknownUntilRun(request.position, request.what))
 	}
 	found := w.fetch(ctx, source.Remote)
+	w.source = []Remote{request.remote(found)}
 	if found.err != nil {
 		return location{}, new(request.fetchProblem(found.err))
 	}

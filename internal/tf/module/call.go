@@ -78,6 +78,7 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 		}
 	} else {
 		found := w.fetch(ctx, p.source)
+		w.remotes = append(w.remotes, p.remote(found))
 		if found.err != nil {
 			return nil, new(p.fetchProblem(found.err))
 		}

@@ -105,6 +105,9 @@ func (in *instance) pos(at position) syntax.Pos {
 
 func (in *instance) report(problems ...moduleProblem) {
 	for _, f := range problems {
+		if f.forbidden {
+			continue
+		}
 		problem := syntax.Problem{Pos: in.pos(f.position), Message: f.message, Hint: f.hint, Blocker: f.blocker}
 		if f.position.pkg != "" {
 			problem.Message = "at " + f.position.String() + ": " + f.message

@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/tf/eval"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -19,6 +20,10 @@ type Config struct {
 	Files fs.FS
 	// Fetcher may be nil; remote modules are then unread.
 	Fetcher Fetcher
+	// Identify parses a remote source. If it is nil, trees list no Remotes.
+	Identify func(RemoteSource, provider.Engine) Origin
+	// Forbids reports whether a root may not use a package, which is then not fetched. It may be nil.
+	Forbids func(rootDir string, origin Origin) bool
 	// Env is the environment, of which the TF_VAR_ variables count.
 	Env map[string]string
 	// Secret names the variables of the environment that are set, but could be
@@ -49,6 +54,7 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 	w.run(ctx, built)
 	tree := Tree{
 		Requirements: w.requirements,
+		Remotes:      slices.DeleteFunc(slices.Concat(w.source, w.remotes), func(r Remote) bool { return r.Host == "" }),
 		Problems:     sortedProblems(slices.Concat(root.Problems, w.problems)),
 		Unread:       sortedProblems(slices.Concat(root.Unread, w.unread)),
 		Reads:        slices.Sorted(maps.Keys(w.reads)),

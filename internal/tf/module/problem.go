@@ -28,6 +28,8 @@ type moduleProblem struct {
 	hint     string
 	unread   bool
 	blocker  string
+	// forbidden marks the call of a forbidden package, which Tree.Remotes reports instead.
+	forbidden bool
 }
 
 func invalid(at position, format string, args ...any) moduleProblem {

@@ -15,6 +15,7 @@ const parallelFetches = 16
 // fetched is the answer for one remote source.
 type fetched struct {
 	location
+	origin  Origin
 	version string
 	err     error
 }
@@ -37,24 +38,45 @@ func (w *walk) prefetch(ctx context.Context, calls []pendingCall) {
 	_ = group.Wait() // Each error is kept with its source.
 }
 
+var errForbidden = errors.New("its source is forbidden")
+
 func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
-	return w.fetched.Get(source, func() fetched {
-		fetcher := w.loader.config.Fetcher
-		if fetcher == nil {
-			return fetched{err: &FetchError{Cause: "it is remote, and remote modules are not being fetched"}}
+	return w.fetched.Get(source, func() (found fetched) {
+		config := w.loader.config
+		var origin Origin
+		if config.Identify != nil {
+			origin = config.Identify(source, w.root.Engine)
 		}
-		pkg, err := fetcher.Fetch(ctx, FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir})
-		if err != nil {
-			return fetched{err: err}
+		forbidden := func() bool { return origin.Host != "" && config.Forbids != nil && config.Forbids(w.root.Dir, origin) }
+		if !forbidden() {
+			found = w.download(ctx, source)
+			origin.Version = cmp.Or(found.version, origin.Version)
 		}
-		id := cmp.Or(pkg.ID, shownSource(source.Text))
-		in := w.loader.packages.Get(id, func() *sourceTree { return &sourceTree{id: id, files: pkg.Files} })
-		found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
-		if found.err != nil {
-			return fetched{err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "fix what follows // in the source"}}
+		// The version that a registry selects for a range may be forbidden too.
+		if forbidden() {
+			found = fetched{err: errForbidden}
 		}
-		return fetched{location: location{in, found.path}, version: pkg.Version}
+		found.origin = origin
+		return found
 	})
+}
+
+func (w *walk) download(ctx context.Context, source RemoteSource) fetched {
+	fetcher := w.loader.config.Fetcher
+	if fetcher == nil {
+		return fetched{err: &FetchError{Cause: "it is remote, and remote modules are not being fetched"}}
+	}
+	pkg, err := fetcher.Fetch(ctx, FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir})
+	if err != nil {
+		return fetched{err: err}
+	}
+	id := cmp.Or(pkg.ID, shownSource(source.Text))
+	in := w.loader.packages.Get(id, func() *sourceTree { return &sourceTree{id: id, files: pkg.Files} })
+	found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
+	if found.err != nil {
+		return fetched{err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "fix what follows // in the source"}}
+	}
+	return fetched{location: location{in, found.path}, version: pkg.Version}
 }
 
 func (p pendingCall) fetchProblem(err error) moduleProblem {
@@ -67,6 +89,7 @@ func (p pendingCall) fetchProblem(err error) moduleProblem {
 		state = "cannot be installed"
 	}
 	f := moduleProblem{position: p.position, message: fmt.Sprintf("%s (%s) %s: %s", p.what, p.shown, state, fetchErr.Cause), hint: fetchErr.Hint, unread: !fetchErr.Invalid}
+	f.forbidden = errors.Is(err, errForbidden)
 	if fetchErr.Blocked {
 		f.blocker = fetchErr.Cause
 	}

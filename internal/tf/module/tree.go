@@ -1,6 +1,8 @@
 package module
 
 import (
+	"slices"
+
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -12,6 +14,8 @@ type Tree struct {
 	// Requirements come with the root module's first, in a stable order. The
 	// built-in provider is left out.
 	Requirements []Requirement
+	// Remotes are the calls of remote packages, the nearest first.
+	Remotes []Remote
 	// Problems are what the engine would refuse.
 	Problems []syntax.Problem
 	// Unread is what could not be read, though the engine may well read it.
@@ -28,7 +32,9 @@ type Tree struct {
 }
 
 // Complete reports whether every requirement of the root is known.
-func (t Tree) Complete() bool { return len(t.Problems) == 0 && len(t.Unread) == 0 }
+func (t Tree) Complete() bool {
+	return len(t.Problems) == 0 && len(t.Unread) == 0 && !slices.ContainsFunc(t.Remotes, func(r Remote) bool { return r.Forbidden })
+}
 
 // Requirement is one module's need of one provider. A module has one for each
 // declaration and each versioned provider block, and one for the first use of

@@ -36,6 +36,8 @@ type walk struct {
 	sourceMissing bool
 	reads         map[string]bool
 	fetched       memo.Map[RemoteSource, fetched]
+	// source holds the remote package that a wrapper builds the root from, if there is one.
+	source []Remote
 
 	budget         eval.Budget
 	referenceDepth int
@@ -56,6 +58,7 @@ type pass struct {
 	// that keyVariables has grown. If both hold, two calls may have been wrongly merged.
 	reused, newKeyVariable bool
 
+	remotes          []Remote
 	requirements     []Requirement
 	listed           map[requirementKey]bool
 	problems, unread []syntax.Problem

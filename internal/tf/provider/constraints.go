@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -67,6 +68,22 @@ func (c Constraints) Allows(v Version) bool {
 // It tells which terms of a pool are the ones that turn a version away.
 func (c Constraints) Admits(v Version) bool {
 	return versions.MeetingConstraintsExact(c.terms).Has(v.parsed)
+}
+
+// Includes reports whether c admits every version that other admits. Both are unions of ranges
+// between their terms' versions, so those versions and their neighbours decide it.
+func (c Constraints) Includes(other Constraints) bool {
+	probes := []versions.Version{{Patch: 1}, {Major: math.MaxUint32}}
+	for _, term := range slices.Concat(c.terms, other.terms) {
+		major, minor, patch := term.Boundary.Major.Num, term.Boundary.Minor.Num, term.Boundary.Patch.Num
+		probes = append(probes,
+			versions.Version{Major: major, Minor: minor, Patch: patch, Prerelease: versions.VersionExtra(term.Boundary.Prerelease)},
+			versions.Version{Major: major, Minor: minor, Patch: patch + 1},
+			versions.Version{Major: major, Minor: minor + 1}, versions.Version{Major: major + 1})
+	}
+	return !slices.ContainsFunc(probes, func(probe versions.Version) bool {
+		return other.Admits(Version{probe, true}) && !c.Admits(Version{probe, true})
+	})
 }
 
 // Newest returns the highest of the candidates that c allows.

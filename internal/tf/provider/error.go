@@ -11,6 +11,8 @@ const (
 	Refused
 	// NotCached: the run is offline and the cache has no answer.
 	NotCached
+	// NotMirrored: only a package that the mirror lacks could verify a hash.
+	NotMirrored
 	// NotFound: the host answered that it has no such provider, version or module.
 	NotFound
 	// Unpublished: the release exists, but not for the platform asked for.

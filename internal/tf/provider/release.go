@@ -73,6 +73,9 @@ const (
 // trustLevels runs from the strongest to the weakest.
 var trustLevels = []Trust{Signed, SignedByExpiredKey, Keyless, FromMirror}
 
+// IsSigned reports whether a key signed the checksums.
+func (t Trust) IsSigned() bool { return t == Signed || t == SignedByExpiredKey }
+
 // Weaker returns the weaker of two levels. The zero Trust counts as the strongest.
 func (t Trust) Weaker(other Trust) Trust {
 	if slices.Index(trustLevels, other) > slices.Index(trustLevels, t) {
@@ -96,6 +99,11 @@ func (t *Trust) UnmarshalJSON(text []byte) error {
 type Release struct {
 	ID    ReleaseID
 	Trust Trust
+	// Signers are the fingerprints of the primary keys that signed the checksums, sorted.
+	// They are unknown, and so empty, for a release that the first release of lock-guard cached.
+	Signers []string
+	// Warnings are the registry's own on the provider, such as that it is archived.
+	Warnings []string
 	// Checksums has a zh for every line of SHA256SUMS, the manifest's too, sorted.
 	Checksums []Hash
 	// Packages has a key for every published platform, and no other.

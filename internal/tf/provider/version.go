@@ -56,6 +56,27 @@ func (v Version) Major() uint64 { return v.parsed.Major }
 // Minor returns the second number.
 func (v Version) Minor() uint64 { return v.parsed.Minor }
 
+// Step is how far apart two versions are.
+type Step string
+
+// The steps, from the smallest.
+const (
+	PatchStep Step = "patch"
+	MinorStep Step = "minor"
+	MajorStep Step = "major"
+)
+
+// StepTo returns how far other is from v, in either direction. Below 1.0, a new minor counts as a major.
+func (v Version) StepTo(other Version) Step {
+	switch {
+	case v.Major() != other.Major(), v.Major() == 0 && v.Minor() != other.Minor():
+		return MajorStep
+	case v.Minor() != other.Minor():
+		return MinorStep
+	}
+	return PatchStep
+}
+
 // IsPrerelease reports whether v has a prerelease part.
 func (v Version) IsPrerelease() bool { return v.parsed.Prerelease != "" }
 

@@ -1,0 +1,54 @@
+package modfetch
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Identify returns the package that a source names, or the zero Origin if it names none. It asks no host.
+func Identify(remote module.RemoteSource, engine provider.Engine) module.Origin {
+	c, err := parseCall(remote, engine)
+	if err != nil {
+		return module.Origin{}
+	}
+	switch o := c.origin.(type) {
+	case registryOrigin:
+		origin := module.Origin{Host: o.Host.ForDisplay(), Path: o.ForRegistryProtocol(), Registry: true, Version: remote.Version}
+		if c.versions.exact != nil {
+			origin.Version = c.versions.exact.String()
+		}
+		return origin
+	case gitOrigin:
+		origin := originOfURL(o.url, "file")
+		if o.sshHost != "" {
+			origin = originOfURL("ssh://"+o.sshHost+"/"+o.sshPath, "ssh")
+		}
+		origin.Path, origin.Version = strings.TrimSuffix(origin.Path, ".git"), o.ref
+		return origin
+	case httpOrigin:
+		return originOfURL(o.url.String(), "http")
+	case unsupportedOrigin:
+		return originOfURL(o.address, o.kind)
+	}
+	return module.Origin{}
+}
+
+// originOfURL gives an address that has no host its kind in the host's place.
+func originOfURL(address, kind string) module.Origin {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return module.Origin{Host: kind}
+	}
+	query := parsed.Query()
+	return module.Origin{
+		Host: cmp.Or(strings.TrimSuffix(strings.ToLower(parsed.Host), ":443"), kind),
+		// Clients and servers resolve "..", so a pattern must be matched against the result.
+		Path:    strings.TrimPrefix(path.Clean("/"+parsed.Path), "/"),
+		Version: cmp.Or(query.Get("ref"), query.Get("version"), query.Get("tag")),
+	}
+}

@@ -1,0 +1,47 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// parseWarnings keeps the start of a registry's warnings. They are optional, so another shape is no error.
+func parseWarnings(list json.RawMessage) []string {
+	const maxWarnings, maxBytes = 5, 500
+	var texts []string
+	_ = json.Unmarshal(list, &texts)
+	warnings := []string{}
+	for _, text := range texts {
+		if text = strings.Join(strings.Fields(text), " "); text != "" && len(warnings) < maxWarnings {
+			warnings = append(warnings, safetext.Truncate(text, maxBytes))
+		}
+	}
+	return warnings
+}
+
+func (c *Client) keepWarnings(address provider.Address, warnings []string) {
+	c.listedWarnings.Store(address, warnings)
+	cache.Put(c.cache, warningsKind, c.cacheKey(address, ""), warnings)
+}
+
+// present returns a record's release, with the warnings of its provider's latest list of versions.
+// A cache that is older than the warnings learns them from one such list, if the registry answers.
+func (c *Client) present(ctx context.Context, id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
+	release, err := c.source.present(id, record)
+	if err != nil || release.Trust == provider.FromMirror {
+		return release, err
+	}
+	var cached bool
+	if release.Warnings, cached = cache.Get[[]string](c.cache, warningsKind, c.cacheKey(id.Address, "")); !cached {
+		_, _ = c.Versions(ctx, id.Address)
+	}
+	if listed, found := c.listedWarnings.Load(id.Address); found {
+		release.Warnings = listed.([]string)
+	}
+	return release, nil
+}

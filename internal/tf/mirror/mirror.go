@@ -1,0 +1,103 @@
+// Package mirror reads a folder of provider packages in the layout of a filesystem mirror,
+// which a root's terraform.d/plugins has too.
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/dirhash"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Package is one zip or unpacked package.
+type Package struct {
+	Version  provider.Version
+	Platform provider.Platform
+	Path     string
+	Unpacked bool
+}
+
+// Dir returns the folder of a provider in the mirror whose top is top.
+func Dir(top string, address provider.Address) string {
+	return path.Join(top, address.Host.String(), address.Namespace, address.Type)
+}
+
+// Scan lists the packages of a provider in the mirror whose top is top. A platform may have both a zip and an unpacked package.
+func Scan(files fs.FS, top string, address provider.Address) (packages []Package, err error) {
+	add := func(versionName, platformName, name string, unpacked bool) {
+		version, versionErr := provider.ParseVersion(versionName)
+		if platform, err := provider.ParsePlatform(platformName); err == nil && versionErr == nil {
+			packages = append(packages, Package{version, platform, name, unpacked})
+		}
+	}
+	dir := Dir(top, address)
+	entries, err := fs.ReadDir(files, dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if IsFolder(files, name) {
+			builds, buildsErr := fs.ReadDir(files, name)
+			err = errors.Join(err, buildsErr)
+			for _, build := range builds {
+				if unpacked := path.Join(name, build.Name()); IsFolder(files, unpacked) {
+					add(entry.Name(), build.Name(), unpacked, true)
+				}
+			}
+			continue
+		}
+		rest, named := strings.CutPrefix(strings.ToLower(entry.Name()), "terraform-provider-"+address.Type+"_")
+		if rest, isZip := strings.CutSuffix(rest, ".zip"); named && isZip {
+			version, platform, _ := strings.Cut(rest, "_")
+			add(version, platform, name, false)
+		}
+	}
+	return packages, err
+}
+
+// IsFolder reports whether name is a folder, or a link to one.
+func IsFolder(files fs.FS, name string) bool {
+	info, err := fs.Stat(files, name)
+	return err == nil && info.IsDir()
+}
+
+// ErrEmpty is returned for an unpacked package that holds no file.
+var ErrEmpty = errors.New("it holds no file")
+
+// HashUnpacked returns the h1 of the package in dir.
+func HashUnpacked(ctx context.Context, files fs.FS, dir string) (provider.Hash, error) {
+	var names []string
+	err := fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, strings.TrimPrefix(name, dir+"/"))
+		}
+		return err
+	})
+	if err != nil || len(names) == 0 {
+		return "", cmp.Or(err, ErrEmpty)
+	}
+	h1, err := dirhash.Hash1(names, func(name string) (io.ReadCloser, error) {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return Open(files, path.Join(dir, name))
+	})
+	return provider.Hash(h1), err
+}
+
+// Open refuses devices and pipes, whose reading may never end.
+func Open(files fs.FS, name string) (fs.File, error) {
+	if info, err := fs.Stat(files, name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	return files.Open(name)
+}
