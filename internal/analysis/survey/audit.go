@@ -3,6 +3,7 @@ package survey
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -20,6 +21,8 @@ type HashAudit struct {
 	// MustMatchAll says that the entry cannot be trusted until each Unmatched hash is matched with a platform,
 	// and that packages are left to download for that.
 	MustMatchAll bool
+	// Unverified are all the hashes that are not known to be of the release.
+	Unverified []provider.Hash
 	// MissingChecksums are the signed checksums that the entry lacks.
 	MissingChecksums []provider.Hash
 	// Contradicted are the wanted platforms whose package on a mirror contradicts the entry's checksums.
@@ -40,10 +43,12 @@ type lockedHashes struct {
 	hashes     []provider.Hash
 	wanted     []provider.Platform
 	conflicted bool
+	// added are those of the hashes that a change adds. Each must be matched, at every level of verification.
+	added []provider.Hash
 }
 
 func lockedHashesOf(group LockGroup, c Selection) lockedHashes {
-	return lockedHashes{hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted}
+	return lockedHashes{hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted, added: c.addedHashes()}
 }
 
 func (c lockedHashes) holds(hash provider.Hash) bool {
@@ -51,9 +56,11 @@ func (c lockedHashes) holds(hash provider.Hash) bool {
 	return found
 }
 
+func (c lockedHashes) adds(hash provider.Hash) bool { return slices.Contains(c.added, hash) }
+
 // Audit compares the hashes of a selection's entry with its release.
 func (facts RegistryFacts) Audit(group LockGroup, c Selection) HashAudit {
-	return facts.Releases[c.Release()].audit(lockedHashesOf(group, c), facts.Verify)
+	return facts.ReleaseOf(c).audit(lockedHashesOf(group, c), facts.Verify)
 }
 
 func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
@@ -73,7 +80,7 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 	}
 	accounted := make([]provider.Hash, 0, len(r.Packages))
 	for platform, pkg := range r.Packages {
-		believed := pkg.Source != provider.Reported || verify != VerifyAll
+		believed := pkg.Source != provider.Reported || verify == VerifyReported || verify == VerifyDownload && !c.adds(pkg.H1)
 		switch {
 		case slices.Contains(s.Covered, platform):
 			accounted = append(accounted, pkg.H1)
@@ -91,8 +98,14 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 	switch {
 	case r.Trust == provider.FromMirror:
 		s.Contradicted = r.contradicted(c, s.Missing)
+		s.Unverified = slices.Concat(s.Unmatched, r.unmatchedChecksums(c))
+		untried := slices.ContainsFunc(r.Platforms(), func(p provider.Platform) bool { return r.Packages[p].H1 == "" })
+		s.MustMatchAll = untried && slices.ContainsFunc(s.Unverified, c.adds)
 	case r.Known():
 		r.auditAgainstChecksums(c, verify, &s)
+		s.Unverified = lockfile.SortedHashes(s.Unmatched, s.Unknown)
+	default:
+		s.Unverified = c.hashes
 	}
 	return s
 }
@@ -104,7 +117,7 @@ func (r Release) auditAgainstChecksums(c lockedHashes, verify Verify, s *HashAud
 		}
 	}
 	for _, hash := range c.hashes {
-		if hash.IsZH() && !slices.Contains(r.Checksums, hash) {
+		if (hash.IsZH() || !hash.IsH1() && c.adds(hash)) && !slices.Contains(r.Checksums, hash) {
 			s.Unknown = append(s.Unknown, hash)
 		}
 	}
@@ -128,19 +141,33 @@ func (r Release) auditAgainstChecksums(c lockedHashes, verify Verify, s *HashAud
 	// If no locked hash is known to be of this release, the package may have been swapped, and adding our
 	// hashes would hide that.
 	hasTrueHash := len(s.Covered)+len(s.Extra) > 0 || len(s.MissingChecksums) < len(r.Checksums)
-	s.MustMatchAll = verify == VerifyAll || c.conflicted || !hasTrueHash || len(s.Unmatched) > open
+	s.MustMatchAll = verify == VerifyAll || c.conflicted || !hasTrueHash || len(s.Unmatched) > open || slices.ContainsFunc(s.Unmatched, c.adds)
 }
 
 // contradicted returns those of the platforms whose zip is not among the entry's
 // checksums. A lock made from a mirror may keep checksums for only some of its
 // platforms, so that counts only while a checksum is left that no zip matches.
 func (r Release) contradicted(c lockedHashes, platforms []provider.Platform) []provider.Platform {
-	unmatched := slices.DeleteFunc(slices.Clone(c.hashes), func(hash provider.Hash) bool { return !hash.IsZH() })
-	for _, pkg := range r.Packages {
-		unmatched = slices.DeleteFunc(unmatched, func(hash provider.Hash) bool { return hash == pkg.ZH })
-	}
+	unmatched := r.checksumsOfNoZip(c)
 	return slices.DeleteFunc(slices.Clone(platforms), func(platform provider.Platform) bool {
 		zip := r.Packages[platform].ZH
 		return zip == "" || c.holds(zip) || len(unmatched) == 0
 	})
+}
+
+func (r Release) checksumsOfNoZip(c lockedHashes) []provider.Hash {
+	unmatched := slices.DeleteFunc(slices.Clone(c.hashes), func(hash provider.Hash) bool { return !hash.IsZH() })
+	for _, pkg := range r.Packages {
+		unmatched = slices.DeleteFunc(unmatched, func(hash provider.Hash) bool { return hash == pkg.ZH })
+	}
+	return unmatched
+}
+
+// unmatchedChecksums returns the checksums that a mirror cannot confirm. One alone is taken
+// for that of the release's manifest, which no mirror holds and no engine installs.
+func (r Release) unmatchedChecksums(c lockedHashes) []provider.Hash {
+	if unmatched := r.checksumsOfNoZip(c); len(unmatched) > 1 {
+		return unmatched
+	}
+	return nil
 }

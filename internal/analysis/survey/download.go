@@ -12,13 +12,13 @@ import (
 // releaseQuery gathers what all locks need to know about one release.
 type releaseQuery struct {
 	entries []lockedHashes
-	// fresh says that a new entry will be made, for which a cached answer will not do.
+	// fresh says that a cached answer will not do while the registry answers: the release may have been withdrawn.
 	fresh bool
 }
 
 func (d *releaseQuery) add(c lockedHashes) {
 	same := func(other lockedHashes) bool {
-		return c.conflicted == other.conflicted && slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted)
+		return c.conflicted == other.conflicted && slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted) && slices.Equal(c.added, other.added)
 	}
 	if !slices.ContainsFunc(d.entries, same) {
 		d.entries = append(d.entries, c)
@@ -29,12 +29,16 @@ func (d *releaseQuery) add(c lockedHashes) {
 func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts RegistryFacts) {
 	queries := map[provider.ReleaseID]*releaseQuery{}
 	eachSelection(groups, func(group LockGroup, c *Selection) {
-		if c.Origin == Undecided || !group.Lock.Exists && !group.CanCreateLock() {
+		local := group.localHashes(*c)
+		if c.Origin == Undecided || c.Local != nil || !group.Lock.Exists && !group.CanCreateLock() && len(local.hashes) == 0 {
 			return
 		}
 		d := cmp.Or(queries[c.Release()], &releaseQuery{})
 		queries[c.Release()] = d
-		d.fresh = d.fresh || !c.HasHashes()
+		d.fresh = d.fresh || !c.HasHashes() || c.isNew() || r.Verify == VerifyAll && !r.Mirrored
+		if len(local.hashes) > 0 {
+			d.add(local)
+		}
 		if c.HasHashes() || !r.SkipNewHashes {
 			d.add(lockedHashesOf(group, *c))
 		}
@@ -44,14 +48,9 @@ func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts Regi
 	}))
 }
 
-// CanCreateLock reports whether a lock may be made for the group where it has none.
-func (s LockGroup) CanCreateLock() bool {
-	return s.Complete() && !slices.ContainsFunc(s.Roots, func(r Root) bool { return r.Probable || r.KeptOut() || !r.WantsLock() })
-}
-
 func (r Resolver) inspect(ctx context.Context, id provider.ReleaseID, d releaseQuery) Release {
-	registry, err := r.Registry.Release(ctx, id)
-	release := newRelease(registry, asProviderError(ctx, id.Address, err))
+	found, err := r.Registry.Release(ctx, id)
+	release := newRelease(found, asProviderError(ctx, id.Address, err))
 	if !release.Known() {
 		return release
 	}
@@ -66,6 +65,8 @@ func (r Resolver) inspect(ctx context.Context, id provider.ReleaseID, d releaseQ
 	renewed, err := r.Registry.FreshRelease(ctx, id)
 	if hostErr := asProviderError(ctx, id.Address, err); hostErr == nil || hostErr.Kind == provider.Untrusted || hostErr.Kind == provider.NotFound {
 		release = newRelease(renewed, hostErr)
+	} else if hostErr.Kind != provider.NotCached {
+		release.RefreshErr = hostErr
 	}
 	if release.Known() {
 		r.download(ctx, &release, d.entries)
@@ -73,16 +74,21 @@ func (r Resolver) inspect(ctx context.Context, id provider.ReleaseID, d releaseQ
 	return release
 }
 
-func newRelease(registry provider.Release, hostErr *provider.Error) Release {
+func newRelease(found provider.Release, hostErr *provider.Error) Release {
 	if hostErr != nil {
 		return Release{Err: hostErr}
 	}
-	registry.Packages = maps.Clone(registry.Packages)
-	return Release{Release: registry, PackageErrors: map[provider.Platform]*provider.Error{}}
+	found.Packages = maps.Clone(found.Packages)
+	return Release{Release: found, PackageErrors: map[provider.Platform]*provider.Error{}}
 }
 
 // download computes hashes in rounds, until every entry is decided or nothing is left to try.
 func (r Resolver) download(ctx context.Context, release *Release, entries []lockedHashes) {
+	for platform, pkg := range r.Learnt[release.ID].Packages {
+		if own, published := release.Packages[platform]; published && pkg.Source > own.Source && (own.ZH == "" || own.ZH == pkg.ZH) {
+			release.Packages[platform] = pkg
+		}
+	}
 	type outcome struct {
 		pkg     provider.Package
 		hostErr *provider.Error
@@ -90,7 +96,7 @@ func (r Resolver) download(ctx context.Context, release *Release, entries []lock
 	for {
 		next := map[provider.Platform]bool{}
 		for _, c := range entries {
-			for _, platform := range release.nextDownloads(c, r.Verify) {
+			for _, platform := range release.nextDownloads(c, r.Verify, r.Comparing) {
 				next[platform] = true
 			}
 		}
@@ -120,9 +126,9 @@ func (r *Release) record(platform provider.Platform, pkg provider.Package, hostE
 
 // nextDownloads returns the fewest platforms that could decide an entry: the wanted ones first, then one
 // for each hash that must be matched.
-func (r Release) nextDownloads(c lockedHashes, verify Verify) []provider.Platform {
+func (r Release) nextDownloads(c lockedHashes, verify Verify, comparing bool) []provider.Platform {
 	audit := r.audit(c, verify)
-	if len(audit.Unknown) > 0 && !c.conflicted {
+	if len(audit.Unknown) > 0 && !c.conflicted && !comparing {
 		return nil
 	}
 	tried := func(platform provider.Platform) bool {
@@ -137,7 +143,7 @@ func (r Release) nextDownloads(c lockedHashes, verify Verify) []provider.Platfor
 	}
 	untried := slices.DeleteFunc(r.Platforms(), tried)
 	slices.SortStableFunc(untried, func(a, b provider.Platform) int { return cmp.Compare(r.unlikeliness(c, a), r.unlikeliness(c, b)) })
-	return untried[:min(len(untried), len(audit.Unmatched))]
+	return untried[:min(len(untried), max(1, len(audit.Unmatched)))]
 }
 
 // unlikeliness ranks a platform by how unlikely it is to have an unmatched hash.

@@ -61,6 +61,10 @@ func (l Lock) At(line int) syntax.Pos { return syntax.Pos{File: l.Path, Line: li
 type Root struct {
 	discover.Root
 	Tree module.Tree
+	// LocalPackages are those in the root's terraform.d/plugins, of the providers that it may need.
+	LocalPackages []LocalPackage
+	// PluginPaths are the link-free paths through which those were sought.
+	PluginPaths []string
 	// Ignored is the git rule that matches the root's lock, if any.
 	Ignored *IgnoreRule
 	// UsesSeed says that the root has no lock of its own, and that its wrapper supplies one that fits.
@@ -88,6 +92,14 @@ func (r Root) WantsLock() bool {
 // Complete reports whether the group has roots, and all that they require is known.
 func (g LockGroup) Complete() bool {
 	return len(g.Roots) > 0 && !slices.ContainsFunc(g.Roots, func(r Root) bool { return !r.Tree.Complete() })
+}
+
+// LockInEffect returns the lock that the engine is given: the group's own, or else its wrapper's.
+func (g LockGroup) LockInEffect() Lock {
+	if slices.ContainsFunc(g.Roots, func(r Root) bool { return r.UsesSeed }) && !g.Lock.Exists {
+		return g.seed
+	}
+	return g.Lock
 }
 
 // KnowsAllNeeds reports whether a provider that is not among Needs is certainly not needed.
@@ -123,4 +135,9 @@ func (g LockGroup) WithTrees(treeOf func(Root) module.Tree) LockGroup {
 	}
 	g.Needs = needsOf(g.Roots...)
 	return g
+}
+
+// CanCreateLock reports whether a lock may be made for the group where it has none.
+func (g LockGroup) CanCreateLock() bool {
+	return g.Complete() && !slices.ContainsFunc(g.Roots, func(r Root) bool { return r.Probable || r.KeptOut() || !r.WantsLock() })
 }

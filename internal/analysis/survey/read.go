@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -34,6 +35,8 @@ type Reader struct {
 	// Trees is nil if only the locks are to be read.
 	Trees     Trees
 	Platforms func(dir string) []provider.Platform
+	// HashZip returns the h1 of a zipped package. If it is nil, local packages are listed but not hashed.
+	HashZip func(context.Context, io.Reader) (provider.Hash, error)
 	// Ignored holds, by its path, the ignore rule of each lock that has one.
 	Ignored map[string]IgnoreRule
 
@@ -77,6 +80,7 @@ func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 	root := Root{Root: found, Tree: module.Tree{Unread: []syntax.Problem{{Message: "only its lock was read"}}}}
 	if r.Trees != nil {
 		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
+		r.readLocalPackages(ctx, &root, group.Lock)
 	}
 	if rule, ignored := r.Ignored[LockPath(found.Path)]; ignored {
 		root.Ignored = &rule

@@ -14,6 +14,18 @@ type RegistryFacts struct {
 	Verify       Verify
 	// Mirrored says that a mirror stands in for the registries.
 	Mirrored bool
+	// Comparing is that of the Resolver.
+	Comparing bool
+	// Previous holds the releases that a change replaces, as far as their signers matter.
+	Previous map[provider.ReleaseID]Release
+}
+
+// ReleaseOf returns what was learnt of a selected release.
+func (facts RegistryFacts) ReleaseOf(sel Selection) Release {
+	if sel.Local != nil {
+		return *sel.Local
+	}
+	return facts.Releases[sel.Release()]
 }
 
 // VersionList is a provider's list of versions, or why there is none.
@@ -36,6 +48,8 @@ type Release struct {
 	provider.Release
 	// Err is why nothing was learnt.
 	Err *provider.Error
+	// RefreshErr is why the registry could not confirm a release that the cache has.
+	RefreshErr *provider.Error
 	// PackageErrors holds why a platform's hash could not be computed.
 	PackageErrors map[provider.Platform]*provider.Error
 }
@@ -61,11 +75,27 @@ func (facts RegistryFacts) Errors(group LockGroup, sel Selection) []LookupError 
 	if sel.NewestError != nil {
 		errs = append(errs, *sel.NewestError)
 	}
+	release := facts.ReleaseOf(sel)
+	if release.RefreshErr != nil && sel.isNew() {
+		errs = append(errs, LookupError{Release: sel.Release(), Err: release.RefreshErr})
+	}
+	if added := sel.addedHashes(); len(errs) == 0 && len(added) > 0 && release.Trust == provider.FromMirror {
+		if slices.ContainsFunc(facts.Audit(group, sel).Unverified, func(hash provider.Hash) bool { return slices.Contains(added, hash) }) {
+			host := "the mirror"
+			if sel.Local != nil {
+				host = PluginDir
+			}
+			errs = append(errs, LookupError{Release: sel.Release(), Err: &provider.Error{
+				Kind: provider.NotMirrored, Host: host, Cause: "it has no package for some of the added hashes",
+				Hint: "add the other platforms to it, or lock only the platforms that it has",
+			}})
+		}
+	}
 	return errs
 }
 
 func (facts RegistryFacts) releaseErrors(group LockGroup, sel Selection) []LookupError {
-	release := facts.Releases[sel.Release()]
+	release := facts.ReleaseOf(sel)
 	var errs []LookupError
 	fail := func(platform provider.Platform, hostErr *provider.Error) {
 		errs = append(errs, LookupError{Release: sel.Release(), Platform: platform, Err: hostErr})
@@ -85,7 +115,7 @@ func (facts RegistryFacts) releaseErrors(group LockGroup, sel Selection) []Looku
 	audit := facts.Audit(group, sel)
 	for _, platform := range slices.SortedFunc(maps.Keys(release.PackageErrors), provider.Platform.Compare) {
 		hostErr := release.PackageErrors[platform]
-		if hostErr.Kind == provider.Untrusted || audit.MustMatchAll || slices.Contains(audit.Undecided, platform) {
+		if hostErr.Kind == provider.Untrusted || audit.MustMatchAll || slices.Contains(audit.Undecided, platform) || slices.Contains(group.localHashes(sel).wanted, platform) {
 			fail(platform, hostErr)
 		}
 	}
@@ -107,7 +137,7 @@ func (facts RegistryFacts) IsUntrusted(group LockGroup, sel Selection) bool {
 // CanAddHashes reports whether fix may add hashes to the entry: the release is known and verified, and no
 // locked hash is unknown or still has to be matched.
 func (facts RegistryFacts) CanAddHashes(group LockGroup, sel Selection) bool {
-	return !sel.Skipped && facts.Releases[sel.Release()].Known() && !facts.IsUntrusted(group, sel) && !facts.Audit(group, sel).MustMatchAll
+	return !sel.Skipped && facts.ReleaseOf(sel).Known() && !facts.IsUntrusted(group, sel) && !facts.Audit(group, sel).MustMatchAll
 }
 
 // CanCreateEntry reports whether fix may write a new entry: hashes can be added, and the lookup of every

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/verbose"
 )
@@ -37,24 +38,75 @@ type Resolver struct {
 	// Skip reports whether nothing depends on a provider of a lock, so that it need not be looked up. It may be
 	// nil.
 	Skip func(group LockGroup, address provider.Address) bool
+	// Forbids reports whether the policy forbids a release in a lock; with no version, whether it forbids them all. It may be nil.
+	Forbids func(group LockGroup, id provider.ReleaseID) bool
+
+	// Comparing says that the findings are compared with those of the other side of a change.
+	// An unknown hash then does not end the audit of an entry, because it may be old.
+	Comparing bool
+	// Base returns a folder's entry at the base of the change, or a zero one. It is nil without a base.
+	Base func(dir string, address provider.Address) lockfile.Entry
+	// Learnt holds releases that this run has looked up already, so that both sides are audited on the same facts.
+	Learnt map[provider.ReleaseID]Release
 }
 
 // Resolve fills in the Selections of each group, and looks up what is needed to audit them.
 func (r Resolver) Resolve(ctx context.Context, groups []LockGroup) RegistryFacts {
-	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Mirrored: r.Mirrored}
+	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Mirrored: r.Mirrored, Comparing: r.Comparing}
 	end := verbose.Start(ctx, "ask the registries")
 	for i := range groups {
 		groups[i].selectLocked()
 	}
-	eachSelection(groups, func(group LockGroup, sel *Selection) { sel.Skipped = r.Skip != nil && r.Skip(group, sel.Address) })
+	eachSelection(groups, func(group LockGroup, sel *Selection) {
+		sel.Forbidden = r.forbids(group, provider.ReleaseID{Address: sel.Address})
+		sel.Skipped = sel.Forbidden || r.Skip != nil && r.Skip(group, sel.Address)
+	})
 	facts.VersionLists = r.selectFromVersionLists(ctx, groups)
+	eachSelection(groups, r.describe)
+	r.findLocalReleases(ctx, groups)
 	r.inspectAll(ctx, groups, facts)
 	if r.Upgrade && abandonFailedUpgrades(groups, facts) {
+		eachSelection(groups, r.describe)
 		r.inspectAll(ctx, groups, facts)
 	}
 	r.listWhereUnpublished(ctx, groups, facts)
+	facts.Previous = r.previousReleases(ctx, groups, facts)
 	end(slog.Int("releases", len(facts.Releases)))
 	return facts
+}
+
+func (r Resolver) forbids(group LockGroup, id provider.ReleaseID) bool {
+	return r.Forbids != nil && r.Forbids(group, id)
+}
+
+// describe adds to a selection what the policy and the base say of it.
+func (r Resolver) describe(group LockGroup, sel *Selection) {
+	sel.Forbidden = !sel.Version.IsZero() && r.forbids(group, sel.Release())
+	sel.Skipped, sel.Base = sel.Forbidden, nil
+	if r.Base != nil {
+		for _, dir := range group.Dirs {
+			sel.Base = append(sel.Base, r.Base(dir, sel.Address))
+		}
+	}
+}
+
+// previousReleases looks up who signed the releases that the change replaces. It downloads no package.
+func (r Resolver) previousReleases(ctx context.Context, groups []LockGroup, facts RegistryFacts) map[provider.ReleaseID]Release {
+	ids := map[provider.ReleaseID]bool{}
+	eachSelection(groups, func(_ LockGroup, sel *Selection) {
+		if release := facts.ReleaseOf(*sel); release.Known() && release.Trust != provider.FromMirror {
+			for _, id := range sel.Previous() {
+				ids[id] = true
+			}
+		}
+	})
+	return gather(slices.Collect(maps.Keys(ids)), func(id provider.ReleaseID) Release {
+		found, err := r.Registry.Release(ctx, id)
+		if err == nil && found.Trust.IsSigned() && len(found.Signers) == 0 {
+			found, err = r.Registry.FreshRelease(ctx, id)
+		}
+		return newRelease(found, asProviderError(ctx, id.Address, err))
+	})
 }
 
 func eachSelection(groups []LockGroup, visit func(LockGroup, *Selection)) {
@@ -97,11 +149,20 @@ func (r Resolver) selectFromVersionLists(ctx context.Context, groups []LockGroup
 	open := func(group LockGroup, sel Selection) bool {
 		return sel.Needed && (!group.fits(sel) || r.Upgrade && group.Complete())
 	}
-	listed := versionLists(ctx, groups, r.Registry.Versions, open)
+	listed := versionLists(ctx, groups, r.Registry.Versions, func(group LockGroup, sel Selection) bool {
+		return open(group, sel) && len(group.LocalPackages(sel.Address)) == 0
+	})
 	eachSelection(groups, func(group LockGroup, sel *Selection) {
-		if open(group, *sel) {
-			*sel = group.selectNewest(*sel, listed[sel.Address])
+		if !open(group, *sel) {
+			return
 		}
+		list := listed[sel.Address]
+		if local := group.LocalPackages(sel.Address); len(local) > 0 {
+			list = versionsOf(local)
+		}
+		*sel = group.selectNewest(*sel, list, func(v provider.Version) bool {
+			return r.forbids(group, provider.ReleaseID{Address: sel.Address, Version: v})
+		})
 	})
 	return listed
 }
@@ -110,8 +171,8 @@ func (r Resolver) selectFromVersionLists(ctx context.Context, groups []LockGroup
 func (r Resolver) listWhereUnpublished(ctx context.Context, groups []LockGroup, facts RegistryFacts) {
 	maps.Copy(facts.VersionLists, versionLists(ctx, groups, r.Registry.KnownVersions, func(group LockGroup, sel Selection) bool {
 		_, listed := facts.VersionLists[sel.Address]
-		release := facts.Releases[sel.Release()]
-		return !listed && release.Known() && slices.ContainsFunc(group.Platforms, func(platform provider.Platform) bool {
+		release := facts.ReleaseOf(sel)
+		return !listed && sel.Local == nil && release.Known() && slices.ContainsFunc(group.Platforms, func(platform provider.Platform) bool {
 			_, published := release.Packages[platform]
 			return !published
 		})

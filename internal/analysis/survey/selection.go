@@ -41,6 +41,13 @@ type Selection struct {
 	NewestError *LookupError
 	// Skipped says that the release was not looked up, because nothing depends on it.
 	Skipped bool
+	// Forbidden says that the user's policy forbids the release. It is then Skipped too.
+	Forbidden bool
+	// Local is set for a provider that exists only in terraform.d/plugins. It stands in for the release.
+	Local *Release
+	// Base holds, for each folder that uses the lock, the entry that it had at the base of
+	// the change: a zero one if it had none. It is nil without a base.
+	Base []lockfile.Entry
 }
 
 // Release names the chosen release.
@@ -51,6 +58,31 @@ func (sel Selection) Release() provider.ReleaseID {
 // HasHashes reports whether the selection keeps an entry whose hashes were audited.
 func (sel Selection) HasHashes() bool {
 	return !sel.Skipped && (sel.Origin == Locked || sel.Origin == Seeded)
+}
+
+// isNew reports whether the change brings the release into one of the folders.
+func (sel Selection) isNew() bool {
+	return slices.ContainsFunc(sel.Base, func(was lockfile.Entry) bool { return was.Version != sel.Version })
+}
+
+// addedHashes returns the hashes of the entry that the change brings into one of the folders.
+func (sel Selection) addedHashes() (added []provider.Hash) {
+	for _, hash := range sel.Entry.Hashes {
+		if slices.ContainsFunc(sel.Base, func(was lockfile.Entry) bool { return was.Version != sel.Version || !slices.Contains(was.Hashes, hash) }) {
+			added = append(added, hash)
+		}
+	}
+	return added
+}
+
+// Previous returns the other releases of the provider that the folders locked at the base.
+func (sel Selection) Previous() (previous []provider.ReleaseID) {
+	for _, was := range sel.Base {
+		if !was.Version.IsZero() && was.Version != sel.Version && !slices.Contains(previous, was.Release()) {
+			previous = append(previous, was.Release())
+		}
+	}
+	return previous
 }
 
 func (sel *Selection) keep(origin Origin, entry lockfile.Entry, lockPath string) {
@@ -136,13 +168,17 @@ func (g LockGroup) fits(sel Selection) bool {
 }
 
 // selectNewest selects a needed provider's newest version that fits.
-func (g LockGroup) selectNewest(sel Selection, list VersionList) Selection {
+func (g LockGroup) selectNewest(sel Selection, list VersionList, forbidden func(provider.Version) bool) Selection {
 	if list.Err != nil {
 		sel.NewestError = &LookupError{Release: provider.ReleaseID{Address: sel.Address}, Err: list.Err}
 		return sel
 	}
 	need, _ := g.Need(sel.Address)
-	newest, found := need.Constraints.Newest(list.Versions())
+	newest, found := need.Constraints.Newest(slices.DeleteFunc(list.Versions(), forbidden))
+	if !found && !g.fits(sel) {
+		// If only forbidden versions fit, one of them is selected, so that the rules can name it.
+		newest, found = need.Constraints.Newest(list.Versions())
+	}
 	sel.Conflict = !found && !g.fits(sel)
 	if !found || !g.Complete() || sel.Origin == Locked && newest == sel.Version {
 		return sel
