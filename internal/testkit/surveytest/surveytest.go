@@ -14,6 +14,7 @@ import (
 	"testing/fstest"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -105,7 +106,7 @@ func Read(t testing.TB, files Files) survey.Facts {
 			disk[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
 		}
 	}
-	loader := module.NewLoader(module.Config{Files: disk})
+	loader := module.NewLoader(module.Config{Files: disk, Identify: modfetch.Identify})
 	layout, err := discover.Find(t.Context(), disk, loader, discover.Request{Files: listed, Paths: []string{"."}, PathsImplied: true, GlobBase: "."})
 	if err != nil {
 		t.Fatal(err)

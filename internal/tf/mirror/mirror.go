@@ -12,7 +12,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/dirhash"
+	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/org/lock-guard/internal/tf/provider"
 )

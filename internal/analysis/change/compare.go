@@ -1,0 +1,230 @@
+package change
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Type says what a change does to a dependency. The words are part of the JSON report.
+type Type string
+
+// The types.
+const (
+	Added      Type = "added"
+	Removed    Type = "removed"
+	Upgraded   Type = "upgraded"
+	Downgraded Type = "downgraded"
+	// Hashes means that the version stays, and its hashes or its package in terraform.d/plugins change.
+	Hashes Type = "hashes"
+	// Repointed means that a module moves between refs of which one is no version.
+	Repointed Type = "repointed"
+)
+
+// Move is what happens to one dependency.
+type Move struct {
+	Source Source
+	Type   Type
+	// From and To are versions or refs. They are empty where there is none, as for a provider that is not locked.
+	From, To string
+	// Step is set between two versions.
+	Step provider.Step
+	// Local says that the provider's packages in terraform.d/plugins change.
+	Local bool
+}
+
+// Dependency is one distinct move, with the folders that make it.
+type Dependency struct {
+	Move
+	// Roots are sorted.
+	Roots []string
+	// Through names the roots' module calls that bring in an added dependency.
+	Through []string
+	// NewPublisher says that the base uses the host, namespace or git owner nowhere.
+	NewPublisher bool
+	Lookalike    Lookalike
+}
+
+// Summary is what a change does to the dependencies.
+type Summary struct {
+	// Dependencies come with the riskiest first.
+	Dependencies []Dependency
+	// HashOnlyLocks counts the locks in which only hashes change.
+	HashOnlyLocks int
+	// These count hashes once for each lock. Verified counts among the added ones.
+	AddedHashes, VerifiedHashes, RemovedHashes int
+	// Locked counts the roots that lock each version of each provider after the change.
+	Locked map[Source]map[provider.Version]int
+}
+
+// Base is the state before a change.
+type Base struct {
+	// Inventory has the folders that the change can affect, each under its path after the change.
+	Inventory Inventory
+	// Sources are those of the whole repository, as far as it takes to tell which are new.
+	Sources Sources
+	// Files holds the paths that the change touches.
+	Files map[string]bool
+}
+
+// Compare returns what leads from base to head. The unaffected locks add context, and no move.
+func Compare(base Base, facts survey.Facts) Summary {
+	head := InventoryOf(facts)
+	byMove := map[Move]*Dependency{}
+	var summary Summary
+	counted := map[string]bool{}
+	dirs := slices.Concat(slices.Collect(maps.Keys(base.Inventory)), slices.Collect(maps.Keys(head)))
+	slices.Sort(dirs)
+	for _, dir := range slices.Compact(dirs) {
+		was, is := base.Inventory[dir], head[dir]
+		if _, exists := head[dir]; !exists {
+			is.Complete = true
+		}
+		note := func(move Move, through string) {
+			d := cmp.Or(byMove[move], &Dependency{Move: move})
+			byMove[move], d.Roots = d, append(d.Roots, dir)
+			if through != "" && move.Type == Added && !slices.Contains(d.Through, through) {
+				d.Through = append(d.Through, through)
+			}
+		}
+		compareProviders(was, is, note)
+		compareModules(was, is, note)
+		if !counted[is.Lock] {
+			counted[is.Lock] = true
+			summary.countHashes(was, is)
+		}
+	}
+	all := slices.Concat(facts.Locks, facts.Unaffected)
+	sources := SourcesOf(all)
+	newSources, lookalikes := sources.NewAmong(base.Sources), sources.Lookalikes(base.Sources)
+	for _, d := range byMove {
+		if d.Roots = slices.Compact(d.Roots); d.Type == Added {
+			d.NewPublisher, d.Lookalike = newSources[d.Source], lookalikes[d.Source]
+		}
+		summary.Dependencies = append(summary.Dependencies, *d)
+	}
+	slices.SortFunc(summary.Dependencies, byRisk)
+	summary.Locked = lockedVersions(all)
+	return summary
+}
+
+func lockedVersions(groups []survey.LockGroup) map[Source]map[provider.Version]int {
+	locked := map[Source]map[provider.Version]int{}
+	for _, group := range groups {
+		for _, entry := range group.Lock.Entries {
+			source := ProviderSource(entry.Address)
+			if locked[source] == nil {
+				locked[source] = map[provider.Version]int{}
+			}
+			locked[source][entry.Version] += len(group.Roots)
+		}
+	}
+	return locked
+}
+
+func compareProviders(was, is Folder, note func(Move, string)) {
+	for address, now := range is.Providers {
+		before, had := was.Providers[address]
+		from, to := before.Entry.Version, now.Entry.Version
+		move := Move{Source: ProviderSource(address), From: from.String(), To: to.String(), Local: before.Local != now.Local}
+		switch {
+		case !had, from.IsZero() && !to.IsZero():
+			move.Type = Added
+		case to.IsZero() && !from.IsZero() && !is.LockUnclear:
+			move.Type = Removed
+		case !to.IsZero() && from != to:
+			move.Type, move.Step = direction(from, to), from.StepTo(to)
+		case move.Local, !to.IsZero() && !before.SameEntry(now):
+			move.Type = Hashes
+		default:
+			continue
+		}
+		note(move, now.Through)
+	}
+	for address, before := range was.Providers {
+		// What the head could not read may still need or lock the provider.
+		if _, has := is.Providers[address]; !has && !is.LockUnclear && (is.Complete || !before.Entry.Version.IsZero()) {
+			note(Move{Source: ProviderSource(address), Type: Removed, From: before.Entry.Version.String()}, "")
+		}
+	}
+}
+
+func direction(from, to provider.Version) Type {
+	if to.Compare(from) < 0 {
+		return Downgraded
+	}
+	return Upgraded
+}
+
+func compareModules(was, is Folder, note func(Move, string)) {
+	for _, now := range is.Modules {
+		move := Move{Source: ModuleSource(now.Origin), To: now.Version, Type: Added}
+		if before, had := counterpart(was.Modules, now); had {
+			from, to := before.ParsedVersion(), now.ParsedVersion()
+			switch move.From = before.Version; {
+			case before.Version == now.Version, now.Registry && before.Unread != now.Unread && before.Constraint == now.Constraint:
+				continue
+			case from.IsZero() || to.IsZero() || from == to:
+				move.Type = Repointed
+			default:
+				move.Type, move.Step = direction(from, to), from.StepTo(to)
+			}
+		}
+		through := ""
+		if len(now.Names) > 1 {
+			through = now.Names[0]
+		}
+		note(move, through)
+	}
+	for _, before := range was.Modules {
+		if _, has := counterpart(is.Modules, before); !has && (is.Complete || len(before.Names) <= 1 && len(is.InvalidFiles) == 0) {
+			note(Move{Source: ModuleSource(before.Origin), Type: Removed, From: before.Version}, "")
+		}
+	}
+}
+
+// counterpart finds a call of the same package on the other side: the call of the same name, or else
+// one of the same version, so that renaming a call is no move, or else the first.
+func counterpart(others []module.Remote, call module.Remote) (module.Remote, bool) {
+	for _, matches := range []func(module.Remote) bool{
+		func(other module.Remote) bool { return slices.Equal(other.Names, call.Names) },
+		func(other module.Remote) bool { return other.Version == call.Version },
+		func(module.Remote) bool { return true },
+	} {
+		for _, other := range others {
+			if other.Host == call.Host && other.Path == call.Path && matches(other) {
+				return other, true
+			}
+		}
+	}
+	return module.Remote{}, false
+}
+
+func (s *Summary) countHashes(was, is Folder) {
+	sameVersions, sameHashes := len(was.Providers) == len(is.Providers), true
+	for address, now := range is.Providers {
+		before := was.Providers[address].Entry
+		if before.Version != now.Entry.Version {
+			sameVersions, before.Hashes = false, nil
+		}
+		kept := 0
+		for _, hash := range now.Entry.Hashes {
+			switch {
+			case slices.Contains(before.Hashes, hash):
+				kept++
+			case !slices.Contains(now.Unverified, hash):
+				s.VerifiedHashes++
+			}
+		}
+		s.AddedHashes += len(now.Entry.Hashes) - kept
+		s.RemovedHashes += len(before.Hashes) - kept
+		sameHashes = sameHashes && slices.Equal(before.Hashes, now.Entry.Hashes)
+	}
+	if sameVersions && !sameHashes {
+		s.HashOnlyLocks++
+	}
+}

@@ -1,0 +1,48 @@
+package change
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// NoStep is the MaxStep of a change that moves no version.
+const NoStep provider.Step = "none"
+
+// steps runs from the smallest to the largest.
+var steps = []provider.Step{NoStep, provider.PatchStep, provider.MinorStep, provider.MajorStep}
+
+// MaxStep returns the largest step of the change, by which a team can gate a merge. Whatever brings
+// in code that no upgrade vouches for is a major one: an addition, a downgrade, another ref, a local package.
+func (s Summary) MaxStep() provider.Step {
+	largest := 0
+	for _, d := range s.Dependencies {
+		if d.Local || d.Type == Added || d.Type == Downgraded || d.Type == Repointed {
+			return provider.MajorStep
+		}
+		largest = max(largest, slices.Index(steps, d.Step))
+	}
+	return steps[largest]
+}
+
+// rank is lowest for the riskiest.
+func (d Dependency) rank() int {
+	return slices.Index([]bool{
+		d.Lookalike != Lookalike{}, d.Local, d.NewPublisher, d.Type == Downgraded, d.Type == Repointed,
+		d.Step == provider.MajorStep, d.Type == Added, d.Step == provider.MinorStep, d.Step == provider.PatchStep, d.Type == Removed, true,
+	}, true)
+}
+
+func byRisk(a, b Dependency) int {
+	return cmp.Or(
+		cmp.Compare(a.rank(), b.rank()), a.Source.Compare(b.Source), cmp.Compare(a.Type, b.Type),
+		CompareVersions(a.To, b.To), CompareVersions(a.From, b.From),
+	)
+}
+
+// CompareVersions orders the texts of a Move: versions by precedence, after the refs that are none.
+func CompareVersions(a, b string) int {
+	return cmp.Or(module.Origin{Version: a}.ParsedVersion().Compare(module.Origin{Version: b}.ParsedVersion()), cmp.Compare(a, b))
+}
