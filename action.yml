@@ -19,6 +19,10 @@ inputs:
   fail-on:
     description: >-
       The least severity that fails the run: error, warning, notice or never.
+  min-severity:
+    description: >-
+      The least severity that the report shows: error, warning or notice. Hidden findings still count, and those that
+      fail the run are shown.
   verify:
     description: >-
       Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download
@@ -98,6 +102,12 @@ outputs:
     description: The open pull request with the repairs, in the mode pull-request. Otherwise empty.
   roots:
     description: A JSON array of the folders of the roots that were checked, fit for a job matrix.
+  dependency-changes:
+    description: A JSON array of what the change does to providers and modules, as in the JSON report's dependencies.
+  max-bump:
+    description: The largest step among those changes, which is none, patch, minor or major. Anything added, downgraded or repointed is major.
+  complete:
+    description: Whether everything that the result rests on was read and verified, true or false.
 
 runs:
   using: docker

@@ -20,7 +20,7 @@ func WriteCommands(w io.Writer, r report.Report) error {
 			return err
 		}
 	}
-	for _, line := range append(slices.Clone(r.Notes), r.Headline()) {
+	for _, line := range slices.Concat(r.Notes, r.NotChecked, []string{r.Headline()}) {
 		fmt.Fprintln(&out, safetext.Inert(line))
 	}
 	_, err := out.WriteTo(w)

@@ -20,6 +20,7 @@ func (r *run) base(ctx context.Context, analysed repo.CommitID) *repo.Snapshot {
 	}
 	if err != nil {
 		r.remark(runner.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
+		r.notChecked = append(r.notChecked, "the base could not be read")
 		return nil
 	}
 	return files

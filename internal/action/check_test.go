@@ -48,8 +48,8 @@ func TestTheMostImportantFindingsGetTheTenAnnotations(t *testing.T) {
 	}).onBranch("push", "main").run(nil).exits(1).sets("errors", "13")
 	wantEqual(t, "annotated errors", strings.Count(s.log, "::error "), 10)
 	contains(t, s.annotations[0], "file=z/broken.tf")
-	contains(t, s.log, lockOf("r9"))
-	s.says(lockOf("r9"))
+	contains(t, s.log, "concerns 12 roots: r0, r1, r10, r11, r2, r3, r4, r5, r6, r7, r8, r9\n")
+	s.says("`r9`")
 }
 
 func TestFixRewritesTheWorkspace(t *testing.T) {
@@ -141,7 +141,9 @@ func TestALongReportFitsInAComment(t *testing.T) {
 	w := newWorld(t, nil)
 	many := files{}
 	for i := range 150 {
-		maps.Copy(many, w.root(fmt.Sprintf("environments/%s/%d", strings.Repeat("é", 30), i), "darwin_arm64"))
+		dir := fmt.Sprintf("environments/%s/%d", strings.Repeat("é", 30), i)
+		maps.Copy(many, w.root(dir, four...))
+		many[dir+"/net.tf"] = testkit.Call("net", fmt.Sprint("./absent-", i))
 	}
 	w.push("topic", many)
 	w.pullRequest("topic").run(inputs{"comment": "true"}).exits(1)

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/repo"
 )
 
@@ -54,6 +56,21 @@ func (c checkout) whyNotOfEvent() string {
 		return "the workspace is not a git checkout"
 	}
 	return "the checkout holds " + c.commit.Short() + ", which is not the commit that this run is for"
+}
+
+// noteWhoseFiles warns if the event is about a pull request but the checkout is not. For a comment or
+// a finished workflow, actions/checkout takes the default branch unless it is given a ref.
+func (r *run) noteWhoseFiles() {
+	event, held := r.job.Event, string(r.checkout.commit)
+	isComment := event.Issue != nil && event.Issue.PullRequest != nil
+	isRun := event.WorkflowRun != nil && strings.HasPrefix(string(event.WorkflowRun.Event), string(runner.OnPullRequest)) && event.WorkflowRun.HeadSHA != held
+	if held != r.job.SHA || !isComment && !isRun {
+		return
+	}
+	branch, _ := r.job.Branch()
+	r.remark(runner.Warning, fmt.Sprintf("This run checked the files of %s at %s, not those of the pull request that the `%s` event is about. "+
+		"Run on `pull_request`, or give the checkout step the pull request's `ref` and set `since`.", branch, r.checkout.commit.Short(), event.Name))
+	r.notChecked = append(r.notChecked, "the pull request's files were not checked")
 }
 
 var errNotThePullRequest = errors.New("under pull_request_target the checkout is not the pull request, so none of its files would be checked; " +

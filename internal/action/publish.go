@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 
 // publish reports the result in every place that the inputs ask for.
 func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
+	res.Report.NotChecked = slices.Compact(slices.Concat(r.notChecked, res.Report.NotChecked))
 	res.Report = r.secrets.hideInReport(res.Report)
 	if r.options.SARIFFile != "" {
 		if err := r.writeSARIF(res.Report); err != nil {
@@ -35,7 +37,7 @@ func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
 // fail ends a run that has no result.
 func (r *run) fail(err error, code pipeline.ExitCode) pipeline.ExitCode {
 	r.remark(runner.Error, err.Error())
-	return r.finish(result{Outcome: pipeline.Outcome{Code: code}}, report.Failure(r.secrets.hide(err.Error())), nil)
+	return r.finish(result{Outcome: pipeline.Outcome{Code: code, Report: report.Report{NotChecked: []string{"nothing was checked"}}}}, report.Failure(r.secrets.hide(err.Error())), nil)
 }
 
 func (r *run) finish(res result, summary string, logErr error) pipeline.ExitCode {
@@ -92,7 +94,7 @@ func (r *run) comment(ctx context.Context, res result) {
 	api, err := r.github()
 	if err == nil {
 		err = api.KeepComment(ctx, pull.Number, github.Sticky{
-			Marker: marker, Text: page.Render(res.Report), OnlyUpdate: len(res.Report.Findings)+len(res.Report.Changes) == 0,
+			Marker: marker, Text: page.Render(res.Report), OnlyUpdate: len(res.Report.NewFindings())+len(res.Report.Changes)+len(res.Report.Dependencies) == 0,
 		})
 	}
 	switch {
@@ -130,5 +132,8 @@ func outputsOf(res result) []runner.Output {
 		{Name: "commit-sha", Value: res.commit},
 		{Name: "pull-request-url", Value: res.pullURL},
 		{Name: "roots", Value: asJSON(roots)},
+		{Name: "dependency-changes", Value: report.DependencyList(res.Report)},
+		{Name: "max-bump", Value: string(res.Report.MaxStep())},
+		{Name: "complete", Value: strconv.FormatBool(res.Report.Complete())},
 	}
 }

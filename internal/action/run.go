@@ -42,7 +42,9 @@ type run struct {
 	github   func() (*github.Client, error)
 	repo     *repo.Repo
 	checkout checkout
-	remarks  []remark
+	// notChecked says what the run failed to check, apart from what its analysis says.
+	notChecked []string
+	remarks    []remark
 }
 
 // remark is something that the run did or could not do, apart from the findings.
@@ -86,6 +88,7 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	if r.job.Event.Name == runner.OnPullRequestTarget && !r.checkout.ofEvent {
 		return r.fail(errNotThePullRequest, pipeline.Usage)
 	}
+	r.noteWhoseFiles()
 	res, err := r.act(ctx, session)
 	if err != nil {
 		return r.fail(err, pipeline.ExitCodeOf(err))

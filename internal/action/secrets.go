@@ -73,6 +73,11 @@ func (s secrets) hideInChanges(changes []plan.Change) []plan.Change {
 // hideInReport comes before rendering, whose escapes would disguise a secret.
 func (s secrets) hideInReport(r report.Report) report.Report {
 	r.Notes, r.Changes, r.Findings = s.hideInEach(r.Notes), s.hideInChanges(r.Changes), slices.Clone(r.Findings)
+	r.Dependencies = slices.Clone(r.Dependencies)
+	for i := range r.Dependencies {
+		d := &r.Dependencies[i]
+		d.Source.Host, d.Source.Path, d.From, d.To = s.hide(d.Source.Host), s.hide(d.Source.Path), s.hide(d.From), s.hide(d.To)
+	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		f.Message, f.Quote, f.Details, f.Related = s.hide(f.Message), s.hide(f.Quote), s.hideInEach(f.Details), slices.Clone(f.Related)

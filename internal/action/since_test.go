@@ -106,3 +106,35 @@ func TestPullRequestTargetNeverPassesFilesItHasNotSeen(t *testing.T) {
 	j.checkOut(head)
 	j.run(nil).exits(1).flags(lockOf("new") + ":4")
 }
+
+func TestABumpIsShownFirstAndSetsTheOutputs(t *testing.T) {
+	w := newWorld(t, withDebt)
+	w.push("docs", files{"legacy/notes.tf": "# Notes\n"})
+	w.pullRequest("docs").run(inputs{"comment": "true"}).exits(0).sets("dependency-changes", "[]").sets("max-bump", "none").sets("complete", "true")
+	wantEqual(t, "comments on existing findings", len(w.github.CommentsBy(githubtest.Bot)), 0)
+
+	w.push("topic", files{lockOf("prod"): testkit.Locked(testkit.Full(w.Publish("hashicorp/null", "3.3.0"), "~> 3.2"))})
+	j := w.pullRequest("topic")
+	s := j.run(inputs{"comment": "true"}).exits(0).sets("max-bump", "minor").sets("complete", "true").
+		sets("dependency-changes", `[{"kind":"provider","address":"registry.terraform.io/hashicorp/null","change":"upgraded","from":"3.2.0","to":"3.3.0","bump":"minor","roots":["prod"]}]`)
+	for _, page := range []string{s.summary, w.onlyComment()} {
+		contains(t, page, "✅ **No findings** in 1 root.\n\n| Dependency |", "1 other stays on 3.2.0", "All 10 added hashes are verified.")
+	}
+	j.run(inputs{"offline": "true"}).exits(0).sets("complete", "false").says("❔")
+	j.run(inputs{"platforms": "none"}).exits(2).sets("complete", "false")
+}
+
+func TestAnEventAboutAPullRequestSaysWhoseFilesWereChecked(t *testing.T) {
+	w := newWorld(t, nil)
+	head := w.push("topic", w.root("prod", "darwin_arm64"))
+	for name, payload := range map[runner.EventName]runner.Event{
+		"issue_comment": {Issue: &runner.Issue{PullRequest: &struct{}{}}},
+		"workflow_run":  {WorkflowRun: &runner.WorkflowRun{Event: runner.OnPullRequest, HeadSHA: head}},
+	} {
+		j := w.onBranch(name, "main")
+		j.payload = payload
+		j.run(nil).exits(0).sets("complete", "false").says("checked the files of main", "not those of the pull request")
+		j.checkOut(head)
+		j.run(nil).exits(1).sets("complete", "true")
+	}
+}

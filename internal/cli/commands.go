@@ -33,7 +33,7 @@ what its .terraform.lock.hcl and pins lack, and repairs them, without running in
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("lock-guard {{.Version}}\n")
-	root.AddCommand(c.checkCommand(), c.fixCommand(), c.rootsCommand(), c.statusCommand(), c.rulesCommand(), c.versionCommand(), c.actionCommand())
+	root.AddCommand(c.checkCommand(), c.fixCommand(), c.diffCommand(), c.rootsCommand(), c.statusCommand(), c.rulesCommand(), c.versionCommand(), c.actionCommand())
 	return root
 }
 
@@ -76,6 +76,15 @@ func (c *cli) fixCommand() *cobra.Command {
 	})
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "Print the diff, and write nothing.")
 	return command
+}
+
+func (c *cli) diffCommand() *cobra.Command {
+	return withOptions(&cobra.Command{
+		Use:   "diff [PATH...]",
+		Short: "Show what a change does to providers and modules",
+		Long: "Show what the working tree changes in providers and modules, since HEAD or --since.\n" +
+			"It describes and does not judge: it downloads no provider, and exits 0 unless it is cut short.\n" + pathHelp,
+	}, c.diff, "since", "globs", "engine", "offline", "cache-dir", "format", "config", "timeout", "verbose")
 }
 
 func (c *cli) rootsCommand() *cobra.Command {

@@ -105,9 +105,21 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 		rules.ConflictingConstraints.ID: adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": child("acme/widget", "< 2")}),
 		rules.UnknownProvider.ID:        adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": "resource \"widget_vpc\" \"main\" {}\n"}),
 		rules.IgnoredLock.ID:            adding(files{".gitignore": ".terraform*\n"}),
-		rules.DeadPin.ID:                adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
-		rules.UnusedIgnore.ID:           adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
-		rules.WritableInit.ID:           adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
+		rules.ShadowedProvider.ID:       func(w *world, r *registrytest.Published) { plant(w, "prod", r, "linux_amd64", four...) },
+		rules.ForbiddenSource.ID:        adding(files{".lock-guard.hcl": "deny \"acme/widget\" {\n  versions = \"< 2.5\"\n  reason = \"leaks a token into the log\"\n}\n"}),
+		rules.LoosenedPolicy.ID:         adding(files{".lock-guard.hcl": `rules = { "missing-platform" = "off" }`}),
+		rules.LookalikeSource.ID:        func(w *world, _ *registrytest.Published) { addRoot(w, "test", w.Publish("hashicrop/null", "3.2.4")) },
+		rules.NewSource.ID:              func(w *world, _ *registrytest.Published) { addRoot(w, "test", w.Publish("someone/gizmo", "1.0.0")) },
+		rules.DowngradedProvider.ID:     func(w *world, _ *registrytest.Published) { addRoot(w, "prod", w.Publish("acme/widget", "2.3.0")) },
+		rules.ChangedSigner.ID: func(w *world, _ *registrytest.Published) {
+			addRoot(w, "prod", w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.7.0", OtherKey: true}))
+		},
+		rules.DeprecatedProvider.ID: func(w *world, _ *registrytest.Published) {
+			w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.7.0", Warnings: []string{"This provider is archived."}})
+		},
+		rules.DeadPin.ID:      adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
+		rules.UnusedIgnore.ID: adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
+		rules.WritableInit.ID: adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
 	}
 }
 
@@ -120,8 +132,18 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 				widget := w.Widget(four...)
 				w.Publish("acme/widget", "2.6.0")
 				w.Publish("acme/gadget", "1.0.0")
+				args := []string{"check"}
+				if rule.OnChange {
+					w.StartBranch("topic")
+					args = append(args, "--since", "main")
+				}
 				examples()[rule.ID](w, widget)
-				output := w.Run("check").Stdout
+				output := w.Run(args...).Stdout
+				if rule.OnChange {
+					_, output, _ = strings.Cut(output, "\n\n")
+				}
+				// The test registry's keys are new on every run.
+				output = regexp.MustCompile(`[0-9A-F]{40}`).ReplaceAllString(output, "FINGERPRINT")
 				found[i], _, _ = strings.Cut(output, "\n\n")
 				if strings.Count(output, "]\n") != 1 || !strings.Contains(found[i], rule.Severity.String()+": ") || !strings.Contains(found[i], "["+string(rule.ID)+"]") {
 					t.Errorf("want just one finding, of this rule:\n%s", output)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,29 @@ func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun
 		outcome := analysis.Repaired()
 		outcome.Report.DryRun = dryRun
 		return c.print(o.Format, outcome)
+	})
+}
+
+func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error {
+	write, known := map[options.Format]func(report.Report) error{
+		options.Text:     func(r report.Report) error { return report.DependenciesText(c.Stdout, r, c.style()) },
+		options.Markdown: func(r report.Report) error { return report.DependenciesMarkdown(c.Stdout, r) },
+		options.JSON:     func(r report.Report) error { return report.DependenciesJSON(c.Stdout, r) },
+	}[o.Format]
+	if !known {
+		return &pipeline.UsageError{Err: fmt.Errorf("--format: diff prints text, markdown or json, not %s", o.Format)}
+	}
+	return c.inSession(ctx, o, paths, nil, func(session *pipeline.Session) error {
+		base, err := session.BaseAt(context.WithoutCancel(ctx), cmp.Or(o.Since, "HEAD"))
+		if err != nil {
+			return &pipeline.UsageError{Err: fmt.Errorf("diff needs a commit to compare with: %w", err)}
+		}
+		outcome, err := session.Diff(ctx, base)
+		if err != nil {
+			return err
+		}
+		c.code = outcome.Code
+		return write(outcome.Report)
 	})
 }
 
@@ -112,6 +136,7 @@ func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, re
 		}
 		if note != "" {
 			analysis.Note(note)
+			analysis.MarkNotChecked("the base could not be read")
 		}
 		return use(analysis)
 	})

@@ -20,7 +20,7 @@ func TestSinceChecksOnlyWhatAChangeCanAffect(t *testing.T) {
 	for name, roots := range map[string]string{
 		"README.md": "", "other/README.md": "", "modules/net/main.tf": "envs/prod", "modules/net/new.tf": "envs/prod",
 		"shared/tags.tf": "envs/test", "envs/test/" + lock: "envs/test", "other/x.auto.tfvars": "other",
-		"envs/.gitignore": "envs/prod envs/test", ".lock-guard.hcl": all, ".github/workflows/ci.yml": all,
+		"envs/.gitignore": "", ".lock-guard.hcl": all, ".github/workflows/ci.yml": all,
 	} {
 		w.Git("reset", "-q", "--hard", "main")
 		w.Registry.ResetRequests()

@@ -223,8 +223,10 @@ func TestLinkedLockIsWrittenOnceAndSuitsEveryRoot(t *testing.T) {
 	w.Write(files{"test/main.tf": root("acme/widget", "~> 2.4", "acme/gadget", "1.0.0")})
 	w.Symlink("test/"+lock, "../prod/"+lock)
 	want := locked(full(gadget, "1.0.0"), full(widget, "~> 2.4"))
-	w.Fixes("prod/"+lock, want, "--prune").Changed("prod/" + lock)
-	w.Fixes("prod/"+lock, want, "--prune", "prod").Changed()
+	unusedInProd := "warning unused-provider prod/LOCK:4"
+	w.JSON("fix", "--prune").Is(0, unusedInProd).Changed("prod/" + lock)
+	w.JSON("fix", "--prune", "prod").Is(0, unusedInProd).Changed()
+	w.Holds("prod/"+lock, want)
 	if target, err := os.Readlink(w.Path("test/" + lock)); err != nil {
 		t.Errorf("the link became %q, %v", target, err)
 	}

@@ -2,7 +2,11 @@ package options
 
 import (
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -22,20 +26,19 @@ type pathBlock struct {
 }
 
 func (o *Options) readBlocks(blocks hclsyntax.Blocks) *syntax.Problem {
-	o.paths, o.Policy.Ignores = nil, nil
+	o.paths, o.Policy.Ignores, o.Policy.Sources = nil, nil, rules.SourcePolicy{}
+	readers := map[string]func(*hclsyntax.Block) *syntax.Problem{"path": o.readPath, "ignore": o.readIgnore, "sources": o.readSources, "deny": o.readDeny}
 	for _, block := range blocks {
 		var problem *syntax.Problem
 		switch {
 		case block.Type == "rules":
 			problem = blockProblem(block, `rules is a key, not a block`, `write rules = { "version-drift" = "off" }`)
-		case block.Type != "path" && block.Type != "ignore":
-			problem = unknownWord(block.TypeRange, "block", block.Type, []string{"path", "ignore"}, "the blocks are path and ignore")
+		case readers[block.Type] == nil:
+			problem = unknownWord(block.TypeRange, "block", block.Type, slices.Sorted(maps.Keys(readers)), "the blocks are path, ignore, sources and deny")
 		case len(block.Body.Blocks) > 0:
 			problem = blockProblem(block.Body.Blocks[0], "a block cannot stand inside "+block.Type, "move it to the top of the file")
-		case block.Type == "path":
-			problem = o.readPath(block)
 		default:
-			problem = o.readIgnore(block)
+			problem = readers[block.Type](block)
 		}
 		if problem != nil {
 			return problem
@@ -101,6 +104,13 @@ func (o *Options) readIgnore(block *hclsyntax.Block) *syntax.Problem {
 			ignore.Provider, err = provider.ParseAddress(text, provider.Terraform)
 			ignore.AnyHost = strings.Count(text, "/") < 2
 			return err
+		}),
+		"version": constraintKey(&ignore.Versions),
+		"until": textKey(Single, func(text string) (err error) {
+			if ignore.Until, err = time.Parse(time.DateOnly, text); err != nil {
+				return fmt.Errorf(`%q is not a date; write YYYY-MM-DD in quotes, as in "2027-01-15"`, text)
+			}
+			return nil
 		}),
 		"reason": textKey(Single, func(string) error { return nil }),
 	})

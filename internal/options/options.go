@@ -24,11 +24,13 @@ type Options struct {
 	// Engine is empty for auto.
 	Engine provider.Engine
 	// FailOn is the least severity that fails a run; rules.Off for never.
-	FailOn   rules.Severity
-	Verify   survey.Verify
-	Offline  bool
-	CacheDir string
-	Mirror   string
+	FailOn rules.Severity
+	// MinSeverity is the least severity that a report shows.
+	MinSeverity rules.Severity
+	Verify      survey.Verify
+	Offline     bool
+	CacheDir    string
+	Mirror      string
 	// Since is a revision, SinceNone, or empty for the default.
 	Since               string
 	Upgrade, Prune, Pin bool

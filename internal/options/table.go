@@ -44,6 +44,9 @@ type Option struct {
 // In reports whether the option can be set on a surface.
 func (o Option) In(surface Surface) bool { return o.surfaces&surface != 0 }
 
+// verifyLevels runs from the default to the strictest.
+var verifyLevels = []survey.Verify{survey.VerifyReported, survey.VerifyDownload, survey.VerifyAll}
+
 const anywhere = Flag | Input | File
 
 // Table returns every option, in the order in which the manual lists them.
@@ -61,7 +64,8 @@ func sharedOptions() []Option {
 			parsePlatforms, func(o *Options) *[]provider.Platform { return &o.Platforms }),
 		engineOption(),
 		failOnOption(),
-		choice("verify", anywhere, []survey.Verify{survey.VerifyReported, survey.VerifyDownload, survey.VerifyAll},
+		minSeverityOption(),
+		choice("verify", anywhere, verifyLevels,
 			"Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download computes each wanted one, all also accounts for every locked one.",
 			func(o *Options) *survey.Verify { return &o.Verify }),
 		toggle("offline", Flag|Input,

@@ -75,6 +75,19 @@ func failOnOption() Option {
 	return o
 }
 
+func minSeverityOption() Option {
+	words := severityWords("")[:3]
+	o := option("min-severity", Flag|Input, Single, "notice",
+		"The least severity that the report shows: error, warning or notice. Hidden findings still count, and those that fail the run are shown.",
+		func(text string) (rules.Severity, error) {
+			steps, err := choose(text, words)
+			return rules.Error - rules.Severity(steps), err
+		},
+		func(o *Options) *rules.Severity { return &o.MinSeverity })
+	o.Choices = words
+	return o
+}
+
 func timeoutOption() Option {
 	return option("timeout", Flag|Input, Single, "15m",
 		"Stop after this long, and report what was finished.",

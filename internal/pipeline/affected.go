@@ -2,11 +2,13 @@ package pipeline
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/initscan"
@@ -14,31 +16,38 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// change is a set of changed files, indexed to publish which folders it can affect.
-type change struct {
+// changedFiles is a set of changed files, indexed to tell which folders it can affect.
+type changedFiles struct {
 	// everything says that a workflow or the configuration file is among them.
 	everything bool
+	// inits says that a file among them may run init.
+	inits bool
+	// edited holds the files, but for those that a change only moves with their folder.
+	edited map[string]bool
 	// paths holds the files, and the folder of each that an engine or wrapper may read.
 	paths map[string]bool
-	// above holds the paths that bear on all that lies below them: the folders
-	// of ignore files, and the files themselves, which may be links to folders.
-	above map[string]bool
-	// reclassified holds the folders that discovery judges otherwise than before.
-	reclassified map[string]bool
+	// files holds the files. One may be a link to a folder, and then bears on all below it.
+	files map[string]bool
+	// parents holds every folder above the files.
+	parents map[string]bool
+	// dirs holds the folders that are affected although their own files may not be.
+	dirs map[string]bool
 }
 
-func (v view) changeOf(files []string) change {
-	c := change{paths: map[string]bool{}, above: map[string]bool{}}
+func (v view) index(files []string) changedFiles {
+	c := changedFiles{paths: map[string]bool{}, files: map[string]bool{}, parents: map[string]bool{}, dirs: map[string]bool{}}
 	for _, name := range files {
 		c.everything = c.everything || initscan.IsWorkflow(name) || slices.Contains(v.settings.files, name)
-		c.paths[name], c.above[name] = true, true
-		switch {
-		case path.Base(name) == ".gitignore":
-			c.above[path.Dir(name)] = true
-		case mayBeRead(path.Base(name)):
+		c.inits = c.inits || c.everything || initscan.IsAtlantisConfig(name)
+		c.paths[name], c.files[name] = true, true
+		if mayBeRead(path.Base(name)) {
 			c.paths[path.Dir(name)] = true
 		}
+		for dir := range treefs.Upwards(path.Dir(name)) {
+			c.parents[dir] = true
+		}
 	}
+	c.edited = maps.Clone(c.files)
 	return c
 }
 
@@ -48,13 +57,13 @@ func mayBeRead(name string) bool {
 	return module.IsConfigFile(name) || slices.ContainsFunc([]string{".hcl", ".hcl.json", ".tfvars", ".tfvars.json", ".tftest.json", ".tofutest.json", ".rb"}, hasSuffix)
 }
 
-func (c change) touches(names ...string) bool {
+func (c changedFiles) touches(names ...string) bool {
 	for _, name := range names {
-		if c.paths[name] || c.reclassified[name] {
+		if c.paths[name] || c.dirs[name] {
 			return true
 		}
-		for dir := range treefs.Upwards(name) {
-			if c.above[dir] {
+		for above := range treefs.Upwards(name) {
+			if c.files[above] {
 				return true
 			}
 		}
@@ -62,9 +71,51 @@ func (c change) touches(names ...string) bool {
 	return false
 }
 
-// split divides a layout into what a change can affect and the other roots. It asks no host.
-func (v view) split(ctx context.Context, layout discover.Layout, c change) (affected discover.Layout, unaffected []discover.Root) {
-	if c.everything {
+func (c changedFiles) touchesRoot(root survey.Root) bool {
+	return c.touches(root.Path) || c.touches(root.Reads...) || c.touches(root.Tree.Reads...) || root.SeedLock != "" && c.touches(root.SeedLock) ||
+		slices.ContainsFunc(root.PluginPaths, func(name string) bool { return c.parents[name] || c.touches(name) })
+}
+
+// markRelinkedLocks marks the roots whose lock is a link that leads elsewhere than before, or no longer anywhere.
+func (v view) markRelinkedLocks(c changedFiles, layout discover.Layout, before *repo.Snapshot) {
+	for _, root := range layout.Roots {
+		was, _ := treefs.Resolve(before, survey.LockPath(root.Path))
+		if now, _ := treefs.Resolve(v.snapshot, survey.LockPath(root.Path)); was != "" && now != was {
+			c.dirs[root.Path] = true
+		}
+	}
+}
+
+// markIgnoreChanges marks the roots whose lock a changed ignore file starts or ceases to ignore.
+// With nothing to compare with, it marks those whose lock such a file ignores.
+func (v view) markIgnoreChanges(ctx context.Context, c changedFiles, layout discover.Layout, before *repo.Snapshot) error {
+	below, _ := partition(layout, func(dir string) bool {
+		for above := range treefs.Upwards(dir) {
+			if c.files[path.Join(above, ".gitignore")] {
+				return true
+			}
+		}
+		return false
+	})
+	now, err := v.ignoredLocks(ctx, below.Roots)
+	var was map[string]survey.IgnoreRule
+	if before != nil && err == nil {
+		was, err = view{snapshot: before}.ignoredLocks(ctx, below.Roots)
+	}
+	for _, root := range below.Roots {
+		for _, lock := range []string{survey.LockPath(root.Path), root.SeedLock} {
+			_, wasIgnored := was[lock]
+			if rule, isIgnored := now[lock]; isIgnored != wasIgnored && (before != nil || c.files[rule.Pos.File]) {
+				c.dirs[root.Path] = true
+			}
+		}
+	}
+	return err
+}
+
+// split divides a layout into what changed files can affect and the other roots. It asks no host.
+func (v view) split(ctx context.Context, layout discover.Layout, c changedFiles) (affected discover.Layout, unaffected []discover.Root) {
+	if c.everything || !slices.ContainsFunc(layout.Dirs(), func(dir string) bool { return !c.touches(dir) }) {
 		return layout, nil
 	}
 	reader := v.reader()
@@ -77,44 +128,43 @@ func (v view) split(ctx context.Context, layout discover.Layout, c change) (affe
 			}
 		}
 	}
+	return partition(layout, func(dir string) bool { return touched[dir] || c.touches(dir) })
+}
+
+// partition returns the folders of a layout that match, and the roots that do not.
+func partition(layout discover.Layout, matches func(dir string) bool) (matching discover.Layout, others []discover.Root) {
 	for _, root := range layout.Roots {
-		if touched[root.Path] {
-			affected.Roots = append(affected.Roots, root)
+		if matches(root.Path) {
+			matching.Roots = append(matching.Roots, root)
 		} else {
-			unaffected = append(unaffected, root)
+			others = append(others, root)
 		}
+	}
+	matching.Others = slices.DeleteFunc(slices.Clone(layout.Others), func(f discover.Folder) bool { return !matches(f.Path) })
+	return matching, others
+}
+
+// role is what discovery makes of a folder.
+type role struct {
+	root, probable, deadPins bool
+	engine                   provider.Engine
+}
+
+func rolesOf(layout discover.Layout) map[string]role {
+	roles := map[string]role{}
+	for _, root := range layout.Roots {
+		roles[root.Path] = role{root: true, probable: root.Probable, engine: root.Engine}
 	}
 	for _, folder := range layout.Others {
-		if touched[folder.Path] || c.touches(folder.Path) {
-			affected.Others = append(affected.Others, folder)
-		}
+		roles[folder.Path] = role{deadPins: !folder.DeadPins.IsZero()}
 	}
-	return affected, unaffected
+	return roles
 }
 
-func (c change) touchesRoot(root survey.Root) bool {
-	return c.touches(root.Reads...) || c.touches(root.Tree.Reads...) || root.SeedLock != "" && c.touches(root.SeedLock)
-}
-
-// reclassified returns the folders of head whose role is not what it was in
-// base, though their own files may be: a module that lost its last caller, remark.
+// reclassified returns the folders of head whose role is not what it was in base, such as a module that lost its last caller.
 func reclassified(base, head discover.Layout) map[string]bool {
-	type role struct {
-		root, probable, deadPins bool
-		engine                   provider.Engine
-	}
-	roles := func(layout discover.Layout) map[string]role {
-		all := map[string]role{}
-		for _, root := range layout.Roots {
-			all[root.Path] = role{root: true, probable: root.Probable, engine: root.Engine}
-		}
-		for _, folder := range layout.Others {
-			all[folder.Path] = role{deadPins: !folder.DeadPins.IsZero()}
-		}
-		return all
-	}
-	before, changed := roles(base), map[string]bool{}
-	for dir, now := range roles(head) {
+	before, changed := rolesOf(base), map[string]bool{}
+	for dir, now := range rolesOf(head) {
 		if now != before[dir] {
 			changed[dir] = true
 		}

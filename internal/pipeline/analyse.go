@@ -2,16 +2,19 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
-	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/tf/initscan"
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/verbose"
 )
@@ -28,63 +31,95 @@ type Request struct {
 }
 
 // Analyse surveys a snapshot and plans its repair. At the timeout, or when ctx
-// ends, it still returns the analysis on what was finished.
+// ends, it still returns the analysis of what was finished.
 func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, error) {
-	timeout := s.config.Options.Timeout
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run reached its timeout of %s", timeout))
+	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	// Reading the repository is quick, and without it there would be nothing to report.
-	local := context.WithoutCancel(ctx)
+	a, err := s.read(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	settings, resolver := a.head.settings, a.head.resolverFor(request)
+	unnarrowed := a.base == nil || a.base.files.everything
+	inScope := s.scope.isWhole() || s.config.AlwaysCheckWorkflows || a.head.index(s.scope.files).inits
+	if inScope && (a.base == nil || a.base.files.inits) {
+		a.facts.Inits = a.head.inits()
+	}
+	a.planner = plan.Planner{Prune: settings.Prune, Frozen: map[string]bool{}}
+	a.planner.Policy, a.planner.Whole = settings.Policy, unnarrowed && s.scope.isWhole() && !settings.Given("globs")
+	if settings.Pin {
+		a.planner.Pinner = pinner{ctx: ctx, view: a.head}
+	}
+	if a.base != nil {
+		a.planner.Base, resolver.Comparing = &a.base.Base, true
+		resolver.Base = func(dir string, address provider.Address) lockfile.Entry {
+			return a.base.Inventory[dir].Providers[address].Entry
+		}
+	}
+	a.facts.Registry = resolver.Resolve(ctx, a.facts.Locks)
 
+	end := verbose.Start(ctx, "check and plan")
+	a.plan = a.planner.Make(a.facts)
+	end(slog.Int("findings", len(a.plan.Before.Findings)), slog.Int("repairable_files", len(a.plan.Changes)))
+	if findings := slices.Concat(a.plan.Before.Findings, a.plan.After.Findings); a.base != nil && len(findings) > 0 {
+		a.baseFindings = a.base.findings(ctx, a.facts, findings)
+	}
+	a.cutShort = context.Cause(ctx)
+	a.notes = append(a.notes, s.notesOn(a)...)
+	return a, nil
+}
+
+// Diff describes what the working tree changes since base. It reads modules, but asks no registry about providers.
+func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (Outcome, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	a, err := s.read(ctx, Request{Head: s.working, Base: base})
+	if err != nil {
+		return Outcome{}, err
+	}
+	if a.base == nil {
+		return Outcome{}, errors.New(a.notes[0])
+	}
+	var outcome Outcome
+	if a.cutShort = context.Cause(ctx); a.cutShort != nil {
+		outcome.Code = Unfinished
+	}
+	outcome.Report = report.Report{Compared: true, Summary: change.Compare(a.base.Base.Base, a.facts), NotChecked: a.unknowns(a.facts)}
+	return outcome, nil
+}
+
+func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	timeout := s.config.Options.Timeout
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run reached its timeout of %s", timeout))
+}
+
+// read starts an analysis with the facts that lie in the repository and its modules, at the head and the base.
+func (s *Session) read(ctx context.Context, request Request) (*Analysis, error) {
 	settings, err := s.settingsOf(request.Head)
 	if err != nil {
 		return nil, err
 	}
 	verbose.Log(ctx, "settings", slog.String("file", settings.file), slog.String("platforms", provider.JoinPlatforms(settings.Platforms)),
 		slog.String("verify", string(settings.Verify)), slog.Bool("offline", settings.Offline))
-	head := s.view(request.Head, settings)
-	checked, err := head.layout(local)
+	a := &Analysis{head: s.view(request.Head, settings), repair: request.Repair}
+	// Reading the repository is quick, and without it there would be nothing to report.
+	found, err := a.head.selectFolders(context.WithoutCancel(ctx), request.Base)
 	if err != nil {
 		return nil, err
 	}
-	v := &Analysis{head: head, repair: request.Repair}
-	var base *baseline
-	var unaffected []discover.Root
-	if request.Base != nil {
-		if base, err = head.baseline(local, request.Base, checked); err != nil {
-			v.Note("the base could not be read, so everything was checked: " + err.Error())
-		} else {
-			checked, unaffected = head.split(local, checked, base.change)
-		}
-	}
-	if v.facts, err = head.read(ctx, checked, unaffected); err != nil {
+	if a.facts, err = a.head.read(ctx, found.checked, found.unaffected); err != nil {
 		return nil, err
 	}
-	unnarrowed := base == nil || base.change.everything
-	withWorkflows := unnarrowed && (s.scope.isWhole() || s.config.AlwaysCheckWorkflows || head.changeOf(s.scope.files).everything)
-	if withWorkflows {
-		v.facts.Inits = head.inits()
+	if found.base != nil {
+		found.baseErr = found.base.read(ctx, found.all, a.facts)
 	}
-	v.facts.Registry = head.resolverFor(request).Resolve(ctx, v.facts.Locks)
-
-	v.planner = plan.Planner{
-		Policy: settings.Policy, Prune: settings.Prune, Frozen: map[string]bool{},
-		Whole: unnarrowed && s.scope.isWhole() && !settings.Given("globs"),
+	if found.baseErr != nil {
+		a.Note("the base could not be read, so every finding counts as new: " + found.baseErr.Error())
+		a.MarkNotChecked("the base could not be read")
+	} else {
+		a.base = found.base
 	}
-	if settings.Pin {
-		v.planner.Pinner = pinner{ctx: ctx, view: head}
-	}
-	end := verbose.Start(ctx, "check and plan")
-	v.plan = v.planner.Make(v.facts)
-	end(slog.Int("findings", len(v.plan.Before.Findings)), slog.Int("repairable_files", len(v.plan.Changes)))
-	if findings := slices.Concat(v.plan.Before.Findings, v.plan.After.Findings); base != nil && len(findings) > 0 {
-		if v.debt, err = base.debt(ctx, findings, withWorkflows); err != nil {
-			v.Note("every finding counts as new: " + err.Error())
-		}
-	}
-	v.cutShort = context.Cause(ctx)
-	v.notes = append(v.notes, s.notesOn(v)...)
-	return v, nil
+	return a, nil
 }
 
 func (v view) inits() []initscan.Init { return initscan.WritableInits(v.snapshot, v.snapshot.Files()) }
@@ -99,7 +134,7 @@ func (v view) resolverFor(request Request) survey.Resolver {
 		// An entry that is about to be dropped needs no hashes.
 		resolver.Skip = func(group survey.LockGroup, address provider.Address) bool {
 			_, needed := group.Need(address)
-			return !needed && group.KnowsAllNeeds() && v.settings.Policy.Reports(rules.UnusedProvider, group.Dirs, address)
+			return !needed && group.KnowsAllNeeds() && v.settings.Policy.Reports(rules.UnusedProvider, group.Dirs, provider.ReleaseID{Address: address})
 		}
 	}
 	return resolver

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -18,10 +19,12 @@ type Analysis struct {
 	planner plan.Planner
 	plan    plan.Plan
 	repair  bool
-	// debt is what the base's findings remark; nil without a base.
-	debt     rules.KeySet
-	notes    []string
-	cutShort error
+	// base is nil without one.
+	base         *baseline
+	baseFindings rules.BaseFindings
+	notChecked   []string
+	notes        []string
+	cutShort     error
 }
 
 // Outcome is a report, and the exit code that goes with it.
@@ -31,64 +34,92 @@ type Outcome struct {
 }
 
 // Note adds a remark on the run to the analysis's reports.
-func (v *Analysis) Note(text string) { v.notes = append(v.notes, text) }
+func (a *Analysis) Note(text string) { a.notes = append(a.notes, text) }
+
+// MarkNotChecked adds a cause for which the analysis is not complete.
+func (a *Analysis) MarkNotChecked(cause string) { a.notChecked = append(a.notChecked, cause) }
 
 // CutShort reports whether the timeout or a signal ended the run.
-func (v *Analysis) CutShort() bool { return v.cutShort != nil }
+func (a *Analysis) CutShort() bool { return a.cutShort != nil }
 
 // Changes returns the repairs. There are none unless the request was to repair.
-func (v *Analysis) Changes() []plan.Change {
-	if !v.repair {
+func (a *Analysis) Changes() []plan.Change {
+	if !a.repair {
 		return nil
 	}
-	return v.plan.Changes
+	return a.plan.Changes
 }
 
 // Found is the outcome if nothing is changed.
-func (v *Analysis) Found() Outcome { return v.outcome(v.plan.Before, nil) }
+func (a *Analysis) Found() Outcome { return a.outcome(a.plan.Before, nil) }
 
 // Repaired is the outcome once the Changes are made.
-func (v *Analysis) Repaired() Outcome {
-	if !v.repair {
-		return v.Found()
+func (a *Analysis) Repaired() Outcome {
+	if !a.repair {
+		return a.Found()
 	}
-	return v.outcome(v.plan.After, v.plan.Changes)
+	return a.outcome(a.plan.After, a.plan.Changes)
 }
 
 // Write makes the Changes in the working tree. A file that cannot be written
 // does not stop the others: it drops out of the Changes, and its findings stay.
-func (v *Analysis) Write() error {
+func (a *Analysis) Write() error {
 	var errs []error
-	for _, change := range v.Changes() {
-		if err := v.head.session.repo.Write(change.Path, change.Before, change.After); err != nil {
+	for _, change := range a.Changes() {
+		if err := a.head.session.repo.Write(change.Path, change.Before, change.After); err != nil {
 			errs = append(errs, err)
-			v.planner.Frozen[change.Path] = true
+			a.planner.Frozen[change.Path] = true
 		}
 	}
 	if len(errs) > 0 {
-		written := slices.DeleteFunc(v.plan.Changes, func(c plan.Change) bool { return v.planner.Frozen[c.Path] })
-		v.plan = v.planner.Make(v.facts)
-		v.plan.Changes = written
+		written := slices.DeleteFunc(a.plan.Changes, func(c plan.Change) bool { return a.planner.Frozen[c.Path] })
+		a.plan = a.planner.Make(a.facts)
+		a.plan.Changes = written
 	}
 	return errors.Join(errs...)
 }
 
-func (v *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
+func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
+	settings := a.head.settings
 	state.Findings = slices.Clone(state.Findings)
-	if v.debt != nil {
-		markExisting(state.Findings, v.debt)
+	r := report.Report{
+		Roots: a.plan.Roots, State: state, Changes: changes, Notes: slices.Clone(a.notes), FixCommand: a.head.session.fixCommand(),
+		Compared: a.base != nil, NotChecked: a.unknowns(state.Facts),
 	}
-	var files fs.FS = v.head.snapshot
+	baseFailOn := settings.FailOn
+	switch {
+	case a.base != nil:
+		a.baseFindings.MarkExisting(state.Findings, a.base.Base.Base, change.InventoryOf(state.Facts))
+		r.Summary, baseFailOn = change.Compare(a.base.Base.Base, state.Facts), a.base.failOn
+	case len(changes) > 0:
+		r.Summary = change.Compare(change.Base{Inventory: change.InventoryOf(a.facts), Sources: change.SourcesOf(a.facts.Locks)}, state.Facts)
+	}
+	var files fs.FS = a.head.snapshot
 	if len(changes) > 0 {
-		files = withChanges(v.head.snapshot, changes)
+		files = withChanges(a.head.snapshot, changes)
 	}
 	addQuotes(state.Findings, files)
-
-	code := exitCodeFor(state.Findings, v.head.settings.FailOn)
-	if v.cutShort != nil || code == Pass && len(v.planner.Frozen) > 0 {
+	code := exitCodeFor(state.Findings, settings.FailOn, baseFailOn)
+	if a.cutShort != nil || code == Pass && len(a.planner.Frozen) > 0 {
 		code = Unfinished
 	}
-	return Outcome{Code: code, Report: report.Report{
-		Roots: v.plan.Roots, State: state, Changes: changes, Notes: slices.Clone(v.notes), FixCommand: v.head.session.fixCommand(),
-	}}
+	r.MinSeverity = settings.MinSeverity
+	for _, failOn := range []rules.Severity{settings.FailOn, baseFailOn} {
+		if failOn != rules.Off {
+			r.MinSeverity = min(r.MinSeverity, failOn)
+		}
+	}
+	return Outcome{Code: code, Report: r}
+}
+
+// unknowns says what keeps the result on some facts from being complete.
+func (a *Analysis) unknowns(facts survey.Facts) []string {
+	causes := slices.Concat(a.notChecked, facts.NotChecked())
+	if a.base != nil {
+		causes = append(causes, a.base.notChecked(facts)...)
+	}
+	if a.cutShort != nil {
+		causes = append(causes, "the run was cut short")
+	}
+	return causes
 }

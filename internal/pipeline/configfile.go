@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"time"
 
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/repo"
@@ -25,6 +26,7 @@ type settings struct {
 // settingsOf reads the configuration file from the snapshot or, if the user named one elsewhere, from there.
 func (s *Session) settingsOf(snapshot *repo.Snapshot) (settings, error) {
 	read := settings{Options: s.config.Options}
+	read.Policy.Today = time.Now().UTC()
 	name, inside := options.FileName, true
 	if read.Config != "" {
 		name = s.config.osPath(read.Config)

@@ -38,11 +38,14 @@ func ExitCodeOf(err error) ExitCode {
 	return Unfinished
 }
 
-func exitCodeFor(findings []rules.Finding, failOn rules.Severity) ExitCode {
+// exitCodeFor holds a finding that the base's policy decides against baseFailOn too.
+func exitCodeFor(findings []rules.Finding, failOn, baseFailOn rules.Severity) ExitCode {
 	code := Pass
 	for _, f := range findings {
+		reaches := func(least rules.Severity) bool { return least != rules.Off && f.Severity >= least }
+		fails := reaches(failOn) || f.Rule.Rule().UnderBasePolicy && reaches(baseFailOn)
 		switch {
-		case failOn == rules.Off || f.Severity < failOn || f.Existing:
+		case !fails || f.Existing:
 		case f.Rule.Rule().Inconclusive:
 			code = Unfinished
 		default:

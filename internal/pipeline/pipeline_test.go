@@ -24,7 +24,7 @@ func TestExitCode(t *testing.T) {
 		{[]rules.Finding{outage, broken}, rules.Error, Findings},
 		{[]rules.Finding{broken, outage}, rules.Error, Findings},
 	} {
-		if got := exitCodeFor(c.findings, c.failOn); got != c.want {
+		if got := exitCodeFor(c.findings, c.failOn, c.failOn); got != c.want {
 			t.Errorf("case %d: exit %d, want %d", i, got, c.want)
 		}
 	}
@@ -47,7 +47,7 @@ func TestWhichFoldersAChangedFileTouches(t *testing.T) {
 		"envs/main.tf":             nil,
 		"envs":                     {"envs/prod", "envs/test"},
 	} {
-		c := view{}.changeOf([]string{file})
+		c := view{}.index([]string{file})
 		if got := slices.DeleteFunc([]string{"envs/prod", "envs/test", "other"}, func(dir string) bool { return !c.touches(dir) }); !slices.Equal(got, want) || c.everything {
 			t.Errorf("%s touches %q, want %q", file, got, want)
 		}

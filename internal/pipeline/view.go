@@ -5,17 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/remote/modfetch"
+	"github.com/org/lock-guard/internal/remote/registry/ziphash"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 	"github.com/org/lock-guard/internal/verbose"
 )
@@ -35,11 +40,15 @@ type view struct {
 func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 	v := view{session: s, snapshot: snapshot, settings: settings, secret: secretVariables(s.config.Env, snapshot.Files())}
 	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
+	v.local.Reuse(v.loader, func(string) bool { return true })
 	return v
 }
 
 func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
-	return module.NewLoader(module.Config{Files: files, Fetcher: fetcher, Env: v.session.config.Env, Secret: v.secret})
+	return module.NewLoader(module.Config{
+		Files: files, Fetcher: fetcher, Env: v.session.config.Env, Secret: v.secret,
+		Identify: modfetch.Identify, Forbids: v.settings.Policy.ForbidsModule,
+	})
 }
 
 // secretVariables names the TF_VAR_ variables that could be secrets.
@@ -60,43 +69,64 @@ func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Lay
 	if err != nil {
 		return discover.Layout{}, err
 	}
-	head := s.view(s.working, settings)
-	layout, err := head.layout(ctx)
-	if err != nil || base == nil {
-		return layout, err
-	}
-	baseline, err := head.baseline(ctx, base, layout)
-	if err != nil {
-		return layout, err
-	}
-	affected, _ := head.split(ctx, layout, baseline.change)
-	return affected, nil
+	found, err := s.view(s.working, settings).selectFolders(ctx, base)
+	return found.checked, cmp.Or(err, found.baseErr)
 }
 
 // layout finds the selected folders, and those that load the selected files.
-func (v view) layout(ctx context.Context) (discover.Layout, error) {
+func (v view) layout(ctx context.Context, formerRoots map[string]bool) (discover.Layout, error) {
 	selected := v.session.scope
 	var layout discover.Layout
 	if len(selected.folders) > 0 {
 		var err error
-		if layout, err = v.find(ctx, selected.folders, selected.implied); err != nil {
+		if layout, err = v.find(ctx, selected.folders, selected.implied, formerRoots); err != nil {
 			return layout, v.explain(err)
 		}
 	}
 	if len(selected.files) == 0 {
 		return layout, nil
 	}
-	all, err := v.find(ctx, []string{"."}, true)
-	if noMatch := (*discover.NoMatchError)(nil); errors.As(err, &noMatch) {
+	all, err := v.find(ctx, []string{"."}, true, formerRoots)
+	if isNoMatch(err) {
 		return layout, nil
 	} else if err != nil {
 		return layout, err
 	}
-	loading, _ := v.split(ctx, all, v.changeOf(selected.files))
+	files := v.index(selected.files)
+	if err := v.markSelectedIgnores(ctx, files, all); err != nil {
+		return layout, err
+	}
+	loading, _ := v.split(ctx, all, files)
+	return merge(layout, loading), nil
+}
+
+// markSelectedIgnores marks what the named ignore files bear on: the locks that they
+// ignore, and those that they ignored in the last commit, as a pre-commit hook needs.
+func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all discover.Layout) error {
+	if !slices.ContainsFunc(v.session.scope.files, func(name string) bool { return path.Base(name) == ".gitignore" }) {
+		return nil
+	}
+	if last, err := v.session.BaseAt(ctx, "HEAD"); err == nil {
+		if err := v.markIgnoreChanges(ctx, files, all, last); err != nil {
+			return err
+		}
+	}
+	return v.markIgnoreChanges(ctx, files, all, nil)
+}
+
+// everywhere finds the folders of the whole snapshot, whatever the run's paths and globs.
+func (v view) everywhere(ctx context.Context) discover.Layout {
+	v.settings.Globs = nil
+	// It fails only if there are none.
+	layout, _ := v.find(ctx, []string{"."}, true, nil)
+	return layout
+}
+
+func merge(first, second discover.Layout) discover.Layout {
 	return discover.Layout{
-		Roots:  union(layout.Roots, loading.Roots, func(r discover.Root) string { return r.Path }),
-		Others: union(layout.Others, loading.Others, func(f discover.Folder) string { return f.Path }),
-	}, nil
+		Roots:  union(first.Roots, second.Roots, func(r discover.Root) string { return r.Path }),
+		Others: union(first.Others, second.Others, func(f discover.Folder) string { return f.Path }),
+	}
 }
 
 // union returns the items of both lists by path; of two with one path, the first list's.
@@ -106,10 +136,10 @@ func union[T any](first, second []T, pathOf func(T) string) []T {
 	return slices.CompactFunc(all, func(a, b T) bool { return pathOf(a) == pathOf(b) })
 }
 
-func (v view) find(ctx context.Context, paths []string, implied bool) (discover.Layout, error) {
+func (v view) find(ctx context.Context, paths []string, implied bool, formerRoots map[string]bool) (discover.Layout, error) {
 	request := discover.Request{
 		Files: v.snapshot.Files(), Paths: paths, PathsImplied: implied, Globs: v.settings.Globs, GlobBase: ".",
-		Policy: v.settings.FolderPolicy, Env: v.session.config.Env,
+		Policy: v.settings.FolderPolicy, Env: v.session.config.Env, FormerRoots: formerRoots,
 	}
 	if v.settings.Given("globs") {
 		request.GlobBase = v.session.scope.base
@@ -145,7 +175,10 @@ func (v view) read(ctx context.Context, checked discover.Layout, unaffected []di
 	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)
 	}
-	reader.Trees = v.loader
+	reader.Trees, reader.HashZip = v.loader, func(ctx context.Context, zip io.Reader) (provider.Hash, error) {
+		sums, err := ziphash.Read(ctx, zip, ziphash.Options{TempDir: v.session.tempDir})
+		return sums.H1, err
+	}
 	facts.Locks = reader.Locks(ctx, checked)
 	return facts, nil
 }
@@ -170,5 +203,10 @@ func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[stri
 }
 
 func (v view) resolver() survey.Resolver {
-	return survey.Resolver{Registry: v.session.registry, Verify: v.settings.Verify, Mirrored: v.settings.Mirror != "", SkipNewHashes: true}
+	return survey.Resolver{
+		Registry: v.session.registry, Verify: v.settings.Verify, Mirrored: v.settings.Mirror != "", SkipNewHashes: true,
+		Forbids: func(group survey.LockGroup, id provider.ReleaseID) bool {
+			return v.settings.Policy.ForbidsProvider(group.Dirs, id)
+		},
+	}
 }

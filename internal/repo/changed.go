@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -62,13 +61,14 @@ func (r *Repo) markUncommitted(ctx context.Context, side, other *Snapshot, chang
 	return nil
 }
 
-func sameContent(a, b *Snapshot, name string) bool {
-	infoA, errA := a.Lstat(name)
-	infoB, errB := b.Lstat(name)
-	if errA != nil || errB != nil || !infoA.Mode().IsRegular() || !infoB.Mode().IsRegular() || infoA.Size() != infoB.Size() {
+// sameContent reports whether a file of the working tree is the one that another snapshot tracks.
+// It compares ids, which spares reading the other's content from git.
+func sameContent(working, other *Snapshot, name string) bool {
+	info, err := working.Lstat(name)
+	otherInfo, otherErr := other.Lstat(name)
+	if err != nil || otherErr != nil || !info.Mode().IsRegular() || !otherInfo.Mode().IsRegular() || info.Size() != otherInfo.Size() {
 		return false
 	}
-	contentA, errA := a.ReadFile(name)
-	contentB, errB := b.ReadFile(name)
-	return errA == nil && errB == nil && bytes.Equal(contentA, contentB)
+	content, err := working.ReadFile(name)
+	return err == nil && other.tracked[name].ID.IsBlobOf(content)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -58,6 +59,47 @@ type jsonCoverage struct {
 	Platforms map[string]string `json:"platforms"`
 }
 
+type jsonChange struct {
+	Dependencies []jsonDependency `json:"dependencies"`
+	MaxBump      provider.Step    `json:"max_bump"`
+	Complete     bool             `json:"complete"`
+	Incomplete   []string         `json:"incomplete"`
+}
+
+type jsonDependency struct {
+	Kind    change.Kind   `json:"kind"`
+	Address string        `json:"address"`
+	Change  change.Type   `json:"change"`
+	From    string        `json:"from"`
+	To      string        `json:"to"`
+	Bump    provider.Step `json:"bump"`
+	Roots   []string      `json:"roots"`
+}
+
+func changeJSON(r Report) jsonChange {
+	return jsonChange{
+		Dependencies: each(r.Dependencies, func(d change.Dependency) jsonDependency {
+			return jsonDependency{d.Source.Kind, d.Source.String(), d.Type, d.From, d.To, d.Step, d.Roots}
+		}),
+		MaxBump: r.MaxStep(), Complete: r.Complete(), Incomplete: append([]string{}, r.NotChecked...),
+	}
+}
+
+// DependenciesJSON writes only what the change does to the dependencies.
+func DependenciesJSON(w io.Writer, r Report) error {
+	return writeJSON(w, struct {
+		Schema int `json:"schema"`
+		jsonChange
+	}{jsonSchema, changeJSON(r)})
+}
+
+// DependencyList returns the report's dependencies as a JSON array on one line.
+func DependencyList(r Report) string {
+	// Strings and lists of them always encode.
+	list, _ := json.Marshal(changeJSON(r).Dependencies)
+	return string(list)
+}
+
 // JSON writes the report for programs.
 func JSON(w io.Writer, r Report) error {
 	roots := r.Roots
@@ -70,9 +112,10 @@ func JSON(w io.Writer, r Report) error {
 		Findings []jsonFinding `json:"findings"`
 		Changed  []string      `json:"changed"`
 		Notes    []string      `json:"notes"`
+		jsonChange
 	}{
-		jsonSchema, each(roots, rootJSON), each(r.Findings, findingJSON),
-		each(r.Changes, func(c plan.Change) string { return c.Path }), append([]string{}, r.Notes...),
+		jsonSchema, each(roots, rootJSON), each(r.shown(), findingJSON),
+		each(r.Changes, func(c plan.Change) string { return c.Path }), append([]string{}, r.Notes...), changeJSON(r),
 	})
 }
 
@@ -114,8 +157,8 @@ func RulesJSON(w io.Writer, all []rules.Rule) error {
 
 func withCreatedLocks(roots []discover.Root, changes []plan.Change) []discover.Root {
 	changed := map[string]bool{}
-	for _, change := range changes {
-		changed[change.Path] = true
+	for _, file := range changes {
+		changed[file.Path] = true
 	}
 	return each(roots, func(root discover.Root) discover.Root {
 		root.HasLock = root.HasLock || changed[survey.LockPath(root.Path)]

@@ -49,6 +49,8 @@ const (
 	rowsAtAGlance = 15
 	// A patch is dropped before tables get shorter than this.
 	rowsBeforePatch = 10
+	// On a page that is too long, the dependencies keep this many rows for each row of another table.
+	dependencyRowsPerRow = 20
 )
 
 // Render returns the page for r.
@@ -76,6 +78,8 @@ func Failure(cause string) string {
 // mdDocument is a page with all its text escaped, ready to be rendered at any length.
 type mdDocument struct {
 	verdict string
+	// dependencies follows the verdict.
+	dependencies mdSection
 	// intro holds blocks, and notes the items of a list.
 	intro, notes  []string
 	command       string
@@ -85,14 +89,15 @@ type mdDocument struct {
 
 func (p Page) compose(r Report) mdDocument {
 	verdict := verdictOf(r)
-	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", severityIcon(verdict.worst), verdict.headline, verdict.rest)}
+	icon := severityIcon(verdict.worst)
+	if verdict.inDoubt {
+		icon = "❔"
+	}
+	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", icon, verdict.headline, verdict.rest), dependencies: dependencySection(r, true), notes: mdNotes(r)}
 	for _, remark := range p.Remarks {
 		doc.intro = append(doc.intro, strings.TrimSpace(mdProse(remark.Text)+" "+mdLink(mdProse(remark.Label), remark.URL)))
 	}
-	for _, note := range r.Notes {
-		doc.notes = append(doc.notes, "- "+mdProse(note)+"\n")
-	}
-	fresh, existing := newAndExisting(r.Findings)
+	fresh, existing := newAndExisting(r.shown())
 	doc.command = repairAdvice(r.FixCommand, fresh, existing)
 	first, second := p.newFindings(fresh, len(existing) > 0), changeSections(r)
 	if p.ChangesFirst {
@@ -103,13 +108,13 @@ func (p Page) compose(r Report) mdDocument {
 		doc.patch = mdFold("The repairs as a patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
 	}
 	if p.RunURL != "" {
-		doc.footer = "<sub>From " + mdLink("this run", p.RunURL) + ", whose log has every finding.</sub>"
+		doc.footer = "<sub>From " + mdLink("this run", p.RunURL) + ", whose log has the whole report.</sub>"
 	}
 	return doc
 }
 
 func (d mdDocument) render(rows int) string {
-	blocks := append([]string{pageTitle, d.verdict}, d.intro...)
+	blocks := append([]string{pageTitle, d.verdict, d.dependencies.render(min(rows, math.MaxInt/dependencyRowsPerRow) * dependencyRowsPerRow)}, d.intro...)
 	blocks = append(blocks, firstRows(d.notes, rows), d.command, d.patch)
 	for _, section := range d.sections {
 		blocks = append(blocks, section.render(rows))
@@ -144,4 +149,14 @@ func countFixable(findings []rules.Finding) (n int) {
 
 func severityIcon(severity rules.Severity) string {
 	return [...]string{rules.Off: "✅", rules.Notice: "ℹ️", rules.Warning: "⚠️", rules.Error: "❌"}[severity]
+}
+
+func mdNotes(r Report) (items []string) {
+	for _, cause := range r.NotChecked {
+		items = append(items, "- **Incomplete:** "+mdProse(cause)+"\n")
+	}
+	for _, note := range r.Notes {
+		items = append(items, "- "+mdProse(note)+"\n")
+	}
+	return items
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"strconv"
@@ -36,7 +37,7 @@ func (p Page) existingFindings(findings []rules.Finding) []mdSection {
 // findingsSection lists a few findings outright. Many become a count for each
 // rule, with the lists folded below it.
 func (p Page) findingsSection(findings []rules.Finding) mdSection {
-	if len(findings) <= rowsAtAGlance {
+	if len(byCause(findings)) <= rowsAtAGlance {
 		return p.findingsTable(findings)
 	}
 	overview := mdSection{head: mdRow("", "Rule", "Findings", "Roots", "Fixable") + "|-|:-|-:|-:|-:|\n", keepRows: true}
@@ -49,7 +50,7 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 				roots[root] = true
 			}
 		}
-		overview.rows = append(overview.rows, mdRow(severityIcon(first.Severity), mdCode(string(first.Rule))+" "+mdProse(rule.Summary),
+		overview.rows = append(overview.rows, mdRow(severityIcon(first.Severity), mdCode(string(first.Rule))+" "+mdProse(cmp.Or(first.Urgent, rule.Summary)),
 			thousands(len(group)), thousands(len(roots)), thousands(countFixable(group))))
 		list := p.findingsTable(group)
 		list.fold = fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(string(first.Rule)), english.Plural(len(group), first.Severity.String(), ""))
@@ -58,21 +59,9 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 	return overview
 }
 
-// groupByRule splits findings that are in order of importance.
-func groupByRule(findings []rules.Finding) (groups [][]rules.Finding) {
-	start := 0
-	for i, f := range findings {
-		if i+1 == len(findings) || findings[i+1].Rule != f.Rule || findings[i+1].Severity != f.Severity {
-			groups = append(groups, findings[start:i+1])
-			start = i + 1
-		}
-	}
-	return groups
-}
-
 func (p Page) findingsTable(findings []rules.Finding) mdSection {
 	table := mdSection{head: mdRow("", "Finding", "Rule") + "|-|:-|:-|\n"}
-	for _, f := range findings {
+	for _, f := range byCause(findings) {
 		var lines []string
 		if f.Pos.File != "" {
 			lines = append(lines, p.place(f))

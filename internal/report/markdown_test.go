@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"html"
 	"os/exec"
@@ -19,8 +20,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// indebtedEstate has three findings in each of its first roots, and one clean root.
-func indebtedEstate(roots int) Report {
+// threeCauses has three findings in each of its first roots, and one clean root.
+func threeCauses(roots int) Report {
 	aws := provider.Address{Host: provider.TerraformHost, Namespace: "hashicorp", Type: "aws"}
 	mac, linux := provider.Platform{OS: "darwin", Arch: "arm64"}, provider.Platform{OS: "linux", Arch: "amd64"}
 	r := Report{FixCommand: "lock-guard fix"}
@@ -61,7 +62,7 @@ func wantInOrder(t *testing.T, text string, parts ...string) {
 }
 
 func TestMarkdownOfAFewFindings(t *testing.T) {
-	page := Page{BlobURL: "https://git.test/o/r/blob/abc"}.Render(indebtedEstate(1))
+	page := Page{BlobURL: "https://git.test/o/r/blob/abc"}.Render(threeCauses(1))
 	wantInOrder(t, page,
 		"❌ **1 error, 1 warning, 1 notice** in 1 of 2 roots.",
 		"To repair 1 finding", "```sh\nlock-guard fix\n```",
@@ -75,7 +76,7 @@ func TestMarkdownOfAFewFindings(t *testing.T) {
 }
 
 func TestMarkdownFoldsExistingFindingsAway(t *testing.T) {
-	r := indebtedEstate(1)
+	r := threeCauses(1)
 	for i := range r.Findings {
 		r.Findings[i].Existing = true
 	}
@@ -83,9 +84,36 @@ func TestMarkdownFoldsExistingFindingsAway(t *testing.T) {
 		"To repair 1 existing finding", "### Existing findings", "<details>", "darwin_arm64 only", "</details>")
 }
 
-func TestMarkdownWithNoLimitHasEveryFinding(t *testing.T) {
+// manyCauses is threeCauses, but no two findings have one cause.
+func manyCauses(roots int) Report {
+	r := threeCauses(roots)
+	for i := range r.Findings {
+		r.Findings[i].Message += fmt.Sprint(" (", i, ")")
+	}
+	return r
+}
+
+func TestTextAndMarkdownSayACauseOnce(t *testing.T) {
+	r := threeCauses(100)
+	r.Findings = append(r.Findings, rules.Finding{Rule: rules.WritableInit.ID, Severity: rules.Notice, Message: "it upgrades", Urgent: "init -upgrade"})
+	var text, markdown, document strings.Builder
+	if err := errors.Join(Text(&text, r, Style{}), Markdown(&markdown, r), JSON(&document, r)); err != nil {
+		t.Fatal(err)
+	}
+	for _, out := range []string{text.String(), markdown.String()} {
+		wantInOrder(t, out, "darwin_arm64 only", "concerns 100 roots: envs/prod-0, ", "only held", "and 90 more", "it upgrades", "sets no required_version")
+		if n := strings.Count(out, "sets no required_version") + strings.Count(out, "darwin_arm64 only"); n != 2 {
+			t.Errorf("two causes are said %d times", n)
+		}
+	}
+	if n := strings.Count(document.String(), "darwin_arm64 only"); n != 100 {
+		t.Errorf("JSON has %d of 100 findings", n)
+	}
+}
+
+func TestMarkdownWithNoLimitHasEveryCause(t *testing.T) {
 	var out strings.Builder
-	if err := Markdown(&out, indebtedEstate(40)); err != nil {
+	if err := Markdown(&out, manyCauses(40)); err != nil {
 		t.Fatal(err)
 	}
 	if n := strings.Count(out.String(), "darwin_arm64 only"); n != 40 || strings.Contains(out.String(), "left out") {
@@ -94,7 +122,7 @@ func TestMarkdownWithNoLimitHasEveryFinding(t *testing.T) {
 }
 
 func TestAPageShrinksToItsLimit(t *testing.T) {
-	r := indebtedEstate(150)
+	r := manyCauses(150)
 	for _, limit := range []int{200, 4000, 65536, 120000} {
 		page := Page{Limit: limit, Patch: strings.Repeat("+ a line\n", 10000)}.Render(r)
 		if len(page) > limit || limit > 200 && len(page) < limit*3/4 {
@@ -132,7 +160,7 @@ func TestTextFromOutsideStaysText(t *testing.T) {
 	cmark := enginetest.Program(t, "cmark-gfm")
 	tag, code := regexp.MustCompile(`<[^>]*>`), regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	render := func(text string) string {
-		r := indebtedEstate(1)
+		r := threeCauses(1)
 		f := &r.Findings[1]
 		f.Message, f.Details, f.Pos.File, f.Roots = text, []string{text}, text, []string{text}
 		f.Related = []rules.Related{{Pos: f.Pos, Message: text}}

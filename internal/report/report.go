@@ -1,10 +1,11 @@
 // Package report renders the outcome of a run, in a file per format. A
-// renderer never filters or decides; each owns its escaping and size limits.
+// renderer decides nothing; each owns its escaping and size limits.
 package report
 
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/tf/discover"
@@ -15,6 +16,14 @@ type Report struct {
 	Roots []discover.Root
 	// State holds the findings to show: after a fix, those that are left.
 	plan.State
+	// Summary is what the change, and any repair, does to the dependencies.
+	change.Summary
+	// Compared says that there was a base, so that no dependencies means no change to them.
+	Compared bool
+	// NotChecked says, in a line each, what could not be read or verified.
+	NotChecked []string
+	// MinSeverity hides lesser findings. They still count.
+	MinSeverity rules.Severity
 	// Changes are the changes that were made or, if DryRun, would be made.
 	Changes []plan.Change
 	DryRun  bool
@@ -22,6 +31,14 @@ type Report struct {
 	Notes []string
 	// FixCommand is the local command that repairs the fixable findings.
 	FixCommand string
+}
+
+// Complete reports whether everything that the result rests on was read and verified.
+func (r Report) Complete() bool { return len(r.NotChecked) == 0 }
+
+// shown returns the findings that MinSeverity does not hide.
+func (r Report) shown() []rules.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f rules.Finding) bool { return f.Severity < r.MinSeverity })
 }
 
 // Tally counts findings. Those that the base has too count only as Existing.

@@ -30,12 +30,12 @@ func SARIF(w io.Writer, r Report, version string) error {
 	run := sarifRun{
 		Tool:        sarifTool{Driver: sarifDriver{Name: "lock-guard", Version: version, InformationURI: projectURL}},
 		Results:     sarifResults(r),
-		Invocations: []sarifInvocation{{ExecutionSuccessful: true}},
+		Invocations: []sarifInvocation{{ExecutionSuccessful: r.Complete()}},
 	}
 	for _, rule := range rules.All() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, describeRule(rule))
 	}
-	notes := slices.Clone(r.Notes)
+	notes := slices.Concat(r.NotChecked, r.Notes)
 	if extra := len(run.Results) - maxSARIFResults; extra > 0 {
 		run.Results = run.Results[:maxSARIFResults]
 		notes = append(notes, "left out, as code scanning takes no more: "+english.Plural(extra, "finding", ""))
@@ -67,7 +67,7 @@ func describeRule(rule rules.Rule) sarifRule {
 }
 
 func sarifResults(r Report) []sarifResult {
-	fresh, existing := newAndExisting(r.Findings)
+	fresh, existing := newAndExisting(r.shown())
 	results := []sarifResult{}
 	seen := map[string]int{}
 	for _, f := range append(fresh, existing...) {

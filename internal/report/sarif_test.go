@@ -24,7 +24,7 @@ func sarifRunOf(t *testing.T, r Report) sarifRun {
 }
 
 func TestSARIFHasWhatCodeScanningDemands(t *testing.T) {
-	r := indebtedEstate(1)
+	r := threeCauses(1)
 	r.Findings[0].Pos = syntax.Pos{File: "a:b c/é#.tf"}
 	r.Findings[0].Message, r.Findings[0].Existing = "[x](1) {0}", true
 	r.Findings = append(r.Findings, rules.Finding{Rule: rules.Unchecked.ID, Severity: rules.Error, Message: "no answer", Roots: []string{"clean"}})
@@ -62,7 +62,7 @@ func TestFingerprintsAreDistinctAndSurviveAMove(t *testing.T) {
 		}
 		return all
 	}
-	r := indebtedEstate(3)
+	r := threeCauses(3)
 	before := fingerprints(r)
 	for i := range r.Findings {
 		r.Findings[i].Pos.Line += 10

@@ -89,11 +89,15 @@ func plainCells(texts ...string) []textCell {
 	return each(texts, func(text string) textCell { return textCell{text: text} })
 }
 
-// writeTable aligns the columns by what is seen of them, which text/tabwriter cannot do for coloured text.
 func (s Style) writeTable(out io.Writer, header []string, rows [][]textCell) {
-	rows = slices.Insert(rows, 0, each(header, func(text string) textCell { return textCell{text, bold} }))
+	s.writeRows(out, slices.Insert(rows, 0, each(header, func(text string) textCell { return textCell{text, bold} })))
+	fmt.Fprintln(out)
+}
+
+// writeRows aligns the columns by what is seen of them, which text/tabwriter cannot do for coloured text.
+func (s Style) writeRows(out io.Writer, rows [][]textCell) {
 	width := func(c textCell) int { return utf8.RuneCountInString(safetext.Inert(c.text)) }
-	widths := make([]int, len(header))
+	widths := map[int]int{}
 	for _, row := range rows {
 		for i, c := range row {
 			widths[i] = max(widths[i], width(c))
@@ -102,9 +106,11 @@ func (s Style) writeTable(out io.Writer, header []string, rows [][]textCell) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, c := range row {
+			if widths[i] == 0 {
+				continue
+			}
 			line.WriteString(s.paint(c.colour, c.text) + strings.Repeat(" ", widths[i]-width(c)+2))
 		}
 		fmt.Fprintln(out, strings.TrimRight(line.String(), " "))
 	}
-	fmt.Fprintln(out)
 }

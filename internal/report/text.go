@@ -46,19 +46,23 @@ func colourOf(severity rules.Severity) colour {
 	return [...]colour{rules.Off: green, rules.Notice: blue, rules.Warning: yellow, rules.Error: red}[severity]
 }
 
-// Text writes the report for people: what changed, the findings, and a tally.
+// Text writes the report for people: the dependencies that change, the files that changed, the findings, and a tally.
 func Text(w io.Writer, r Report, style Style) error {
 	out := bufio.NewWriter(w)
+	if style.writeDependencies(out, r, true) {
+		fmt.Fprintln(out)
+	}
 	if !r.DryRun {
 		for _, change := range r.Changes {
 			style.writeChange(out, change)
 		}
 	}
-	for _, f := range r.Findings {
+	causes := byCause(slices.Concat(newAndExisting(r.shown())))
+	for _, f := range causes {
 		style.writeFinding(out, f)
 	}
 	const screenful = 10
-	if len(r.Findings) > screenful {
+	if len(causes) > screenful {
 		style.writeCountsByRule(out, r.NewFindings())
 	}
 	style.writeTally(out, r)
@@ -70,7 +74,7 @@ func (s Style) writeCountsByRule(out io.Writer, fresh []rules.Finding) {
 	if len(fresh) > 0 {
 		s.writeTable(out, []string{"RULE", "SEVERITY", "FINDINGS"}, each(groupByRule(fresh), func(group []rules.Finding) []textCell {
 			f := group[0]
-			return []textCell{{text: string(f.Rule)}, {f.Severity.String(), colourOf(f.Severity)}, {text: thousands(len(group))}}
+			return []textCell{{text: strings.TrimSuffix(string(f.Rule)+": "+f.Urgent, ": ")}, {f.Severity.String(), colourOf(f.Severity)}, {text: thousands(len(group))}}
 		}))
 	}
 }
@@ -102,7 +106,11 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 	for _, related := range f.Related {
 		fmt.Fprintf(out, "    %s\n", safetext.Inert(related.Pos.String()+": "+related.Message))
 	}
-	for _, line := range Explanation(f) {
+	named := rootsNamed
+	if f.Severity == rules.Error {
+		named = len(f.Roots)
+	}
+	for _, line := range explain(f, named) {
 		fmt.Fprintf(out, "    %s\n", safetext.Inert(line))
 	}
 	fmt.Fprintln(out)
@@ -110,10 +118,11 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 
 // writeTally ends a report with its notes, its counts and the next step.
 func (s Style) writeTally(out io.Writer, r Report) {
-	for _, note := range r.Notes {
-		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), safetext.Inert(note))
-	}
+	s.writeNotes(out, r)
 	v := verdictOf(r)
+	if v.inDoubt {
+		v.worst = rules.Warning
+	}
 	line := []string{s.paint(colourOf(v.worst), v.headline) + v.rest}
 	if r.DryRun {
 		line = append(line, "Without --dry-run, "+english.Plural(len(r.Changes), "file", "")+" would change.")
@@ -125,4 +134,13 @@ func (s Style) writeTally(out io.Writer, r Report) {
 		line = append(line, fmt.Sprintf("Where the registry answers, `%s` adds the missing platforms.", safetext.Inert(r.FixCommand)))
 	}
 	fmt.Fprintln(out, strings.Join(line, " "))
+}
+
+func (s Style) writeNotes(out io.Writer, r Report) {
+	for _, note := range r.Notes {
+		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), safetext.Inert(note))
+	}
+	for _, cause := range r.NotChecked {
+		fmt.Fprintf(out, "%s %s\n", s.paint(yellow, "incomplete:"), safetext.Inert(cause))
+	}
 }

@@ -15,6 +15,8 @@ import (
 // verdict is a run in one line. It holds no text from the repository.
 type verdict struct {
 	worst rules.Severity
+	// inDoubt says that nothing worse than a notice was found, but that not everything was checked.
+	inDoubt bool
 	// The line is headline, which a page stresses, and then rest.
 	headline, rest string
 }
@@ -55,16 +57,30 @@ func verdictOf(r Report) verdict {
 	if tally.Existing > 0 {
 		v.rest += " The base already had " + english.Plural(tally.Existing, "finding", "") + "."
 	}
+	if hidden := len(r.Findings) - len(r.shown()); hidden > 0 {
+		v.rest += fmt.Sprintf(" %s below %s not shown.", english.Plural(hidden, "finding", ""), r.MinSeverity)
+	}
+	if !r.Complete() {
+		v.inDoubt, v.rest = v.worst < rules.Warning, v.rest+" Not everything was checked."
+	}
 	return v
 }
 
+// rootsNamed bounds a list of roots that is meant for people.
+const rootsNamed = 10
+
 // Explanation returns a finding's details and, where its place does not tell them, its roots.
-func Explanation(f rules.Finding) []string {
+func Explanation(f rules.Finding) []string { return explain(f, rootsNamed) }
+
+func explain(f rules.Finding, named int) []string {
 	lines := f.Details[:len(f.Details):len(f.Details)]
 	if len(f.Roots) == 0 || len(f.Roots) == 1 && f.Pos.File != "" && path.Dir(f.Pos.File) == f.Roots[0] {
 		return lines
 	}
-	return append(lines, "concerns "+safetext.List(f.Roots, 5))
+	if len(f.Roots) > rootsNamed {
+		return append(lines, "concerns "+english.Plural(len(f.Roots), "root", "")+": "+safetext.List(f.Roots, named))
+	}
+	return append(lines, "concerns "+safetext.List(f.Roots, rootsNamed))
 }
 
 func thousands(n int) string { return humanize.Comma(int64(n)) }
@@ -74,6 +90,6 @@ func (r Report) Headline() string { return verdictOf(r).String() }
 
 // NewFindings returns the findings that the base does not have, the most important first.
 func (r Report) NewFindings() []rules.Finding {
-	fresh, _ := newAndExisting(r.Findings)
+	fresh, _ := newAndExisting(r.shown())
 	return fresh
 }

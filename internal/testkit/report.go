@@ -20,6 +20,12 @@ type Report struct {
 	Findings     []Finding
 	ChangedFiles []string `json:"changed"`
 	Notes        []string
+	Dependencies []struct {
+		Kind, Address, Change, From, To, Bump string
+		Roots                                 []string
+	}
+	MaxBump  string `json:"max_bump"`
+	Complete bool
 
 	t *testing.T
 }
@@ -110,4 +116,27 @@ func Contains(t testing.TB, output string, texts ...string) {
 			t.Errorf("%q is not in:\n%s", text, output)
 		}
 	}
+}
+
+// Moves asserts the largest bump, and all dependencies, each as "address change from>to bump roots...".
+func (r Report) Moves(maxBump string, dependencies ...string) Report {
+	r.t.Helper()
+	var got []string
+	for _, d := range r.Dependencies {
+		line := fmt.Sprintln(strings.TrimPrefix(d.Address, TFHost+"/"), d.Change, d.From+">"+d.To, d.Bump, strings.Join(d.Roots, " "))
+		got = append(got, strings.Join(strings.Fields(line), " "))
+	}
+	if !slices.Equal(got, dependencies) || r.MaxBump != maxBump {
+		r.t.Errorf("got %s %q, want %s %q", r.MaxBump, got, maxBump, dependencies)
+	}
+	return r
+}
+
+// IsComplete asserts whether everything was read and verified.
+func (r Report) IsComplete(want bool) Report {
+	r.t.Helper()
+	if r.Complete != want {
+		r.t.Errorf("complete is %t:\n%s", r.Complete, r.Stdout)
+	}
+	return r
 }

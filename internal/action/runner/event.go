@@ -22,6 +22,9 @@ type Event struct {
 	Name        EventName    `json:"-"`
 	PullRequest *PullRequest `json:"pull_request"`
 	MergeGroup  *MergeGroup  `json:"merge_group"`
+	// Issue is set for a comment, and WorkflowRun when another workflow's run starts this one.
+	Issue       *Issue       `json:"issue"`
+	WorkflowRun *WorkflowRun `json:"workflow_run"`
 	// Deleted says that a push removed its ref.
 	Deleted bool `json:"deleted"`
 }
@@ -33,6 +36,18 @@ type PullRequest struct {
 	User   User   `json:"user"`
 	Head   Tip    `json:"head"`
 	Base   Tip    `json:"base"`
+}
+
+// Issue is what a comment was made on.
+type Issue struct {
+	// PullRequest is nil for a plain issue.
+	PullRequest *struct{} `json:"pull_request"`
+}
+
+// WorkflowRun is a run of another workflow.
+type WorkflowRun struct {
+	Event   EventName `json:"event"`
+	HeadSHA string    `json:"head_sha"`
 }
 
 // User is an account.

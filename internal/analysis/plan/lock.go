@@ -35,7 +35,7 @@ func (p Planner) editLock(group survey.LockGroup, registry survey.RegistryFacts,
 	}
 	for _, sel := range group.Selections {
 		switch {
-		case p.Prune && broken(sel.Address, rules.UnusedProvider):
+		case p.Prune && !sel.Needed && group.KnowsAllNeeds() && broken(sel.Address, rules.UnusedProvider):
 			e.remove(sel.Address)
 			e.note("%s: dropped, as nothing needs it", sel.Release())
 		case sel.Origin == survey.Locked && sel.Entry.Conflicted:
@@ -131,7 +131,7 @@ func (e *lockEdit) replace(sel survey.Selection) {
 
 // entryFor returns the entry that the engine would write. The caller has checked CanAddHashes.
 func (e *lockEdit) entryFor(sel survey.Selection) lockfile.Entry {
-	release, audit := e.registry.Releases[sel.Release()], e.registry.Audit(e.group, sel)
+	release, audit := e.registry.ReleaseOf(sel), e.registry.Audit(e.group, sel)
 	// init drops a hash of a scheme that it does not know.
 	hashes := slices.DeleteFunc(slices.Clone(sel.Entry.Hashes), func(hash provider.Hash) bool {
 		return !hash.IsH1() && !hash.IsZH() || slices.Contains(audit.Unknown, hash)

@@ -13,9 +13,7 @@ import (
 
 // Planner makes plans. Check and fix use the same one, so they cannot disagree.
 type Planner struct {
-	Policy rules.Policy
-	// Whole says that the facts are those of the whole repository.
-	Whole bool
+	rules.Checker
 	Prune bool
 	// Pinner is nil unless pins are to be written.
 	Pinner Pinner
@@ -53,7 +51,7 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 
 	if len(plan.Changes) == 0 {
-		plan.After = State{Findings: slices.Clone(plan.Before.Findings), Coverage: plan.Before.Coverage}
+		plan.After = State{Findings: slices.Clone(plan.Before.Findings), Coverage: plan.Before.Coverage, Facts: plan.Before.Facts}
 		return plan
 	}
 	plan.After = p.state(facts)
@@ -66,7 +64,7 @@ func (p Planner) Make(facts survey.Facts) Plan {
 }
 
 func (p Planner) state(facts survey.Facts) State {
-	return State{Findings: rules.Check(facts, p.Policy, p.Whole), Coverage: coverageOf(facts)}
+	return State{Findings: p.Check(facts), Coverage: coverageOf(facts), Facts: facts}
 }
 
 // findings records which rules are broken where. A finding that the policy silences is not repaired.

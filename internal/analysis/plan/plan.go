@@ -4,6 +4,7 @@ package plan
 
 import (
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -25,6 +26,8 @@ type State struct {
 	Findings []rules.Finding
 	// Coverage is sorted by root, then provider.
 	Coverage []Coverage
+	// Facts are what the rules were run on.
+	Facts survey.Facts
 }
 
 // Change is the new content of one file.

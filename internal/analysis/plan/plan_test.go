@@ -16,7 +16,7 @@ import (
 const widget, gadget = "acme/widget", "acme/gadget"
 
 func off(rule rules.Rule) plan.Planner {
-	return plan.Planner{Policy: rules.Policy{Severities: map[rules.ID]rules.Severity{rule.ID: rules.Off}}}
+	return plan.Planner{Checker: rules.Checker{Policy: rules.Policy{Severities: map[rules.ID]rules.Severity{rule.ID: rules.Off}}}}
 }
 
 func conflict(ours, theirs string) string {

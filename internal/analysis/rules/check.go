@@ -3,55 +3,81 @@ package rules
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
+
+// Checker runs the rules.
+type Checker struct {
+	Policy Policy
+	// Whole says that the facts are those of the whole repository.
+	Whole bool
+	// Base is nil unless a change is checked.
+	Base *Base
+}
+
+// Base is what the rules know of the state before a change.
+type Base struct {
+	change.Base
+	Policy Policy
+	// Loosened lists the ways in which the change relaxes the settings in SettingsFile.
+	Loosened     []string
+	SettingsFile string
+}
 
 // run is the input of a rule that looks at all locks together.
 type run struct {
 	survey.Facts
+	Checker
 	rule   Rule
 	filter filter
-	// whole says that the facts are those of the whole repository.
-	whole bool
+	// onChange lists the rules that run only on a change.
+	onChange []ID
 }
 
 // apply applies the policy to a part of a finding, before the rule joins it with others.
 func (r run) apply(part Finding) (Finding, bool) { return r.filter.apply(r.rule, part) }
 
 // Check runs every rule, and returns the findings that the policy keeps, sorted by place.
-// whole says that the facts are those of the whole repository.
-func Check(facts survey.Facts, policy Policy, whole bool) []Finding {
-	return check(list, facts, policy, whole)
+func (c Checker) Check(facts survey.Facts) []Finding {
+	return joinByCause(slices.DeleteFunc(c.run(list, facts), func(f Finding) bool { return f.hidden }))
 }
 
-// CompareLocks runs only the rules that compare locks, on groups of which nothing else was read.
-func CompareLocks(groups []survey.LockGroup, policy Policy) []Finding {
-	return check(slices.DeleteFunc(All(), func(r Rule) bool { return !r.ComparesLocks }), survey.Facts{Locks: groups}, policy, false)
-}
-
-func check(rules []Rule, facts survey.Facts, policy Policy, whole bool) []Finding {
-	filter := policy.filter()
+func (c Checker) run(rules []Rule, facts survey.Facts) []Finding {
+	filter := c.Policy.filter()
+	filter.comparing = facts.Registry.Comparing
 	var findings []Finding
 	add := func(rule Rule, found []Finding) {
+		deciding := filter
+		if rule.UnderBasePolicy && len(found) > 0 {
+			deciding = c.Base.Policy.filter()
+		}
 		for _, f := range found {
-			if f, kept := filter.apply(rule, f); kept {
+			if f, kept := deciding.apply(rule, f); kept {
 				findings = append(findings, f)
 			}
 		}
 	}
+	var onChange []ID
+	for _, rule := range rules {
+		if rule.OnChange {
+			onChange = append(onChange, rule.ID)
+		}
+	}
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return r.OnChange && c.Base == nil })
 	for _, group := range facts.Locks {
 		checkGroup(rules, group, facts.Registry, add)
 	}
 	for _, rule := range rules {
 		if rule.all != nil {
-			add(rule, rule.all(run{facts, rule, filter, whole}))
+			add(rule, rule.all(run{facts, c, rule, filter, onChange}))
 		}
 	}
-	return joinByCause(findings)
+	return findings
 }
 
 func checkGroup(rules []Rule, group survey.LockGroup, registry survey.RegistryFacts, add func(Rule, []Finding)) {
-	subjects, needs := subjectsOf(group, registry), obtainableNeeds(group)
+	subjects, needs := subjectsOf(group, registry), completeNeeds(group)
 	for _, rule := range rules {
 		switch {
 		case rule.lock != nil:
@@ -67,22 +93,29 @@ func checkGroup(rules []Rule, group survey.LockGroup, registry survey.RegistryFa
 		case rule.need != nil:
 			for i, root := range group.Roots {
 				for _, need := range needs[i] {
-					add(rule, rule.need(root, need))
+					add(rule, hideIf(isUnsatisfiable(group, need.Address), rule.need(root, need)...))
 				}
 			}
 		}
 	}
 }
 
-// obtainableNeeds lists for each root what it needs and can get. A root that was not read completely has none.
-func obtainableNeeds(group survey.LockGroup) [][]survey.Need {
+// completeNeeds lists for each root what it needs. A root that was not read completely has none.
+func completeNeeds(group survey.LockGroup) [][]survey.Need {
 	needs := make([][]survey.Need, len(group.Roots))
 	for i, root := range group.Roots {
 		if root.Tree.Complete() {
-			needs[i] = slices.DeleteFunc(root.Needs(), func(need survey.Need) bool { return isUnsatisfiable(group, need.Address) })
+			needs[i] = root.Needs()
 		}
 	}
 	return needs
+}
+
+func hideIf(hidden bool, findings ...Finding) []Finding {
+	for i := range findings {
+		findings[i].hidden = hidden
+	}
+	return findings
 }
 
 // joinByCause makes one finding of those that differ only in their roots.
@@ -100,11 +133,12 @@ func joinByCause(findings []Finding) []Finding {
 		i, seen := places[key]
 		if !seen {
 			places[key] = len(joined)
-			f.Roots = slices.Clone(f.Roots)
+			f.Roots, f.claims = slices.Clone(f.Roots), slices.Clip(f.claims)
 			joined = append(joined, f)
 			continue
 		}
 		joined[i].Roots = append(joined[i].Roots, f.Roots...)
+		joined[i].claims = append(joined[i].claims, f.claims...)
 		joined[i].Severity = max(joined[i].Severity, f.Severity)
 	}
 	for i := range joined {

@@ -11,8 +11,9 @@ import (
 // ConflictingConstraints is the rule conflicting-constraints.
 var ConflictingConstraints = Rule{
 	ID: "conflicting-constraints", Severity: Error, Repair: ByHand,
-	Summary:  "No published version meets all of a root's constraints.",
-	provider: conflictingConstraints,
+	Summary:           "No published version meets all of a root's constraints.",
+	NeedsReadableRoot: true,
+	provider:          conflictingConstraints,
 }
 
 func conflictingConstraints(s subject) []Finding {

@@ -27,7 +27,7 @@ func deadPin(r run) []Finding {
 			continue
 		}
 		findings = append(findings, Finding{
-			Pos: folder.DeadPins, Subject: folder.Path,
+			Pos: folder.DeadPins, Subject: folder.Path, about: []string{""},
 			Message: fmt.Sprintf("these pins have no effect: no root loads %s", folderName(folder.Path)),
 			Details: []string{"the engine reads only a root's folder and the modules it calls; link or copy this file into each root"},
 		})

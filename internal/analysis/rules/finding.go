@@ -35,10 +35,24 @@ type Finding struct {
 	// not, such as two unread modules. It never depends on a line number.
 	Subject string
 
+	// Common is the message without the name of the root, if Message has that. Reports join findings by it.
+	Common string
+	// Urgent is set for a finding that matters more than others of its severity, and says why in a few words.
+	Urgent string
+
 	// Fixable says that fix, with this run's options, removes the finding.
 	Fixable bool
 	// Existing says that the base of the change has the finding too.
 	Existing bool
+
+	// about stands in for Subject when findings are matched with the base's. Each item must match.
+	about []string
+	// unverified says that the finding keeps the rest of its provider, or else of its root, from being checked.
+	unverified bool
+	// hidden says that another finding has the same cause. It is not reported, but the base remembers it.
+	hidden bool
+	// claims is all that the finding says. It is set only when there is a base to compare with.
+	claims []claim
 }
 
 // maxRelated bounds the places that a finding cites where there may be very many.
@@ -62,11 +76,12 @@ func ByPlace(a, b Finding) int {
 	)
 }
 
-// ByImportance puts the findings that matter most first: by severity, then by
-// the rule's rank, then by the number of roots concerned.
+// ByImportance puts the findings that matter most first: by severity, then the urgent
+// ones, then by the rule's rank, then by the number of roots concerned.
 func ByImportance(a, b Finding) int {
 	return cmp.Or(
 		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(b.Urgent, a.Urgent),
 		cmp.Compare(a.Rule.rank(), b.Rule.rank()),
 		cmp.Compare(len(b.Roots), len(a.Roots)),
 		ByPlace(a, b),

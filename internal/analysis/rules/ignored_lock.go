@@ -24,7 +24,12 @@ func ignoredLock(r run) []Finding {
 			switch {
 			case root.Ignored == nil:
 			case root.KeptOut() && (root.HasLock || root.WantsLock()):
-				keptOut = append(keptOut, lockKeptOut(root))
+				f := lockKeptOut(root)
+				if f.Severity == Off && r.hadNoUsableLock(root.Path) {
+					// The new rule breaks nothing yet.
+					f.Severity = Warning
+				}
+				keptOut = append(keptOut, f)
 				harmful[root.Ignored.Pos] = true
 			case root.Ignored.Tracked && !root.Ignored.Personal:
 				tracked = append(tracked, lockTrackedAnyway(root))
@@ -37,6 +42,15 @@ func ignoredLock(r run) []Finding {
 		}
 	}
 	return keptOut
+}
+
+// hadNoUsableLock reports whether a root lacked a valid lock at the base, though no ignore rule kept one out.
+func (r run) hadNoUsableLock(dir string) bool {
+	if r.Base == nil {
+		return false
+	}
+	was := r.Base.Inventory[dir]
+	return (was.WantsLock || was.LockUnclear) && !was.LockIgnored
 }
 
 func lockKeptOut(root survey.Root) Finding {
@@ -55,7 +69,7 @@ func lockKeptOut(root survey.Root) Finding {
 
 func lockTrackedAnyway(root survey.Root) Finding {
 	return Finding{
-		Severity: Notice, Roots: []string{root.Path}, Pos: root.Ignored.Pos, Subject: "tracked",
+		Severity: Notice, Roots: []string{root.Path}, Pos: root.Ignored.Pos, Subject: "tracked", about: []string{""},
 		Message: fmt.Sprintf("the ignore rule %q matches locks that git tracks all the same", root.Ignored.Pattern),
 		Details: []string{"the lock of the next new root will be left out; remove the rule"},
 	}

@@ -27,6 +27,7 @@ func invalidLock(group survey.LockGroup) []Finding {
 		Message: "this lock is invalid: " + problems[worst].Message,
 	}
 	for i, problem := range problems {
+		f.about = append(f.about, lineNumber.ReplaceAllString(problem.Message, ""))
 		if i != worst && len(f.Related) < maxRelated {
 			f.Related = append(f.Related, Related{Pos: group.Lock.At(problem.Line), Message: problem.Message})
 		}

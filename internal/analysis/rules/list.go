@@ -2,8 +2,10 @@ package rules
 
 // list registers every rule, the most important first. The rules also run in this order.
 var list = []Rule{
+	ShadowedProvider,
 	UntrustedPackage,
 	UnknownHash,
+	ForbiddenSource,
 	Unchecked,
 	InvalidConfig,
 	InvalidLock,
@@ -15,6 +17,11 @@ var list = []Rule{
 	MissingLock,
 	MissingProvider,
 	MissingPlatform,
+	LoosenedPolicy,
+	LookalikeSource,
+	NewSource,
+	ChangedSigner,
+	DowngradedProvider,
 	UnreadModule,
 	UnavailablePlatform,
 	UnusedProvider,
@@ -22,6 +29,7 @@ var list = []Rule{
 	UnpinnedProvider,
 	FloorOnlyProvider,
 	DeadPin,
+	DeprecatedProvider,
 	VersionDrift,
 	WritableInit,
 	MissingRequiredVersion,

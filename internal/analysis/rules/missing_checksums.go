@@ -10,14 +10,15 @@ import (
 // MissingChecksums is the rule missing-checksums.
 var MissingChecksums = Rule{
 	ID: "missing-checksums", Severity: Warning, Repair: ByFix,
-	Summary:  "An entry lacks signed zh checksums.",
-	provider: missingChecksums,
+	Summary:           "An entry lacks signed zh checksums.",
+	NeedsReadableRoot: true,
+	provider:          missingChecksums,
 }
 
 func missingChecksums(s subject) []Finding {
-	release := s.registry.Releases[s.Release()]
+	release := s.registry.ReleaseOf(s.Selection)
 	// An entry with no h1 at all lacks its platforms, and gets its checksums with them.
-	if !s.completable || s.registry.Mirrored || !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1) {
+	if !s.completable || s.registry.Mirrored || s.Local != nil || !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1) {
 		return nil
 	}
 	f := s.finding()
@@ -30,5 +31,5 @@ func missingChecksums(s subject) []Finding {
 		return nil
 	}
 	f.Details = []string{"a lock made from a plugin cache or mirror looks like this; the next clean init rewrites it"}
-	return []Finding{f}
+	return hideIf(len(s.audit.Unknown) > 0, f)
 }

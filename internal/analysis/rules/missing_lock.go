@@ -10,18 +10,19 @@ import (
 // MissingLock is the rule missing-lock.
 var MissingLock = Rule{
 	ID: "missing-lock", Severity: Error, Repair: ByFix,
-	Summary: "A root needs providers and has no lock.",
-	root:    missingLock,
+	Summary:           "A root needs providers and has no lock.",
+	NeedsReadableRoot: true,
+	root:              missingLock,
 }
 
 func missingLock(root survey.Root) []Finding {
-	if !root.WantsLock() || root.KeptOut() {
+	if !root.WantsLock() {
 		return nil
 	}
 	return []Finding{{
 		Severity: limitFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
 		Message: fmt.Sprintf("%s has no lock%s", folderName(root.Path), providersOf(root)),
-		Details: []string{missingLockAdvice(root)},
+		Common:  "the root has no lock", Details: []string{missingLockAdvice(root)}, hidden: root.KeptOut(),
 	}}
 }
 

@@ -13,8 +13,9 @@ import (
 // MissingPlatform is the rule missing-platform.
 var MissingPlatform = Rule{
 	ID: "missing-platform", Severity: Error, Repair: ByFix,
-	Summary:  "An entry lacks the h1 hash of a wanted platform.",
-	provider: missingPlatform,
+	Summary:           "An entry lacks the h1 hash of a wanted platform.",
+	NeedsReadableRoot: true,
+	provider:          missingPlatform,
 }
 
 func missingPlatform(s subject) []Finding {

@@ -7,17 +7,18 @@ import (
 // MissingProvider is the rule missing-provider.
 var MissingProvider = Rule{
 	ID: "missing-provider", Severity: Error, Repair: ByFix,
-	Summary:  "A provider that the root needs has no entry in its lock.",
-	provider: missingProvider,
+	Summary:           "A provider that the root needs has no entry in its lock.",
+	NeedsReadableRoot: true,
+	provider:          missingProvider,
 }
 
 func missingProvider(s subject) []Finding {
 	lock := s.group.Lock
-	if !s.Needed || !lock.Exists || lock.Has(s.Address) || len(s.group.Misplaced(s.need)) > 0 || s.unsatisfiable() {
+	if !s.Needed || !lock.Exists || lock.Has(s.Address) || len(s.group.Misplaced(s.need)) > 0 {
 		return nil
 	}
 	f := s.findingAt(s.need.Requirements[0])
 	f.Message = fmt.Sprintf("%s is needed here, but has no entry in the lock", s.Address.Short())
 	f.Details = append(f.Details, "a read-only init fails")
-	return []Finding{f}
+	return hideIf(s.unsatisfiable(), f)
 }

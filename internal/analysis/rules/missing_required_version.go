@@ -7,8 +7,9 @@ import (
 // MissingRequiredVersion is the rule missing-required-version.
 var MissingRequiredVersion = Rule{
 	ID: "missing-required-version", Severity: Notice, Repair: ByHand,
-	Summary: "A root does not set required_version.",
-	root:    missingRequiredVersion,
+	Summary:           "A root does not set required_version.",
+	NeedsReadableRoot: true,
+	root:              missingRequiredVersion,
 }
 
 func missingRequiredVersion(root survey.Root) []Finding {

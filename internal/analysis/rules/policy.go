@@ -3,6 +3,7 @@ package rules
 import (
 	"path"
 	"slices"
+	"time"
 
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -14,6 +15,9 @@ type Policy struct {
 	// Severities replace the rules' defaults.
 	Severities map[ID]Severity
 	Ignores    []Ignore
+	Sources    SourcePolicy
+	// Today is the day by which an Ignore expires.
+	Today time.Time
 }
 
 // Ignore silences one rule, for some folders or one provider.
@@ -25,13 +29,28 @@ type Ignore struct {
 	Provider provider.Address
 	// AnyHost says that Provider was written without a host.
 	AnyHost bool
-	Pos     syntax.Pos
+	// Versions is zero for every version.
+	Versions provider.Constraints
+	// Until is the last day on which it holds, or zero.
+	Until time.Time
+	Pos   syntax.Pos
 }
 
-// Reports reports whether the policy would keep a finding of a rule on a provider, for one of the folders.
-func (p Policy) Reports(rule Rule, dirs []string, address provider.Address) bool {
-	_, kept := p.filter().apply(rule, Finding{Roots: dirs, Provider: address})
+// Reports reports whether the policy would keep a finding of a rule on a release, for one of the folders.
+func (p Policy) Reports(rule Rule, dirs []string, id provider.ReleaseID) bool {
+	_, kept := p.filter().apply(rule, Finding{Roots: dirs, Provider: id.Address, Version: id.Version})
 	return kept
+}
+
+func (p Policy) severityOf(rule Rule) Severity {
+	if severity, set := p.Severities[rule.ID]; set {
+		return severity
+	}
+	return rule.Severity
+}
+
+func (p Policy) hasExpired(ignore Ignore) bool {
+	return !ignore.Until.IsZero() && !p.Today.Before(ignore.Until.AddDate(0, 0, 1))
 }
 
 func (p Policy) filter() filter { return filter{Policy: p, used: make([]bool, len(p.Ignores))} }
@@ -40,22 +59,20 @@ func (p Policy) filter() filter { return filter{Policy: p, used: make([]bool, le
 type filter struct {
 	Policy
 	used []bool
+	// comparing makes it record the claims of each finding.
+	comparing bool
 }
 
 // apply returns a rule's finding with its severity and without its ignored roots, and whether it is kept.
 // A rule sets a finding's severity only to lower it. The policy can lower it further, but not raise it.
 func (s filter) apply(rule Rule, f Finding) (Finding, bool) {
 	f.Rule = rule.ID
-	severity, set := s.Severities[rule.ID]
-	if !set {
-		severity = rule.Severity
-	}
-	if f.Severity == Off || severity < f.Severity {
+	if severity := s.severityOf(rule); f.Severity == Off || severity < f.Severity {
 		f.Severity = severity
 	}
 	kept := f.Severity != Off
 	for i, ignore := range s.Ignores {
-		if !ignore.concerns(f) {
+		if !ignore.concerns(f) || s.hasExpired(ignore) {
 			continue
 		}
 		roots := slices.DeleteFunc(slices.Clone(f.Roots), ignore.covers)
@@ -64,6 +81,9 @@ func (s filter) apply(rule Rule, f Finding) (Finding, bool) {
 		kept = kept && !whole
 		f.Roots = roots
 	}
+	if s.comparing && f.claims == nil {
+		f.claims = claimsOf(f)
+	}
 	return f, kept
 }
 
@@ -71,7 +91,8 @@ func (i Ignore) concerns(f Finding) bool {
 	if i.AnyHost {
 		f.Provider.Host = i.Provider.Host
 	}
-	return i.Rule == f.Rule && (i.Provider.IsZero() || i.Provider == f.Provider)
+	versionFits := i.Versions.IsZero() || !f.Version.IsZero() && i.Versions.Admits(f.Version)
+	return i.Rule == f.Rule && versionFits && (i.Provider.IsZero() || i.Provider == f.Provider)
 }
 
 // covers reports whether dir matches a pattern, or lies below a folder that does.

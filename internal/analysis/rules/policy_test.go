@@ -25,7 +25,7 @@ func TestThePolicySetsSeveritiesButNeverRaisesALoweredOne(t *testing.T) {
 		{probable, rules.Off, ""},
 	} {
 		policy := rules.Policy{Severities: map[rules.ID]rules.Severity{rules.MissingLock.ID: c.severity}}
-		if got := summary(rules.Check(st.Resolve(t, st.Read(t, c.files), survey.Resolver{}), policy, true)); got != c.want {
+		if got := summary(check(st.Resolve(t, st.Read(t, c.files), survey.Resolver{}), policy, true)); got != c.want {
 			t.Errorf("at %s: got %q, want %q", c.severity, got, c.want)
 		}
 	}
@@ -60,7 +60,7 @@ func TestWhatAnIgnoreBlockMatches(t *testing.T) {
 		{rules.MissingPlatform, "", "registry.opentofu.org/" + widget, unmatched},
 		{rules.MissingLock, "", "", unmatched},
 	} {
-		if got := summary(rules.Check(facts, ignoring(t, c.rule, c.pattern, c.source), true)); got != c.want {
+		if got := summary(check(facts, ignoring(t, c.rule, c.pattern, c.source), true)); got != c.want {
 			t.Errorf("%s in %q for %q: got %q, want %q", c.rule.ID, c.pattern, c.source, got, c.want)
 		}
 	}
@@ -77,7 +77,7 @@ func TestAnIgnoreBlockIsUnusedOnlyIfEverythingWasChecked(t *testing.T) {
 		{st.Failing(provider.Unreachable, "release 1.0.0"), true, "error unchecked prod"},
 	} {
 		facts := st.Resolve(t, st.Read(t, st.Prod("~> 1.0", full)), c.resolver)
-		if got := summary(rules.Check(facts, ignoring(t, rules.UnavailablePlatform, "", ""), c.whole)); got != c.want {
+		if got := summary(check(facts, ignoring(t, rules.UnavailablePlatform, "", ""), c.whole)); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}

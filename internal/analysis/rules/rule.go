@@ -18,6 +18,12 @@ type Rule struct {
 	NeverExisting bool
 	// Inconclusive says that a finding reports a check that could not be made, not something broken.
 	Inconclusive bool
+	// OnChange says that the rule runs only when there is a base.
+	OnChange bool
+	// UnderBasePolicy says that the base's policy decides about a finding, not that of the change.
+	UnderBasePolicy bool
+	// NeedsReadableRoot says that the rule may miss a finding while the root's lock or configuration is invalid.
+	NeedsReadableRoot bool
 	// ComparesLocks says that the rule reads the locks of all roots, and nothing else.
 	ComparesLocks bool
 
@@ -25,7 +31,7 @@ type Rule struct {
 	root     func(survey.Root) []Finding
 	lock     func(survey.LockGroup) []Finding
 	provider func(subject) []Finding
-	// need is called for each provider that a completely read root needs and can get.
+	// need is called for each provider that a completely read root needs.
 	need func(survey.Root, survey.Need) []Finding
 	all  func(run) []Finding
 }

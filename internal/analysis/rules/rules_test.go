@@ -57,7 +57,7 @@ func TestEachCauseHasOneFinding(t *testing.T) {
 			none{}, "error missing-platform prod test linux_amd64",
 		},
 	} {
-		if got := summary(rules.Check(st.Resolve(t, st.Read(t, c.files), c.resolver), rules.Policy{}, true)); got != c.want {
+		if got := summary(check(st.Resolve(t, st.Read(t, c.files), c.resolver), rules.Policy{}, true)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -70,4 +70,8 @@ func TestEveryRuleIsComplete(t *testing.T) {
 			t.Errorf("%s is listed twice, or lacks a severity, a kind of repair or a summary", rule.ID)
 		}
 	}
+}
+
+func check(facts survey.Facts, policy rules.Policy, whole bool) []rules.Finding {
+	return rules.Checker{Policy: policy, Whole: whole}.Check(facts)
 }

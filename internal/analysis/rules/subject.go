@@ -19,7 +19,8 @@ type subject struct {
 	errs     []survey.LookupError
 	// audit is zero unless the subject has an entry that can be held against its release.
 	audit survey.HashAudit
-	// completable says that the entry is the lock's own and holds no unknown hash, so what it lacks is reported.
+	// completable says that what the entry lacks is reported: it is the lock's own, and holds no unknown hash.
+	// On a change, an unknown hash may be old and must not hide what is new.
 	completable bool
 }
 
@@ -30,7 +31,7 @@ func subjectsOf(group survey.LockGroup, registry survey.RegistryFacts) []subject
 		s.need, _ = group.Need(s.Address)
 		if s.HasHashes() && !s.Entry.Conflicted && !s.untrusted() && !s.unknown() {
 			s.audit = registry.Audit(group, selection)
-			s.completable = s.Origin == survey.Locked && len(s.audit.Unknown) == 0
+			s.completable = s.Origin == survey.Locked && (len(s.audit.Unknown) == 0 || registry.Comparing)
 		}
 		subjects[i] = s
 	}

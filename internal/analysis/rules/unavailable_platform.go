@@ -11,11 +11,15 @@ import (
 // UnavailablePlatform is the rule unavailable-platform.
 var UnavailablePlatform = Rule{
 	ID: "unavailable-platform", Severity: Warning, Repair: ByHand,
-	Summary:  "The locked version is not published for a wanted platform.",
-	provider: unavailablePlatform,
+	Summary:           "The locked version is not published for a wanted platform.",
+	NeedsReadableRoot: true,
+	provider:          unavailablePlatform,
 }
 
 func unavailablePlatform(s subject) []Finding {
+	if found := absentFromPluginDir(s); len(found) > 0 {
+		return found
+	}
 	if !s.completable || len(s.audit.Unpublished) == 0 {
 		return nil
 	}
@@ -39,6 +43,30 @@ func unavailablePlatform(s subject) []Finding {
 		f.Details = []string{"init fails on those platforms; move to a version that is published for them, or add an ignore block to .lock-guard.hcl"}
 	}
 	return []Finding{f}
+}
+
+// absentFromPluginDir finds the platforms on which init fails because it looks only in terraform.d/plugins.
+func absentFromPluginDir(s subject) (findings []Finding) {
+	for _, root := range s.group.Roots {
+		if len(root.LocalPackages) == 0 {
+			continue
+		}
+		f := s.finding()
+		f.Roots, f.Platforms = []string{root.Path}, slices.Clone(s.group.Platforms)
+		local := false
+		for _, pkg := range root.LocalPackages {
+			if pkg.Address == s.Address {
+				local = true
+				f.Platforms = slices.DeleteFunc(f.Platforms, func(p provider.Platform) bool { return p == pkg.Platform && pkg.Version == s.Version })
+			}
+		}
+		if local && len(f.Platforms) > 0 && !s.Version.IsZero() {
+			f.Message = fmt.Sprintf("%s does not have %s for %s", survey.PluginDir, s.Release(), provider.JoinPlatforms(f.Platforms))
+			f.Details = []string{"init fails on those platforms: it does not ask the registry for a provider that has any package there"}
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }
 
 // nearestWith returns the first release after v that has all the platforms or, failing that, the last before it.

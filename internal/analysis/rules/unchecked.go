@@ -35,13 +35,13 @@ func unchecked(r run) (findings []Finding) {
 	for _, group := range r.Locks {
 		for _, selection := range group.Selections {
 			for _, failed := range slices.DeleteFunc(r.Registry.Errors(group, selection), survey.LookupError.IsAnswer) {
-				part, kept := r.apply(Finding{Roots: group.Dirs, Provider: selection.Address})
+				part, kept := r.apply(Finding{Roots: group.Dirs, Provider: selection.Address, Version: selection.Version})
 				if !kept {
 					continue
 				}
 				o := cmp.Or(outages[failed.Err.Host], &outage{hostErr: failed.Err, providers: map[provider.Address]bool{}})
 				outages[failed.Err.Host] = o
-				if failed.Err.Kind == provider.Refused && o.hostErr.Kind != provider.Refused {
+				if failed.Err.Kind == provider.Refused && o.hostErr.Kind != provider.Refused || o.hostErr.Kind == provider.NotMirrored {
 					o.hostErr = failed.Err
 				}
 				o.roots = append(o.roots, part.Roots...)
@@ -61,6 +61,9 @@ func (o outage) finding() Finding {
 	if len(o.providers) == 1 {
 		f.Provider = slices.Collect(maps.Keys(o.providers))[0]
 		what = f.Provider.Namespace + "/" + f.Provider.Type
+	}
+	if o.hostErr.Kind == provider.NotMirrored {
+		f.Severity = Notice
 	}
 	if o.hostErr.Kind == provider.NotCached {
 		f.Severity = Notice

@@ -21,6 +21,9 @@ func unknownHash(s subject) []Finding {
 	}
 	f := s.finding()
 	f.Subject = safetext.List(s.audit.Unknown, len(s.audit.Unknown))
+	for _, hash := range s.audit.Unknown {
+		f.about = append(f.about, s.Version.String()+" "+string(hash))
+	}
 	f.Message = fmt.Sprintf("%s is locked with %s that no file of that release has", s.Release(), english.Plural(len(s.audit.Unknown), "hash", ""))
 	f.Details = []string{"locked: " + safetext.List(s.audit.Unknown, shownHashes)}
 	if len(s.audit.MissingChecksums) > 0 {

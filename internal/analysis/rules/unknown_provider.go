@@ -28,7 +28,7 @@ func unknownProvider(s subject) []Finding {
 			findings = append(findings, noSuchProvider(s, failed.Err)...)
 		default:
 			f := s.finding()
-			f.Version = failed.Release.Version
+			f.Version, f.unverified = failed.Release.Version, true
 			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
 			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade` takes the newest that fits"}
 			findings = append(findings, f)
@@ -42,6 +42,7 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 	var findings []Finding
 	for _, requirement := range s.need.Requirements {
 		f := s.findingAt(requirement)
+		f.unverified = true
 		f.Message = fmt.Sprintf("%s does not have the provider %s", hostErr.Host, s.Address.Short())
 		if requirement.ImpliedBy != "" {
 			f.Message += ", which " + requirement.ImpliedBy + " implies"

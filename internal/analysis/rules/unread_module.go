@@ -21,6 +21,7 @@ func unreadModule(r run) []Finding {
 	for _, group := range r.Locks {
 		for _, root := range group.Roots {
 			for i, f := range problemFindings(root, root.Tree.Unread) {
+				f.unverified = true
 				blocker := root.Tree.Unread[i].Blocker
 				if blocker == "" {
 					findings = append(findings, f)
@@ -45,7 +46,7 @@ func joinBlocked(blocker string, calls []Finding) Finding {
 	}
 	f.Message = fmt.Sprintf("%s were not read: %s", english.Plural(len(calls), "module call", ""), blocker)
 	for _, call := range calls[1:] {
-		f.Roots = append(f.Roots, call.Roots...)
+		f.Roots, f.claims = append(f.Roots, call.Roots...), append(f.claims, call.claims...)
 		if len(f.Related) < maxRelated {
 			f.Related = append(f.Related, Related{Pos: call.Pos, Message: "not read either"})
 		}

@@ -24,7 +24,7 @@ func untrustedPackage(s subject) []Finding {
 		if failed.Release != last {
 			last = failed.Release
 			f := s.finding()
-			f.Version = failed.Release.Version
+			f.Version, f.unverified = failed.Release.Version, true
 			f.Message = fmt.Sprintf("%s cannot be trusted: %s", failed.Release, failed.Err.Cause)
 			f.Details = lines(failed.Err.Hint, "nothing is locked from it; ask its publisher, or whoever runs "+failed.Err.Host)
 			findings = append(findings, f)

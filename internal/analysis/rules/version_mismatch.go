@@ -11,14 +11,15 @@ import (
 // VersionMismatch is the rule version-mismatch.
 var VersionMismatch = Rule{
 	ID: "version-mismatch", Severity: Error, Repair: ByFix,
-	Summary:  "The locked version fails a constraint.",
-	provider: versionMismatch,
+	Summary:           "The locked version fails a constraint.",
+	NeedsReadableRoot: true,
+	provider:          versionMismatch,
 }
 
 func versionMismatch(s subject) []Finding {
 	entries := s.group.Lock.Find(s.Address)
 	fits := func(e lockfile.Entry) bool { return s.need.Constraints.Allows(e.Version) }
-	if !s.Needed || len(entries) == 0 || slices.ContainsFunc(entries, fits) || s.unsatisfiable() {
+	if !s.Needed || len(entries) == 0 || slices.ContainsFunc(entries, fits) {
 		return nil
 	}
 	entry := entries[len(entries)-1]
@@ -35,5 +36,5 @@ func versionMismatch(s subject) []Finding {
 	if !s.group.Complete() {
 		f.Details = append(f.Details, "init fails; the version can be moved once all modules can be read")
 	}
-	return []Finding{f}
+	return hideIf(s.unsatisfiable(), f)
 }

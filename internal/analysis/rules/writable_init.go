@@ -21,6 +21,7 @@ func writableInit(r run) []Finding {
 			Details: []string{"add `-lockfile=readonly`, or set it in TF_CLI_ARGS_init"},
 		}
 		if init.Upgrade {
+			f.Urgent = "init -upgrade defeats every lock"
 			f.Message = fmt.Sprintf("`%s -upgrade` ignores the locked versions", init.Command)
 			f.Details = []string{"replace `-upgrade` with `-lockfile=readonly`, and upgrade in a pull request"}
 		}

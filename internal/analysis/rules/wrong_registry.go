@@ -10,8 +10,9 @@ import (
 // WrongRegistry is the rule wrong-registry.
 var WrongRegistry = Rule{
 	ID: "wrong-registry", Severity: Error, Repair: ByFix,
-	Summary: "The lock was written for the other engine.",
-	lock:    wrongRegistry,
+	Summary:           "The lock was written for the other engine.",
+	NeedsReadableRoot: true,
+	lock:              wrongRegistry,
 }
 
 // wrongRegistry gives one finding for a lock, on its first misplaced entry.

@@ -67,6 +67,7 @@ func TestHooksSeeEveryFileThatBearsOnALock(t *testing.T) {
 		for name, want := range map[string]bool{
 			"a/main.tf": true, "main.tf.json": true, "main.tofu": true, "a.auto.tfvars": true, "tests/a.tftest.hcl": true, "a.tofutest.json": true,
 			"a/.terraform.lock.hcl": true, "terragrunt.hcl": true, ".lock-guard.hcl": true, "a/.gitignore": true,
+			"a/terraform.d/plugins/h/n/t/1.0.0/linux_amd64/p": true, "atlantis.yaml": true,
 			"README.md": false, "package.json": false, "main.tf.bak": false,
 		} {
 			if regexp.MustCompile(hook.Files).MatchString(name) != want {

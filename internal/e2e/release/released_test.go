@@ -197,3 +197,14 @@ func TestReleasedInputsOutputsAndHooksAreOffered(t *testing.T) {
 		}
 	}
 }
+
+func TestReleasedCacheLearnsTheSignerWithoutADownload(t *testing.T) {
+	w := releasedWorld(t)
+	copyReleased(t, "cache", filepath.Join(w.Env["XDG_CACHE_HOME"], "lock-guard"))
+	w.StartBranch("topic")
+	w.Write(testkit.Files{"envs/prod/main.tf": w.Read("envs/staging/main.tf"), "envs/prod/" + testkit.Lock: w.Read("envs/staging/" + testkit.Lock)})
+	if got := w.JSON("check", "--since", "main"); !slices.Contains(got.Rules("warning"), "changed-signer") {
+		t.Errorf("3.0.0 has another key than 2.4.0, but the findings are %v", got.Findings)
+	}
+	w.Requested(0, registrytest.Package, registrytest.File)
+}

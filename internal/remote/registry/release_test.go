@@ -228,7 +228,7 @@ func TestRelativeSignedLinksLeaveNoTrace(t *testing.T) {
 	f.env["TF_TOKEN_registry_terraform_io"] = "5ec2e7"
 	f.wantPackage(f.run(), widget, published, linux)
 	entries := must(filepath.Glob(filepath.Join(f.cacheDir, "*", "*", "*")))
-	wantEqual(t, "cache entries", len(entries), 3)
+	wantEqual(t, "cache entries", len(entries), 4)
 	for _, entry := range entries {
 		if content := string(must(os.ReadFile(entry))); strings.Contains(content, "5ec2e7") {
 			t.Errorf("the cache holds a secret: %s", content)

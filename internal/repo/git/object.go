@@ -1,6 +1,9 @@
 package git
 
 import (
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"strings"
 )
@@ -52,4 +55,15 @@ type Entry struct {
 	Path string
 	Mode Mode
 	ID   ObjectID
+}
+
+// IsBlobOf reports whether id is that of a file with this content.
+func (id ObjectID) IsBlobOf(content []byte) bool {
+	digest := sha1.New()
+	if id.Format() == SHA256 {
+		digest = sha256.New()
+	}
+	fmt.Fprintf(digest, "blob %d\x00", len(content))
+	digest.Write(content)
+	return string(id) == hex.EncodeToString(digest.Sum(nil))
 }

@@ -45,6 +45,12 @@ func NewLoader(config Config) *Loader {
 	return &Loader{config: config, repository: &sourceTree{files: config.Files}}
 }
 
+// Reuse makes l take from other each file of the repository that is the same for both, so that
+// it is parsed once. It must be called before l reads anything.
+func (l *Loader) Reuse(other *Loader, same func(name string) bool) {
+	l.repository.twin, l.repository.same = other.repository, same
+}
+
 func (l *Loader) functions() map[string]function.Function { return l.library.Get(eval.Functions) }
 
 // Tree returns what a root requires. Whatever goes wrong is listed in the Tree.

@@ -22,6 +22,10 @@ type sourceTree struct {
 	folders   memo.Map[string, *folder]
 	documents memo.Map[documentKey, *document]
 	modules   memo.Map[moduleKey, *module]
+
+	// twin has parsed, or will parse, the files of which same is true. It may be nil.
+	twin *sourceTree
+	same func(name string) bool
 }
 
 type documentKey struct {
@@ -129,6 +133,9 @@ func (p *sourceTree) file(dir string, entry fs.DirEntry) (file, bool) {
 }
 
 func (p *sourceTree) document(key documentKey) *document {
+	if p.twin != nil && p.same(key.path) {
+		return p.twin.document(key)
+	}
 	return p.documents.Get(key, func() *document { return &document{documentKey: key, sourceTree: p} })
 }
 

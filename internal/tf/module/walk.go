@@ -150,7 +150,7 @@ func (w *walk) addKeyVariable(m *module, name string) {
 
 // read notes paths that bear on the tree, if they are the repository's.
 func (w *walk) read(in *sourceTree, paths ...string) {
-	if in == w.loader.repository {
+	if in.id == "" {
 		for _, name := range paths {
 			w.reads[name] = true
 		}

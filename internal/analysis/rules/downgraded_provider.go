@@ -1,0 +1,25 @@
+package rules
+
+import "fmt"
+
+// DowngradedProvider is the rule downgraded-provider.
+var DowngradedProvider = Rule{
+	ID: "downgraded-provider", Severity: Warning, Repair: ByHand,
+	Summary:  "A change locks a lower version than the base's.",
+	OnChange: true,
+	provider: downgradedProvider,
+}
+
+func downgradedProvider(s subject) (findings []Finding) {
+	for i, was := range s.Base {
+		if s.Entry.Version.IsZero() || was.Version.IsZero() || s.Entry.Version.Compare(was.Version) >= 0 {
+			continue
+		}
+		f := s.finding()
+		f.Roots = s.group.Dirs[i : i+1]
+		f.Message = fmt.Sprintf("%s goes down from %s to %s", s.Address.Short(), was.Version, s.Version)
+		f.Details = []string{"state that the higher version has written may not load; if that version was never applied, this is safe"}
+		findings = append(findings, f)
+	}
+	return findings
+}

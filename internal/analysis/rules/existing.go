@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// claim is one thing that a finding says about one root.
+type claim struct {
+	Key
+	severity Severity
+	// pos and unverified are those of the finding, before it was joined with others.
+	pos        syntax.Pos
+	unverified bool
+}
+
+func claimsOf(f Finding) (claims []claim) {
+	if len(f.Roots) == 0 {
+		f.Roots = []string{path.Dir(f.Pos.File)}
+	}
+	if f.about == nil {
+		f.about = []string{f.Subject}
+	}
+	for _, f.Subject = range f.about {
+		for _, key := range f.Keys() {
+			claims = append(claims, claim{key, f.Severity, f.Pos, f.unverified})
+		}
+	}
+	return claims
+}
+
+// BaseFindings holds all that the rules find at the base of a change, hidden findings too, each at its severity.
+type BaseFindings map[Key]Severity
+
+// CheckBase runs the rules on the base. headPath gives the path that a folder has after the change.
+func (c Checker) CheckBase(facts survey.Facts, headPath func(dir string) string) BaseFindings {
+	everyLock := survey.Facts{Locks: slices.Concat(facts.Locks, facts.Unaffected), Registry: facts.Registry}
+	comparingLocks := slices.DeleteFunc(All(), func(r Rule) bool { return !r.ComparesLocks })
+	c.Base, c.Whole = nil, false
+	found := BaseFindings{}
+	for _, f := range slices.Concat(c.run(list, facts), c.run(comparingLocks, everyLock)) {
+		for _, claim := range f.claims {
+			claim.Root = headPath(claim.Root)
+			found[claim.Key] = max(found[claim.Key], claim.severity)
+		}
+	}
+	return found
+}
+
+// MarkExisting marks the findings of which every claim is as old as the base.
+func (found BaseFindings) MarkExisting(findings []Finding, base change.Base, head change.Inventory) {
+	for i, f := range findings {
+		rule := f.Rule.Rule()
+		findings[i].Existing = !rule.NeverExisting && !rule.OnChange && !slices.ContainsFunc(f.claims, func(c claim) bool {
+			was, is := base.Inventory[c.Root], head[c.Root]
+			if c.unverified && touches(c, base.Files, was, is) {
+				return true
+			}
+			return found[c.Key] < c.severity && (!rule.NeedsReadableRoot || !wasHidden(c, base.Files, was, is))
+		})
+	}
+}
+
+// touches reports whether the change bears on what a finding could not verify or read.
+// It may then have broken something unseen, although the base has the same finding.
+func touches(c claim, changed map[string]bool, was, is change.Folder) bool {
+	if !c.Provider.IsZero() {
+		before, now := was.Providers[c.Provider], is.Providers[c.Provider]
+		return !before.SameEntry(now) || !before.SameVersion(now)
+	}
+	// A remote module is told by its source and version. Any other unread thing is told only by its file.
+	remote := slices.ContainsFunc(is.Modules, func(r module.Remote) bool { return r.Unread && r.Pos == c.pos })
+	return !maps.EqualFunc(was.Providers, is.Providers, change.Provider.SameVersion) || !remote && changed[c.pos.File]
+}
+
+// wasHidden reports whether an invalid lock or file, which the change repairs, kept the rules from a finding.
+// What a host failed to deliver never counts, and neither does anything that the change edits besides.
+func wasHidden(c claim, changed map[string]bool, was, is change.Folder) bool {
+	if was.LockUnclear && !is.LockUnclear {
+		return c.pos.File == is.Lock || !changed[c.pos.File]
+	}
+	repaired := len(was.InvalidFiles) > 0 && len(is.InvalidFiles) == 0
+	sameLock := !changed[is.Lock] && was.Providers[c.Provider].SameEntry(is.Providers[c.Provider])
+	return repaired && sameLock && (!changed[c.pos.File] || slices.Contains(was.InvalidFiles, c.pos.File))
+}

@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// ShadowedProvider is the rule shadowed-provider.
+var ShadowedProvider = Rule{
+	ID: "shadowed-provider", Severity: Error, Repair: Never,
+	Summary:  "A package in a root's terraform.d/plugins replaces a published provider, and is not the signed one.",
+	provider: shadowedProvider,
+}
+
+func shadowedProvider(s subject) (findings []Finding) {
+	release := s.registry.ReleaseOf(s.Selection)
+	for _, root := range s.group.Roots {
+		for _, pkg := range root.LocalPackages {
+			if s.Local != nil || pkg.Address != s.Address || pkg.Version != s.Version {
+				continue
+			}
+			f := Finding{
+				Roots: []string{root.Path}, Provider: s.Address, Version: s.Version, Platforms: []provider.Platform{pkg.Platform},
+				unverified: true, Pos: s.finding().Pos, Subject: string(pkg.H1), Related: []Related{{Pos: syntax.Pos{File: pkg.Path}, Message: "is " + string(pkg.H1)}},
+			}
+			switch signed, published := release.Packages[pkg.Platform]; {
+			case published && signed.H1 != "" && signed.H1 != pkg.H1:
+				f.Details = []string{"the signed package is " + string(signed.H1)}
+			case release.Known() && !published, s.unknown():
+				f.Details = []string{"the registry has no such package"}
+			default:
+				continue
+			}
+			f.Message = fmt.Sprintf("%s replaces %s for %s with a package that nobody signed", survey.PluginDir, s.Release(), pkg.Platform)
+			f.Details = append(f.Details, "init installs it in place of the registry's; find out who put it there, and delete it")
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}

@@ -1,0 +1,35 @@
+package options
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// LooserThan lists the ways in which the options check less, or fail on less, than base does in the given folders.
+func (o Options) LooserThan(base Options, dirs []string) []string {
+	ways := o.Policy.LooserThan(base.Policy)
+	if base.FailOn != rules.Off && (o.FailOn == rules.Off || o.FailOn > base.FailOn) {
+		words := severityWords("never")
+		ways = append(ways, fmt.Sprintf("fail-on goes from %s to %s", words[rules.Error-base.FailOn], words[rules.Error-o.FailOn]))
+	}
+	if slices.Index(verifyLevels, o.Verify) < slices.Index(verifyLevels, base.Verify) {
+		ways = append(ways, fmt.Sprintf("verify goes from %s to %s", base.Verify, o.Verify))
+	}
+	losing := map[string][]string{}
+	for _, dir := range dirs {
+		wanted := o.PlatformsFor(dir)
+		lost := slices.DeleteFunc(slices.Clone(base.PlatformsFor(dir)), func(p provider.Platform) bool { return slices.Contains(wanted, p) })
+		if len(lost) > 0 {
+			losing[provider.JoinPlatforms(lost)] = append(losing[provider.JoinPlatforms(lost)], dir)
+		}
+	}
+	for _, platforms := range slices.Sorted(maps.Keys(losing)) {
+		ways = append(ways, fmt.Sprintf("platforms drops %s in %s", platforms, safetext.List(losing[platforms], 10)))
+	}
+	return ways
+}

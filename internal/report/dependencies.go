@@ -1,0 +1,194 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	svchost "github.com/hashicorp/terraform-svchost"
+
+	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// dependencyRow is one row of the table: the moves of one dependency to one version.
+type dependencyRow struct {
+	// Dependency is the riskiest of them, with the roots of all.
+	change.Dependency
+	from []string
+	// staying says how many other roots keep another version.
+	staying string
+}
+
+// dependencyRows leaves out the changes of hashes alone, which hashesLine sums up.
+func dependencyRows(s change.Summary) (rows []dependencyRow) {
+	places := map[change.Move]int{}
+	for _, d := range s.Dependencies {
+		if d.Type == change.Hashes && !d.Local {
+			continue
+		}
+		key := d.Move
+		key.From, key.Step = "", ""
+		i, seen := places[key]
+		if !seen {
+			i, places[key] = len(rows), len(rows)
+			rows = append(rows, dependencyRow{Dependency: d, staying: staying(s, d)})
+		}
+		rows[i].Roots = slices.Compact(slices.Sorted(slices.Values(slices.Concat(rows[i].Roots, d.Roots))))
+		rows[i].from = append(rows[i].from, d.From)
+	}
+	for _, row := range rows {
+		slices.SortFunc(row.from, change.CompareVersions)
+	}
+	return rows
+}
+
+// staying counts the roots that a move of a provider leaves behind: those at a version that the change moves nothing to.
+func staying(s change.Summary, moved change.Dependency) string {
+	if moved.Step == "" {
+		return ""
+	}
+	roots, versions, majors := 0, map[string]bool{}, map[string]bool{}
+	for version, count := range s.Locked[moved.Source] {
+		isTarget := func(d change.Dependency) bool {
+			return d.Source == moved.Source && d.Type != change.Hashes && d.To == version.String()
+		}
+		if count > 0 && !slices.ContainsFunc(s.Dependencies, isTarget) {
+			roots, versions[version.String()], majors[fmt.Sprint(version.Major(), ".x")] = roots+count, true, true
+		}
+	}
+	// Across a major, that is what matters about the others. Within one, their versions do.
+	if moved.Step == provider.MajorStep && len(versions) > 1 {
+		versions = majors
+	}
+	if roots == 0 {
+		return ""
+	}
+	return english.Plural(roots, "other stays", "others stay") + " on " + safetext.List(slices.SortedFunc(maps.Keys(versions), change.CompareVersions), 3)
+}
+
+// describe words the move. show and showNew format the old versions and the new one.
+func (row dependencyRow) describe(show, showNew func(string) string) string {
+	ref := func(text string) string {
+		if commit.MatchString(text) {
+			return text[:12]
+		}
+		return cmp.Or(text, "no ref")
+	}
+	from := safetext.List(each(row.from, func(text string) string { return show(ref(text)) }), 3)
+	text := from + " → " + showNew(ref(row.To))
+	switch {
+	case row.Type == change.Added && row.To != "":
+		text = "added at " + showNew(ref(row.To))
+	case row.Type == change.Added && row.Source.Kind == change.ProviderKind:
+		text = "added, not locked"
+	case row.Type == change.Added:
+		text = "added, not pinned"
+	case row.Type == change.Removed && slices.Contains(row.from, ""):
+		text = "removed"
+	case row.Type == change.Removed:
+		text = "removed, was " + from
+	case row.Type == change.Hashes:
+		text = strings.TrimSpace(showNew(row.To) + " replaced")
+	}
+	if row.Source.Kind == change.ModuleKind {
+		return "module " + text
+	}
+	return text
+}
+
+var commit = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+
+func (row dependencyRow) step() string {
+	switch row.Type {
+	case change.Downgraded:
+		return string(row.Step) + " downgrade"
+	case change.Repointed:
+		return "repointed"
+	}
+	return string(row.Step)
+}
+
+func (row dependencyRow) isLarge() bool {
+	return row.Step == provider.MajorStep || row.Type == change.Downgraded || row.Type == change.Repointed
+}
+
+// alarm is what the reviewer must not miss.
+func (row dependencyRow) alarm() string {
+	var alarms []string
+	if row.NewPublisher {
+		alarms = append(alarms, "NEW PUBLISHER")
+	}
+	if row.Lookalike.Meant != "" {
+		alarms = append(alarms, "looks like "+row.Lookalike.Meant)
+	}
+	if row.Local {
+		alarms = append(alarms, "PACKAGE CHANGED in "+survey.PluginDir)
+	}
+	return strings.Join(alarms, ", ")
+}
+
+func (row dependencyRow) context() string {
+	if len(row.Through) > 0 {
+		return "through " + safetext.List(each(row.Through, func(name string) string { return "module." + name }), 3)
+	}
+	return row.staying
+}
+
+// releaseURL returns the page of the new version on its public registry, if there is one.
+func (row dependencyRow) releaseURL() string {
+	engine, public := provider.EngineOfHost(svchost.Hostname(row.Source.Host))
+	kind, name := string(row.Source.Kind), pathAsURI(row.Source.Path)
+	switch _, err := provider.ParseVersion(row.To); {
+	case !public, err != nil, row.Local:
+		return ""
+	case engine == provider.OpenTofu:
+		return "https://search.opentofu.org/" + kind + "/" + name + "/v" + row.To
+	}
+	return "https://registry.terraform.io/" + kind + "s/" + name + "/" + row.To
+}
+
+// hashesLine sums up the hashes. Without verified, no attempt was made to verify them.
+func hashesLine(s change.Summary, verified bool) string {
+	var parts []string
+	switch {
+	case s.HashOnlyLocks > 0 && s.RemovedHashes == 0:
+		parts = append(parts, english.Plural(s.HashOnlyLocks, "lock gains", "locks gain")+" hashes only")
+	case s.HashOnlyLocks > 0:
+		parts = append(parts, english.Plural(s.HashOnlyLocks, "lock changes", "locks change")+" in hashes only")
+	}
+	if s.RemovedHashes > 0 {
+		parts = append(parts, english.Plural(s.RemovedHashes, "hash is", "hashes are")+" removed")
+	}
+	added := english.Plural(s.AddedHashes, "added hash is", "added hashes are")
+	switch unverified := s.AddedHashes - s.VerifiedHashes; {
+	case s.AddedHashes == 0:
+	case !verified:
+		parts = append(parts, english.Plural(s.AddedHashes, "hash is", "hashes are")+" added, which `lock-guard check --since` verifies")
+	case unverified > 0:
+		parts = append(parts, thousands(unverified)+" of "+added+" NOT verified")
+	case s.AddedHashes == 1:
+		parts = append(parts, "the added hash is verified")
+	default:
+		parts = append(parts, "all "+added+" verified")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	line := strings.Join(parts, "; ") + "."
+	return strings.ToUpper(line[:1]) + line[1:]
+}
+
+// closingLine ends the table, or stands for an empty one.
+func closingLine(r Report, verified bool) string {
+	if r.Compared && len(r.Dependencies) == 0 {
+		return "No change to providers or modules was found."
+	}
+	return hashesLine(r.Summary, verified)
+}
