@@ -50,7 +50,7 @@ func TestOtherHashesFailARun(t *testing.T) {
 		completeLock(null): true, "": false,
 		strings.Replace(completeLock(null), string(null.H1("linux_arm64")), string(null.H1("windows_amd64")), 1): false,
 	} {
-		e, err := b.newEstate(t.Context(), 2, 0, lock, null)
+		e, err := b.newRepository(t.Context(), 2, 0, lock, null)
 		if err != nil {
 			t.Fatal(err)
 		}

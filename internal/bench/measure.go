@@ -21,7 +21,7 @@ type sample struct {
 	requests, downloads int64
 }
 
-func (b *bench) measure(ctx context.Context, t tool, e estate, cacheDir string) (s sample, err error) {
+func (b *bench) measure(ctx context.Context, t tool, e repository, cacheDir string) (s sample, err error) {
 	home, err := os.MkdirTemp(b.scratch, "home-")
 	if err != nil {
 		return s, err

@@ -64,3 +64,7 @@ func (b *bench) available(tools []tool) []tool {
 		return err != nil
 	})
 }
+
+func (b *bench) diffTool() tool {
+	return tool{title: "`lock-guard diff`", program: b.lockGuard, args: []string{"diff"}, cacheFlag: "--cache-dir"}
+}

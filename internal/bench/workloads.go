@@ -35,7 +35,7 @@ func (b *bench) coldFix(ctx context.Context, title string, roots int, providers 
 		}
 		releases, names = append(releases, release), append(names, name)
 	}
-	e, err := b.newEstate(ctx, roots, 0, "", releases...)
+	e, err := b.newRepository(ctx, roots, 0, "", releases...)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func warmCheck(ctx context.Context, b *bench) error {
 		label string
 		tools []tool
 	}{{1000, ", 1,000 roots", tools}, {10_000, ", 10,000 roots", tools[:1]}} {
-		e, err := b.newEstate(ctx, size.roots, bytesPerRoot, completeLock(null, random), null, random)
+		e, err := b.newRepository(ctx, size.roots, bytesPerRoot, completeLock(null, random), null, random)
 		if err != nil {
 			return err
 		}
@@ -98,5 +98,40 @@ func warmCheck(ctx context.Context, b *bench) error {
 		}
 	}
 	b.printTable("A clean check of roots with 8 KB of HCL each, cache warm", rows, "")
+	return nil
+}
+
+// diffOfBump moves one provider in every root, and times diff beside a warm check of the result.
+func diffOfBump(ctx context.Context, b *bench) error {
+	const roots, bytesPerRoot = 1000, 8000
+	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
+	older := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.6.3"})
+	newer := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
+	e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(null, older), null, older)
+	if err == nil {
+		err = e.git(ctx, "-c", "user.name=bench", "-c", "user.email=bench@example.test", "commit", "--quiet", "--message=Base")
+	}
+	if err == nil {
+		err = e.git(ctx, "repack", "--quiet", "-a", "-d")
+	}
+	if err == nil {
+		err = e.writeRoots(bytesPerRoot, completeLock(null, newer), null, newer)
+	}
+	if err != nil {
+		return err
+	}
+	check, cacheDir := b.checkingTools()[0], filepath.Join(b.scratch, "diff-cache")
+	if _, err := b.measure(ctx, check, e, cacheDir); err != nil {
+		return err
+	}
+	var rows []row
+	for _, t := range []tool{check, b.diffTool()} {
+		result, err := b.median(t.title, func() (sample, error) { return b.measure(ctx, t, e, cacheDir) })
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row{t.title, result})
+	}
+	b.printTable("One provider bumped in each of 1,000 roots, cache warm", rows, "")
 	return nil
 }

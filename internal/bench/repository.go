@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,40 +17,50 @@ import (
 
 const lockName = ".terraform.lock.hcl"
 
-// estate is a generated repository.
-type estate struct {
+// repository is a generated repository.
+type repository struct {
 	dir string
 	// roots are absolute.
 	roots []string
 }
 
-// newEstate writes count roots that pin the given providers and have resources of
+// newRepository writes count roots that pin the given providers and have resources of
 // about padding bytes. No two files are alike, so nothing is gained by spotting copies.
-func (b *bench) newEstate(ctx context.Context, count, padding int, lock string, providers ...*registrytest.Published) (estate, error) {
-	dir, err := os.MkdirTemp(b.scratch, "estate-")
+func (b *bench) newRepository(ctx context.Context, count, padding int, lock string, providers ...*registrytest.Published) (repository, error) {
+	dir, err := os.MkdirTemp(b.scratch, "repository-")
 	if err != nil {
-		return estate{}, err
+		return repository{}, err
 	}
-	e := estate{dir: dir}
+	e := repository{dir: dir}
 	for i := range count {
-		root := filepath.Join(dir, fmt.Sprintf("team-%03d", i/50), fmt.Sprintf("service-%05d", i))
-		e.roots = append(e.roots, root)
+		e.roots = append(e.roots, filepath.Join(dir, fmt.Sprintf("team-%03d", i/50), fmt.Sprintf("service-%05d", i)))
+	}
+	if err := e.writeRoots(padding, lock, providers...); err != nil {
+		return repository{}, err
+	}
+	return e, errors.Join(e.git(ctx, "init", "--quiet"), e.git(ctx, "add", "--all", "--force"))
+}
+
+func (e repository) writeRoots(padding int, lock string, providers ...*registrytest.Published) error {
+	for i, root := range e.roots {
 		if err := os.MkdirAll(root, 0o755); err != nil {
-			return estate{}, err
+			return err
 		}
 		files := map[string]string{"versions.tf": settings(i, providers), "main.tf": resources(i, padding), lockName: fmt.Sprintf("# Service %d.\n%s", i, lock)}
 		for name, content := range files {
 			if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o644); err != nil {
-				return estate{}, err
+				return err
 			}
 		}
 	}
-	for _, args := range [][]string{{"init", "--quiet"}, {"add", "--all", "--force"}} {
-		if output, err := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...).CombinedOutput(); err != nil {
-			return estate{}, fmt.Errorf("git %s: %w: %s", args[0], err, output)
-		}
+	return nil
+}
+
+func (e repository) git(ctx context.Context, args ...string) error {
+	if output, err := exec.CommandContext(ctx, "git", append([]string{"-C", e.dir}, args...)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("git %s: %w: %s", strings.Join(args, " "), err, output)
 	}
-	return e, nil
+	return nil
 }
 
 func settings(root int, providers []*registrytest.Published) string {
@@ -99,7 +110,7 @@ func completeLock(providers ...*registrytest.Published) string {
 }
 
 // emptyLocks leaves an empty file, since not every peer creates a lock.
-func (e estate) emptyLocks() error {
+func (e repository) emptyLocks() error {
 	for _, root := range e.roots {
 		if err := os.WriteFile(filepath.Join(root, lockName), nil, 0o644); err != nil {
 			return err
@@ -111,7 +122,7 @@ func (e estate) emptyLocks() error {
 var hashPattern = regexp.MustCompile(`\b(h1|zh):[^"]+`)
 
 // checkHashes fails unless every lock holds exactly the wanted hashes, which are sorted.
-func (e estate) checkHashes(want []string, omitsZH bool) error {
+func (e repository) checkHashes(want []string, omitsZH bool) error {
 	excused := func(hash string) bool { return omitsZH && strings.HasPrefix(hash, "zh:") }
 	want = slices.DeleteFunc(slices.Clone(want), excused)
 	for _, root := range e.roots {
