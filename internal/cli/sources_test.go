@@ -125,6 +125,8 @@ func TestAWithdrawnVersionIsFoundBehindTheCache(t *testing.T) {
 	w.Registry.Withdraw("acme/widget", "2.4.0")
 	w.JSON("check").Is(0)
 	pull(w).Is(1, "error unknown-provider test/LOCK:4")
+	w.Write(files{"prod/notes.tf": ""})
+	pull(w).Is(1, "error unknown-provider prod/LOCK:4 existing", "error unknown-provider test/LOCK:4")
 	w.JSON("check", "--verify", "all", "prod").Is(1, "error unknown-provider prod/LOCK:4")
 	w.Registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
 	pull(w).Is(3, "error unchecked")

@@ -12,7 +12,7 @@ import (
 
 // LooserThan lists the ways in which the options check less, or fail on less, than base does in the given folders.
 func (o Options) LooserThan(base Options, dirs []string) []string {
-	ways := o.Policy.LooserThan(base.Policy)
+	ways := o.Policy.LooserThan(base.Policy, base.alias)
 	if base.FailOn != rules.Off && (o.FailOn == rules.Off || o.FailOn > base.FailOn) {
 		words := severityWords("never")
 		ways = append(ways, fmt.Sprintf("fail-on goes from %s to %s", words[rules.Error-base.FailOn], words[rules.Error-o.FailOn]))

@@ -52,6 +52,8 @@ type Options struct {
 	Policy rules.Policy
 
 	paths []pathBlock
+	// alias gives the path by which the path blocks know a folder. It may be nil.
+	alias func(dir string) string
 	// given holds the text of each flag or input that was set.
 	given map[string]string
 }
@@ -117,10 +119,23 @@ func (o Options) Given(name string) bool {
 	return given
 }
 
+// SeenAs returns options whose path blocks know each folder by another path, as on the other side of a rename.
+func (o Options) SeenAs(alias func(dir string) string) Options {
+	o.alias = alias
+	return o
+}
+
+func (o Options) matches(block pathBlock, dir string) bool {
+	if o.alias != nil {
+		dir = o.alias(dir)
+	}
+	return block.pattern.Match(dir)
+}
+
 // PlatformsFor returns the platforms that are wanted in a folder.
 func (o Options) PlatformsFor(dir string) []provider.Platform {
 	for _, block := range slices.Backward(o.paths) {
-		if block.platforms != nil && !o.Given("platforms") && block.pattern.Match(dir) {
+		if block.platforms != nil && !o.Given("platforms") && o.matches(block, dir) {
 			return block.platforms
 		}
 	}
@@ -131,7 +146,7 @@ func (o Options) PlatformsFor(dir string) []provider.Platform {
 func (o Options) FolderPolicy(dir string) discover.Policy {
 	policy := discover.Policy{Engine: o.Engine}
 	for _, block := range o.paths {
-		if !block.pattern.Match(dir) {
+		if !o.matches(block, dir) {
 			continue
 		}
 		if block.root != nil {

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
@@ -93,6 +95,9 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 		r.Summary, baseFailOn = change.Compare(a.base.Base.Base, state.Facts), a.base.failOn
 	case len(changes) > 0:
 		r.Summary = change.Compare(change.Base{Inventory: change.InventoryOf(a.facts), Sources: change.SourcesOf(a.facts.Locks)}, state.Facts)
+	}
+	if unverified := r.AddedHashes - r.VerifiedHashes; unverified > 0 && r.Complete() {
+		r.NotChecked = []string{english.Plural(unverified, "added hash", "") + " could not be verified"}
 	}
 	var files fs.FS = a.head.snapshot
 	if len(changes) > 0 {

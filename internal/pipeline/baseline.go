@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"path"
 	"slices"
 	"sync"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/verbose"
@@ -41,12 +43,14 @@ type baseline struct {
 	view   view
 	layout discover.Layout
 	files  changedFiles
-	// renamed holds the new path of each folder that the change moves.
-	renamed map[string]string
+	// renamed holds the new path of each folder that the change moves, and renamedFrom the old one.
+	renamed, renamedFrom map[string]string
+	// leftOut holds the folders with a changed file that the head's sparse checkout leaves out.
+	leftOut map[string]bool
 	// everywhere returns the layout of the whole base, whatever the run's paths and globs.
 	everywhere func() discover.Layout
 
-	// The rest is set by read.
+	// The rest is set by compareSettings and read.
 	rules.Base
 	facts survey.Facts
 	// failOn is that of the base's own settings.
@@ -102,14 +106,21 @@ func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *disco
 	if b.layout, err = b.view.layout(ctx, nil); err != nil && !isNoMatch(err) {
 		return nil, err
 	}
+	b.leftOut = map[string]bool{}
+	for _, name := range files {
+		if _, err := v.snapshot.Lstat(name); errors.Is(err, repo.ErrOutsideSparse) && mayBeRead(path.Base(name)) && v.session.scope.mayHold(name) {
+			b.leftOut[path.Dir(name)] = true
+		}
+	}
 	b.everywhere = sync.OnceValue(func() discover.Layout { return b.view.everywhere(ctx) })
-	b.findRenames(v, *head)
+	b.findRenames(ctx, v, *head)
 	if former := b.demotedRoots(*head); len(former) > 0 {
 		if *head, err = v.layout(ctx, former); err != nil {
 			return nil, err
 		}
 	}
 	b.files.dirs = reclassified(b.layout, *head)
+	b.compareSettings(ctx, v, *head)
 	v.markRelinkedLocks(b.files, *head, snapshot)
 	if err := v.markIgnoreChanges(ctx, b.files, *head, snapshot); err != nil {
 		return nil, err
@@ -120,6 +131,8 @@ func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *disco
 }
 
 func (b *baseline) headPath(dir string) string { return cmp.Or(b.renamed[dir], dir) }
+
+func (b *baseline) basePath(dir string) string { return cmp.Or(b.renamedFrom[dir], dir) }
 
 // demotedRoots returns the base's roots that the head's files make less of a root, as discover.Request.FormerRoots.
 func (b *baseline) demotedRoots(head discover.Layout) map[string]bool {
@@ -144,7 +157,7 @@ func (b *baseline) read(ctx context.Context, all discover.Layout, head survey.Fa
 		compared[folder.Path] = true
 	}
 	for _, dir := range b.layout.Dirs() {
-		if _, exists := inHead[b.headPath(dir)]; !exists && b.files.touches(dir) {
+		if _, exists := inHead[b.headPath(dir)]; !exists && b.files.touches(dir) && !b.leftOut[dir] {
 			compared[dir] = true
 		}
 	}
@@ -159,14 +172,27 @@ func (b *baseline) read(ctx context.Context, all discover.Layout, head survey.Fa
 		}
 	}
 	b.Sources = change.SourcesOf(b.facts.Locks)
-	if !change.SourcesOf(head.Locks).Within(b.Sources) {
-		// The locks name the providers at every depth, so the other roots' modules need not be fetched.
+	b.widenSources(ctx, change.SourcesOf(head.Locks))
+	return nil
+}
+
+// widenSources reads more of the base until it is clear which of the head's sources are new to it.
+func (b *baseline) widenSources(ctx context.Context, head change.Sources) {
+	add := func(trees survey.Trees) {
 		reader := b.view.reader()
-		reader.Trees = b.view.local
+		reader.Trees = trees
 		maps.Copy(b.Sources, change.SourcesOf(reader.Locks(ctx, b.everywhere())))
 	}
-	b.compareSettings(ctx)
-	return nil
+	if !head.Within(b.Sources) {
+		add(b.view.local)
+	}
+	// The locks name the providers at every depth. Only a module can hide inside the other roots' remote modules.
+	for source := range head.NewAmong(b.Sources) {
+		if source.Kind == change.ModuleKind {
+			add(b.view.loader)
+			return
+		}
+	}
 }
 
 // findings checks the base, as far as its findings could match the given ones. It looks up nothing else.
@@ -210,6 +236,9 @@ func (b *baseline) notChecked(head survey.Facts) (causes []string) {
 	}
 	if b.settingsErr != nil {
 		causes = append(causes, "the base's configuration file could not be read, so the defaults stood in for it")
+	}
+	if len(b.leftOut) > 0 {
+		causes = append(causes, "the sparse checkout leaves out changed files in "+safetext.List(slices.Sorted(maps.Keys(b.leftOut)), 5))
 	}
 	lockless := 0
 	for _, group := range head.Locks {

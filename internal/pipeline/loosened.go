@@ -7,42 +7,50 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/discover"
 )
 
 // compareSettings finds out how the change relaxes the configuration file.
-func (b *baseline) compareSettings(ctx context.Context) {
-	head, session := b.view.settings, b.view.session
-	b.Policy, b.failOn = head.Policy, head.FailOn
-	if !slices.ContainsFunc(head.files, func(name string) bool { return b.files.edited[name] }) {
+func (b *baseline) compareSettings(ctx context.Context, head view, layout discover.Layout) {
+	b.Policy, b.failOn = head.settings.Policy, head.settings.FailOn
+	if !slices.ContainsFunc(head.settings.files, func(name string) bool { return b.files.edited[name] }) {
 		return
 	}
-	base, err := session.settingsOf(b.view.snapshot)
+	base, err := head.session.settingsOf(b.view.snapshot)
 	if err != nil {
-		if base = (settings{Options: session.config.Options}); !errors.Is(err, fs.ErrNotExist) {
+		if base = (settings{Options: head.session.config.Options}); !errors.Is(err, fs.ErrNotExist) {
 			b.settingsErr = err
 		}
 	}
-	b.Policy, b.failOn, b.SettingsFile = base.Policy, base.FailOn, head.files[0]
-	// The same files under both settings show what the settings alone take out of the check.
-	own := b.view
-	own.settings = base
-	before, _ := own.layout(ctx, nil)
-	roles := rolesOf(b.layout)
-	var kept, dropped []string
+	b.Policy, b.failOn, b.SettingsFile = base.Policy, base.FailOn, head.settings.files[0]
+
+	// The head's files under the base's settings show what the settings alone take out of the check.
+	base.Options = base.SeenAs(b.basePath)
+	unrelaxed := head
+	unrelaxed.settings = base
+	before, _ := unrelaxed.layout(ctx, nil)
+	roles := rolesOf(layout)
+	var checked, dropped, switched []string
 	for _, root := range before.Roots {
-		if now := roles[root.Path]; now.root && (root.Probable || !now.probable) {
-			kept = append(kept, root.Path)
-		} else {
+		switch now := roles[root.Path]; {
+		case !now.root || now.probable && !root.Probable:
 			dropped = append(dropped, root.Path)
+		case now.engine != root.Engine:
+			switched = append(switched, root.Path)
+		default:
+			checked = append(checked, root.Path)
 		}
 	}
 	for _, folder := range before.Others {
 		if folder.HasLock {
-			kept = append(kept, folder.Path)
+			checked = append(checked, folder.Path)
 		}
 	}
-	b.Loosened = head.LooserThan(base.Options, kept)
+	b.Loosened = head.settings.LooserThan(base.Options, checked)
 	if len(dropped) > 0 {
 		b.Loosened = append(b.Loosened, "these roots are no longer checked as roots: "+safetext.List(dropped, 10))
+	}
+	if len(switched) > 0 {
+		b.Loosened = append(b.Loosened, "these roots are now checked for the other engine: "+safetext.List(switched, 10))
 	}
 }

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"context"
 	"io/fs"
 	"path"
 	"slices"
@@ -15,7 +16,7 @@ import (
 )
 
 // findRenames pairs the head's new folders with the folders that the change empties, also those outside the run's paths.
-func (b *baseline) findRenames(head view, layout discover.Layout) {
+func (b *baseline) findRenames(ctx context.Context, head view, layout discover.Layout) {
 	inBase, added := rolesOf(b.layout), change.Contents{}
 	for _, dir := range layout.Dirs() {
 		if _, existed := inBase[dir]; !existed && len(inputFiles(b.view.snapshot, dir)) == 0 {
@@ -31,8 +32,8 @@ func (b *baseline) findRenames(head view, layout discover.Layout) {
 			removed[dir] = linesOf(b.view.snapshot, dir)
 		}
 	}
-	b.renamed = map[string]string{}
-	for to, from := range change.Renames(removed, added) {
+	b.renamed, b.renamedFrom = map[string]string{}, change.Renames(removed, added)
+	for to, from := range b.renamedFrom {
 		b.renamed[from] = to
 		for _, name := range inputFiles(head.snapshot, to) {
 			before, _ := syntax.ReadFile(b.view.snapshot, path.Join(from, name))
@@ -41,8 +42,14 @@ func (b *baseline) findRenames(head view, layout discover.Layout) {
 			}
 		}
 	}
-	moved, _ := partition(b.everywhere(), func(dir string) bool { return b.renamed[dir] != "" })
-	b.layout = merge(b.layout, moved)
+	if len(b.renamed) == 0 {
+		return
+	}
+	// The head's settings name the folders by their new paths.
+	b.view.settings.Options = b.view.settings.SeenAs(b.headPath)
+	moved, _ := partition(b.view.everywhere(ctx), func(dir string) bool { return b.renamed[dir] != "" })
+	stayed, _ := partition(b.layout, func(dir string) bool { return b.renamed[dir] == "" })
+	b.layout = merge(stayed, moved)
 }
 
 // inputFiles names the files of a folder that bear on its requirements or its lock, and that git does not ignore.

@@ -133,3 +133,10 @@ func contains(top, name string) bool {
 
 // isWhole reports whether the scope is the whole repository.
 func (s scope) isWhole() bool { return slices.Contains(s.folders, ".") }
+
+// mayHold reports whether a file can lie in the selected folders.
+func (s scope) mayHold(name string) bool {
+	return slices.ContainsFunc(s.folders, func(dir string) bool {
+		return dir == "." || strings.ContainsAny(dir, "*?[{") || strings.HasPrefix(name, dir+"/")
+	})
+}

@@ -90,6 +90,8 @@ func (row dependencyRow) describe(show, showNew func(string) string) string {
 		text = "added, not locked"
 	case row.Type == change.Added:
 		text = "added, not pinned"
+	case row.StillNeeded:
+		text = "no longer locked, was " + from
 	case row.Type == change.Removed && slices.Contains(row.from, ""):
 		text = "removed"
 	case row.Type == change.Removed:

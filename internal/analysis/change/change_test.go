@@ -51,6 +51,10 @@ func TestMoves(t *testing.T) {
 		{calls("a", "?ref=v1.0.0"), calls("b", "//sub?ref=v1.0.0"), "", "none"},
 		{calls("a", "?ref=v1.0.0"), calls("a", "?ref=v1.1.0"), "upgraded v1.0.0>v1.1.0 minor", "minor"},
 		{calls("a", "?ref=v1.0.0"), calls("a", "?ref=1234567"), "repointed v1.0.0>1234567", "major"},
+		{calls("a", "?ref=v2.0.0", "b", "?ref=v1.0.0"), calls("a", "?ref=v2.0.0", "c", "?ref=v2.0.0"), "upgraded v1.0.0>v2.0.0 major", "major"},
+		{calls("a", "?ref=v2.0.0", "b", "?ref=v1.0.0"), calls("a", "?ref=v2.0.0"), "removed v1.0.0>", "none"},
+		{calls("a", "?ref=v1.0.0"), calls("a", "?ref=v1.0.0", "b", "?ref=v1.1.0"), "added >v1.1.0", "major"},
+		{calls("a", "?ref=v1.0.0"), calls("a", "?ref=v1.0.0", "b", "?ref=v1.0.0"), "", "none"},
 		{calls("a", "?ref=main"), calls("a", ""), "repointed main>", "major"},
 		{calls("a", "?ref=v1.0.0", "b", "?ref=v2.0.0"), calls("a", "?ref=v2.0.0", "b", "?ref=v2.0.0"), "upgraded v1.0.0>v2.0.0 major", "major"},
 	} {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -35,6 +34,8 @@ type Move struct {
 	Step provider.Step
 	// Local says that the provider's packages in terraform.d/plugins change.
 	Local bool
+	// StillNeeded says that a removed provider only lost its entry.
+	StillNeeded bool
 }
 
 // Dependency is one distinct move, with the folders that make it.
@@ -135,7 +136,7 @@ func compareProviders(was, is Folder, note func(Move, string)) {
 		case !had, from.IsZero() && !to.IsZero():
 			move.Type = Added
 		case to.IsZero() && !from.IsZero() && !is.LockUnclear:
-			move.Type = Removed
+			move.Type, move.StillNeeded = Removed, true
 		case !to.IsZero() && from != to:
 			move.Type, move.Step = direction(from, to), from.StepTo(to)
 		case move.Local, !to.IsZero() && !before.SameEntry(now):
@@ -158,50 +159,6 @@ func direction(from, to provider.Version) Type {
 		return Downgraded
 	}
 	return Upgraded
-}
-
-func compareModules(was, is Folder, note func(Move, string)) {
-	for _, now := range is.Modules {
-		move := Move{Source: ModuleSource(now.Origin), To: now.Version, Type: Added}
-		if before, had := counterpart(was.Modules, now); had {
-			from, to := before.ParsedVersion(), now.ParsedVersion()
-			switch move.From = before.Version; {
-			case before.Version == now.Version, now.Registry && before.Unread != now.Unread && before.Constraint == now.Constraint:
-				continue
-			case from.IsZero() || to.IsZero() || from == to:
-				move.Type = Repointed
-			default:
-				move.Type, move.Step = direction(from, to), from.StepTo(to)
-			}
-		}
-		through := ""
-		if len(now.Names) > 1 {
-			through = now.Names[0]
-		}
-		note(move, through)
-	}
-	for _, before := range was.Modules {
-		if _, has := counterpart(is.Modules, before); !has && (is.Complete || len(before.Names) <= 1 && len(is.InvalidFiles) == 0) {
-			note(Move{Source: ModuleSource(before.Origin), Type: Removed, From: before.Version}, "")
-		}
-	}
-}
-
-// counterpart finds a call of the same package on the other side: the call of the same name, or else
-// one of the same version, so that renaming a call is no move, or else the first.
-func counterpart(others []module.Remote, call module.Remote) (module.Remote, bool) {
-	for _, matches := range []func(module.Remote) bool{
-		func(other module.Remote) bool { return slices.Equal(other.Names, call.Names) },
-		func(other module.Remote) bool { return other.Version == call.Version },
-		func(module.Remote) bool { return true },
-	} {
-		for _, other := range others {
-			if other.Host == call.Host && other.Path == call.Path && matches(other) {
-				return other, true
-			}
-		}
-	}
-	return module.Remote{}, false
 }
 
 func (s *Summary) countHashes(was, is Folder) {

@@ -23,6 +23,8 @@ type Folder struct {
 	// Providers holds each provider that is locked or needed.
 	Providers map[provider.Address]Provider
 	Modules   []module.Remote
+	// Reads are the folders and links of the repository that its modules come from.
+	Reads []string
 	// Complete says that all that the folder needs is known.
 	Complete bool
 	// WantsLock says that it needs providers and has no lock, and LockUnclear that its lock is unreadable or has a merge conflict.
@@ -59,7 +61,7 @@ func InventoryOf(facts survey.Facts) Inventory {
 		}
 		for _, root := range group.Roots {
 			inventory[root.Path] = Folder{
-				Lock: lock.Path, Providers: withNeeds(locked, root), Modules: root.Tree.Remotes, Complete: root.Tree.Complete(),
+				Lock: lock.Path, Providers: withNeeds(locked, root), Modules: root.Tree.Remotes, Reads: root.Tree.Reads, Complete: root.Tree.Complete(),
 				WantsLock: root.WantsLock(), LockIgnored: root.KeptOut(), LockUnclear: unclear, InvalidFiles: invalidFiles(root.Tree),
 			}
 		}
@@ -72,7 +74,7 @@ func lockedProviders(group survey.LockGroup, registry survey.RegistryFacts) map[
 	for _, entry := range group.LockInEffect().Entries {
 		locked[entry.Address] = Provider{Entry: entry, Unverified: entry.Hashes}
 	}
-	for _, sel := range group.Selections {
+	for _, sel := range group.Audited() {
 		if p := locked[sel.Address]; sel.HasHashes() && p.Entry.Version == sel.Version {
 			p.Unverified = registry.Audit(group, sel).Unverified
 			locked[sel.Address] = p

@@ -48,6 +48,13 @@ func (p Planner) Make(facts survey.Facts) Plan {
 			facts.Locks[i] = e.group.WithLock(change.After)
 		}
 	}
+	for i, group := range facts.Locks {
+		if seed := group.LockInEffect(); seed.Path != group.Lock.Path {
+			if j := slices.IndexFunc(plan.Changes, func(c Change) bool { return c.Path == seed.Path }); j >= 0 {
+				facts.Locks[i] = group.WithSeed(plan.Changes[j].After)
+			}
+		}
+	}
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 
 	if len(plan.Changes) == 0 {

@@ -84,7 +84,9 @@ func checkGroup(rules []Rule, group survey.LockGroup, registry survey.RegistryFa
 			add(rule, rule.lock(group))
 		case rule.provider != nil:
 			for _, s := range subjects {
-				add(rule, rule.provider(s))
+				if !s.replaced || rule.AuditsReplaced {
+					add(rule, rule.provider(s))
+				}
 			}
 		case rule.root != nil:
 			for _, root := range group.Roots {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -76,7 +77,11 @@ func touches(c claim, changed map[string]bool, was, is change.Folder) bool {
 	}
 	// A remote module is told by its source and version. Any other unread thing is told only by its file.
 	remote := slices.ContainsFunc(is.Modules, func(r module.Remote) bool { return r.Unread && r.Pos == c.pos })
-	return !maps.EqualFunc(was.Providers, is.Providers, change.Provider.SameVersion) || !remote && changed[c.pos.File]
+	// A folder is among the changed paths only if it is a submodule or a link.
+	isReplaced := func(dir string) bool {
+		return slices.ContainsFunc(slices.Collect(treefs.Upwards(dir)), func(above string) bool { return changed[above] })
+	}
+	return !maps.EqualFunc(was.Providers, is.Providers, change.Provider.SameVersion) || !remote && (changed[c.pos.File] || slices.ContainsFunc(is.Reads, isReplaced))
 }
 
 // wasHidden reports whether an invalid lock or file, which the change repairs, kept the rules from a finding.

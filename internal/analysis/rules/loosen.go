@@ -9,14 +9,15 @@ import (
 )
 
 // LooserThan lists the ways in which the policy hides or lowers what base reports.
-func (p Policy) LooserThan(base Policy) (ways []string) {
+// basePath gives the former path of a renamed folder, and may be nil.
+func (p Policy) LooserThan(base Policy, basePath func(dir string) string) (ways []string) {
 	for _, rule := range list {
 		if was, is := base.severityOf(rule), p.severityOf(rule); is < was {
 			ways = append(ways, fmt.Sprintf("%s goes from %s to %s", rule.ID, was, is))
 		}
 	}
 	for _, ignore := range p.Ignores {
-		if !p.hasExpired(ignore) && !slices.ContainsFunc(base.Ignores, func(old Ignore) bool { return old.includes(ignore) }) {
+		if !p.hasExpired(ignore) && !slices.ContainsFunc(base.Ignores, func(old Ignore) bool { return old.includes(ignore, basePath) }) {
 			ways = append(ways, fmt.Sprintf("the ignore block on line %d hides more of %s", ignore.Pos.Line, ignore.Rule))
 		}
 	}
@@ -24,8 +25,11 @@ func (p Policy) LooserThan(base Policy) (ways []string) {
 }
 
 // includes reports whether i certainly hides all that other does.
-func (i Ignore) includes(other Ignore) bool {
+func (i Ignore) includes(other Ignore, basePath func(string) string) bool {
 	isOutside := func(pattern discover.Pattern) bool {
+		if basePath != nil && basePath(pattern.String()) != pattern.String() {
+			return !i.covers(basePath(pattern.String()))
+		}
 		same := slices.ContainsFunc(i.Paths, func(own discover.Pattern) bool { return own.String() == pattern.String() })
 		return !same && (pattern.FixedPart() == "." || !i.covers(pattern.FixedPart()))
 	}

@@ -19,19 +19,21 @@ type subject struct {
 	errs     []survey.LookupError
 	// audit is zero unless the subject has an entry that can be held against its release.
 	audit survey.HashAudit
-	// completable says that what the entry lacks is reported: it is the lock's own, and holds no unknown hash.
+	// completable says that what the entry lacks is reported: the engine uses it, and holds no unknown hash.
 	// On a change, an unknown hash may be old and must not hide what is new.
 	completable bool
+	// replaced says that it is one of the group's Replaced.
+	replaced bool
 }
 
 func subjectsOf(group survey.LockGroup, registry survey.RegistryFacts) []subject {
-	subjects := make([]subject, len(group.Selections))
-	for i, selection := range group.Selections {
-		s := subject{group: group, Selection: selection, registry: registry, errs: registry.Errors(group, selection)}
+	subjects := make([]subject, len(group.Audited()))
+	for i, selection := range group.Audited() {
+		s := subject{replaced: i >= len(group.Selections), group: group, Selection: selection, registry: registry, errs: registry.Errors(group, selection)}
 		s.need, _ = group.Need(s.Address)
 		if s.HasHashes() && !s.Entry.Conflicted && !s.untrusted() && !s.unknown() {
 			s.audit = registry.Audit(group, selection)
-			s.completable = s.Origin == survey.Locked && (len(s.audit.Unknown) == 0 || registry.Comparing)
+			s.completable = (s.Origin == survey.Locked || s.EntryFile == group.LockInEffect().Path) && (len(s.audit.Unknown) == 0 || registry.Comparing)
 		}
 		subjects[i] = s
 	}

@@ -33,7 +33,7 @@ type outage struct {
 func unchecked(r run) (findings []Finding) {
 	outages := map[string]*outage{}
 	for _, group := range r.Locks {
-		for _, selection := range group.Selections {
+		for _, selection := range group.Audited() {
 			for _, failed := range slices.DeleteFunc(r.Registry.Errors(group, selection), survey.LookupError.IsAnswer) {
 				part, kept := r.apply(Finding{Roots: group.Dirs, Provider: selection.Address, Version: selection.Version})
 				if !kept {

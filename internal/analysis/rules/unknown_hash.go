@@ -11,8 +11,9 @@ import (
 // UnknownHash is the rule unknown-hash.
 var UnknownHash = Rule{
 	ID: "unknown-hash", Severity: Error, Repair: Never,
-	Summary:  "A locked hash belongs to no file of the locked release.",
-	provider: unknownHash,
+	Summary:        "A locked hash belongs to no file of the locked release.",
+	AuditsReplaced: true,
+	provider:       unknownHash,
 }
 
 func unknownHash(s subject) []Finding {

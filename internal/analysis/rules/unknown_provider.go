@@ -11,13 +11,14 @@ import (
 // UnknownProvider is the rule unknown-provider.
 var UnknownProvider = Rule{
 	ID: "unknown-provider", Severity: Error, Repair: ByHand,
-	Summary:  "The registry has no such provider or version.",
-	provider: unknownProvider,
+	Summary:        "The registry has no such provider or version.",
+	AuditsReplaced: true,
+	provider:       unknownProvider,
 }
 
 func unknownProvider(s subject) []Finding {
 	// An entry that nothing needs is to be dropped, whatever the registry says of it.
-	if !s.Needed && s.group.KnowsAllNeeds() {
+	if !s.Needed && !s.replaced && s.group.KnowsAllNeeds() {
 		return nil
 	}
 	var findings []Finding

@@ -9,8 +9,9 @@ import (
 // UntrustedPackage is the rule untrusted-package.
 var UntrustedPackage = Rule{
 	ID: "untrusted-package", Severity: Error, Repair: Never,
-	Summary:  "A release's signature or a package's checksum does not keep.",
-	provider: untrustedPackage,
+	Summary:        "A release's signature or a package's checksum does not keep.",
+	AuditsReplaced: true,
+	provider:       untrustedPackage,
 }
 
 // untrustedPackage gives one finding for each release, however many of its packages fail.

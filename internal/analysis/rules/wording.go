@@ -61,7 +61,7 @@ func problemFindings(root survey.Root, problems []syntax.Problem) []Finding {
 			Message: problem.Message, Details: lines(problem.Hint), Subject: problem.Pos.File + " " + withoutNumbers(problem.Message),
 		}
 		for _, remote := range root.Tree.UnreadAt(problem.Pos) {
-			findings[i].about = append(findings[i].about, fmt.Sprintln(remote.Host, remote.Path, remote.Version, remote.Constraint))
+			findings[i].about = append(findings[i].about, fmt.Sprintln(remote.Host, remote.Path, remote.Version, remote.Query, remote.Constraint))
 			findings[i].unverified = true
 		}
 		if findings[i].about == nil {

@@ -163,10 +163,11 @@ func (r Release) checksumsOfNoZip(c lockedHashes) []provider.Hash {
 	return unmatched
 }
 
-// unmatchedChecksums returns the checksums that a mirror cannot confirm. One alone is taken
+// unmatchedChecksums returns the checksums that a mirror cannot confirm. One alone, beside true ones, is taken
 // for that of the release's manifest, which no mirror holds and no engine installs.
 func (r Release) unmatchedChecksums(c lockedHashes) []provider.Hash {
-	if unmatched := r.checksumsOfNoZip(c); len(unmatched) > 1 {
+	matchesAny := slices.ContainsFunc(r.Platforms(), func(p provider.Platform) bool { return c.holds(r.Packages[p].ZH) })
+	if unmatched := r.checksumsOfNoZip(c); len(unmatched) > 1 || !matchesAny {
 		return unmatched
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 // The policy plays no part: a silenced finding is no less unknown.
 func (f Facts) NotChecked() (causes []string) {
 	var unread, locks int
-	unverified := map[provider.Address]bool{}
+	unverified, signers := map[provider.Address]bool{}, map[provider.ReleaseID]bool{}
 	for _, group := range f.Locks {
 		for _, root := range group.Roots {
 			if !root.Tree.Complete() {
@@ -22,16 +22,18 @@ func (f Facts) NotChecked() (causes []string) {
 		if !group.Lock.Readable() {
 			locks++
 		}
-		for _, sel := range group.Selections {
+		for _, sel := range group.Audited() {
+			if release := f.Registry.ReleaseOf(sel); release.Trust.IsSigned() && len(release.Signers) == 0 && len(sel.Previous()) > 0 {
+				signers[sel.Release()] = true
+			}
 			if sel.Forbidden || len(f.Registry.Errors(group, sel)) > 0 {
 				unverified[sel.Address] = true
 			}
 		}
 	}
-	var signers int
-	for _, release := range f.Registry.Previous {
+	for id, release := range f.Registry.Previous {
 		if !release.Known() {
-			signers++
+			signers[id] = true
 		}
 	}
 	for _, cause := range []struct {
@@ -41,7 +43,7 @@ func (f Facts) NotChecked() (causes []string) {
 		{unread, "root", "%s could not be read completely"},
 		{locks, "lock", "%s could not be read"},
 		{len(unverified), "provider", "%s could not be verified"},
-		{signers, "replaced release", "the signer of %s could not be looked up"},
+		{len(signers), "release", "the signer of %s could not be looked up"},
 	} {
 		if cause.count > 0 {
 			causes = append(causes, fmt.Sprintf(cause.format, english.Plural(cause.count, cause.noun, "")))

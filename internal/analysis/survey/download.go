@@ -28,9 +28,9 @@ func (d *releaseQuery) add(c lockedHashes) {
 // inspectAll looks up each selected release once, however many locks selected it.
 func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts RegistryFacts) {
 	queries := map[provider.ReleaseID]*releaseQuery{}
-	eachSelection(groups, func(group LockGroup, c *Selection) {
+	ask := func(group LockGroup, c *Selection) {
 		local := group.localHashes(*c)
-		if c.Origin == Undecided || c.Local != nil || !group.Lock.Exists && !group.CanCreateLock() && len(local.hashes) == 0 {
+		if c.Origin == Undecided || c.Local != nil || !group.Lock.Exists && !group.CanCreateLock() && !group.usesSeed() && len(local.hashes) == 0 {
 			return
 		}
 		d := cmp.Or(queries[c.Release()], &releaseQuery{})
@@ -42,13 +42,22 @@ func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts Regi
 		if c.HasHashes() || !r.SkipNewHashes {
 			d.add(lockedHashesOf(group, *c))
 		}
-	})
+	}
+	eachSelection(groups, ask)
+	for _, group := range groups {
+		for _, old := range group.Replaced {
+			ask(group, &old)
+		}
+	}
 	maps.Copy(facts.Releases, gather(slices.Collect(maps.Keys(queries)), func(id provider.ReleaseID) Release {
 		return r.inspect(ctx, id, *queries[id])
 	}))
 }
 
 func (r Resolver) inspect(ctx context.Context, id provider.ReleaseID, d releaseQuery) Release {
+	if learnt := r.Learnt[id]; learnt.Err != nil {
+		return learnt
+	}
 	found, err := r.Registry.Release(ctx, id)
 	release := newRelease(found, asProviderError(ctx, id.Address, err))
 	if !release.Known() {

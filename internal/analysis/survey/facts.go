@@ -38,6 +38,8 @@ type LockGroup struct {
 	Needs []Need
 	// Selections has one for each provider that is needed or locked, sorted by address.
 	Selections []Selection
+	// Replaced holds the entries that no selection keeps but to which the change adds hashes. They are only audited.
+	Replaced []Selection
 	// UsedElsewhere says that a folder which is not checked links to the lock too.
 	UsedElsewhere bool
 	// seed is the lock elsewhere that a new lock starts from.
@@ -94,9 +96,33 @@ func (g LockGroup) Complete() bool {
 	return len(g.Roots) > 0 && !slices.ContainsFunc(g.Roots, func(r Root) bool { return !r.Tree.Complete() })
 }
 
+// Audited returns the selections and the replaced entries.
+func (g LockGroup) Audited() []Selection {
+	if len(g.Replaced) == 0 {
+		return g.Selections
+	}
+	return slices.Concat(g.Selections, g.Replaced)
+}
+
+func (g LockGroup) usesSeed() bool {
+	return slices.ContainsFunc(g.Roots, func(r Root) bool { return r.UsesSeed })
+}
+
+// WithSeed returns the group as it would be with other content in the lock that its wrapper supplies.
+func (g LockGroup) WithSeed(content []byte) LockGroup {
+	g.seed.Content, g.seed.File = content, lockfile.Parse(content)
+	g.Selections = slices.Clone(g.Selections)
+	for i, sel := range g.Selections {
+		if entries := g.seed.Find(sel.Address); sel.Origin == Seeded && len(entries) > 0 && entries[0].Version == sel.Version {
+			g.Selections[i].Entry = entries[0]
+		}
+	}
+	return g
+}
+
 // LockInEffect returns the lock that the engine is given: the group's own, or else its wrapper's.
 func (g LockGroup) LockInEffect() Lock {
-	if slices.ContainsFunc(g.Roots, func(r Root) bool { return r.UsesSeed }) && !g.Lock.Exists {
+	if g.usesSeed() {
 		return g.seed
 	}
 	return g.Lock
@@ -124,6 +150,9 @@ func (g LockGroup) WithLock(content []byte) LockGroup {
 		}
 	}
 	g.Selections = selections
+	g.Replaced = slices.DeleteFunc(slices.Clone(g.Replaced), func(old Selection) bool {
+		return !slices.ContainsFunc(g.Lock.Entries, func(e lockfile.Entry) bool { return e.Release() == old.Release() })
+	})
 	return g
 }
 

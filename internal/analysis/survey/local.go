@@ -92,7 +92,11 @@ func (r Reader) readLocalProvider(ctx context.Context, root *Root, top string, a
 		}
 	}
 	notePath(top)
-	notePath(mirror.Dir(top, address))
+	// Scan meets the same error.
+	dirs, _ := mirror.Dirs(r.Files, top, address)
+	for _, dir := range dirs {
+		notePath(dir)
+	}
 	packages, err := mirror.Scan(r.Files, top, address)
 	for _, pkg := range packages {
 		// A failure shows when the package is hashed.

@@ -155,7 +155,7 @@ func (e LookupError) IsAnswer() bool {
 // AllAnswered reports whether the registries answered every lookup that a result depends on.
 func (f Facts) AllAnswered() bool {
 	for _, group := range f.Locks {
-		for _, sel := range group.Selections {
+		for _, sel := range group.Audited() {
 			if slices.ContainsFunc(f.Registry.Errors(group, sel), func(e LookupError) bool { return !e.IsAnswer() }) {
 				return false
 			}

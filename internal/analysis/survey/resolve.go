@@ -55,7 +55,7 @@ func (r Resolver) Resolve(ctx context.Context, groups []LockGroup) RegistryFacts
 	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Mirrored: r.Mirrored, Comparing: r.Comparing}
 	end := verbose.Start(ctx, "ask the registries")
 	for i := range groups {
-		groups[i].selectLocked()
+		groups[i].selectLocked(r.Comparing)
 	}
 	eachSelection(groups, func(group LockGroup, sel *Selection) {
 		sel.Forbidden = r.forbids(group, provider.ReleaseID{Address: sel.Address})
@@ -64,6 +64,9 @@ func (r Resolver) Resolve(ctx context.Context, groups []LockGroup) RegistryFacts
 	facts.VersionLists = r.selectFromVersionLists(ctx, groups)
 	eachSelection(groups, r.describe)
 	r.findLocalReleases(ctx, groups)
+	for i := range groups {
+		groups[i].Replaced = r.replacedEntries(groups[i])
+	}
 	r.inspectAll(ctx, groups, facts)
 	if r.Upgrade && abandonFailedUpgrades(groups, facts) {
 		eachSelection(groups, r.describe)
@@ -88,6 +91,20 @@ func (r Resolver) describe(group LockGroup, sel *Selection) {
 			sel.Base = append(sel.Base, r.Base(dir, sel.Address))
 		}
 	}
+}
+
+func (r Resolver) replacedEntries(group LockGroup) (replaced []Selection) {
+	for _, sel := range group.Selections {
+		if r.Base == nil || sel.Replaces.Address.IsZero() {
+			continue
+		}
+		old := Selection{Address: sel.Replaces.Address}
+		old.keep(Locked, sel.Replaces, group.Lock.Path)
+		if r.describe(group, &old); !old.Skipped && len(old.addedHashes()) > 0 {
+			replaced = append(replaced, old)
+		}
+	}
+	return replaced
 }
 
 // previousReleases looks up who signed the releases that the change replaces. It downloads no package.

@@ -2,8 +2,12 @@ package modfetch
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/org/lock-guard/internal/tf/module"
@@ -45,10 +49,15 @@ func originOfURL(address, kind string) module.Origin {
 		return module.Origin{Host: kind}
 	}
 	query := parsed.Query()
-	return module.Origin{
+	origin := module.Origin{
 		Host: cmp.Or(strings.TrimSuffix(strings.ToLower(parsed.Host), ":443"), kind),
 		// Clients and servers resolve "..", so a pattern must be matched against the result.
 		Path:    strings.TrimPrefix(path.Clean("/"+parsed.Path), "/"),
 		Version: cmp.Or(query.Get("ref"), query.Get("version"), query.Get("tag")),
 	}
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return slices.Contains([]string{"ref", "version", "tag"}, name) })
+	if len(query) > 0 {
+		origin.Query = fmt.Sprintf("%.3x", sha256.Sum256([]byte(query.Encode())))
+	}
+	return origin
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/sumdb/dirhash"
@@ -25,20 +26,48 @@ type Package struct {
 	Unpacked bool
 }
 
-// Dir returns the folder of a provider in the mirror whose top is top.
-func Dir(top string, address provider.Address) string {
-	return path.Join(top, address.Host.String(), address.Namespace, address.Type)
+// Dirs returns the folders of a provider in the mirror whose top is top. The engines
+// normalise each name, so several may stand for it, such as Acme and acme.
+func Dirs(files fs.FS, top string, address provider.Address) (dirs []string, err error) {
+	dirs = []string{top}
+	want := []string{address.Host.String(), address.Namespace, address.Type}
+	for level := range want {
+		var below []string
+		for _, dir := range dirs {
+			entries, readErr := fs.ReadDir(files, dir)
+			if !errors.Is(readErr, fs.ErrNotExist) {
+				err = errors.Join(err, readErr)
+			}
+			for _, entry := range entries {
+				spelt := slices.Replace(slices.Clone(want), level, level+1, entry.Name())
+				parsed, _ := provider.ParseAddress(strings.Join(spelt, "/"), "")
+				if entry.Name() == want[level] || parsed == address {
+					below = append(below, path.Join(dir, entry.Name()))
+				}
+			}
+		}
+		dirs = below
+	}
+	return dirs, err
 }
 
 // Scan lists the packages of a provider in the mirror whose top is top. A platform may have both a zip and an unpacked package.
 func Scan(files fs.FS, top string, address provider.Address) (packages []Package, err error) {
+	dirs, err := Dirs(files, top, address)
+	for _, dir := range dirs {
+		found, scanErr := scan(files, dir, address.Type)
+		packages, err = append(packages, found...), errors.Join(err, scanErr)
+	}
+	return packages, err
+}
+
+func scan(files fs.FS, dir, providerType string) (packages []Package, err error) {
 	add := func(versionName, platformName, name string, unpacked bool) {
 		version, versionErr := provider.ParseVersion(versionName)
 		if platform, err := provider.ParsePlatform(platformName); err == nil && versionErr == nil {
 			packages = append(packages, Package{version, platform, name, unpacked})
 		}
 	}
-	dir := Dir(top, address)
 	entries, err := fs.ReadDir(files, dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -55,7 +84,7 @@ func Scan(files fs.FS, top string, address provider.Address) (packages []Package
 			}
 			continue
 		}
-		rest, named := strings.CutPrefix(strings.ToLower(entry.Name()), "terraform-provider-"+address.Type+"_")
+		rest, named := strings.CutPrefix(strings.ToLower(entry.Name()), "terraform-provider-"+providerType+"_")
 		if rest, isZip := strings.CutSuffix(rest, ".zip"); named && isZip {
 			version, platform, _ := strings.Cut(rest, "_")
 			add(version, platform, name, false)

@@ -20,6 +20,8 @@ type Origin struct {
 	// Version is a git ref, or a registry module's version. If that module was
 	// not read, it is the call's constraint. It may be empty.
 	Version string
+	// Query is a digest of the other parameters of a URL, which may hold credentials. It is empty if there are none.
+	Query string
 }
 
 // Remote is one call of a remote package, at any depth of a tree.

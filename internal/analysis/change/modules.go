@@ -1,0 +1,67 @@
+package change
+
+import (
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/module"
+)
+
+// compareModules pairs the calls of each package one to one, and notes how each pair differs.
+func compareModules(was, is Folder, note func(Move, string)) {
+	gone, came := slices.Clone(was.Modules), slices.Clone(is.Modules)
+	// A call of the same name comes first, and then one of the same version, so that renaming a call is no move.
+	for _, matches := range []func(before, now module.Remote) bool{
+		func(before, now module.Remote) bool { return slices.Equal(before.Names, now.Names) },
+		sameVersion,
+		func(_, _ module.Remote) bool { return true },
+	} {
+		came = slices.DeleteFunc(came, func(now module.Remote) bool {
+			i := slices.IndexFunc(gone, func(before module.Remote) bool { return samePackage(before, now) && matches(before, now) })
+			if i < 0 {
+				return false
+			}
+			if !sameVersion(gone[i], now) {
+				note(moveBetween(gone[i], now), "")
+			}
+			gone = slices.Delete(gone, i, i+1)
+			return true
+		})
+	}
+	for _, now := range came {
+		if !hasVersion(was.Modules, now) {
+			through := ""
+			if len(now.Names) > 1 {
+				through = now.Names[0]
+			}
+			note(Move{Source: ModuleSource(now.Origin), Type: Added, To: now.Version}, through)
+		}
+	}
+	for _, before := range gone {
+		// What the head could not read may still call it.
+		if !hasVersion(is.Modules, before) && (is.Complete || len(before.Names) <= 1 && len(is.InvalidFiles) == 0) {
+			note(Move{Source: ModuleSource(before.Origin), Type: Removed, From: before.Version}, "")
+		}
+	}
+}
+
+func samePackage(a, b module.Remote) bool { return a.Host == b.Host && a.Path == b.Path }
+
+// sameVersion also holds for one range of which only one side could learn the version.
+func sameVersion(a, b module.Remote) bool {
+	return a.Version == b.Version && a.Query == b.Query || a.Registry && a.Unread != b.Unread && a.Constraint == b.Constraint
+}
+
+func hasVersion(calls []module.Remote, call module.Remote) bool {
+	return slices.ContainsFunc(calls, func(other module.Remote) bool { return samePackage(other, call) && sameVersion(other, call) })
+}
+
+func moveBetween(before, now module.Remote) Move {
+	move := Move{Source: ModuleSource(now.Origin), Type: Repointed, From: before.Version, To: now.Version}
+	switch from, to := before.ParsedVersion(), now.ParsedVersion(); {
+	case before.Query != now.Query:
+		move.From, move.To = move.From+"?"+before.Query, move.To+"?"+now.Query
+	case !from.IsZero() && !to.IsZero() && from != to:
+		move.Type, move.Step = direction(from, to), from.StepTo(to)
+	}
+	return move
+}
