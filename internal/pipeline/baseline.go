@@ -5,20 +5,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"path"
-	"slices"
 	"sync"
 
-	"github.com/dustin/go-humanize/english"
-
-	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
-	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
-	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/verbose"
 )
 
@@ -143,113 +136,4 @@ func (b *baseline) demotedRoots(head discover.Layout) map[string]bool {
 		}
 	}
 	return former
-}
-
-// read gathers the base's facts about the folders that the head checks, and those that the change removes.
-func (b *baseline) read(ctx context.Context, all discover.Layout, head survey.Facts) (err error) {
-	inHead, compared := rolesOf(all), map[string]bool{}
-	for _, group := range head.Locks {
-		for _, dir := range group.Dirs {
-			compared[dir] = true
-		}
-	}
-	for _, folder := range head.Folders {
-		compared[folder.Path] = true
-	}
-	for _, dir := range b.layout.Dirs() {
-		if _, exists := inHead[b.headPath(dir)]; !exists && b.files.touches(dir) && !b.leftOut[dir] {
-			compared[dir] = true
-		}
-	}
-	checked, _ := partition(b.layout, func(dir string) bool { return compared[b.headPath(dir)] })
-	if b.facts, err = b.view.read(ctx, checked, nil); err != nil {
-		return err
-	}
-	b.Inventory, b.Files = change.Inventory{}, b.files.edited
-	for dir, folder := range change.InventoryOf(b.facts) {
-		if compared[b.headPath(dir)] {
-			b.Inventory[b.headPath(dir)] = folder
-		}
-	}
-	b.Sources = change.SourcesOf(b.facts.Locks)
-	b.widenSources(ctx, change.SourcesOf(head.Locks))
-	return nil
-}
-
-// widenSources reads more of the base until it is clear which of the head's sources are new to it.
-func (b *baseline) widenSources(ctx context.Context, head change.Sources) {
-	add := func(trees survey.Trees) {
-		reader := b.view.reader()
-		reader.Trees = trees
-		maps.Copy(b.Sources, change.SourcesOf(reader.Locks(ctx, b.everywhere())))
-	}
-	if !head.Within(b.Sources) {
-		add(b.view.local)
-	}
-	// The locks name the providers at every depth. Only a module can hide inside the other roots' remote modules.
-	for source := range head.NewAmong(b.Sources) {
-		if source.Kind == change.ModuleKind {
-			add(b.view.loader)
-			return
-		}
-	}
-}
-
-// findings checks the base, as far as its findings could match the given ones. It looks up nothing else.
-func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []rules.Finding) rules.BaseFindings {
-	defer verbose.Start(ctx, "check the base")()
-	type use struct {
-		dir     string
-		address provider.Address
-	}
-	uses := map[use]bool{}
-	for _, f := range findings {
-		if rule := f.Rule.Rule(); !rule.NeverExisting && !rule.OnChange && !rule.ComparesLocks {
-			for _, dir := range f.Roots {
-				uses[use{dir, f.Provider}] = true
-			}
-		}
-	}
-	facts := b.facts
-	_, others := partition(b.layout, func(dir string) bool {
-		_, compared := b.Inventory[b.headPath(dir)]
-		return compared
-	})
-	facts.Unaffected = b.view.reader().Locks(ctx, discover.Layout{Roots: others})
-	if len(head.Inits) > 0 {
-		facts.Inits = b.view.inits()
-	}
-	resolver := b.view.resolver()
-	resolver.Comparing, resolver.Learnt = true, head.Registry.Releases
-	resolver.Skip = func(group survey.LockGroup, address provider.Address) bool {
-		return !slices.ContainsFunc(group.Dirs, func(dir string) bool { return uses[use{b.headPath(dir), address}] })
-	}
-	facts.Registry = resolver.Resolve(ctx, facts.Locks)
-	b.facts = facts
-	return rules.Checker{Policy: b.view.settings.Policy}.CheckBase(facts, b.headPath)
-}
-
-// notChecked says what is unknown about the base, and about the versions of the changed roots.
-func (b *baseline) notChecked(head survey.Facts) (causes []string) {
-	for _, cause := range b.facts.NotChecked() {
-		causes = append(causes, "at the base, "+cause)
-	}
-	if b.settingsErr != nil {
-		causes = append(causes, "the base's configuration file could not be read, so the defaults stood in for it")
-	}
-	if len(b.leftOut) > 0 {
-		causes = append(causes, "the sparse checkout leaves out changed files in "+safetext.List(slices.Sorted(maps.Keys(b.leftOut)), 5))
-	}
-	lockless := 0
-	for _, group := range head.Locks {
-		for _, root := range group.Roots {
-			if root.WantsLock() && b.files.touchesRoot(root) {
-				lockless++
-			}
-		}
-	}
-	if lockless > 0 {
-		causes = append(causes, "no lock tells the versions of "+english.Plural(lockless, "changed root", ""))
-	}
-	return causes
 }
