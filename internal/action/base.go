@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/repo"
 )
 
@@ -20,7 +21,7 @@ func (r *run) base(ctx context.Context, analysed repo.CommitID) *repo.Snapshot {
 	}
 	if err != nil {
 		r.remark(runner.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
-		r.notChecked = append(r.notChecked, "the base could not be read")
+		r.notChecked = append(r.notChecked, pipeline.BaseUnread)
 		return nil
 	}
 	return files

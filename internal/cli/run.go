@@ -136,7 +136,7 @@ func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, re
 		}
 		if note != "" {
 			analysis.Note(note)
-			analysis.MarkNotChecked("the base could not be read")
+			analysis.MarkNotChecked(pipeline.BaseUnread)
 		}
 		return use(analysis)
 	})

@@ -136,7 +136,7 @@ func (o *Options) readRules(expr hcl.Expression) *syntax.Problem {
 			return problem
 		}
 		readSeverity := textKey(Single, func(text string) (err error) {
-			o.Policy.Severities[id], err = parseSeverity(text, rules.Off.String())
+			o.Policy.Severities[id], err = parseSeverity(text, severityWords(rules.Off.String()))
 			return err
 		})
 		if problem := readSeverity(pair.Value); problem != nil {

@@ -69,7 +69,7 @@ func engineOption() Option {
 func failOnOption() Option {
 	o := option("fail-on", anywhere, Single, "error",
 		"The least severity that fails the run: error, warning, notice or never.",
-		func(text string) (rules.Severity, error) { return parseSeverity(text, "never") },
+		func(text string) (rules.Severity, error) { return parseSeverity(text, severityWords("never")) },
 		func(o *Options) *rules.Severity { return &o.FailOn })
 	o.Choices = severityWords("never")
 	return o
@@ -79,10 +79,7 @@ func minSeverityOption() Option {
 	words := severityWords("")[:3]
 	o := option("min-severity", Flag|Input, Single, "notice",
 		"The least severity that the report shows: error, warning or notice. Hidden findings still count, and those that fail the run are shown.",
-		func(text string) (rules.Severity, error) {
-			steps, err := choose(text, words)
-			return rules.Error - rules.Severity(steps), err
-		},
+		func(text string) (rules.Severity, error) { return parseSeverity(text, words) },
 		func(o *Options) *rules.Severity { return &o.MinSeverity })
 	o.Choices = words
 	return o
@@ -99,8 +96,9 @@ func severityWords(none string) []string {
 	return []string{rules.Error.String(), rules.Warning.String(), rules.Notice.String(), none}
 }
 
-func parseSeverity(text, none string) (rules.Severity, error) {
-	steps, err := choose(text, severityWords(none))
+// parseSeverity reads one of words, which are severityWords or the first of them.
+func parseSeverity(text string, words []string) (rules.Severity, error) {
+	steps, err := choose(text, words)
 	return rules.Error - rules.Severity(steps), err
 }
 

@@ -77,14 +77,15 @@ func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (Outcome, error
 	if err != nil {
 		return Outcome{}, err
 	}
-	if a.base == nil {
-		return Outcome{}, errors.New(a.notes[0])
+	if a.baseErr != nil {
+		return Outcome{}, a.baseErr
 	}
 	var outcome Outcome
 	if a.cutShort = context.Cause(ctx); a.cutShort != nil {
 		outcome.Code = Unfinished
 	}
-	outcome.Report = report.Report{Compared: true, Summary: change.Compare(a.base.Base.Base, a.facts), NotChecked: a.unknowns(a.facts)}
+	summary := change.Compare(a.base.Base.Base, change.InventoryOf(a.facts), a.facts)
+	outcome.Report = report.Report{Compared: true, Summary: summary, NotChecked: a.unknowns(a.facts)}
 	return outcome, nil
 }
 
@@ -114,8 +115,9 @@ func (s *Session) read(ctx context.Context, request Request) (*Analysis, error) 
 		found.baseErr = found.base.read(ctx, found.all, a.facts)
 	}
 	if found.baseErr != nil {
-		a.Note("the base could not be read, so every finding counts as new: " + found.baseErr.Error())
-		a.MarkNotChecked("the base could not be read")
+		a.baseErr = errors.New(BaseUnread + ", so every finding counts as new: " + found.baseErr.Error())
+		a.Note(a.baseErr.Error())
+		a.MarkNotChecked(BaseUnread)
 	} else {
 		a.base = found.base
 	}

@@ -21,8 +21,9 @@ type Analysis struct {
 	planner plan.Planner
 	plan    plan.Plan
 	repair  bool
-	// base is nil without one.
+	// base is nil without one, and then baseErr says why, if one was given.
 	base         *baseline
+	baseErr      error
 	baseFindings rules.BaseFindings
 	notChecked   []string
 	notes        []string
@@ -37,6 +38,9 @@ type Outcome struct {
 
 // Note adds a remark on the run to the analysis's reports.
 func (a *Analysis) Note(text string) { a.notes = append(a.notes, text) }
+
+// BaseUnread is the cause of an incomplete run that was meant to have a base.
+const BaseUnread = "the base could not be read"
 
 // MarkNotChecked adds a cause for which the analysis is not complete.
 func (a *Analysis) MarkNotChecked(cause string) { a.notChecked = append(a.notChecked, cause) }
@@ -91,10 +95,12 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	baseFailOn := settings.FailOn
 	switch {
 	case a.base != nil:
-		a.baseFindings.MarkExisting(state.Findings, a.base.Base.Base, change.InventoryOf(state.Facts))
-		r.Summary, baseFailOn = change.Compare(a.base.Base.Base, state.Facts), a.base.failOn
+		base, head := a.base.Base.Base, change.InventoryOf(state.Facts)
+		a.baseFindings.MarkExisting(state.Findings, base, head)
+		r.Summary, baseFailOn = change.Compare(base, head, state.Facts), a.base.failOn
 	case len(changes) > 0:
-		r.Summary = change.Compare(change.Base{Inventory: change.InventoryOf(a.facts), Sources: change.SourcesOf(a.facts.Locks)}, state.Facts)
+		unrepaired := change.Base{Inventory: change.InventoryOf(a.facts), Sources: change.SourcesOf(a.facts.Locks)}
+		r.Summary = change.Compare(unrepaired, change.InventoryOf(state.Facts), state.Facts)
 	}
 	if unverified := r.AddedHashes - r.VerifiedHashes; unverified > 0 && r.Complete() {
 		r.NotChecked = []string{english.Plural(unverified, "added hash", "") + " could not be verified"}

@@ -64,14 +64,18 @@ func inputFiles(snapshot *repo.Snapshot, dir string) (names []string) {
 }
 
 func linesOf(snapshot *repo.Snapshot, dir string) change.Lines {
-	lines := map[bool][]string{}
+	var config, lock []string
 	for _, name := range inputFiles(snapshot, dir) {
 		// A file that cannot be read adds nothing to the likeness.
 		content, _ := syntax.ReadFile(snapshot, path.Join(dir, name))
 		for line := range strings.Lines(string(content)) {
-			lines[name == lockfile.Name] = append(lines[name == lockfile.Name], strings.TrimSpace(line))
+			if line = strings.TrimSpace(line); name == lockfile.Name {
+				lock = append(lock, line)
+			} else {
+				config = append(config, line)
+			}
 		}
 	}
 	distinct := func(lines []string) []string { return slices.Compact(slices.Sorted(slices.Values(lines))) }
-	return change.Lines{Config: distinct(lines[false]), Lock: distinct(lines[true])}
+	return change.Lines{Config: distinct(config), Lock: distinct(lock)}
 }

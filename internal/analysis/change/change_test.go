@@ -15,7 +15,8 @@ import (
 
 func compare(t *testing.T, base, head st.Files) (moves string, summary change.Summary) {
 	before := st.Read(t, base)
-	summary = change.Compare(change.Base{Inventory: change.InventoryOf(before), Sources: change.SourcesOf(before.Locks)}, st.Read(t, head))
+	after := st.Read(t, head)
+	summary = change.Compare(change.Base{Inventory: change.InventoryOf(before), Sources: change.SourcesOf(before.Locks)}, change.InventoryOf(after), after)
 	var lines []string
 	for _, d := range summary.Dependencies {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s>%s %s", d.Type, d.From, d.To, d.Step)))

@@ -72,9 +72,8 @@ type Base struct {
 	Files map[string]bool
 }
 
-// Compare returns what leads from base to head. The unaffected locks add context, and no move.
-func Compare(base Base, facts survey.Facts) Summary {
-	head := InventoryOf(facts)
+// Compare returns what leads from base to head, the inventory of facts. The unaffected locks add context, and no move.
+func Compare(base Base, head Inventory, facts survey.Facts) Summary {
 	byMove := map[Move]*Dependency{}
 	var summary Summary
 	counted := map[string]bool{}

@@ -27,8 +27,9 @@ type subject struct {
 }
 
 func subjectsOf(group survey.LockGroup, registry survey.RegistryFacts) []subject {
-	subjects := make([]subject, len(group.Audited()))
-	for i, selection := range group.Audited() {
+	audited := group.Audited()
+	subjects := make([]subject, len(audited))
+	for i, selection := range audited {
 		s := subject{replaced: i >= len(group.Selections), group: group, Selection: selection, registry: registry, errs: registry.Errors(group, selection)}
 		s.need, _ = group.Need(s.Address)
 		if s.HasHashes() && !s.Entry.Conflicted && !s.untrusted() && !s.unknown() {
