@@ -45,6 +45,25 @@ inputs:
   upgrade:
     description: >-
       Let fix move providers to the newest allowed versions.
+  upgrade-provider:
+    description: >-
+      Move just these providers, up or down: ADDRESS for the newest allowed version, or ADDRESS@VERSION.
+  versions-from:
+    description: >-
+      Move providers to the versions of this lock, root or folder of roots, and change nothing else.
+  hashes-only:
+    description: >-
+      Let fix only complete hashes and repair syntax: it creates no lock or entry, and moves no version.
+  select:
+    description: >-
+      How fix chooses where no locked version fits: newest as the engines do, or nearest to what is
+      installed or locked nearby.
+  minimum-release-age:
+    description: >-
+      Fail on a release that is younger than this, such as 7d, and let fix choose none unless it is named.
+  assume-complete:
+    description: >-
+      Let fix create locks and move versions in a root that was not read completely.
   prune:
     description: >-
       Let fix drop lock entries that the configuration does not need.

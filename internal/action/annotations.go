@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
 )
@@ -48,5 +49,12 @@ func annotationsOf(r report.Report) []runner.Annotation {
 			Lines: lines,
 		}
 	}
-	return annotations
+	var missed []runner.Annotation
+	for _, h := range r.Held {
+		if !h.Asked.IsZero() {
+			lines := append([]string{report.HeldMessage(h)}, report.Explanation(rules.Finding{Roots: h.Roots})...)
+			missed = append(missed, runner.Annotation{Level: runner.Error, Title: "lock-guard: held back", File: h.Pos.File, Line: h.Pos.Line, Lines: lines})
+		}
+	}
+	return append(missed, annotations...)
 }

@@ -11,20 +11,19 @@ import (
 	"github.com/org/lock-guard/internal/repo"
 )
 
-// base returns the files that the analysed commit is compared with, or nil if
-// every root is to be checked. Failing to get them is never fatal.
-func (r *run) base(ctx context.Context, analysed repo.CommitID) *repo.Snapshot {
+// against returns a request with the base that the analysed commit is compared with. Without one,
+// every root is checked. Failing to get it is never fatal.
+func (r *run) against(ctx context.Context, request pipeline.Request, analysed repo.CommitID) pipeline.Request {
 	id, err := r.baseCommit(ctx, analysed)
-	var files *repo.Snapshot
 	if err == nil && id != "" {
-		files, err = r.snapshot(ctx, id)
+		request.Since = id.Short()
+		request.Base, err = r.snapshot(ctx, id)
 	}
 	if err != nil {
 		r.remark(runner.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
-		r.notChecked = append(r.notChecked, pipeline.BaseUnread)
-		return nil
+		request.BaseUnread = true
 	}
-	return files
+	return request
 }
 
 func (r *run) baseCommit(ctx context.Context, analysed repo.CommitID) (repo.CommitID, error) {
@@ -75,4 +74,19 @@ func (r *run) snapshot(ctx context.Context, id repo.CommitID) (*repo.Snapshot, e
 		return nil, err
 	}
 	return r.repo.Commit(ctx, id)
+}
+
+// testMerge returns the files that a pull request would leave on its base, or nil if the run is for none.
+func (r *run) testMerge(ctx context.Context) (*repo.Snapshot, error) {
+	switch {
+	case r.checkout.mergedInto != "":
+		return r.snapshot(ctx, r.checkout.commit)
+	case r.job.Event.Name != runner.OnPullRequest:
+		return nil, nil
+	}
+	id, err := repo.ParseCommitID(r.job.SHA)
+	if err != nil {
+		return nil, err
+	}
+	return r.snapshot(ctx, id)
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -13,10 +14,15 @@ import (
 
 const errWouldLoop refusal = "the branch's last commit is already lock-guard's, and a second in a row could start a loop"
 
+var errNoBase = errors.New("without the base it is unknown which roots the branch changes; run the job again, or set `since` to none to repair every root")
+
 // commit pushes the repairs to the branch that they were computed from.
 func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Analysis) (result, error) {
 	if len(analysis.Changes()) == 0 {
 		return result{Outcome: analysis.Found(), shown: to.head}, nil
+	}
+	if analysis.LacksBase() {
+		return result{}, errNoBase
 	}
 	api, err := r.github()
 	if err != nil {
@@ -29,7 +35,8 @@ func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Ana
 	if digestIn(head) != "" {
 		return result{}, errWouldLoop
 	}
-	made, err := api.Push(ctx, to.branch, newCommit(r.options.CommitMessage, to, r.secrets.hideInChanges(analysis.Changes())))
+	repaired := analysis.Repaired()
+	made, err := api.Push(ctx, to.branch, newCommit(r.options.CommitMessage, to, r.secrets.hideInReport(repaired.Report)))
 	if err != nil {
 		return result{}, err
 	}
@@ -39,7 +46,7 @@ func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Ana
 	if to.renovate {
 		r.remark(runner.Notice, fmt.Sprintf("Renovate stops updating this branch unless its `gitIgnoredAuthors` lists `%s`.", made.AuthorEmail))
 	}
-	return result{Outcome: analysis.Repaired(), shown: id, commit: made.SHA}, nil
+	return result{Outcome: repaired, shown: id, commit: made.SHA}, nil
 }
 
 // adviseOnChecks tells the default token by the commit's author: nothing in the token itself does.

@@ -41,7 +41,7 @@ func (r *run) destination() (destination, error) {
 	switch mode := r.options.Mode; {
 	case mode == options.ModeCommit && !allowed:
 		return to, refusal(fmt.Sprintf("the branch %s does not match `commit-branches` (`%s`)", to.branch, strings.Join(r.options.CommitBranches, ", ")))
-	case mode == options.ModePullRequest && strings.HasPrefix(to.branch, fixBranchPrefix):
+	case mode == options.ModePullRequest && (strings.HasPrefix(to.branch, fixBranchPrefix) || strings.HasPrefix(to.branch, moveBranchPrefix)):
 		return to, refusal(fmt.Sprintf("%s is itself a branch of repairs", to.branch))
 	case !r.checkout.ofEvent:
 		return to, setupError(r.checkout.whyNotOfEvent())

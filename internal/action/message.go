@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/lock-guard/internal/action/github"
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
 )
 
@@ -20,13 +21,15 @@ const (
 	trailerKey = "Lock-Guard: "
 	// A message lists this many files, and counts the rest.
 	maxListedFiles = 100
+	// GitHub takes 256 characters for the title of a pull request.
+	maxHeadlineBytes = 200
 )
 
 var trailerLine = regexp.MustCompile(`(?m)^` + trailerKey + `([0-9a-f]+)\s*\z`)
 
-// newCommit makes the commit for changes. message is the user's, or empty.
-func newCommit(message string, to destination, changes []plan.Change) github.NewCommit {
-	headline, body, _ := strings.Cut(cmp.Or(message, defaultHeadline+"\n"+listChanges(changes)), "\n")
+// newCommit makes the commit for the changes of a report. message is the user's, or empty.
+func newCommit(message string, to destination, repaired report.Report) github.NewCommit {
+	headline, body, _ := strings.Cut(cmp.Or(message, defaultMessage(repaired)), "\n")
 	var paragraphs []string
 	if body = strings.TrimSpace(body); body != "" {
 		paragraphs = append(paragraphs, body)
@@ -35,11 +38,25 @@ func newCommit(message string, to destination, changes []plan.Change) github.New
 		paragraphs = append(paragraphs, dependabotSkip)
 	}
 	next := github.NewCommit{Parent: string(to.head), Headline: strings.TrimSpace(headline)}
-	for _, change := range changes {
+	for _, change := range repaired.Changes {
 		next.Files = append(next.Files, github.File{Path: change.Path, Content: change.After})
 	}
 	next.Details = strings.Join(append(paragraphs, trailerKey+digestOf(next.Files)), "\n\n")
 	return next
+}
+
+// defaultMessage names the versions that move in its subject, and again before the files.
+func defaultMessage(repaired report.Report) string {
+	title := report.MovesTitle(repaired.Moves)
+	if title == "" {
+		return defaultHeadline + "\n" + listChanges(repaired.Changes)
+	}
+	lines := []string{safetext.Truncate("chore: "+inertInMessage(title), maxHeadlineBytes)}
+	moves := report.MoveLines(repaired.Moves)
+	for _, line := range moves[:min(len(moves), maxListedFiles)] {
+		lines = append(lines, inertInMessage(line))
+	}
+	return strings.Join(lines, "\n") + "\n\n" + listChanges(repaired.Changes)
 }
 
 func listChanges(changes []plan.Change) string {

@@ -31,9 +31,8 @@ func (r *run) act(ctx context.Context, session *pipeline.Session) (result, error
 }
 
 func (r *run) analyseWorkspace(ctx context.Context, session *pipeline.Session) (*pipeline.Analysis, error) {
-	return session.Analyse(ctx, pipeline.Request{
-		Head: session.Working(), Base: r.base(ctx, r.checkout.commit), Repair: r.options.Mode != options.ModeCheck,
-	})
+	request := pipeline.Request{Head: session.Working(), Repair: r.options.Mode != options.ModeCheck, Unattended: r.options.Mode == options.ModeCommit}
+	return session.Analyse(ctx, r.against(ctx, request, r.checkout.commit))
 }
 
 // actOnBranch judges the branch's own head commit. The workspace may be a test
@@ -43,6 +42,10 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 	to, cause := r.destination()
 	if cause == nil {
 		request.Head, cause = r.snapshot(ctx, to.head)
+	}
+	if cause == nil {
+		// The branch may be older than the configuration file that its base has, and by which it will be judged.
+		request.Settings, cause = r.testMerge(ctx)
 	}
 	if cause != nil {
 		analysis, err := r.analyseWorkspace(ctx, session)
@@ -54,7 +57,8 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 
 	deliver := r.keepPullRequest
 	if r.options.Mode == options.ModeCommit {
-		deliver, request.Base = r.commit, r.base(ctx, to.head)
+		request.Unattended = true
+		deliver, request = r.commit, r.against(ctx, request, to.head)
 	} else if since := r.options.Since; since != "" && since != options.SinceNone {
 		r.remark(runner.Notice, "`since` was not used: the pull request holds the repairs of every root.")
 	}
@@ -78,7 +82,7 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 // analyseMerge checks the test merge of a branch that needs no repair, but may still
 // break its base. So commit passes nothing that check would fail.
 func (r *run) analyseMerge(ctx context.Context, session *pipeline.Session) (result, error) {
-	analysis, err := session.Analyse(ctx, pipeline.Request{Head: session.Working(), Base: r.base(ctx, r.checkout.commit)})
+	analysis, err := session.Analyse(ctx, r.against(ctx, pipeline.Request{Head: session.Working()}, r.checkout.commit))
 	if err != nil {
 		return result{}, err
 	}

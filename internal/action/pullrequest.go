@@ -1,22 +1,26 @@
 package action
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/org/lock-guard/internal/action/github"
 	"github.com/org/lock-guard/internal/action/runner"
-	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 const (
 	fixBranchPrefix     = "lock-guard/fix-"
+	moveBranchPrefix    = "lock-guard/move-"
 	stagingBranchPrefix = "lock-guard/tmp-"
 	// The runner kills a cancelled step after about ten seconds.
 	cleanUpTimeout = 5 * time.Second
@@ -29,9 +33,12 @@ type fixBranch struct {
 	// tip is empty if there is no branch, and pull nil if none is open.
 	tip  string
 	pull *github.Pull
-	// commits are those of the branch that the base lacks.
+	// commits are those of the branch that the base lacks, and start is the last that both have.
 	commits []github.Commit
-	// touched says that one of them is not purely ours.
+	start   string
+	// merged says that the branch was left over from a pull request that is merged.
+	merged bool
+	// touched says that it has work of someone else that is not merged.
 	touched bool
 }
 
@@ -47,21 +54,25 @@ func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pip
 		text := "The branch " + p.branch + " has a commit that is not lock-guard's, so it was left alone. Merge it, or delete it to start afresh."
 		r.remark(runner.Warning, text)
 		return p.linked(res), nil
+	case r.wouldLoseRepairs(ctx, p, analysis):
+		r.remark(runner.Notice, "The branch "+p.branch+" was left as it is, because not everything could be checked.")
+		return p.linked(res), nil
 	case len(analysis.Changes()) == 0:
-		err := r.closePullRequest(ctx, p, res.Report)
+		err := r.closePullRequest(ctx, p)
 		return p.linked(res), err
 	}
 
 	repaired := analysis.Repaired()
 	to.dependabot = false
-	next := newCommit(r.options.CommitMessage, to, r.secrets.hideInChanges(analysis.Changes()))
+	shown := r.secrets.hideInReport(repaired.Report)
+	next := newCommit(r.options.CommitMessage, to, shown)
 	made, current := p.holds(next)
 	if !current {
 		if made, err = p.push(ctx, next); err != nil {
 			return result{}, err
 		}
 	}
-	if err := r.describe(ctx, p, next.Headline, repaired.Report); err != nil {
+	if err := r.describe(ctx, p, next.Headline, shown); err != nil {
 		return result{}, err
 	}
 	if !current {
@@ -71,7 +82,7 @@ func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pip
 }
 
 func (r *run) findFixBranch(ctx context.Context, to destination) (p *fixBranch, err error) {
-	p = &fixBranch{branch: fixBranchPrefix + to.branch, base: to.branch}
+	p = &fixBranch{branch: r.branchFor(to.branch), base: to.branch}
 	if p.github, err = r.github(); err != nil {
 		return nil, err
 	}
@@ -83,10 +94,55 @@ func (r *run) findFixBranch(ctx context.Context, to destination) (p *fixBranch, 
 	}
 	// The base is named, not given by its commit: that may be older than the one the branch started from.
 	comparison, err := p.github.Compare(ctx, p.base, p.tip)
-	p.commits = comparison.Commits
-	p.touched = comparison.Ahead > len(p.commits) ||
-		slices.ContainsFunc(p.commits, func(commit github.Commit) bool { return !commit.ByGitHub || digestIn(commit) == "" })
+	p.commits, p.start = comparison.Commits, comparison.MergeBase
+	// The merge that "Update branch" makes holds nobody's work.
+	isForeign := func(commit github.Commit) bool {
+		return !commit.ByGitHub || digestIn(commit) == "" && len(commit.Parents) < 2
+	}
+	p.touched = comparison.Ahead > len(p.commits) || slices.ContainsFunc(p.commits, isForeign)
+	if err == nil && p.pull == nil {
+		// After a squash or a rebase, the base has the branch's work but not its commits.
+		p.merged, err = p.github.WasMerged(ctx, p.branch, p.base, p.tip)
+		p.touched = p.touched && !p.merged
+	}
 	return p, err
+}
+
+// branchFor names the branch of repairs. A named move has one of its own, which a run for other repairs neither replaces nor closes.
+func (r *run) branchFor(base string) string {
+	o := r.options
+	if len(o.UpgradeProviders) == 0 && o.VersionsFrom == "" {
+		return fixBranchPrefix + base
+	}
+	label, names := "versions", []string{}
+	for _, id := range slices.SortedFunc(slices.Values(o.UpgradeProviders), provider.ReleaseID.Compare) {
+		label, names = id.Address.Type, append(names, id.Address.String())
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", names, o.VersionsFrom, o.WorkingDirectory, o.Globs))
+	return fmt.Sprintf("%s%s-%x-%s", moveBranchPrefix, label, key[:3], base)
+}
+
+// wouldLoseRepairs reports whether the branch has a repair that this run may lack only because a host failed.
+func (r *run) wouldLoseRepairs(ctx context.Context, p *fixBranch, analysis *pipeline.Analysis) bool {
+	doubtful := analysis.InOutage()
+	if len(doubtful) == 0 || len(p.commits) == 0 || p.merged {
+		return false
+	}
+	tip, tipErr := r.snapshot(ctx, repo.CommitID(p.tip))
+	start, startErr := r.snapshot(ctx, repo.CommitID(p.start))
+	if tipErr != nil || startErr != nil {
+		return true
+	}
+	planned := map[string][]byte{}
+	for _, change := range analysis.Changes() {
+		planned[change.Path] = change.After
+	}
+	return slices.ContainsFunc(doubtful, func(name string) bool {
+		// An absent file reads as empty.
+		proposed, _ := tip.ReadFile(name)
+		before, _ := start.ReadFile(name)
+		return !bytes.Equal(proposed, before) && !bytes.Equal(proposed, planned[name])
+	})
 }
 
 func (p *fixBranch) linked(res result) result {
@@ -133,16 +189,14 @@ func (p *fixBranch) push(ctx context.Context, next github.NewCommit) (made githu
 
 // describe opens the pull request, or brings its description up to date.
 func (r *run) describe(ctx context.Context, p *fixBranch, title string, repaired report.Report) (err error) {
-	repaired = r.secrets.hideInReport(repaired)
-	body := report.Page{Limit: github.MaxBodyBytes, ChangesFirst: true, Remarks: []report.Remark{{
-		Text: "These are the repairs that " + p.base + " needs. Later runs update this pull request, and close it once none is left. " +
-			"If you push to its branch, they leave it alone.",
+	body := report.Page{Limit: github.MaxBodyBytes, Proposal: true, Remarks: []report.Remark{{
+		Text: "Later runs of this job update this pull request, and close it once " + p.base + " needs none of it. If you push to its branch, they leave it alone.",
 	}}}.Render(repaired)
 	switch {
 	case p.pull == nil:
 		p.pull, err = p.github.OpenPull(ctx, p.branch, p.base, title, body)
 	case strings.TrimSpace(p.pull.Body) != strings.TrimSpace(body):
-		err = p.github.DescribePull(ctx, p.pull.Number, body)
+		err = p.github.DescribePull(ctx, p.pull.Number, title, body)
 	}
 	if err == nil {
 		r.remarkWithLink(runner.Notice, "The repairs wait in", "this pull request", p.pull.URL)
@@ -150,13 +204,9 @@ func (r *run) describe(ctx context.Context, p *fixBranch, title string, repaired
 	return err
 }
 
-// closePullRequest closes the pull request of a base that needs no repair, unless that is in doubt.
-func (r *run) closePullRequest(ctx context.Context, p *fixBranch, found report.Report) error {
+// closePullRequest closes the pull request of a base that needs no repair.
+func (r *run) closePullRequest(ctx context.Context, p *fixBranch) error {
 	if p.tip == "" {
-		return nil
-	}
-	if slices.ContainsFunc(found.Findings, func(f rules.Finding) bool { return f.Rule.Rule().Inconclusive }) {
-		r.remark(runner.Notice, "The branch "+p.branch+" was left as it is, because not everything could be checked.")
 		return nil
 	}
 	// The guarded deletion comes first, so that a commit pushed at the last moment keeps its pull request.

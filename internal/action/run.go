@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -97,7 +98,12 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 }
 
 func (r *run) pipelineConfig(dir string) pipeline.Config {
+	// workingDirectory has resolved it already.
+	workspace, _ := filepath.EvalSymlinks(r.job.Workspace)
+	// Any job of a pull request can write to a cache that actions/cache restores. Offline, mode fix has nothing else to go by.
+	distrust := r.options.Mode != options.ModeCheck && (r.options.Mode != options.ModeFix || !r.options.Offline)
 	return pipeline.Config{
+		Workspace: workspace, DistrustCache: distrust,
 		Options: r.options, Env: withoutRunnerSecrets(r.config.Env), Dir: dir, Version: r.config.Version,
 		CacheHome: r.job.Temp, AlwaysCheckWorkflows: true, AdviseFromTop: true,
 		GitAuth: r.gitAuth(), Progress: progress.New(r.config.Stderr, 0).Update,

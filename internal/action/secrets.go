@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/report"
 )
@@ -70,13 +71,21 @@ func (s secrets) hideInChanges(changes []plan.Change) []plan.Change {
 	return changes
 }
 
+func (s secrets) hideInDependencies(dependencies []change.Dependency) []change.Dependency {
+	dependencies = slices.Clone(dependencies)
+	for i := range dependencies {
+		d := &dependencies[i]
+		d.Source.Host, d.Source.Path, d.From, d.To = s.hide(d.Source.Host), s.hide(d.Source.Path), s.hide(d.From), s.hide(d.To)
+	}
+	return dependencies
+}
+
 // hideInReport comes before rendering, whose escapes would disguise a secret.
 func (s secrets) hideInReport(r report.Report) report.Report {
 	r.Notes, r.Changes, r.Findings = s.hideInEach(r.Notes), s.hideInChanges(r.Changes), slices.Clone(r.Findings)
-	r.Dependencies = slices.Clone(r.Dependencies)
-	for i := range r.Dependencies {
-		d := &r.Dependencies[i]
-		d.Source.Host, d.Source.Path, d.From, d.To = s.hide(d.Source.Host), s.hide(d.Source.Path), s.hide(d.From), s.hide(d.To)
+	r.Dependencies, r.Moves.Dependencies, r.Held = s.hideInDependencies(r.Dependencies), s.hideInDependencies(r.Moves.Dependencies), slices.Clone(r.Held)
+	for i := range r.Held {
+		r.Held[i].Reason = s.hide(r.Held[i].Reason)
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]

@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -133,5 +136,42 @@ func diffOfBump(ctx context.Context, b *bench) error {
 		rows = append(rows, row{t.title, result})
 	}
 	b.printTable("One provider bumped in each of 1,000 roots, cache warm", rows, "")
+	return nil
+}
+
+// moveOneProvider times the same move in one root and in 1,000. The first costs little but its downloads.
+func moveOneProvider(ctx context.Context, b *bench) error {
+	const bytesPerRoot = 8000
+	newer, err := b.publish(realProvider{name: "null"})
+	if err != nil {
+		return err
+	}
+	// These are published for as many platforms as real providers are.
+	published := append(platforms(), "freebsd_386", "freebsd_amd64", "freebsd_arm", "linux_386", "linux_arm", "windows_386", "windows_amd64")
+	older := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "0.1.0", Platforms: published})
+	other := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "0.1.0", Platforms: published})
+	anyNull := &registrytest.Published{Release: registrytest.Release{Source: older.Source, Version: ">= 0.1.0"}}
+	move := tool{program: b.lockGuard, args: []string{"fix", "--upgrade-provider", "hashicorp/null@" + newer.Version}, cacheFlag: "--cache-dir"}
+	var rows []row
+	for _, roots := range []int{1, 1000} {
+		e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(older, other), anyNull, other)
+		if err != nil {
+			return err
+		}
+		move.title = "`lock-guard fix --upgrade-provider`, " + english.Plural(roots, "root", "")
+		result, err := b.median(move.title, func() (sample, error) {
+			cacheDir, err := os.MkdirTemp(b.scratch, "cache-")
+			if err = errors.Join(err, e.git(ctx, "checkout", "--quiet", "--", ".")); err != nil {
+				return sample{}, err
+			}
+			s, err := b.measure(ctx, move, e, cacheDir)
+			return s, errors.Join(err, e.checkHashes(sortedHashes(completeLock(newer, other)), false))
+		})
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row{move.title, result})
+	}
+	b.printTable("One provider of two moved to null "+newer.Version+", four platforms, nothing cached", rows, "")
 	return nil
 }

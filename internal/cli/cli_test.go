@@ -38,7 +38,7 @@ func TestJSONHasEveryFieldAndNoNull(t *testing.T) {
 		`"message": "acme/widget 2.4.0 is locked for darwin_arm64 only",` +
 		`"details": ["missing darwin_amd64, linux_amd64, linux_arm64: ` + failsOnPlatform + `"],` +
 		`"roots": ["prod"],"file": "prod/.terraform.lock.hcl","line": 4,"related": [],"provider": "registry.terraform.io/acme/widget",` +
-		`"version": "2.4.0","platforms": ["darwin_amd64","linux_amd64","linux_arm64"],"fixable": true,"existing": false}],"changed": [],"notes": [],` +
+		`"version": "2.4.0","platforms": ["darwin_amd64","linux_amd64","linux_arm64"],"fixable": true,"existing": false}],"changed": [],"notes": [],"held": [],` +
 		`"dependencies": [],"max_bump": "none","complete": true,"incomplete": []}`
 	if compact.String() != want {
 		t.Errorf("%s\nwant\n%s", &compact, want)

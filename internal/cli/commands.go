@@ -33,7 +33,7 @@ what its .terraform.lock.hcl and pins lack, and repairs them, without running in
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("lock-guard {{.Version}}\n")
-	root.AddCommand(c.checkCommand(), c.fixCommand(), c.diffCommand(), c.rootsCommand(), c.statusCommand(), c.rulesCommand(), c.versionCommand(), c.actionCommand())
+	root.AddCommand(c.checkCommand(), c.fixCommand(), c.diffCommand(), c.rootsCommand(), c.statusCommand(), c.whyCommand(), c.rulesCommand(), c.versionCommand(), c.actionCommand())
 	return root
 }
 
@@ -68,9 +68,10 @@ func (c *cli) checkCommand() *cobra.Command {
 func (c *cli) fixCommand() *cobra.Command {
 	var dryRun bool
 	command := withOptions(&cobra.Command{
-		Use:   "fix [PATH...]",
-		Short: "Repair what can be repaired, and report what is left",
-		Long:  "Repair what can be repaired in the working tree, and report what is left.\nA locked version that still fits never moves, unless you pass --upgrade.\n" + pathHelp + exitHelp,
+		Use:     "fix [PATH...]",
+		Short:   "Repair what can be repaired, and report what is left",
+		Long:    "Repair what can be repaired in the working tree, and report what is left.\nA locked version that still fits never moves, unless you ask for it.\n" + pathHelp + exitHelp,
+		Example: "  lock-guard fix\n  lock-guard fix --upgrade-provider hashicorp/aws@6.50.0\n  lock-guard fix --versions-from envs/staging envs/prod",
 	}, func(ctx context.Context, o options.Options, paths []string) error {
 		return c.fix(ctx, o, paths, dryRun)
 	})
@@ -99,15 +100,30 @@ func (c *cli) rootsCommand() *cobra.Command {
 }
 
 func (c *cli) statusCommand() *cobra.Command {
-	return withOptions(&cobra.Command{
+	var outdated bool
+	command := withOptions(&cobra.Command{
 		Use:   "status [PATH...]",
 		Short: "Show which platforms each lock covers",
 		Long:  "Show each root's providers, their locked versions and the platforms they cover.\nFindings do not fail it.\n" + pathHelp,
-	}, c.status)
+	}, func(ctx context.Context, o options.Options, paths []string) error {
+		return c.status(ctx, o, paths, outdated)
+	})
+	command.Flags().BoolVar(&outdated, "outdated", false, "Also show the newest version that the constraints allow, and the newest of all.")
+	return command
+}
+
+func (c *cli) whyCommand() *cobra.Command {
+	return withOptions(&cobra.Command{
+		Use:     "why ADDRESS [PATH...]",
+		Short:   "Show which roots have a provider or module, and what constrains it",
+		Long:    "Show each root that has a provider or module, its version there, and each constraint\nwith its line and the modules that lead to it. No provider is looked up.\n" + pathHelp,
+		Example: "  lock-guard why hashicorp/aws\n  lock-guard why terraform-aws-modules/vpc/aws envs/prod",
+		Args:    cobra.MinimumNArgs(1),
+	}, c.why, "globs", "engine", "offline", "cache-dir", "format", "config", "timeout", "verbose")
 }
 
 func (c *cli) rulesCommand() *cobra.Command {
-	return withOptions(&cobra.Command{Use: "rules", Short: "List the rules", Args: cobra.NoArgs}, c.rules, "format")
+	return withOptions(&cobra.Command{Use: "rules [ID]", Short: "List the rules, or explain one", Args: cobra.MaximumNArgs(1)}, c.rules, "format")
 }
 
 func (c *cli) versionCommand() *cobra.Command {

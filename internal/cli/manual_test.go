@@ -117,6 +117,14 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 		rules.DeprecatedProvider.ID: func(w *world, _ *registrytest.Published) {
 			w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.7.0", Warnings: []string{"This provider is archived."}})
 		},
+		rules.YoungRelease.ID: func(w *world, _ *registrytest.Published) {
+			addRoot(w, "prod", w.PublishAged("acme/widget", "2.7.0", 2))
+			w.Write(files{".lock-guard.hcl": `minimum-release-age = "7d"`})
+		},
+		rules.UntestedVersion.ID: func(w *world, _ *registrytest.Published) {
+			addRoot(w, "staging", w.Publish("acme/widget", "2.3.0"))
+			w.Write(files{".lock-guard.hcl": "path \"prod\" {\n  follows = \"staging\"\n}\n"})
+		},
 		rules.DeadPin.ID:      adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
 		rules.UnusedIgnore.ID: adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
 		rules.WritableInit.ID: adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
@@ -143,7 +151,8 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 					_, output, _ = strings.Cut(output, "\n\n")
 				}
 				// The test registry's keys are new on every run.
-				output = regexp.MustCompile(`[0-9A-F]{40}`).ReplaceAllString(output, "FINGERPRINT")
+				output = regexp.MustCompile(`\b[0-9A-F]{40}\b`).ReplaceAllString(output, "FINGERPRINT")
+				output = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d`).ReplaceAllString(output, "DATE")
 				found[i], _, _ = strings.Cut(output, "\n\n")
 				if strings.Count(output, "]\n") != 1 || !strings.Contains(found[i], rule.Severity.String()+": ") || !strings.Contains(found[i], "["+string(rule.ID)+"]") {
 					t.Errorf("want just one finding, of this rule:\n%s", output)

@@ -23,11 +23,10 @@ func TestHashesThatAreAddedToAnEntryThatDoesNotFitAreAudited(t *testing.T) {
 	w.Publish("acme/widget", "3.0.0")
 	w.Write(files{"prod/main.tf": root("acme/widget", "~> 3.0")})
 	w.StartBranch("topic")
-	mismatch := "error version-mismatch prod/main.tf:5 fixable existing"
 	w.Write(files{"prod/" + lock: widgetLock(append(widget.Hashes(four...), bogusH1)...)})
-	pull(w).Is(1, "error unknown-hash prod/LOCK:4 fixable", mismatch)
+	pull(w).Is(1, "error unknown-hash prod/LOCK:4", "error version-mismatch prod/main.tf:5 existing")
 	w.Write(files{"prod/" + lock: widgetLock(widget.Hashes(registrytest.DefaultPlatforms()...)...)})
-	pull(w).Is(0, mismatch).IsComplete(true)
+	pull(w).Is(0, "error version-mismatch prod/main.tf:5 fixable existing").IsComplete(true)
 }
 
 func TestAnotherEngineLoosensThePolicyAndHidesNoHash(t *testing.T) {

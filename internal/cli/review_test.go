@@ -136,7 +136,7 @@ func TestHonestChangesStayGreen(t *testing.T) {
 		"a stricter policy": {
 			func(w *world) {
 				w.Write(files{".lock-guard.hcl": "verify = \"all\"\nfail-on = \"notice\"\nsources {\n  providers = [\"acme/*\"]\n}\n"})
-			}, []string{fmt.Sprintf(old, "old")}, "none", nil,
+			}, []string{strings.Replace(fmt.Sprintf(old, "old"), " fixable", "", 1)}, "none", nil,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

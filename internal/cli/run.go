@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/org/lock-guard/docs"
 	"github.com/org/lock-guard/internal/action"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
@@ -17,11 +18,17 @@ import (
 )
 
 func (c *cli) check(ctx context.Context, o options.Options, paths []string) error {
-	return c.analyse(ctx, o, paths, false, func(analysis *pipeline.Analysis) error { return c.print(o.Format, analysis.Found()) })
+	return c.analyse(ctx, o, paths, pipeline.Request{}, func(analysis *pipeline.Analysis) error { return c.print(o.Format, analysis.Found()) })
 }
 
 func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun bool) error {
-	return c.analyse(ctx, o, paths, true, func(analysis *pipeline.Analysis) error {
+	return c.analyse(ctx, o, paths, pipeline.Request{Repair: true}, func(analysis *pipeline.Analysis) error {
+		if analysis.LacksBase() && len(analysis.Changes()) > 0 {
+			analysis.Note("nothing was repaired, since it is unknown which roots changed; run `git fetch`, or leave out --since to repair every root")
+			outcome := analysis.Found()
+			outcome.Code = cmp.Or(outcome.Code, pipeline.Unfinished)
+			return c.print(o.Format, outcome)
+		}
 		if !dryRun {
 			if err := analysis.Write(); err != nil {
 				c.printError(err)
@@ -56,11 +63,11 @@ func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error
 	})
 }
 
-func (c *cli) status(ctx context.Context, o options.Options, paths []string) error {
+func (c *cli) status(ctx context.Context, o options.Options, paths []string, outdated bool) error {
 	if err := onlyTextOrJSON("status", o.Format); err != nil {
 		return err
 	}
-	return c.analyse(ctx, o, paths, false, func(analysis *pipeline.Analysis) error {
+	return c.analyse(ctx, o, paths, pipeline.Request{Outdated: outdated}, func(analysis *pipeline.Analysis) error {
 		if analysis.CutShort() {
 			c.code = pipeline.Unfinished
 		}
@@ -91,14 +98,42 @@ func (c *cli) roots(ctx context.Context, o options.Options, paths []string, all 
 	})
 }
 
-func (c *cli) rules(_ context.Context, o options.Options, _ []string) error {
+func (c *cli) rules(_ context.Context, o options.Options, args []string) error {
 	if err := onlyTextOrJSON("rules", o.Format); err != nil {
 		return err
 	}
-	if o.Format == options.JSON {
-		return report.RulesJSON(c.Stdout, rules.All())
+	shown, page := rules.All(), ""
+	if len(args) > 0 {
+		id, err := options.ParseRuleID(args[0])
+		if err != nil {
+			return &pipeline.UsageError{Err: err}
+		}
+		shown, page = []rules.Rule{id.Rule()}, docs.Rule(string(id))
 	}
-	return report.Rules(c.Stdout, rules.All(), c.style())
+	switch {
+	case o.Format == options.JSON:
+		return report.RulesJSON(c.Stdout, shown, page)
+	case page != "":
+		_, err := fmt.Fprintf(c.Stdout, "%s\n\n%s\n", shown[0].ID, page)
+		return err
+	}
+	return report.Rules(c.Stdout, shown, c.style())
+}
+
+func (c *cli) why(ctx context.Context, o options.Options, args []string) error {
+	if err := onlyTextOrJSON("why", o.Format); err != nil {
+		return err
+	}
+	return c.inSession(ctx, o, args[1:], nil, func(session *pipeline.Session) error {
+		answer, code, err := session.Why(ctx, args[0])
+		if c.code = code; err != nil {
+			return err
+		}
+		if o.Format == options.JSON {
+			return report.WhyJSON(c.Stdout, answer)
+		}
+		return report.WhyText(c.Stdout, answer, c.style())
+	})
 }
 
 func onlyTextOrJSON(command string, format options.Format) error {
@@ -120,7 +155,7 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 }
 
 // analyse hands the analysis on the working tree to use.
-func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, repair bool, use func(*pipeline.Analysis) error) error {
+func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, request pipeline.Request, use func(*pipeline.Analysis) error) error {
 	width, _ := c.terminalWidth(c.Stderr)
 	if o.Verbose {
 		// A line that is rewritten in place would garble the log.
@@ -129,14 +164,14 @@ func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, re
 	downloads := progress.New(c.Stderr, width)
 	return c.inSession(ctx, o, paths, downloads.Update, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
-		analysis, err := session.Analyse(ctx, pipeline.Request{Head: session.Working(), Base: base, Repair: repair})
+		request.Head, request.Base, request.Since, request.BaseUnread = session.Working(), base, o.Since, note != ""
+		analysis, err := session.Analyse(ctx, request)
 		downloads.Close()
 		if err != nil {
 			return err
 		}
 		if note != "" {
 			analysis.Note(note)
-			analysis.MarkNotChecked(pipeline.BaseUnread)
 		}
 		return use(analysis)
 	})

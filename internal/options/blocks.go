@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -19,10 +21,12 @@ import (
 
 // pathBlock holds the settings for the folders that match a pattern. Those it does not make are nil.
 type pathBlock struct {
-	pattern   discover.Pattern
-	platforms []provider.Platform
-	engine    *provider.Engine
-	root      *bool
+	pattern        discover.Pattern
+	platforms      []provider.Platform
+	engine         *provider.Engine
+	root           *bool
+	follows        *survey.Follows
+	assumeComplete *bool
 }
 
 func (o *Options) readBlocks(blocks hclsyntax.Blocks) *syntax.Problem {
@@ -70,14 +74,26 @@ func (o *Options) readPath(block *hclsyntax.Block) *syntax.Problem {
 			read.engine = &engine
 			return err
 		}),
-		"root": textKey(Switch, func(text string) error {
-			root, err := parseSwitch(text)
-			read.root = &root
-			return err
-		}),
+		"root":            switchKey(&read.root),
+		"assume-complete": switchKey(&read.assumeComplete),
+		"follows": func(expr hcl.Expression) *syntax.Problem {
+			read.follows = &survey.Follows{Pos: syntax.At(expr.Range())}
+			return textKey(Single, func(text string) (err error) {
+				read.follows.Dir, err = parseFollows(text)
+				return err
+			})(expr)
+		},
 	})
 	o.paths = append(o.paths, read)
 	return problem
+}
+
+func switchKey(into **bool) func(hcl.Expression) *syntax.Problem {
+	return textKey(Switch, func(text string) error {
+		on, err := parseSwitch(text)
+		*into = &on
+		return err
+	})
 }
 
 func (o *Options) readIgnore(block *hclsyntax.Block) *syntax.Problem {
@@ -151,6 +167,15 @@ func readRuleID(expr hcl.Expression) (rules.ID, *syntax.Problem) {
 	if problem != nil {
 		return "", problem
 	}
+	id, err := ParseRuleID(text)
+	if err != nil {
+		return "", &syntax.Problem{Pos: syntax.At(expr.Range()), Message: err.Error()}
+	}
+	return id, nil
+}
+
+// ParseRuleID reads the id of a rule.
+func ParseRuleID(text string) (rules.ID, error) {
 	var ids []string
 	for _, rule := range rules.All() {
 		if string(rule.ID) == text {
@@ -158,5 +183,5 @@ func readRuleID(expr hcl.Expression) (rules.ID, *syntax.Problem) {
 		}
 		ids = append(ids, string(rule.ID))
 	}
-	return "", unknownWord(expr.Range(), "rule", text, ids, "`lock-guard rules` lists them")
+	return "", fmt.Errorf("unknown rule %q%s", text, cmp.Or(Suggestion(strings.ToLower(text), ids), "; `lock-guard rules` lists them"))
 }

@@ -32,6 +32,12 @@ func (o Options) WithFile(name string, src []byte) (Options, error) {
 	if problem != nil {
 		return Options{}, problem
 	}
+	o.yieldToGiven()
+	if first, second, found := o.contradiction(); found {
+		return Options{}, &syntax.Problem{
+			Pos: syntax.At(body.Attributes[first].NameRange), Message: first + " and " + second + " contradict each other", Hint: contradictionHint,
+		}
+	}
 	return o, nil
 }
 
@@ -69,7 +75,7 @@ func readAttributes(body *hclsyntax.Body, readers keys) *syntax.Problem {
 }
 
 func unknownWord(at hcl.Range, kind, word string, known []string, otherwise string) *syntax.Problem {
-	hint := strings.TrimPrefix(suggestion(strings.ToLower(word), known), "; ")
+	hint := strings.TrimPrefix(Suggestion(strings.ToLower(word), known), "; ")
 	if hint == "" {
 		hint = otherwise
 	}

@@ -21,7 +21,11 @@ func (o Options) LooserThan(base Options, dirs []string) []string {
 		ways = append(ways, fmt.Sprintf("verify goes from %s to %s", base.Verify, o.Verify))
 	}
 	losing := map[string][]string{}
+	var unfollowed []string
 	for _, dir := range dirs {
+		if was := base.RootPolicy(dir).Follows.Dir; was != "" && was != o.RootPolicy(dir).Follows.Dir {
+			unfollowed = append(unfollowed, dir)
+		}
 		wanted := o.PlatformsFor(dir)
 		lost := slices.DeleteFunc(slices.Clone(base.PlatformsFor(dir)), func(p provider.Platform) bool { return slices.Contains(wanted, p) })
 		if len(lost) > 0 {
@@ -30,6 +34,9 @@ func (o Options) LooserThan(base Options, dirs []string) []string {
 	}
 	for _, platforms := range slices.Sorted(maps.Keys(losing)) {
 		ways = append(ways, fmt.Sprintf("platforms drops %s in %s", platforms, safetext.List(losing[platforms], 10)))
+	}
+	if len(unfollowed) > 0 {
+		ways = append(ways, "these roots no longer follow the root that they did: "+safetext.List(unfollowed, 10))
 	}
 	return ways
 }

@@ -5,7 +5,6 @@ package options
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -34,10 +33,15 @@ type Options struct {
 	// Since is a revision, SinceNone, or empty for the default.
 	Since               string
 	Upgrade, Prune, Pin bool
-	Format              Format
-	Config              string
-	Verbose             bool
-	Timeout             time.Duration
+	// UpgradeProviders have names as provider.ParseName gives them, and may have no version.
+	UpgradeProviders           []provider.ReleaseID
+	VersionsFrom               string
+	HashesOnly, AssumeComplete bool
+	Select                     survey.Select
+	Format                     Format
+	Config                     string
+	Verbose                    bool
+	Timeout                    time.Duration
 
 	Mode Mode
 	// CommitBranches are valid doublestar patterns.
@@ -48,7 +52,7 @@ type Options struct {
 	SARIFFile        string
 	WorkingDirectory string
 
-	// Policy comes from the configuration file alone.
+	// Policy comes from the configuration file alone, but for the minimum age.
 	Policy rules.Policy
 
 	paths []pathBlock
@@ -110,6 +114,9 @@ func read(surface Surface, label string, lookup func(name string) string) (Optio
 			return Options{}, fmt.Errorf(label+": %w", option.Name, err)
 		}
 	}
+	if first, second, found := o.contradiction(); found {
+		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: %s", first, second, contradictionHint)
+	}
 	return o, nil
 }
 
@@ -159,29 +166,50 @@ func (o Options) FolderPolicy(dir string) discover.Policy {
 	return policy
 }
 
-// FixFlags returns the arguments with which a fix on the command line would judge as this run does.
-func (o Options) FixFlags() []string {
-	texts := maps.Clone(o.given)
-	if o.Given("platforms") {
-		texts["platforms"] = strings.Join(provider.PlatformNames(o.Platforms), ",")
+// RootPolicy returns what the user has decided about the versions of a root.
+func (o Options) RootPolicy(dir string) survey.RootPolicy {
+	policy := survey.RootPolicy{AssumedComplete: o.AssumeComplete}
+	for _, block := range o.paths {
+		if block.assumeComplete == nil && block.follows == nil || !o.matches(block, dir) {
+			continue
+		}
+		if block.assumeComplete != nil && !o.Given("assume-complete") {
+			policy.AssumedComplete = *block.assumeComplete
+		}
+		if block.follows != nil {
+			policy.Follows = o.followedBy(block, dir)
+		}
 	}
-	if o.Given("globs") {
-		texts["globs"] = strings.Join(o.Globs, ",")
+	return policy
+}
+
+// FixFlags returns the arguments with which a fix on the command line would judge and repair as this run does.
+func (o Options) FixFlags() []string {
+	names := []string{
+		"globs", "platforms", "engine", "verify", "config", "upgrade", "upgrade-provider", "versions-from",
+		"hashes-only", "select", "minimum-release-age", "assume-complete", "prune", "pin",
 	}
 	var args []string
-	for _, name := range []string{"globs", "platforms", "engine", "verify", "config"} {
-		if o.Given(name) {
-			args = append(args, "--"+name, texts[name])
+	for _, option := range Table() {
+		text, given := o.given[option.Name]
+		if !given || !slices.Contains(names, option.Name) {
+			continue
+		}
+		switch on, _ := parseSwitch(text); {
+		case option.Shape == Switch && on:
+			args = append(args, "--"+option.Name)
+		case option.Shape == Switch:
+			args = append(args, "--"+option.Name+"=false")
+		case option.Name == "platforms":
+			args = append(args, "--platforms", strings.Join(provider.PlatformNames(o.Platforms), ","))
+		case option.Shape == List:
+			args = append(args, "--"+option.Name, strings.Join(splitList(text), ","))
+		default:
+			args = append(args, "--"+option.Name, text)
 		}
 	}
 	if o.Mirror != "" && !strings.ContainsAny(o.Mirror, "@?") {
 		args = append(args, "--mirror", o.Mirror)
-	}
-	if o.Prune && o.Given("prune") {
-		args = append(args, "--prune")
-	}
-	if o.Pin && o.Given("pin") {
-		args = append(args, "--pin")
 	}
 	return args
 }

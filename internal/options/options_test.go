@@ -167,7 +167,7 @@ func TestMistakesInTheFileNameTheirLine(t *testing.T) {
 
 func TestFixFlagsRepeatWhatBearsOnTheVerdict(t *testing.T) {
 	o := flags(t, "platforms", "- Linux/AMD64\n- darwin_arm64", "pin", "true", "prune", "false", "format", "json", "mirror", "https://user:secret@example.test/")
-	if got, want := strings.Join(o.FixFlags(), " "), "--platforms darwin_arm64,linux_amd64 --pin"; got != want {
+	if got, want := strings.Join(o.FixFlags(), " "), "--platforms darwin_arm64,linux_amd64 --prune=false --pin"; got != want {
 		t.Errorf("%s, want %s", got, want)
 	}
 }

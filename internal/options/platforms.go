@@ -49,7 +49,7 @@ func parsePlatform(word string) (provider.Platform, error) {
 		"macos", "darwin", "osx", "darwin", "mac_", "darwin_", "win_", "windows_", "ubuntu", "linux",
 		"x86_64", "amd64", "x64", "amd64", "aarch64", "arm64", "i386", "386", "x86", "386", "m1", "arm64",
 	).Replace(name)
-	hint := suggestion(inGoNames, knownPlatforms())
+	hint := Suggestion(inGoNames, knownPlatforms())
 	if hint == "" {
 		hint = "; write OS_ARCH, as in linux_amd64, darwin_arm64 or windows_amd64"
 	}

@@ -1,6 +1,8 @@
 package options
 
 import (
+	"slices"
+
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -51,10 +53,10 @@ const anywhere = Flag | Input | File
 
 // Table returns every option, in the order in which the manual lists them.
 func Table() []Option {
-	return append(sharedOptions(), actionOptions()...)
+	return slices.Concat(checkOptions(), versionOptions(), otherOptions(), actionOptions())
 }
 
-func sharedOptions() []Option {
+func checkOptions() []Option {
 	return []Option{
 		option("globs", anywhere, List, "**",
 			"Patterns for the folders to check; a leading ! excludes.",
@@ -80,9 +82,11 @@ func sharedOptions() []Option {
 		option("since", Flag|Input, Single, "",
 			"Check only the roots that changed since this revision, and fail only on new findings. The action defaults to the base of the pull request or merge group; none turns it off.",
 			parseSince, func(o *Options) *string { return &o.Since }),
-		toggle("upgrade", anywhere,
-			"Let fix move providers to the newest allowed versions.",
-			func(o *Options) *bool { return &o.Upgrade }),
+	}
+}
+
+func otherOptions() []Option {
+	return []Option{
 		toggle("prune", anywhere,
 			"Let fix drop lock entries that the configuration does not need.",
 			func(o *Options) *bool { return &o.Prune }),

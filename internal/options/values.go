@@ -55,7 +55,7 @@ func choose(text string, choices []string) (int, error) {
 		return i, nil
 	}
 	last := len(choices) - 1
-	return 0, fmt.Errorf("%q is not one of %s or %s%s", text, strings.Join(choices[:last], ", "), choices[last], suggestion(word, choices))
+	return 0, fmt.Errorf("%q is not one of %s or %s%s", text, strings.Join(choices[:last], ", "), choices[last], Suggestion(word, choices))
 }
 
 func engineOption() Option {

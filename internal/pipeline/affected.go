@@ -40,7 +40,7 @@ func (v view) index(files []string) changedFiles {
 		c.everything = c.everything || initscan.IsWorkflow(name) || slices.Contains(v.settings.files, name)
 		c.inits = c.inits || c.everything || initscan.IsAtlantisConfig(name)
 		c.paths[name], c.files[name] = true, true
-		if mayBeRead(path.Base(name)) {
+		if mayBeRead(path.Base(name)) && !slices.Contains(v.settings.files, name) {
 			c.paths[path.Dir(name)] = true
 		}
 		for dir := range treefs.Upwards(path.Dir(name)) {
@@ -74,6 +74,26 @@ func (c changedFiles) touches(names ...string) bool {
 func (c changedFiles) touchesRoot(root survey.Root) bool {
 	return c.touches(root.Path) || c.touches(root.Reads...) || c.touches(root.Tree.Reads...) || root.SeedLock != "" && c.touches(root.SeedLock) ||
 		slices.ContainsFunc(root.PluginPaths, func(name string) bool { return c.parents[name] || c.touches(name) })
+}
+
+func (c changedFiles) touchesGroup(group survey.LockGroup) bool {
+	return c.touches(group.Lock.Path) || c.touches(group.Dirs...) || slices.ContainsFunc(group.Roots, c.touchesRoot)
+}
+
+// markUntouched marks the groups that are checked only because a workflow or the configuration file changed.
+func (c changedFiles) markUntouched(groups []survey.LockGroup) {
+	if !c.everything {
+		return
+	}
+	inUse := map[string]bool{}
+	for _, group := range groups {
+		if c.touchesGroup(group) {
+			inUse[group.Lock.Path], inUse[group.LockInEffect().Path] = true, true
+		}
+	}
+	for i := range groups {
+		groups[i].Untouched = !inUse[groups[i].Lock.Path]
+	}
 }
 
 // markRelinkedLocks marks the roots whose lock is a link that leads elsewhere than before, or no longer anywhere.
@@ -122,7 +142,7 @@ func (v view) split(ctx context.Context, layout discover.Layout, c changedFiles)
 	reader.Trees = v.local
 	touched := map[string]bool{}
 	for _, group := range reader.Locks(ctx, layout) {
-		if c.touches(group.Lock.Path) || c.touches(group.Dirs...) || slices.ContainsFunc(group.Roots, c.touchesRoot) {
+		if c.touchesGroup(group) {
 			for _, dir := range group.Dirs {
 				touched[dir] = true
 			}

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +26,19 @@ type Request struct {
 	Head *repo.Snapshot
 	// Base, if set, narrows the run to what changed since, and marks what it had already.
 	Base *repo.Snapshot
+	// Since is the revision that names Base in the advised command.
+	Since string
+	// BaseUnread says that a base was asked for and could not be had.
+	BaseUnread bool
+	// Settings, if set, is the snapshot whose configuration file holds in place of Head's.
+	Settings *repo.Snapshot
 	// Repair says that the changes may be made. Without it, the analysis still finds out what is fixable, but
 	// skips the downloads that only a fix needs.
 	Repair bool
+	// Outdated asks for the newest versions of the providers too.
+	Outdated bool
+	// Unattended says that a finding which the base has too creates no entry and moves no version.
+	Unattended bool
 }
 
 // Analyse surveys a snapshot and plans its repair. At the timeout, or when ctx
@@ -39,34 +50,59 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 	if err != nil {
 		return nil, err
 	}
-	settings, resolver := a.head.settings, a.head.resolverFor(request)
-	unnarrowed := a.base == nil || a.base.files.everything
-	inScope := s.scope.isWhole() || s.config.AlwaysCheckWorkflows || a.head.index(s.scope.files).inits
-	if inScope && (a.base == nil || a.base.files.inits) {
-		a.facts.Inits = a.head.inits()
+	if err := a.checkFollows(ctx); err != nil {
+		return nil, err
 	}
-	a.planner = plan.Planner{Prune: settings.Prune, Frozen: map[string]bool{}}
-	a.planner.Policy, a.planner.Whole = settings.Policy, unnarrowed && s.scope.isWhole() && !settings.Given("globs")
-	if settings.Pin {
-		a.planner.Pinner = pinner{ctx: ctx, view: a.head}
+	if err := a.readRequest(); err != nil {
+		return nil, err
 	}
-	if a.base != nil {
-		a.planner.Base, resolver.Comparing = &a.base.Base, true
-		resolver.Base = func(dir string, address provider.Address) lockfile.Entry {
-			return a.base.Inventory[dir].Providers[address].Entry
-		}
+	a.prepare(ctx)
+	resolver := a.resolver(ctx)
+	a.facts.Registry = resolver.Resolve(ctx, a.facts)
+	if request.Outdated {
+		a.facts.Registry.Latest = resolver.ListAll(ctx, a.facts.Locks)
 	}
-	a.facts.Registry = resolver.Resolve(ctx, a.facts.Locks)
+	if err := a.checkNamedVersions(); err != nil {
+		return nil, err
+	}
 
 	end := verbose.Start(ctx, "check and plan")
 	a.plan = a.planner.Make(a.facts)
+	a.advised = a.plan.Before
 	end(slog.Int("findings", len(a.plan.Before.Findings)), slog.Int("repairable_files", len(a.plan.Changes)))
 	if findings := slices.Concat(a.plan.Before.Findings, a.plan.After.Findings); a.base != nil && len(findings) > 0 {
 		a.baseFindings = a.base.findings(ctx, a.facts, findings)
+		if request.Unattended {
+			a.planner.New = a.baseFindings.New(a.plan.Before.Findings, a.base.Base.Base, change.InventoryOf(a.facts))
+			a.plan = a.planner.Make(a.facts)
+		}
 	}
 	a.cutShort = context.Cause(ctx)
 	a.notes = append(a.notes, s.notesOn(a)...)
 	return a, nil
+}
+
+// prepare settles what the rules look at, and what the planner may change.
+func (a *Analysis) prepare(ctx context.Context) {
+	s, settings := a.head.session, a.head.settings
+	a.planner = plan.Planner{Prune: settings.Prune, HashesOnly: settings.HashesOnly, Narrow: a.request.IsNarrow(), Frozen: map[string]bool{}}
+	a.planner.Policy = settings.Policy
+	if settings.Pin {
+		a.planner.Pinner = pinner{ctx: ctx, view: a.head}
+	}
+	if a.onlyRequested() {
+		a.narrowToRequest()
+		return
+	}
+	a.planner.Whole = (a.base == nil || a.base.files.everything) && s.scope.isWhole() && !settings.Given("globs")
+	inScope := s.scope.isWhole() || s.config.AlwaysCheckWorkflows || a.head.index(s.scope.files).inits
+	if inScope && (a.base == nil || a.base.files.inits) {
+		a.facts.Inits = a.head.inits()
+	}
+	if a.base != nil {
+		a.planner.Base = &a.base.Base
+		a.base.files.markUntouched(a.facts.Locks)
+	}
 }
 
 // Diff describes what the working tree changes since base. It reads modules, but asks no registry about providers.
@@ -96,7 +132,7 @@ func (s *Session) withTimeout(ctx context.Context) (context.Context, context.Can
 
 // read starts an analysis with the facts that lie in the repository and its modules, at the head and the base.
 func (s *Session) read(ctx context.Context, request Request) (*Analysis, error) {
-	settings, err := s.settingsOf(request.Head)
+	settings, err := s.settingsOf(cmp.Or(request.Settings, request.Head))
 	if err != nil {
 		return nil, err
 	}
@@ -115,28 +151,38 @@ func (s *Session) read(ctx context.Context, request Request) (*Analysis, error) 
 		found.baseErr = found.base.read(ctx, found.all, a.facts)
 	}
 	if found.baseErr != nil {
-		a.baseErr = errors.New(BaseUnread + ", so every finding counts as new: " + found.baseErr.Error())
+		a.baseErr = errors.New(baseUnread + ", so every finding counts as new: " + found.baseErr.Error())
 		a.Note(a.baseErr.Error())
-		a.MarkNotChecked(BaseUnread)
-	} else {
-		a.base = found.base
+	} else if a.base = found.base; a.base != nil {
+		a.since = request.Since
+	}
+	if found.baseErr != nil || request.BaseUnread {
+		a.markNotChecked(baseUnread)
 	}
 	return a, nil
 }
 
 func (v view) inits() []initscan.Init { return initscan.WritableInits(v.snapshot, v.snapshot.Files()) }
 
-func (v view) resolverFor(request Request) survey.Resolver {
-	resolver := v.resolver()
-	if !request.Repair {
+func (a *Analysis) resolver(ctx context.Context) survey.Resolver {
+	v := a.head
+	resolver := v.resolver(ctx)
+	resolver.Request, resolver.OnlyRequested = a.request, a.onlyRequested()
+	if a.base != nil {
+		resolver.Comparing = true
+		resolver.Base = func(dir string, address provider.Address) lockfile.Entry {
+			return a.base.Inventory[dir].Providers[address].Entry
+		}
+	}
+	if !a.repair {
 		return resolver
 	}
-	resolver.SkipNewHashes, resolver.Upgrade = false, v.settings.Upgrade
+	resolver.SkipNewHashes, resolver.Uncached = false, v.session.uncached
 	if v.settings.Prune {
 		// An entry that is about to be dropped needs no hashes.
 		resolver.Skip = func(group survey.LockGroup, address provider.Address) bool {
 			_, needed := group.Need(address)
-			return !needed && group.KnowsAllNeeds() && v.settings.Policy.Reports(rules.UnusedProvider, group.Dirs, provider.ReleaseID{Address: address})
+			return !needed && group.KnowsAllNeeds() && !group.Untouched && v.settings.Policy.Reports(rules.UnusedProvider, group.Dirs, provider.ReleaseID{Address: address})
 		}
 	}
 	return resolver

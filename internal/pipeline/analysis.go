@@ -12,6 +12,8 @@ import (
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // Analysis holds the findings and the planned repairs of one snapshot.
@@ -20,7 +22,13 @@ type Analysis struct {
 	facts   survey.Facts
 	planner plan.Planner
 	plan    plan.Plan
+	// advised is the state as found, with what the advised command repairs. An unattended plan may repair less.
+	advised plan.State
 	repair  bool
+	since   string
+	request survey.Request
+	// requested is nil unless only a request's providers were checked.
+	requested map[provider.Address]bool
 	// base is nil without one, and then baseErr says why, if one was given.
 	base         *baseline
 	baseErr      error
@@ -39,11 +47,14 @@ type Outcome struct {
 // Note adds a remark on the run to the analysis's reports.
 func (a *Analysis) Note(text string) { a.notes = append(a.notes, text) }
 
-// BaseUnread is the cause of an incomplete run that was meant to have a base.
-const BaseUnread = "the base could not be read"
+// baseUnread is the cause of an incomplete run that was meant to have a base.
+const baseUnread = "the base could not be read"
 
-// MarkNotChecked adds a cause for which the analysis is not complete.
-func (a *Analysis) MarkNotChecked(cause string) { a.notChecked = append(a.notChecked, cause) }
+// markNotChecked adds a cause for which the analysis is not complete.
+func (a *Analysis) markNotChecked(cause string) { a.notChecked = append(a.notChecked, cause) }
+
+// LacksBase reports whether a base was asked for and could not be read. The Changes then repair every root, not just those of a change.
+func (a *Analysis) LacksBase() bool { return slices.Contains(a.notChecked, baseUnread) }
 
 // CutShort reports whether the timeout or a signal ended the run.
 func (a *Analysis) CutShort() bool { return a.cutShort != nil }
@@ -56,8 +67,30 @@ func (a *Analysis) Changes() []plan.Change {
 	return a.plan.Changes
 }
 
+// Moves returns what the planned repairs do to the dependencies, apart from the change that they follow.
+func (a *Analysis) Moves() change.Summary {
+	if len(a.plan.Changes) == 0 {
+		return change.Summary{}
+	}
+	unrepaired := change.Base{Inventory: change.InventoryOf(a.facts), Sources: change.SourcesOf(slices.Concat(a.facts.Locks, a.facts.Unaffected))}
+	return change.Compare(unrepaired, change.InventoryOf(a.plan.After.Facts), a.plan.After.Facts)
+}
+
+// InOutage returns the files whose repairs may be missing from the Changes, because a host failed.
+func (a *Analysis) InOutage() (names []string) {
+	for _, group := range a.facts.Locks {
+		isBlocked := func(root survey.Root) bool {
+			return slices.ContainsFunc(root.Tree.Unread, func(p syntax.Problem) bool { return p.Blocker != "" })
+		}
+		if a.facts.Registry.LeftUnanswered(group) || slices.ContainsFunc(group.Roots, isBlocked) {
+			names = append(names, group.Lock.Path)
+		}
+	}
+	return names
+}
+
 // Found is the outcome if nothing is changed.
-func (a *Analysis) Found() Outcome { return a.outcome(a.plan.Before, nil) }
+func (a *Analysis) Found() Outcome { return a.outcome(a.advised, nil) }
 
 // Repaired is the outcome once the Changes are made.
 func (a *Analysis) Repaired() Outcome {
@@ -88,9 +121,19 @@ func (a *Analysis) Write() error {
 func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	settings := a.head.settings
 	state.Findings = slices.Clone(state.Findings)
+	if a.requested != nil {
+		state.Findings, state.Coverage = slices.DeleteFunc(state.Findings, a.isBesideRequest), nil
+	}
 	r := report.Report{
-		Roots: a.plan.Roots, State: state, Changes: changes, Notes: slices.Clone(a.notes), FixCommand: a.head.session.fixCommand(),
+		Roots: a.plan.Roots, State: state, Changes: changes, Held: a.plan.Held, Notes: slices.Clone(a.notes), FixCommand: a.head.session.fixCommand(a.since),
 		Compared: a.base != nil, NotChecked: a.unknowns(state.Facts),
+	}
+	if r.Asked = a.request.IsNarrow() || a.request.Upgrade; r.Asked || len(changes) > 0 {
+		r.Moves = a.Moves()
+	}
+	if len(changes) > 0 && a.plan.Unmatched > 0 {
+		r.Notes = append(r.Notes, "the old hashes of "+english.Plural(a.plan.Unmatched, "moved entry", "moved entries")+" were not matched with platforms, so a "+
+			"platform that is not wanted, such as windows_amd64, may be lost; add it to platforms to keep it")
 	}
 	baseFailOn := settings.FailOn
 	switch {
@@ -99,8 +142,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 		a.baseFindings.MarkExisting(state.Findings, base, head)
 		r.Summary, baseFailOn = change.Compare(base, head, state.Facts), a.base.failOn
 	case len(changes) > 0:
-		unrepaired := change.Base{Inventory: change.InventoryOf(a.facts), Sources: change.SourcesOf(a.facts.Locks)}
-		r.Summary = change.Compare(unrepaired, change.InventoryOf(state.Facts), state.Facts)
+		r.Summary = r.Moves
 	}
 	if unverified := r.AddedHashes - r.VerifiedHashes; unverified > 0 && r.Complete() {
 		r.NotChecked = []string{english.Plural(unverified, "added hash", "") + " could not be verified"}
@@ -110,7 +152,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 		files = withChanges(a.head.snapshot, changes)
 	}
 	addQuotes(state.Findings, files)
-	code := exitCodeFor(state.Findings, settings.FailOn, baseFailOn)
+	code := withHeld(exitCodeFor(state.Findings, settings.FailOn, baseFailOn), r.Held)
 	if a.cutShort != nil || code == Pass && len(a.planner.Frozen) > 0 {
 		code = Unfinished
 	}

@@ -87,15 +87,16 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 		return compared
 	})
 	facts.Unaffected = b.view.reader().Locks(ctx, discover.Layout{Roots: others})
+	facts.Followed = b.view.followed(ctx, facts)
 	if len(head.Inits) > 0 {
 		facts.Inits = b.view.inits()
 	}
-	resolver := b.view.resolver()
-	resolver.Comparing, resolver.Learnt = true, head.Registry.Releases
+	resolver := b.view.resolver(ctx)
+	resolver.Comparing, resolver.Learnt, resolver.Select = true, head.Registry.Releases, survey.SelectNewest
 	resolver.Skip = func(group survey.LockGroup, address provider.Address) bool {
 		return !slices.ContainsFunc(group.Dirs, func(dir string) bool { return uses[use{b.headPath(dir), address}] })
 	}
-	facts.Registry = resolver.Resolve(ctx, facts.Locks)
+	facts.Registry = resolver.Resolve(ctx, facts)
 	b.facts = facts
 	return rules.Checker{Policy: b.view.settings.Policy}.CheckBase(facts, b.headPath)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
@@ -50,6 +51,20 @@ func exitCodeFor(findings []rules.Finding, failOn, baseFailOn rules.Severity) Ex
 			code = Unfinished
 		default:
 			return Findings
+		}
+	}
+	return code
+}
+
+// withHeld fails a run in which some root did not reach a version that the user named, whatever fail-on says.
+func withHeld(code ExitCode, held []plan.Held) ExitCode {
+	for _, h := range held {
+		switch {
+		case h.Asked.IsZero():
+		case !h.Unanswered:
+			return Findings
+		case code == Pass:
+			code = Unfinished
 		}
 	}
 	return code

@@ -24,7 +24,13 @@ func (s *Session) notesOn(v *Analysis) []string {
 	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {
 		notes = append(notes, releaseNotes(releases[id])...)
 	}
-	return slices.Concat(notes, v.plan.Unpinned, s.registry.Warnings())
+	failed := map[string]bool{}
+	for _, list := range v.facts.Registry.Latest {
+		if list.Err != nil {
+			failed["some of the newest versions are unknown: "+list.Err.Error()] = true
+		}
+	}
+	return slices.Concat(notes, slices.Sorted(maps.Keys(failed)), v.plan.Unpinned, s.registry.Warnings())
 }
 
 func releaseNotes(release survey.Release) []string {
@@ -46,9 +52,19 @@ func releaseNotes(release survey.Release) []string {
 	return notes
 }
 
-// fixCommand returns the command that repairs what this run finds.
-func (s *Session) fixCommand() string {
-	args := append([]string{"lock-guard", "fix"}, s.config.Options.FixFlags()...)
+// fixCommand returns the command that repairs what this run finds, and no more. since is empty without a base.
+func (s *Session) fixCommand(since string) string {
+	o := s.config.Options
+	args := append([]string{"lock-guard", "fix"}, o.FixFlags()...)
+	if since != "" {
+		args = append(args, "--since", since)
+	}
+	// An offline run knows only of the repairs that its cache allows.
+	if o.Offline && !s.config.AdviseFromTop {
+		if args = append(args, "--offline"); o.CacheDir != "" {
+			args = append(args, "--cache-dir", o.CacheDir)
+		}
+	}
 	args = append(args, s.config.Paths...)
 	for i, arg := range args {
 		args[i] = shellWord(arg)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
@@ -40,6 +41,10 @@ type Config struct {
 	AlwaysCheckWorkflows bool
 	// AdviseFromTop words the advised command for a shell at the repository's top, not in Dir.
 	AdviseFromTop bool
+	// Workspace, if set, is the link-free folder outside which versions-from may not lie.
+	Workspace string
+	// DistrustCache says that a repair takes nothing from the cache which this run has not verified.
+	DistrustCache bool
 	// GitAuth reaches private modules on one git host.
 	GitAuth git.Auth
 	// Progress, if set, is told of package downloads.
@@ -53,6 +58,8 @@ type Session struct {
 	working  *repo.Snapshot
 	scope    scope
 	registry *registry.Client
+	// uncached is nil unless the cache is distrusted.
+	uncached survey.Registry
 	fetcher  *modfetch.Fetcher
 	tempDir  string
 }
@@ -89,6 +96,15 @@ func (s *Session) connect(ctx context.Context) (err error) {
 	s.registry, err = registry.New(s.registryConfig(client, store))
 	if err != nil {
 		return &UsageError{err}
+	}
+	if s.config.DistrustCache && store != nil {
+		if s.uncached, err = registry.New(s.registryConfig(client, store.OwnOnly())); err != nil {
+			return &UsageError{err}
+		}
+		// What a module requires decides what is locked. Offline, no entry is made, and the check needs the cache.
+		if !s.config.Options.Offline {
+			store = store.OwnOnly()
+		}
 	}
 	s.fetcher = modfetch.New(s.fetcherConfig(client, store))
 	return nil
@@ -149,7 +165,7 @@ func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
 	case err != nil:
 		return nil, err
 	case tracked:
-		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; selectLocked a folder outside the repository", dir)
+		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; choose a folder outside the repository", dir)
 	}
 	verbose.Log(ctx, "cache", slog.String("folder", dir))
 	return cache.Open(dir), nil

@@ -10,9 +10,11 @@ import (
 	"log/slog"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/remote/registry/ziphash"
@@ -163,7 +165,7 @@ func (v view) explain(err error) error {
 }
 
 func (v view) reader() survey.Reader {
-	return survey.Reader{Files: v.snapshot, Listed: v.snapshot.Files(), Platforms: v.settings.PlatformsFor}
+	return survey.Reader{Files: v.snapshot, Listed: v.snapshot.Files(), Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy}
 }
 
 // read gathers all facts about the checked folders, and only the locks of the unaffected roots.
@@ -202,11 +204,30 @@ func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[stri
 	return ignored, err
 }
 
-func (v view) resolver() survey.Resolver {
-	return survey.Resolver{
+func (v view) resolver(ctx context.Context) survey.Resolver {
+	policy := v.settings.Policy
+	resolver := survey.Resolver{
 		Registry: v.session.registry, Verify: v.settings.Verify, Mirrored: v.settings.Mirror != "", SkipNewHashes: true,
+		Select: v.settings.Select, HashesOnly: v.settings.HashesOnly, Now: policy.Today, Waives: policy.Waives, Installed: v.session.installed,
+		AllLocks: func() []survey.LockGroup { return v.reader().Locks(ctx, v.everywhere(ctx)) },
 		Forbids: func(group survey.LockGroup, id provider.ReleaseID) bool {
-			return v.settings.Policy.ForbidsProvider(group.Dirs, id)
+			return policy.ForbidsProvider(group.Dirs, id)
 		},
 	}
+	if policy.Reports(rules.YoungRelease, nil, provider.ReleaseID{}) {
+		resolver.MinimumAge = policy.MinimumAge
+	}
+	return resolver
+}
+
+// installed lists the versions of a provider that init has installed in a root of the working tree.
+func (s *Session) installed(dir string, address provider.Address) (versions []provider.Version) {
+	// A root that was never initialised has none.
+	entries, _ := fs.ReadDir(s.working, path.Join(dir, cmp.Or(filepath.ToSlash(s.config.Env["TF_DATA_DIR"]), ".terraform"), "providers", address.String()))
+	for _, entry := range entries {
+		if version, err := provider.ParseVersion(entry.Name()); err == nil {
+			versions = append(versions, version)
+		}
+	}
+	return versions
 }

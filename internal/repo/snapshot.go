@@ -47,17 +47,17 @@ func (s *Snapshot) Tracked(name string) bool {
 }
 
 // cacheDirs are the folders that tools fill with copies of modules.
-func cacheDirs() []string {
-	return []string{".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraspace-cache", ".external_modules", ".infracost", "node_modules"}
-}
+var cacheDirs = []string{".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraspace-cache", ".external_modules", ".infracost", "node_modules"}
+
+// IsCacheDir reports whether tools fill a folder of this name with copies of modules.
+func IsCacheDir(name string) bool { return slices.Contains(cacheDirs, name) }
 
 // listable sorts names and drops those in caches and the leftovers of a killed write.
 func listable(names []string) []string {
-	caches := cacheDirs()
 	names = slices.DeleteFunc(names, func(name string) bool {
 		dir, base := path.Split(name)
 		for element := range strings.SplitSeq(dir, "/") {
-			if slices.Contains(caches, element) {
+			if IsCacheDir(element) {
 				return true
 			}
 		}

@@ -24,7 +24,7 @@ func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
 		s.files = listable(files)
 		return s, nil
 	}
-	listing, err := r.checkout.List(ctx, cacheDirs())
+	listing, err := r.checkout.List(ctx, cacheDirs)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list %s: %w", r.top, err)
 	}
@@ -79,7 +79,7 @@ func (s *Snapshot) withIgnoredLocks(files []string) []string {
 // walk lists the files and links below dir. It follows no link, enters no cache
 // and, like git, skips a folder that it may not read.
 func (s *Snapshot) walk(ctx context.Context, dir string) ([]string, error) {
-	caches := cacheDirs()
+	caches := cacheDirs
 	var files []string
 	err := fs.WalkDir(s, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {

@@ -57,6 +57,12 @@ type jsonCoverage struct {
 	Provider  string            `json:"provider"`
 	Version   string            `json:"version"`
 	Platforms map[string]string `json:"platforms"`
+	*jsonNewest
+}
+
+type jsonNewest struct {
+	NewestAllowed string `json:"newest_allowed"`
+	Newest        string `json:"newest"`
 }
 
 type jsonChange struct {
@@ -112,10 +118,11 @@ func JSON(w io.Writer, r Report) error {
 		Findings []jsonFinding `json:"findings"`
 		Changed  []string      `json:"changed"`
 		Notes    []string      `json:"notes"`
+		Held     []jsonHeld    `json:"held"`
 		jsonChange
 	}{
 		jsonSchema, each(roots, rootJSON), each(r.shown(), findingJSON),
-		each(r.Changes, func(c plan.Change) string { return c.Path }), append([]string{}, r.Notes...), changeJSON(r),
+		each(r.Changes, func(c plan.Change) string { return c.Path }), append([]string{}, r.Notes...), each(r.Held, heldJSON), changeJSON(r),
 	})
 }
 
@@ -138,21 +145,22 @@ func StatusJSON(w io.Writer, r Report) error {
 		Schema   int            `json:"schema"`
 		Roots    []jsonRoot     `json:"roots"`
 		Coverage []jsonCoverage `json:"coverage"`
-	}{jsonSchema, each(r.Roots, rootJSON), each(r.Coverage, coverageJSON)})
+	}{jsonSchema, each(r.Roots, rootJSON), each(r.Coverage, r.coverageJSON)})
 }
 
-// RulesJSON writes the rules.
-func RulesJSON(w io.Writer, all []rules.Rule) error {
+// RulesJSON writes the rules, and the page of the manual if they are just one.
+func RulesJSON(w io.Writer, all []rules.Rule, page string) error {
 	type jsonRule struct {
 		ID       rules.ID     `json:"id"`
 		Severity string       `json:"severity"`
 		Fix      rules.Repair `json:"fix"`
 		Summary  string       `json:"summary"`
+		Page     string       `json:"page,omitempty"`
 	}
 	return writeJSON(w, struct {
 		Schema int        `json:"schema"`
 		Rules  []jsonRule `json:"rules"`
-	}{jsonSchema, each(all, func(r rules.Rule) jsonRule { return jsonRule{r.ID, r.Severity.String(), r.Repair, r.Summary} })})
+	}{jsonSchema, each(all, func(r rules.Rule) jsonRule { return jsonRule{r.ID, r.Severity.String(), r.Repair, r.Summary, page} })})
 }
 
 func withCreatedLocks(roots []discover.Root, changes []plan.Change) []discover.Root {
@@ -184,8 +192,11 @@ func findingJSON(f rules.Finding) jsonFinding {
 	}
 }
 
-func coverageJSON(c plan.Coverage) jsonCoverage {
+func (r Report) coverageJSON(c plan.Coverage) jsonCoverage {
 	converted := jsonCoverage{Root: c.Root, Provider: c.Provider.String(), Version: c.Version.String(), Platforms: map[string]string{}}
+	if r.showsNewest() {
+		converted.jsonNewest = &jsonNewest{c.NewestAllowed.String(), c.Newest.String()}
+	}
 	for platform, mark := range c.Marks {
 		converted.Platforms[platform.String()] = mark.String()
 	}

@@ -31,8 +31,8 @@ type Page struct {
 	BlobURL string
 	// Patch is a repair that could not be applied. It is shown whole or not at all.
 	Patch string
-	// ChangesFirst puts the changes above the findings, for a page that is about them.
-	ChangesFirst bool
+	// Proposal says that the page describes a pull request with the changes. They then come first, and are cut last.
+	Proposal bool
 	// RunURL is the run that made the page, which has whatever is left out.
 	RunURL string
 }
@@ -49,8 +49,6 @@ const (
 	rowsAtAGlance = 15
 	// A patch is dropped before tables get shorter than this.
 	rowsBeforePatch = 10
-	// On a page that is too long, the dependencies keep this many rows for each row of another table.
-	dependencyRowsPerRow = 20
 )
 
 // Render returns the page for r.
@@ -59,6 +57,10 @@ func (p Page) Render(r Report) string {
 	fits := func(text string) bool { return p.Limit == 0 || len(text) <= p.Limit }
 	if whole := doc.render(math.MaxInt); fits(whole) {
 		return whole
+	}
+	if p.Proposal && r.MinSeverity < rules.Warning {
+		r.MinSeverity = rules.Warning
+		return p.Render(r)
 	}
 	if !fits(doc.render(rowsBeforePatch)) && p.Patch != "" {
 		doc.patch = "The patch is too long to show here."
@@ -94,16 +96,20 @@ func (p Page) compose(r Report) mdDocument {
 		icon = "❔"
 	}
 	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", icon, verdict.headline, verdict.rest), dependencies: dependencySection(r, true), notes: mdNotes(r)}
+	doc.dependencies.cutLast = true
 	for _, remark := range p.Remarks {
 		doc.intro = append(doc.intro, strings.TrimSpace(mdProse(remark.Text)+" "+mdLink(mdProse(remark.Label), remark.URL)))
 	}
 	fresh, existing := newAndExisting(r.shown())
 	doc.command = repairAdvice(r.FixCommand, fresh, existing)
-	first, second := p.newFindings(fresh, len(existing) > 0), changeSections(r)
-	if p.ChangesFirst {
-		first, second = second, first
+	findings, changes := p.newFindings(fresh, len(existing) > 0), changeSections(r)
+	doc.sections = slices.Concat(p.moveSections(r), findings, changes, coverageSections(r.Coverage), p.existingFindings(existing))
+	if p.Proposal {
+		doc.verdict, doc.sections = proposalVerdict(r), slices.Concat(changes, p.moveSections(r), findings)
+		for i := range changes {
+			doc.sections[i].cutLast = true
+		}
 	}
-	doc.sections = slices.Concat(first, second, coverageSections(r.Coverage), p.existingFindings(existing))
 	if p.Patch != "" {
 		doc.patch = mdFold("The repairs as a patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
 	}
@@ -114,12 +120,24 @@ func (p Page) compose(r Report) mdDocument {
 }
 
 func (d mdDocument) render(rows int) string {
-	blocks := append([]string{pageTitle, d.verdict, d.dependencies.render(min(rows, math.MaxInt/dependencyRowsPerRow) * dependencyRowsPerRow)}, d.intro...)
+	blocks := append([]string{pageTitle, d.verdict, d.dependencies.render(rows)}, d.intro...)
 	blocks = append(blocks, firstRows(d.notes, rows), d.command, d.patch)
 	for _, section := range d.sections {
 		blocks = append(blocks, section.render(rows))
 	}
 	return joinBlocks(append(blocks, d.footer)...) + "\n"
+}
+
+// proposalVerdict says what a pull request changes. What it leaves is not its fault, and gets no red mark.
+func proposalVerdict(r Report) string {
+	text := "**Changes " + english.Plural(len(r.Changes), "file", "") + ".**"
+	if counts, _ := r.Tally().counts(); len(counts) > 0 {
+		text += " Left for a person to repair: " + strings.Join(counts, ", ") + "."
+	}
+	if missed := r.missed(); missed > 0 {
+		text += " " + english.Plural(missed, "root", "") + " did not reach the named version."
+	}
+	return text + r.caveats()
 }
 
 func repairAdvice(command string, fresh, existing []rules.Finding) string {

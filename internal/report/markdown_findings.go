@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 func (p Page) newFindings(findings []rules.Finding, besideExisting bool) []mdSection {
@@ -18,7 +19,9 @@ func (p Page) newFindings(findings []rules.Finding, besideExisting bool) []mdSec
 	}
 	section := p.findingsSection(findings)
 	section.heading = "Findings"
-	if besideExisting {
+	if p.Proposal {
+		section.heading = "What is left"
+	} else if besideExisting {
 		section.heading = "New findings"
 	}
 	return []mdSection{section}
@@ -64,7 +67,7 @@ func (p Page) findingsTable(findings []rules.Finding) mdSection {
 	for _, f := range byCause(findings) {
 		var lines []string
 		if f.Pos.File != "" {
-			lines = append(lines, p.place(f))
+			lines = append(lines, p.place(f.Pos))
 		}
 		lines = append(lines, mdProse(f.Message))
 		var small []string
@@ -85,15 +88,15 @@ func (p Page) findingsTable(findings []rules.Finding) mdSection {
 	return table
 }
 
-func (p Page) place(f rules.Finding) string {
+func (p Page) place(pos syntax.Pos) string {
 	if p.BlobURL == "" {
-		return mdCode(f.Pos.String())
+		return mdCode(pos.String())
 	}
-	address := p.BlobURL + "/" + pathAsURI(f.Pos.File)
-	if f.Pos.Line > 0 {
-		address += "#L" + strconv.Itoa(f.Pos.Line)
+	address := p.BlobURL + "/" + pathAsURI(pos.File)
+	if pos.Line > 0 {
+		address += "#L" + strconv.Itoa(pos.Line)
 	}
-	return mdLink(mdCode(f.Pos.String()), address)
+	return mdLink(mdCode(pos.String()), address)
 }
 
 func changeSections(r Report) []mdSection {

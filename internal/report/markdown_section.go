@@ -12,14 +12,20 @@ type mdSection struct {
 	rows []string
 	// keepRows exempts a table of bounded length from shortening.
 	keepRows bool
-	legend   string
-	inner    []mdSection
+	// cutLast makes a table keep rowsPerRow rows for each row of another.
+	cutLast bool
+	legend  string
+	inner   []mdSection
 }
+
+const rowsPerRow = 20
 
 func (s mdSection) render(rows int) string {
 	shown := rows
 	if s.keepRows {
 		shown = len(s.rows)
+	} else if s.cutLast {
+		shown = min(rows, len(s.rows)) * rowsPerRow
 	}
 	table := firstRows(s.rows, shown)
 	if shown > 0 && len(s.rows) > 0 {

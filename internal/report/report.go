@@ -27,6 +27,11 @@ type Report struct {
 	// Changes are the changes that were made or, if DryRun, would be made.
 	Changes []plan.Change
 	DryRun  bool
+	// Moves is what the Changes alone do to the dependencies or, with none, what FixCommand would do if Asked.
+	Moves change.Summary
+	// Asked says that the user asked for versions to move, and Held lists what did not.
+	Asked bool
+	Held  []plan.Held
 	// Notes are remarks on the run as a whole, one line each.
 	Notes []string
 	// FixCommand is the local command that repairs the fixable findings.

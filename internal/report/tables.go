@@ -51,7 +51,7 @@ func Rules(w io.Writer, all []rules.Rule, style Style) error {
 	style.writeTable(out, []string{"RULE", "DEFAULT", "FIX", "FINDS"}, each(all, func(r rules.Rule) []textCell {
 		return []textCell{{text: string(r.ID)}, {r.Severity.String(), colourOf(r.Severity)}, {text: string(r.Repair)}, {text: r.Summary}}
 	}))
-	fmt.Fprintln(out, "The rules key of .lock-guard.hcl changes a severity, and an ignore block silences a finding.")
+	fmt.Fprintln(out, "`lock-guard rules ID` explains one. The rules key of .lock-guard.hcl changes a severity, and an ignore block silences a finding.")
 	return out.Flush()
 }
 
@@ -64,15 +64,35 @@ func Status(w io.Writer, r Report, style Style) error {
 	platforms := slices.SortedFunc(maps.Keys(wanted), provider.Platform.Compare)
 	out := bufio.NewWriter(w)
 	if len(r.Coverage) > 0 {
-		header := append([]string{"ROOT", "PROVIDER", "VERSION"}, provider.PlatformNames(platforms)...)
+		header := []string{"ROOT", "PROVIDER", "VERSION"}
+		if r.showsNewest() {
+			header = append(header, "ALLOWED", "NEWEST")
+		}
+		header = append(header, provider.PlatformNames(platforms)...)
 		style.writeTable(out, header, each(r.Coverage, func(row plan.Coverage) []textCell {
 			marks := each(platforms, func(p provider.Platform) textCell { return markCell(row.Marks[p]) })
-			return append(plainCells(row.Root, row.Provider.Short(), cmp.Or(row.Version.String(), "not locked")), marks...)
+			cells := plainCells(row.Root, row.Provider.Short(), cmp.Or(row.Version.String(), "not locked"))
+			if r.showsNewest() {
+				cells = append(cells, newerCell(row.Version, row.NewestAllowed), newerCell(row.Version, row.Newest))
+			}
+			return append(cells, marks...)
 		}))
 		fmt.Fprintln(out, style.paint(faint, "✓ locked   ✗ missing   - not published   ? not verified"))
 	}
 	style.writeTally(out, r)
 	return out.Flush()
+}
+
+func (r Report) showsNewest() bool { return r.Facts.Registry.Latest != nil }
+
+func newerCell(locked, newer provider.Version) textCell {
+	switch {
+	case newer.IsZero():
+		return textCell{"?", yellow}
+	case newer.Compare(locked) > 0:
+		return textCell{newer.String(), yellow}
+	}
+	return textCell{newer.String(), faint}
 }
 
 func markCell(mark plan.Mark) textCell {

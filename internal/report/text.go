@@ -65,6 +65,7 @@ func Text(w io.Writer, r Report, style Style) error {
 	if len(causes) > screenful {
 		style.writeCountsByRule(out, r.NewFindings())
 	}
+	style.writeMoves(out, r)
 	style.writeTally(out, r)
 	return out.Flush()
 }
@@ -131,7 +132,7 @@ func (s Style) writeTally(out io.Writer, r Report) {
 		line = append(line, fmt.Sprintf("`%s` repairs %s.", safetext.Inert(r.FixCommand), thousands(fixable)))
 	}
 	if slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Shortfall > 0 && !f.Existing }) {
-		line = append(line, fmt.Sprintf("Where the registry answers, `%s` adds the missing platforms.", safetext.Inert(r.FixCommand)))
+		line = append(line, "Where the registry answers, fix also adds the missing platforms.")
 	}
 	fmt.Fprintln(out, strings.Join(line, " "))
 }

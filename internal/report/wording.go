@@ -23,19 +23,24 @@ type verdict struct {
 
 func (v verdict) String() string { return v.headline + v.rest }
 
-func verdictOf(r Report) verdict {
-	tally := r.Tally()
-	var v verdict
-	var counts []string
+// counts words the number of new findings of each severity that has any, and returns the worst.
+func (tally Tally) counts() (counts []string, worst rules.Severity) {
 	for _, level := range []struct {
 		severity rules.Severity
 		count    int
 	}{{rules.Error, tally.Errors}, {rules.Warning, tally.Warnings}, {rules.Notice, tally.Notices}} {
 		if level.count > 0 {
-			v.worst = max(v.worst, level.severity)
+			worst = max(worst, level.severity)
 			counts = append(counts, english.Plural(level.count, level.severity.String(), ""))
 		}
 	}
+	return counts, worst
+}
+
+func verdictOf(r Report) verdict {
+	tally := r.Tally()
+	counts, worst := tally.counts()
+	v := verdict{worst: worst}
 	roots := english.Plural(len(r.Roots), "root", "")
 	switch {
 	case len(counts) > 0 && tally.Roots > 0:
@@ -51,19 +56,28 @@ func verdictOf(r Report) verdict {
 	default:
 		v.headline, v.rest = "No findings", " in "+roots+"."
 	}
+	if missed := r.missed(); missed > 0 {
+		v.headline, v.rest, v.worst = english.Plural(missed, "root", "")+" did not reach the named version", ". "+v.String(), rules.Error
+	}
 	if len(r.Changes) > 0 && !r.DryRun {
 		v.rest += " Changed " + english.Plural(len(r.Changes), "file", "") + "."
 	}
 	if tally.Existing > 0 {
 		v.rest += " The base already had " + english.Plural(tally.Existing, "finding", "") + "."
 	}
+	v.inDoubt, v.rest = !r.Complete() && v.worst < rules.Warning, v.rest+r.caveats()
+	return v
+}
+
+// caveats ends a verdict with what the report does not show.
+func (r Report) caveats() (text string) {
 	if hidden := len(r.Findings) - len(r.shown()); hidden > 0 {
-		v.rest += fmt.Sprintf(" %s below %s not shown.", english.Plural(hidden, "finding", ""), r.MinSeverity)
+		text = fmt.Sprintf(" %s below %s not shown.", english.Plural(hidden, "finding", ""), r.MinSeverity)
 	}
 	if !r.Complete() {
-		v.inDoubt, v.rest = v.worst < rules.Warning, v.rest+" Not everything was checked."
+		text += " Not everything was checked."
 	}
-	return v
+	return text
 }
 
 // rootsNamed bounds a list of roots that is meant for people.

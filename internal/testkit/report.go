@@ -24,6 +24,11 @@ type Report struct {
 		Kind, Address, Change, From, To, Bump string
 		Roots                                 []string
 	}
+	Held []struct {
+		Provider, Version, Asked, File, Reason string
+		Line                                   int
+		Roots                                  []string
+	}
 	MaxBump  string `json:"max_bump"`
 	Complete bool
 
@@ -137,6 +142,19 @@ func (r Report) IsComplete(want bool) Report {
 	r.t.Helper()
 	if r.Complete != want {
 		r.t.Errorf("complete is %t:\n%s", r.Complete, r.Stdout)
+	}
+	return r
+}
+
+// HeldBack asserts all that was held back, each as "roots... at version file:line: reason". A want may stop short of the reason's end.
+func (r Report) HeldBack(want ...string) Report {
+	r.t.Helper()
+	var got []string
+	for _, h := range r.Held {
+		got = append(got, fmt.Sprintf("%s at %s %s:%d: %s", strings.Join(h.Roots, " "), h.Version, strings.Replace(h.File, Lock, "LOCK", 1), h.Line, h.Reason))
+	}
+	if !slices.EqualFunc(got, want, strings.HasPrefix) {
+		r.t.Errorf("held back %q, want %q", got, want)
 	}
 	return r
 }

@@ -8,6 +8,7 @@ package testkit
 import (
 	"maps"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -79,6 +80,14 @@ func (w *World) Engine(engine provider.Engine) enginetest.Engine {
 // Publish adds a valid release to the registry.
 func (w *World) Publish(source, version string) *registrytest.Published {
 	return w.Registry.Publish(registrytest.Release{Source: source, Version: version})
+}
+
+// PublishAged adds a release that is some days old, and lets later runs ask for dates.
+func (w *World) PublishAged(source, version string, days int) *registrytest.Published {
+	if w.Env["HTTPS_PROXY"] == "" {
+		maps.Copy(w.Env, w.Registry.DatesEnv(w.T))
+	}
+	return w.Registry.Publish(registrytest.Release{Source: source, Version: version, Date: time.Now().AddDate(0, 0, -days)})
 }
 
 // Widget publishes acme/widget 2.4.0, and writes a root "prod" that locks it for the given platforms.

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/google/go-github/v62/github"
 )
@@ -33,6 +34,17 @@ func (c *Client) FindPull(ctx context.Context, branch, base string) (found *Pull
 	return found, err
 }
 
+// WasMerged reports whether a recent pull request from a branch into base was merged while the branch was at tip.
+func (c *Client) WasMerged(ctx context.Context, branch, base, tip string) (merged bool, err error) {
+	filter := &github.PullRequestListOptions{State: "closed", Head: c.owner + ":" + branch, Base: base, ListOptions: github.ListOptions{PerPage: pageSize}}
+	err = c.do(ctx, call{doing: "looking for a merged pull request of " + branch, permission: writePulls, send: func() error {
+		pulls, _, err := c.api().PullRequests.List(ctx, c.owner, c.name, filter)
+		merged = slices.ContainsFunc(pulls, func(pull *github.PullRequest) bool { return pull.MergedAt != nil && pull.GetHead().GetSHA() == tip })
+		return err
+	}})
+	return merged, err
+}
+
 // OpenPull opens a pull request, or returns the one that another run has just opened.
 func (c *Client) OpenPull(ctx context.Context, branch, base, title, body string) (opened *Pull, err error) {
 	exists := func() (bool, error) {
@@ -60,9 +72,9 @@ func (c *Client) OpenPull(ctx context.Context, branch, base, title, body string)
 	return opened, nil
 }
 
-// DescribePull replaces a pull request's description.
-func (c *Client) DescribePull(ctx context.Context, number int, body string) error {
-	return c.editPull(ctx, "updating", number, &github.PullRequest{Body: &body})
+// DescribePull replaces a pull request's title and description.
+func (c *Client) DescribePull(ctx context.Context, number int, title, body string) error {
+	return c.editPull(ctx, "updating", number, &github.PullRequest{Title: &title, Body: &body})
 }
 
 // ClosePull closes a pull request, and replaces its description with the reason.

@@ -16,6 +16,12 @@ func coverageOf(facts survey.Facts) []Coverage {
 			if n := len(all); n > 0 && maps.Equal(all[n-1].Marks, row.Marks) {
 				row.Marks = all[n-1].Marks
 			}
+			if list, listed := facts.Registry.Latest[row.Provider]; listed {
+				row.Newest, _ = provider.Constraints{}.Newest(list.Versions())
+				if need, needed := group.Need(row.Provider); needed && group.CanChoose() {
+					row.NewestAllowed, _ = need.Constraints.Newest(list.Versions())
+				}
+			}
 			for _, row.Root = range group.Dirs {
 				all = append(all, row)
 			}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,45 +18,60 @@ type lockEdit struct {
 	entries  []lockfile.Entry
 	// steps say what was repaired. With none, the lock is not touched.
 	steps []string
+	// narrow says that only the entries that the request concerns may change.
+	narrow bool
+	// pinned says that the roots get new constraints.
+	pinned bool
+	// unmatched counts the replaced entries that had an h1 of no known platform.
+	unmatched int
 }
 
 func (p Planner) editLock(group survey.LockGroup, registry survey.RegistryFacts, found findings) *lockEdit {
-	e := &lockEdit{group: group, registry: registry, entries: slices.Clone(group.Lock.Entries)}
-	broken := func(address provider.Address, among ...rules.Rule) bool {
-		return found.broken(group.Dirs, address, among...)
-	}
-	if !group.Lock.Readable() || !group.Lock.Exists && !group.CanCreateLock() {
+	e := &lockEdit{group: group, registry: registry, entries: slices.Clone(group.Lock.Entries), narrow: p.Narrow}
+	if group.Untouched || !group.Lock.Readable() || !group.Lock.Exists && !group.CanCreateLock() {
 		return e
 	}
-	invalid := broken(provider.Address{}, rules.InvalidLock)
-	if invalid {
-		for _, problem := range group.Lock.Problems {
-			e.steps = append(e.steps, "repaired the lock: "+problem.Message)
-		}
-	}
 	for _, sel := range group.Selections {
-		switch {
-		case p.Prune && !sel.Needed && group.KnowsAllNeeds() && broken(sel.Address, rules.UnusedProvider):
-			e.remove(sel.Address)
-			e.note("%s: dropped, as nothing needs it", sel.Release())
-		case sel.Origin == survey.Locked && sel.Entry.Conflicted:
-			if invalid && registry.CanCreateEntry(group, sel) {
-				e.set(e.entryFor(sel))
-				e.note("%s: taken as the highest side that fits, with its hashes verified afresh", sel.Release())
-			}
-		case sel.Origin == survey.Locked:
-			e.complete(sel, broken(sel.Address, rules.MissingPlatform), broken(sel.Address, rules.MissingChecksums))
-		case sel.Origin == survey.Undecided:
-		case e.isUpgrade(sel), broken(sel.Address, rules.MissingLock, rules.MissingProvider, rules.VersionMismatch, rules.WrongRegistry):
-			e.replace(sel)
+		p.editEntry(e, sel, found)
+	}
+	if found.broken(group.Dirs, provider.Address{}, rules.InvalidLock) && (!p.Narrow || len(e.steps) > 0) {
+		for i, problem := range group.Lock.Problems {
+			e.steps = slices.Insert(e.steps, i, "repaired the lock: "+problem.Message)
 		}
 	}
 	// A new lock is written only if it is complete, and a merge conflict only if all of it is resolved.
 	partial := !group.Lock.Exists && len(e.entries) < len(group.Needs)
 	if partial || slices.ContainsFunc(e.entries, func(entry lockfile.Entry) bool { return entry.Conflicted }) {
-		e.entries, e.steps = group.Lock.Entries, nil
+		e.entries, e.steps, e.unmatched = group.Lock.Entries, nil, 0
 	}
 	return e
+}
+
+func (p Planner) editEntry(e *lockEdit, sel survey.Selection, found findings) {
+	group := e.group
+	broken := func(among ...rules.Rule) bool { return found.broken(group.Dirs, sel.Address, among...) }
+	_, asked := group.Targets[sel.Address]
+	// A finding lets fix choose a version, unless only new ones do and nobody asked.
+	mayChoose := func(among ...rules.Rule) bool {
+		return broken(among...) && (asked || p.Narrow || p.New == nil || findings(p.New).broken(group.Dirs, sel.Address, among...))
+	}
+	switch {
+	case p.Prune && !sel.Needed && group.KnowsAllNeeds() && broken(rules.UnusedProvider):
+		e.remove(sel.Address)
+		e.note("%s: dropped, as nothing needs it", sel.Release())
+	case p.Narrow && (!group.Concerns(sel.Address) || sel.Hold != nil), sel.Origin == survey.Undecided:
+	case sel.Next != nil:
+		e.replace(sel)
+	case sel.Origin == survey.Locked && sel.Entry.Conflicted:
+		if mayChoose(rules.InvalidLock) && e.registry.CanCreateEntry(group, sel) {
+			e.set(e.entryFor(sel))
+			e.note("%s: taken as the highest side that fits, with its hashes verified afresh", sel.Release())
+		}
+	case sel.Origin == survey.Locked:
+		e.complete(sel, broken(rules.MissingPlatform), broken(rules.MissingChecksums))
+	case !p.HashesOnly && sel.Hold == nil && mayChoose(rules.MissingLock, rules.MissingProvider, rules.VersionMismatch, rules.WrongRegistry):
+		e.replace(sel)
+	}
 }
 
 func (e *lockEdit) note(format string, args ...any) {
@@ -69,12 +85,6 @@ func (e *lockEdit) remove(address provider.Address) {
 func (e *lockEdit) set(entry lockfile.Entry) {
 	e.remove(entry.Address)
 	e.entries = append(e.entries, entry)
-}
-
-// isUpgrade reports whether a selection replaces an entry that fits, which the survey does only when asked to.
-func (e *lockEdit) isUpgrade(sel survey.Selection) bool {
-	need, _ := e.group.Need(sel.Address)
-	return sel.Replaces.Address == sel.Address && need.Constraints.Allows(sel.Replaces.Version)
 }
 
 // complete adds to a locked entry what it was found to lack. It also adds what
@@ -107,26 +117,41 @@ func (e *lockEdit) complete(sel survey.Selection, platforms, checksums bool) {
 
 // replace makes the entry for a selection that the lock does not hold yet.
 func (e *lockEdit) replace(sel survey.Selection) {
-	if !e.registry.CanCreateEntry(e.group, sel) {
+	old, judged := e.group.Outgoing(sel)
+	if sel = *sel.Outcome(); !e.registry.CanCreateEntry(e.group, sel) {
 		return
 	}
 	e.remove(sel.Replaces.Address)
 	e.set(e.entryFor(sel))
-
-	newest := "the newest release"
-	if need, _ := e.group.Need(sel.Address); !need.Constraints.IsZero() {
-		newest = fmt.Sprintf("the newest that fits %q", need.Constraints)
+	if judged && len(e.registry.Audit(e.group, old).Unmatched) > 0 || !judged && slices.ContainsFunc(sel.Replaces.Hashes, provider.Hash.IsH1) {
+		e.unmatched++
 	}
-	switch {
+	switch from := sel.Replaces.Version; {
 	case sel.Origin == survey.Seeded:
 		e.note("%s: locked, as in %s", sel.Release(), sel.EntryFile)
 	case sel.Origin == survey.OtherRegistry:
 		e.note("%s: moved to %s", sel.Release(), sel.Address.Host)
-	case sel.Replaces.Version.IsZero():
-		e.note("%s: locked, %s", sel.Release(), newest)
+	case from.IsZero():
+		e.note("%s: locked, %s", sel.Release(), sel.Reason)
 	default:
-		e.note("%s: moved from %s to %s, %s", sel.Address.Short(), sel.Replaces.Version, sel.Version, newest)
+		e.note("%s: moved from %s to %s, %s%s", sel.Address.Short(), from, sel.Version, sel.Reason, e.cautions(sel))
 	}
+}
+
+// cautions says what the reviewer of a move must not miss.
+func (e *lockEdit) cautions(sel survey.Selection) (text string) {
+	if sel.Replaces.Version.StepTo(sel.Version) == provider.MajorStep {
+		text = "; this crosses a major version"
+		if e.group.Targets[sel.Address].Version.IsZero() {
+			text += ", and select is " + string(cmp.Or(e.registry.Select, survey.SelectNewest))
+		}
+	}
+	release := e.registry.ReleaseOf(sel)
+	lost := slices.DeleteFunc(slices.Clone(sel.Kept), func(p provider.Platform) bool { return slices.Contains(release.Platforms(), p) })
+	if len(lost) > 0 {
+		text += "; it loses " + provider.JoinPlatforms(lost) + ", for which that version has no package"
+	}
+	return text
 }
 
 // entryFor returns the entry that the engine would write. The caller has checked CanAddHashes.
@@ -164,7 +189,7 @@ func (e *lockEdit) change() (Change, bool) {
 	}
 	entries := slices.Clone(e.entries)
 	for i, entry := range entries {
-		if need, needed := e.group.Need(entry.Address); needed && e.group.Complete() && e.mayRefresh(entry, need) {
+		if need, needed := e.group.Need(entry.Address); needed && e.mayRefresh(entry, need) {
 			entries[i].Constraints = need.Constraints
 		}
 	}
@@ -173,10 +198,14 @@ func (e *lockEdit) change() (Change, bool) {
 }
 
 // mayRefresh reports whether an entry's constraints are brought up to date, as the engines do whenever they
-// write. An entry that cannot be trusted is left alone.
+// write. An entry that cannot be trusted is left alone, and so is one that a narrow request does not concern.
 func (e *lockEdit) mayRefresh(entry lockfile.Entry, need survey.Need) bool {
-	untrusted := slices.ContainsFunc(e.group.Selections, func(sel survey.Selection) bool {
+	if !slices.ContainsFunc(e.group.Lock.Find(entry.Address), func(was lockfile.Entry) bool { return was.Version == entry.Version }) {
+		return true
+	}
+	untrusted := slices.ContainsFunc(e.group.Audited(), func(sel survey.Selection) bool {
 		return sel.Release() == entry.Release() && e.registry.IsUntrusted(e.group, sel)
 	})
-	return entry.InvalidConstraints || !untrusted && need.Constraints.Allows(entry.Version)
+	mayChange := !e.narrow || e.group.Concerns(entry.Address) || e.pinned
+	return e.group.Complete() && (entry.InvalidConstraints || mayChange && !untrusted && need.Constraints.Allows(entry.Version))
 }

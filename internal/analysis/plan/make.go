@@ -14,7 +14,11 @@ import (
 // Planner makes plans. Check and fix use the same one, so they cannot disagree.
 type Planner struct {
 	rules.Checker
-	Prune bool
+	Prune, HashesOnly bool
+	// Narrow says that only what the locks' Targets concern may change.
+	Narrow bool
+	// New, if set, holds the findings that a change brings. No other finding then creates an entry or moves a version.
+	New rules.KeySet
 	// Pinner is nil unless pins are to be written.
 	Pinner Pinner
 	// Frozen holds the paths of files that must stay as they are.
@@ -43,9 +47,10 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	facts.Locks = make([]survey.LockGroup, len(lockEdits))
 	for i, e := range lockEdits {
 		facts.Locks[i] = e.group
-		if change, changed := e.change(); changed && !p.Frozen[change.Path] && !bytes.Equal(change.Before, change.After) {
+		if change, changed := e.change(); changed && !p.Frozen[change.Path] && !e.group.Untouched && !bytes.Equal(change.Before, change.After) {
 			plan.Changes = append(plan.Changes, change)
 			facts.Locks[i] = e.group.WithLock(change.After)
+			plan.Unmatched += e.unmatched
 		}
 	}
 	for i, group := range facts.Locks {
@@ -56,6 +61,8 @@ func (p Planner) Make(facts survey.Facts) Plan {
 		}
 	}
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+
+	plan.Held = p.held(plan.Before.Facts.Locks, facts.Locks)
 
 	if len(plan.Changes) == 0 {
 		plan.After = State{Findings: slices.Clone(plan.Before.Findings), Coverage: plan.Before.Coverage, Facts: plan.Before.Facts}

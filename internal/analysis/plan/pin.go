@@ -107,6 +107,9 @@ func (p Planner) tryPins(lockEdits []*lockEdit, changes []Change, edits map[stri
 }
 
 func (e *lockEdit) pinsFor(root survey.Root, found findings) []pin.Want {
+	if e.group.Untouched || e.narrow && len(e.group.Targets) == 0 {
+		return nil
+	}
 	var pins []pin.Want
 	for _, need := range root.Needs() {
 		version, locked := e.version(need.Address)
@@ -132,5 +135,5 @@ func (e *lockEdit) adoptPins(pinned survey.LockGroup) {
 			e.note("%s: recorded the constraints %q", need.Address.Short(), need.Constraints)
 		}
 	}
-	e.group = pinned
+	e.group, e.pinned = pinned, true
 }

@@ -16,6 +16,10 @@ type Plan struct {
 	Before, After State
 	// Changes are sorted by path.
 	Changes []Change
+	// Held are the providers that do not get the version that they need or are asked to take.
+	Held []Held
+	// Unmatched counts the replaced entries that had an h1 of no known platform, which they may have lost.
+	Unmatched int
 	// Unpinned says, in a line each, why pins that were asked for are not among the Changes.
 	Unpinned []string
 }
@@ -46,6 +50,8 @@ type Coverage struct {
 	Provider provider.Address
 	// Version is zero for a needed provider that is not locked.
 	Version provider.Version
+	// Newest and NewestAllowed are zero if they were not asked for, or are unknown.
+	Newest, NewestAllowed provider.Version
 	// Marks has a key for each platform that is wanted in this root. Rows may share one map.
 	Marks map[provider.Platform]Mark
 }

@@ -59,7 +59,7 @@ func TestWhatFixWrites(t *testing.T) {
 		"missing checksums":               {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin", "linux")), none{}, plan.Planner{}, full("1.0.0")},
 		"a missing lock":                  {st.Prod("~> 1.0"), none{}, plan.Planner{}, full("1.1.0")},
 		"a version that does not fit":     {st.Prod("~> 2.0", old), none{}, plan.Planner{}, full("2.0.0")},
-		"an upgrade":                      {st.Prod("~> 1.0", old), none{Upgrade: true}, plan.Planner{}, full("1.1.0")},
+		"an upgrade":                      {st.Prod("~> 1.0", old), none{Request: survey.Request{Upgrade: true}}, plan.Planner{}, full("1.1.0")},
 		"an unused entry stays":           {unused, none{}, plan.Planner{}, ""},
 		"an unused entry is pruned":       {unused, none{}, plan.Planner{Prune: true}, full("1.0.0")},
 		"no pruning on partial knowledge": {unused.WithUnreadModule(), none{}, plan.Planner{Prune: true}, ""},

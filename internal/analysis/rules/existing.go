@@ -41,7 +41,7 @@ type BaseFindings map[Key]Severity
 
 // CheckBase runs the rules on the base. headPath gives the path that a folder has after the change.
 func (c Checker) CheckBase(facts survey.Facts, headPath func(dir string) string) BaseFindings {
-	everyLock := survey.Facts{Locks: slices.Concat(facts.Locks, facts.Unaffected), Registry: facts.Registry}
+	everyLock := survey.Facts{Locks: slices.Concat(facts.Locks, facts.Unaffected), Followed: facts.Followed, Registry: facts.Registry}
 	comparingLocks := slices.DeleteFunc(All(), func(r Rule) bool { return !r.ComparesLocks })
 	c.Base, c.Whole = nil, false
 	found := BaseFindings{}
@@ -58,14 +58,29 @@ func (c Checker) CheckBase(facts survey.Facts, headPath func(dir string) string)
 func (found BaseFindings) MarkExisting(findings []Finding, base change.Base, head change.Inventory) {
 	for i, f := range findings {
 		rule := f.Rule.Rule()
-		findings[i].Existing = !rule.NeverExisting && !rule.OnChange && !slices.ContainsFunc(f.claims, func(c claim) bool {
-			was, is := base.Inventory[c.Root], head[c.Root]
-			if c.unverified && touches(c, base.Files, was, is) {
-				return true
-			}
-			return found[c.Key] < c.severity && (!rule.NeedsReadableRoot || !wasHidden(c, base.Files, was, is))
-		})
+		findings[i].Existing = !rule.NeverExisting && !rule.OnChange && !slices.ContainsFunc(f.claims, func(c claim) bool { return found.isNew(c, base, head) })
 	}
+}
+
+// New returns the rule, root and provider of each claim that the base does not have. A finding may be new in some of its roots only.
+func (found BaseFindings) New(findings []Finding, base change.Base, head change.Inventory) KeySet {
+	keys := KeySet{}
+	for _, f := range findings {
+		for _, c := range f.claims {
+			if found.isNew(c, base, head) {
+				keys[Key{Rule: c.Rule, Root: c.Root, Provider: c.Provider}] = true
+			}
+		}
+	}
+	return keys
+}
+
+func (found BaseFindings) isNew(c claim, base change.Base, head change.Inventory) bool {
+	was, is := base.Inventory[c.Root], head[c.Root]
+	if c.unverified && touches(c, base.Files, was, is) {
+		return true
+	}
+	return found[c.Key] < c.severity && (!c.Rule.Rule().NeedsReadableRoot || !wasHidden(c, base.Files, was, is))
 }
 
 // touches reports whether the change bears on what a finding could not verify or read.

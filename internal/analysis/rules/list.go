@@ -17,6 +17,8 @@ var list = []Rule{
 	MissingLock,
 	MissingProvider,
 	MissingPlatform,
+	YoungRelease,
+	UntestedVersion,
 	LoosenedPolicy,
 	LookalikeSource,
 	NewSource,

@@ -21,6 +21,9 @@ func (p Policy) LooserThan(base Policy, basePath func(dir string) string) (ways 
 			ways = append(ways, fmt.Sprintf("the ignore block on line %d hides more of %s", ignore.Pos.Line, ignore.Rule))
 		}
 	}
+	if p.MinimumAge < base.MinimumAge {
+		ways = append(ways, fmt.Sprintf("minimum-release-age goes from %s to %s", age(base.MinimumAge), age(p.MinimumAge)))
+	}
 	return append(ways, p.Sources.looserThan(base.Sources)...)
 }
 

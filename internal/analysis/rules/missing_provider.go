@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
 // MissingProvider is the rule missing-provider.
@@ -20,5 +22,8 @@ func missingProvider(s subject) []Finding {
 	f := s.findingAt(s.need.Requirements[0])
 	f.Message = fmt.Sprintf("%s is needed here, but has no entry in the lock", s.Address.Short())
 	f.Details = append(f.Details, "a read-only init fails")
+	if !s.group.CanChoose() {
+		f.Details = append(f.Details, "the entry can be added once all modules can be read, or "+survey.AssumeCompleteHint)
+	}
 	return hideIf(s.unsatisfiable(), f)
 }

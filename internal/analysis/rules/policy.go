@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -16,7 +17,9 @@ type Policy struct {
 	Severities map[ID]Severity
 	Ignores    []Ignore
 	Sources    SourcePolicy
-	// Today is the day by which an Ignore expires.
+	// MinimumAge is how long ago a locked release must have been published.
+	MinimumAge time.Duration
+	// Today is the moment by which an Ignore expires and a release ages.
 	Today time.Time
 }
 
@@ -40,6 +43,12 @@ type Ignore struct {
 func (p Policy) Reports(rule Rule, dirs []string, id provider.ReleaseID) bool {
 	_, kept := p.filter().apply(rule, Finding{Roots: dirs, Provider: id.Address, Version: id.Version})
 	return kept
+}
+
+// Waives reports whether the policy silences the rule behind a limit on the choice of a version.
+func (p Policy) Waives(limit survey.Limit, group survey.LockGroup, id provider.ReleaseID) bool {
+	rule := [...]Rule{survey.AgeLimit: YoungRelease, survey.FollowsLimit: UntestedVersion, survey.PlatformLimit: UnavailablePlatform}[limit]
+	return !p.Reports(rule, group.Dirs, id)
 }
 
 func (p Policy) severityOf(rule Rule) Severity {

@@ -77,7 +77,7 @@ func (s subject) untrusted() bool {
 // unsatisfiable reports whether no entry can be made for the subject until its
 // configuration changes, which is then the one thing to report.
 func (s subject) unsatisfiable() bool {
-	return s.Conflict || s.NewestError != nil && s.NewestError.Err.Kind == provider.NotFound && s.NewestError.Release.Version.IsZero()
+	return s.Conflict || s.MoveError != nil && s.MoveError.Err.Kind == provider.NotFound && s.MoveError.Release.Version.IsZero()
 }
 
 func isUnsatisfiable(group survey.LockGroup, address provider.Address) bool {

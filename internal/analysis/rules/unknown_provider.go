@@ -18,7 +18,8 @@ var UnknownProvider = Rule{
 
 func unknownProvider(s subject) []Finding {
 	// An entry that nothing needs is to be dropped, whatever the registry says of it.
-	if !s.Needed && !s.replaced && s.group.KnowsAllNeeds() {
+	// So is one that does not fit, unless the change adds to it.
+	if !s.Needed && !s.replaced && s.group.KnowsAllNeeds() || s.replaced && !s.GainsHashes() {
 		return nil
 	}
 	var findings []Finding
@@ -31,7 +32,7 @@ func unknownProvider(s subject) []Finding {
 			f := s.finding()
 			f.Version, f.unverified = failed.Release.Version, true
 			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
-			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade` takes the newest that fits"}
+			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade-provider " + s.Address.Short() + "` takes the newest that fits"}
 			findings = append(findings, f)
 		}
 	}

@@ -36,7 +36,7 @@ func pinFinding(root survey.Root, need survey.Need, cause module.Requirement) Fi
 	case cause.Remote != "":
 		f.Details = origin(cause)
 	case len(cause.Chain) > 0:
-		f.Related = []Related{{Pos: cause.Pos, Message: "required here, through " + chain(cause)}}
+		f.Related = []Related{{Pos: cause.Pos, Message: "required here, through " + Chain(cause.Chain)}}
 	}
 	advice := "an upgrade may take any major version; `lock-guard fix --pin` writes a ceiling into the root"
 	if root.Module.Source != nil || root.Probable {

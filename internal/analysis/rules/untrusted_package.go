@@ -9,7 +9,7 @@ import (
 // UntrustedPackage is the rule untrusted-package.
 var UntrustedPackage = Rule{
 	ID: "untrusted-package", Severity: Error, Repair: Never,
-	Summary:        "A release's signature or a package's checksum does not keep.",
+	Summary:        "A release's signature or a package's checksum does not hold.",
 	AuditsReplaced: true,
 	provider:       untrustedPackage,
 }

@@ -37,7 +37,7 @@ func usesIn(group survey.LockGroup) (uses []use) {
 			first := need.Requirements[0]
 			u := use{source: change.ProviderSource(need.Address), roots: roots, pos: entrance(first), address: need.Address}
 			if len(first.Chain) > 0 {
-				u.details = []string{"required through " + chain(first)}
+				u.details = []string{"required through " + Chain(first.Chain)}
 			}
 			uses = append(uses, u)
 		}

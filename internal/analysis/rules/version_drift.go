@@ -38,11 +38,7 @@ func versionDrift(r run) []Finding {
 			if len(group.Roots) == 0 || entry.Conflicted || !needed && group.KnowsAllNeeds() {
 				continue
 			}
-			// The engines' registries publish the same providers.
-			address := entry.Address
-			if _, public := provider.EngineOfHost(address.Host); public {
-				address.Host = ""
-			}
+			address := entry.Address.AnyPublic()
 			if majors[address] == nil {
 				majors[address] = map[uint64]major{}
 			}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/lockfile"
-	"github.com/org/lock-guard/internal/tf/module"
 )
 
 // VersionMismatch is the rule version-mismatch.
@@ -23,18 +23,17 @@ func versionMismatch(s subject) []Finding {
 		return nil
 	}
 	entry := entries[len(entries)-1]
-	culprit := slices.IndexFunc(s.need.Requirements, func(r module.Requirement) bool { return !r.Constraints.Admits(entry.Version) })
-	requirement := s.need.Requirements[max(0, culprit)]
+	requirement, refused := s.need.Refuser(entry.Version)
 
 	f := s.findingAt(requirement)
 	f.Version = entry.Version
 	f.Message = fmt.Sprintf("%s is locked at %s, which fails %q", s.Address.Short(), entry.Version, requirement.Constraints)
-	if culprit < 0 {
+	if !refused {
 		f.Message = fmt.Sprintf("%s is locked at the prerelease %s, which no constraint names exactly", s.Address.Short(), entry.Version)
 	}
 	f.Related = []Related{{Pos: s.group.Lock.At(entry.Line), Message: "locked here"}}
-	if !s.group.Complete() {
-		f.Details = append(f.Details, "init fails; the version can be moved once all modules can be read")
+	if !s.group.CanChoose() {
+		f.Details = append(f.Details, "init fails; the version can be moved once all modules can be read, or "+survey.AssumeCompleteHint)
 	}
 	return hideIf(s.unsatisfiable(), f)
 }

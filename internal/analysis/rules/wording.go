@@ -22,11 +22,14 @@ func lines(texts ...string) []string {
 	return kept
 }
 
-// chain names the calls that lead to a requirement, as in "module.eks (acme/eks/aws 20.1.0) > module.kms (./kms)".
-func chain(requirement module.Requirement) string {
-	calls := make([]string, len(requirement.Chain))
-	for i, call := range requirement.Chain {
-		calls[i] = fmt.Sprintf("module.%s (%s)", call.Name, strings.TrimSpace(call.Source+" "+call.Version))
+// Chain names a series of calls, as in "module.eks (acme/eks/aws 20.1.0) > module.kms (./kms)".
+func Chain(chain []module.Call) string {
+	calls := make([]string, len(chain))
+	for i, call := range chain {
+		calls[i] = "module." + call.Name
+		if call.Source != "" {
+			calls[i] += " (" + strings.TrimSpace(call.Source+" "+call.Version) + ")"
+		}
 	}
 	return strings.Join(calls, " > ")
 }
@@ -39,7 +42,7 @@ func origin(requirement module.Requirement) []string {
 	if len(requirement.Chain) == 0 {
 		return []string{"required in " + requirement.Remote}
 	}
-	return []string{"required in " + requirement.Remote + ", through " + chain(requirement)}
+	return []string{"required in " + requirement.Remote + ", through " + Chain(requirement.Chain)}
 }
 
 // limitFor lowers a finding to a notice in a root that may not be one.

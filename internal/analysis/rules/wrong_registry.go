@@ -31,12 +31,16 @@ func wrongRegistry(group survey.LockGroup) []Finding {
 		return nil
 	}
 	other := group.Engine.Other()
+	remedy := fmt.Sprintf("if the root is for %s after all, set engine to %s", other.Title(), other)
+	if !group.CanChoose() {
+		remedy = "the entries can be moved once all modules can be read, or " + survey.AssumeCompleteHint
+	}
 	return []Finding{{
 		Roots: group.Dirs, Pos: group.Lock.At(line),
 		Message: fmt.Sprintf("this lock is %s's, but the root is for %s", other.Title(), group.Engine.Title()),
 		Details: []string{
 			fmt.Sprintf("it locks %s on %s, where %s does not look", strings.Join(names, ", "), other.DefaultHost(), group.Engine.Command()),
-			fmt.Sprintf("if the root is for %s after all, set engine to %s", other.Title(), other),
+			remedy,
 		},
 	}}
 }

@@ -45,10 +45,16 @@ type lockedHashes struct {
 	conflicted bool
 	// added are those of the hashes that a change adds. Each must be matched, at every level of verification.
 	added []provider.Hash
+	// outgoing says that the entry is about to be replaced.
+	outgoing bool
 }
 
 func lockedHashesOf(group LockGroup, c Selection) lockedHashes {
-	return lockedHashes{hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted, added: c.addedHashes()}
+	locked := lockedHashes{hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted, added: c.addedHashes(), outgoing: c.outgoing || c.Next != nil}
+	if len(c.Kept) > 0 {
+		locked.wanted = slices.SortedFunc(slices.Values(slices.Concat(group.Platforms, c.Kept)), provider.Platform.Compare)
+	}
+	return locked
 }
 
 func (c lockedHashes) holds(hash provider.Hash) bool {
@@ -60,7 +66,11 @@ func (c lockedHashes) adds(hash provider.Hash) bool { return slices.Contains(c.a
 
 // Audit compares the hashes of a selection's entry with its release.
 func (facts RegistryFacts) Audit(group LockGroup, c Selection) HashAudit {
-	return facts.ReleaseOf(c).audit(lockedHashesOf(group, c), facts.Verify)
+	audit := facts.ReleaseOf(c).audit(lockedHashesOf(group, c), facts.Verify)
+	if c.made {
+		audit.Covered, audit.Undecided = append(audit.Covered, audit.Undecided...), nil
+	}
+	return audit
 }
 
 func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
@@ -100,7 +110,7 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 		s.Contradicted = r.contradicted(c, s.Missing)
 		s.Unverified = slices.Concat(s.Unmatched, r.unmatchedChecksums(c))
 		untried := slices.ContainsFunc(r.Platforms(), func(p provider.Platform) bool { return r.Packages[p].H1 == "" })
-		s.MustMatchAll = untried && slices.ContainsFunc(s.Unverified, c.adds)
+		s.MustMatchAll = untried && (slices.ContainsFunc(s.Unverified, c.adds) || c.outgoing && len(s.Unmatched) > len(s.Undecided))
 	case r.Known():
 		r.auditAgainstChecksums(c, verify, &s)
 		s.Unverified = lockfile.SortedHashes(s.Unmatched, s.Unknown)
@@ -142,6 +152,10 @@ func (r Release) auditAgainstChecksums(c lockedHashes, verify Verify, s *HashAud
 	// hashes would hide that.
 	hasTrueHash := len(s.Covered)+len(s.Extra) > 0 || len(s.MissingChecksums) < len(r.Checksums)
 	s.MustMatchAll = verify == VerifyAll || c.conflicted || !hasTrueHash || len(s.Unmatched) > open || slices.ContainsFunc(s.Unmatched, c.adds)
+	if c.outgoing {
+		// Its packages are needed only if it covers a platform that is not wanted, or if a check might find an unknown hash in it.
+		s.MustMatchAll = s.MustMatchAll || len(s.Unmatched) > min(len(s.Undecided), open-len(s.Undecided))
+	}
 }
 
 // contradicted returns those of the platforms whose zip is not among the entry's

@@ -12,7 +12,7 @@ import (
 // The policy plays no part: a silenced finding is no less unknown.
 func (f Facts) NotChecked() (causes []string) {
 	var unread, locks int
-	unverified, signers := map[provider.Address]bool{}, map[provider.ReleaseID]bool{}
+	unverified, signers, undated := map[provider.Address]bool{}, map[provider.ReleaseID]bool{}, map[provider.Address]bool{}
 	for _, group := range f.Locks {
 		for _, root := range group.Roots {
 			if !root.Tree.Complete() {
@@ -25,6 +25,9 @@ func (f Facts) NotChecked() (causes []string) {
 		for _, sel := range group.Audited() {
 			if release := f.Registry.ReleaseOf(sel); release.Trust.IsSigned() && len(release.Signers) == 0 && len(sel.Previous()) > 0 {
 				signers[sel.Release()] = true
+			}
+			if dates := f.Registry.DatesFor(group, sel.Address); dates.Err != nil && (dates.Published[sel.Version].IsZero() || sel.Hold != nil) {
+				undated[sel.Address] = true
 			}
 			if sel.Forbidden || len(f.Registry.Errors(group, sel)) > 0 {
 				unverified[sel.Address] = true
@@ -44,6 +47,7 @@ func (f Facts) NotChecked() (causes []string) {
 		{locks, "lock", "%s could not be read"},
 		{len(unverified), "provider", "%s could not be verified"},
 		{len(signers), "release", "the signer of %s could not be looked up"},
+		{len(undated), "provider", "the release dates of %s could not be looked up"},
 	} {
 		if cause.count > 0 {
 			causes = append(causes, fmt.Sprintf(cause.format, english.Plural(cause.count, cause.noun, "")))

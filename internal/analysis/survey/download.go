@@ -14,21 +14,25 @@ type releaseQuery struct {
 	entries []lockedHashes
 	// fresh says that a cached answer will not do while the registry answers: the release may have been withdrawn.
 	fresh bool
+	// written are those of the entries that fix may write.
+	written []lockedHashes
 }
 
-func (d *releaseQuery) add(c lockedHashes) {
+func withEntry(entries []lockedHashes, c lockedHashes) []lockedHashes {
 	same := func(other lockedHashes) bool {
-		return c.conflicted == other.conflicted && slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted) && slices.Equal(c.added, other.added)
+		return c.conflicted == other.conflicted && c.outgoing == other.outgoing &&
+			slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted) && slices.Equal(c.added, other.added)
 	}
-	if !slices.ContainsFunc(d.entries, same) {
-		d.entries = append(d.entries, c)
+	if slices.ContainsFunc(entries, same) {
+		return entries
 	}
+	return append(entries, c)
 }
 
 // inspectAll looks up each selected release once, however many locks selected it.
 func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts RegistryFacts) {
 	queries := map[provider.ReleaseID]*releaseQuery{}
-	ask := func(group LockGroup, c *Selection) {
+	eachSelection(groups, func(group LockGroup, c *Selection) {
 		local := group.localHashes(*c)
 		if c.Origin == Undecided || c.Local != nil || !group.Lock.Exists && !group.CanCreateLock() && !group.usesSeed() && len(local.hashes) == 0 {
 			return
@@ -37,21 +41,37 @@ func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts Regi
 		queries[c.Release()] = d
 		d.fresh = d.fresh || !c.HasHashes() || c.isNew() || r.Verify == VerifyAll && !r.Mirrored
 		if len(local.hashes) > 0 {
-			d.add(local)
+			d.entries = withEntry(d.entries, local)
 		}
-		if c.HasHashes() || !r.SkipNewHashes {
-			d.add(lockedHashesOf(group, *c))
+		locked, writes := lockedHashesOf(group, *c), !r.SkipNewHashes && !group.Untouched && (c.HasHashes() || r.mayMove(group, c.Address))
+		if c.HasHashes() || writes {
+			d.entries = withEntry(d.entries, locked)
 		}
-	}
-	eachSelection(groups, ask)
-	for _, group := range groups {
-		for _, old := range group.Replaced {
-			ask(group, &old)
+		if c.Next != nil && !writes {
+			// A check also reports what the entry lacks as it stands.
+			locked.outgoing = false
+			d.entries = withEntry(d.entries, locked)
 		}
-	}
+		if writes && !locked.outgoing && r.Uncached != nil {
+			d.written = withEntry(d.written, locked)
+		}
+	})
 	maps.Copy(facts.Releases, gather(slices.Collect(maps.Keys(queries)), func(id provider.ReleaseID) Release {
-		return r.inspect(ctx, id, *queries[id])
+		release := r.inspect(ctx, id, *queries[id])
+		if !release.Known() || !slices.ContainsFunc(queries[id].written, func(c lockedHashes) bool { return release.canAddTo(c, r.Verify) }) {
+			return release
+		}
+		uncached := r
+		uncached.Registry = r.Uncached
+		return uncached.inspect(ctx, id, *queries[id])
 	}))
+}
+
+// canAddTo reports whether fix could take a hash for an entry from the release.
+func (r Release) canAddTo(c lockedHashes, verify Verify) bool {
+	audit := r.audit(c, verify)
+	isReportedOnly := func(p provider.Platform) bool { return r.Packages[p].ReportedH1 != "" && !c.holds(r.Packages[p].H1) }
+	return len(c.hashes) == 0 || c.conflicted || len(audit.Missing)+len(audit.MissingChecksums) > 0 || verify == VerifyReported && slices.ContainsFunc(r.Platforms(), isReportedOnly)
 }
 
 func (r Resolver) inspect(ctx context.Context, id provider.ReleaseID, d releaseQuery) Release {
@@ -138,6 +158,9 @@ func (r *Release) record(platform provider.Platform, pkg provider.Package, hostE
 func (r Release) nextDownloads(c lockedHashes, verify Verify, comparing bool) []provider.Platform {
 	audit := r.audit(c, verify)
 	if len(audit.Unknown) > 0 && !c.conflicted && !comparing {
+		return nil
+	}
+	if c.outgoing && !audit.MustMatchAll && r.Trust != provider.FromMirror {
 		return nil
 	}
 	tried := func(platform provider.Platform) bool {

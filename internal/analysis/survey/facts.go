@@ -19,6 +19,8 @@ type Facts struct {
 	Locks []LockGroup
 	// Unaffected are the locks of roots that are not checked, for rules that compare roots.
 	Unaffected []LockGroup
+	// Followed are the locks of the other roots that one of those follows.
+	Followed []LockGroup
 	// Folders are the checked folders that are not roots.
 	Folders  []discover.Folder
 	Inits    []initscan.Init
@@ -38,10 +40,14 @@ type LockGroup struct {
 	Needs []Need
 	// Selections has one for each provider that is needed or locked, sorted by address.
 	Selections []Selection
-	// Replaced holds the entries that no selection keeps but to which the change adds hashes. They are only audited.
+	// Targets holds where the user asks providers to go.
+	Targets map[provider.Address]Target
+	// Replaced holds the entries that no selection keeps, but that are judged all the same.
 	Replaced []Selection
 	// UsedElsewhere says that a folder which is not checked links to the lock too.
 	UsedElsewhere bool
+	// Untouched says that the group is checked only because a change widens the check. Fix leaves it alone.
+	Untouched bool
 	// seed is the lock elsewhere that a new lock starts from.
 	seed Lock
 }
@@ -59,9 +65,27 @@ type Lock struct {
 // At returns the position of a line of the lock.
 func (l Lock) At(line int) syntax.Pos { return syntax.Pos{File: l.Path, Line: line} }
 
+// VersionOf returns the highest version that the lock has for a provider, on either public registry. It may be zero.
+func (l Lock) VersionOf(address provider.Address) provider.Version {
+	for _, entry := range slices.Backward(l.Entries) {
+		if entry.Address.HasName(address.AnyPublic()) {
+			return entry.Version
+		}
+	}
+	return provider.Version{}
+}
+
+// RootPolicy is what the user has decided about one root.
+type RootPolicy struct {
+	Follows Follows
+	// AssumedComplete says that what is unread in the root changes no provider.
+	AssumedComplete bool
+}
+
 // Root is a root and what its modules require.
 type Root struct {
 	discover.Root
+	RootPolicy
 	Tree module.Tree
 	// LocalPackages are those in the root's terraform.d/plugins, of the providers that it may need.
 	LocalPackages []LocalPackage
@@ -94,6 +118,19 @@ func (r Root) WantsLock() bool {
 // Complete reports whether the group has roots, and all that they require is known.
 func (g LockGroup) Complete() bool {
 	return len(g.Roots) > 0 && !slices.ContainsFunc(g.Roots, func(r Root) bool { return !r.Tree.Complete() })
+}
+
+// CanChoose reports whether enough is known of what the roots require to choose a version for them.
+func (g LockGroup) CanChoose() bool {
+	return len(g.Roots) > 0 && !slices.ContainsFunc(g.Roots, Root.HidesNeeds)
+}
+
+// HidesNeeds reports whether the root may need more than is known.
+func (r Root) HidesNeeds() bool {
+	if r.AssumedComplete {
+		r.Tree.Unread = nil
+	}
+	return !r.Tree.Complete()
 }
 
 // Audited returns the selections and the replaced entries.
@@ -141,9 +178,13 @@ func (g LockGroup) WithLock(content []byte) LockGroup {
 	var selections []Selection
 	for _, selection := range g.Selections {
 		entries := g.Lock.Find(selection.Address)
+		if len(entries) > 0 && entries[0].Version == selection.Outcome().Version {
+			selection = *selection.Outcome()
+			selection.made = !selection.HasHashes()
+			selection.Replaces, selection.Kept = lockfile.Entry{}, nil
+		}
 		if len(entries) > 0 && entries[0].Version == selection.Version {
 			selection.keep(Locked, entries[0], g.Lock.Path)
-			selection.Replaces = lockfile.Entry{}
 		}
 		if len(entries) > 0 || selection.Needed {
 			selections = append(selections, selection)
@@ -168,5 +209,5 @@ func (g LockGroup) WithTrees(treeOf func(Root) module.Tree) LockGroup {
 
 // CanCreateLock reports whether a lock may be made for the group where it has none.
 func (g LockGroup) CanCreateLock() bool {
-	return g.Complete() && !slices.ContainsFunc(g.Roots, func(r Root) bool { return r.Probable || r.KeptOut() || !r.WantsLock() })
+	return g.CanChoose() && !slices.ContainsFunc(g.Roots, func(r Root) bool { return r.Probable || r.KeptOut() || !r.WantsLock() })
 }

@@ -131,6 +131,8 @@ func versionsOf(packages []LocalPackage) (list VersionList) {
 	for _, pkg := range packages {
 		list.Listings = append(list.Listings, provider.Listing{Version: pkg.Version})
 	}
+	slices.SortFunc(list.Listings, func(a, b provider.Listing) int { return a.Version.Compare(b.Version) })
+	list.Listings = slices.CompactFunc(list.Listings, func(a, b provider.Listing) bool { return a.Version == b.Version })
 	return list
 }
 

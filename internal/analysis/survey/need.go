@@ -55,7 +55,7 @@ func needsOf(roots ...Root) []Need {
 	var needs []Need
 	for _, root := range roots {
 		// A file that was not read may declare the name under another address.
-		impliedIsDoubtful := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0
+		impliedIsDoubtful := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0 && !root.AssumedComplete
 		for _, requirement := range root.Tree.Requirements {
 			if requirement.ImpliedBy != "" && impliedIsDoubtful {
 				continue

@@ -35,6 +35,8 @@ type Reader struct {
 	// Trees is nil if only the locks are to be read.
 	Trees     Trees
 	Platforms func(dir string) []provider.Platform
+	// Policy may be nil.
+	Policy func(dir string) RootPolicy
 	// HashZip returns the h1 of a zipped package. If it is nil, local packages are listed but not hashed.
 	HashZip func(context.Context, io.Reader) (provider.Hash, error)
 	// Ignored holds, by its path, the ignore rule of each lock that has one.
@@ -78,6 +80,9 @@ func (r Reader) group(dir string, engine provider.Engine, hasLock bool) LockGrou
 func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 	group := r.group(found.Path, found.Engine, found.HasLock)
 	root := Root{Root: found, Tree: module.Tree{Unread: []syntax.Problem{{Message: "only its lock was read"}}}}
+	if r.Policy != nil {
+		root.RootPolicy = r.Policy(found.Path)
+	}
 	if r.Trees != nil {
 		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
 		r.readLocalPackages(ctx, &root, group.Lock)

@@ -10,8 +10,12 @@ import (
 // RegistryFacts holds the answers of the registries, and the errors where they gave none.
 type RegistryFacts struct {
 	VersionLists map[provider.Address]VersionList
-	Releases     map[provider.ReleaseID]Release
-	Verify       Verify
+	// Latest has the list of every provider, as it is now. It is nil unless the user asks what is outdated.
+	Latest   map[provider.Address]VersionList
+	Releases map[provider.ReleaseID]Release
+	Dates    map[provider.Address]Dates
+	Verify   Verify
+	Select   Select
 	// Mirrored says that a mirror stands in for the registries.
 	Mirrored bool
 	// Comparing is that of the Resolver.
@@ -30,14 +34,23 @@ func (facts RegistryFacts) ReleaseOf(sel Selection) Release {
 
 // VersionList is a provider's list of versions, or why there is none.
 type VersionList struct {
+	// Listings are sorted by version.
 	Listings []provider.Listing
 	Err      *provider.Error
 }
 
+func (l VersionList) find(v provider.Version) (provider.Listing, bool) {
+	i, found := slices.BinarySearchFunc(l.Listings, v, func(listing provider.Listing, v provider.Version) int { return listing.Version.Compare(v) })
+	if !found || v.IsZero() {
+		return provider.Listing{}, false
+	}
+	return l.Listings[i], true
+}
+
 // Versions returns the published versions.
-func (sel VersionList) Versions() []provider.Version {
-	versions := make([]provider.Version, len(sel.Listings))
-	for i, listing := range sel.Listings {
+func (l VersionList) Versions() []provider.Version {
+	versions := make([]provider.Version, len(l.Listings))
+	for i, listing := range l.Listings {
 		versions[i] = listing.Version
 	}
 	return versions
@@ -72,8 +85,8 @@ func (facts RegistryFacts) Errors(group LockGroup, sel Selection) []LookupError 
 		return nil
 	}
 	errs := facts.releaseErrors(group, sel)
-	if sel.NewestError != nil {
-		errs = append(errs, *sel.NewestError)
+	if sel.MoveError != nil {
+		errs = append(errs, *sel.MoveError)
 	}
 	release := facts.ReleaseOf(sel)
 	if release.RefreshErr != nil && sel.isNew() {
@@ -153,13 +166,11 @@ func (e LookupError) IsAnswer() bool {
 }
 
 // AllAnswered reports whether the registries answered every lookup that a result depends on.
-func (f Facts) AllAnswered() bool {
-	for _, group := range f.Locks {
-		for _, sel := range group.Audited() {
-			if slices.ContainsFunc(f.Registry.Errors(group, sel), func(e LookupError) bool { return !e.IsAnswer() }) {
-				return false
-			}
-		}
-	}
-	return true
+func (f Facts) AllAnswered() bool { return !slices.ContainsFunc(f.Locks, f.Registry.LeftUnanswered) }
+
+// LeftUnanswered reports whether a registry failed a lookup that the result for a group depends on.
+func (facts RegistryFacts) LeftUnanswered(group LockGroup) bool {
+	return slices.ContainsFunc(group.Audited(), func(sel Selection) bool {
+		return sel.Hold != nil && sel.Hold.Unanswered || slices.ContainsFunc(facts.Errors(group, sel), func(e LookupError) bool { return !e.IsAnswer() })
+	})
 }

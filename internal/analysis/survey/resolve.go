@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -23,15 +24,37 @@ type Registry interface {
 	Release(ctx context.Context, id provider.ReleaseID) (provider.Release, error)
 	FreshRelease(ctx context.Context, id provider.ReleaseID) (provider.Release, error)
 	Package(ctx context.Context, id provider.ReleaseID, platform provider.Platform) (provider.Package, error)
+	// Dates may answer from a cache that has all of the versions. With an error, it gives what the cache has.
+	Dates(ctx context.Context, address provider.Address, versions []provider.Version) (map[provider.Version]time.Time, error)
 }
+
+// BaseEntries returns a folder's entry at the base of the change, or a zero one.
+type BaseEntries func(dir string, address provider.Address) lockfile.Entry
 
 // Resolver selects a release for each provider, and asks the registries about it.
 type Resolver struct {
 	Registry Registry
 	Verify   Verify
 	Mirrored bool
-	// Upgrade chooses the newest version that fits, also where the locked one does.
-	Upgrade bool
+	// Uncached, if set, takes the place of Registry for whatever fix may write: it knows only what this run has verified.
+	Uncached Registry
+
+	Request Request
+	Select  Select
+	// OnlyRequested says that a narrow request's entries are looked up only if they can reach their target, and no others are.
+	OnlyRequested bool
+	// HashesOnly says that no new entry will be written.
+	HashesOnly bool
+	// MinimumAge is how long before Now a release must have been published. With zero, no date is looked up.
+	MinimumAge time.Duration
+	Now        time.Time
+	// Waives reports whether the policy lifts a limit for a release in a lock. It may be nil.
+	Waives func(limit Limit, group LockGroup, id provider.ReleaseID) bool
+	// Installed lists the versions that init has installed in a root, and AllLocks the locks of the whole
+	// repository. Only SelectNearest needs them.
+	Installed func(dir string, address provider.Address) []provider.Version
+	AllLocks  func() []LockGroup
+
 	// SkipNewHashes spares the downloads for entries that would be new: a check needs
 	// to know that they can be made, but not their hashes.
 	SkipNewHashes bool
@@ -44,32 +67,38 @@ type Resolver struct {
 	// Comparing says that the findings are compared with those of the other side of a change.
 	// An unknown hash then does not end the audit of an entry, because it may be old.
 	Comparing bool
-	// Base returns a folder's entry at the base of the change, or a zero one. It is nil without a base.
-	Base func(dir string, address provider.Address) lockfile.Entry
+	// Base is nil without a base.
+	Base BaseEntries
 	// Learnt holds releases that this run has looked up already, so that both sides are audited on the same facts.
 	Learnt map[provider.ReleaseID]Release
 }
 
-// Resolve fills in the Selections of each group, and looks up what is needed to audit them.
-func (r Resolver) Resolve(ctx context.Context, groups []LockGroup) RegistryFacts {
-	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Mirrored: r.Mirrored, Comparing: r.Comparing}
+// Resolve fills in the Targets and Selections of each checked lock, and looks up what is needed to audit them.
+func (r Resolver) Resolve(ctx context.Context, local Facts) RegistryFacts {
+	groups := local.Locks
+	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Select: r.Select, Mirrored: r.Mirrored, Comparing: r.Comparing}
 	end := verbose.Start(ctx, "ask the registries")
 	for i := range groups {
-		groups[i].selectLocked(r.Comparing)
+		groups[i].Targets = r.Request.TargetsIn(groups[i])
+		groups[i].selectLocked(r.Comparing, r.Base)
 	}
 	eachSelection(groups, func(group LockGroup, sel *Selection) {
 		sel.Forbidden = r.forbids(group, provider.ReleaseID{Address: sel.Address})
-		sel.Skipped = sel.Forbidden || r.Skip != nil && r.Skip(group, sel.Address)
+		sel.Skipped = sel.Forbidden || r.OnlyRequested && !group.Concerns(sel.Address) || r.Skip != nil && r.Skip(group, sel.Address)
 	})
-	facts.VersionLists = r.selectFromVersionLists(ctx, groups)
-	eachSelection(groups, r.describe)
-	r.findLocalReleases(ctx, groups)
-	for i := range groups {
-		groups[i].Replaced = r.replacedEntries(groups[i])
-	}
-	r.inspectAll(ctx, groups, facts)
-	if r.Upgrade && abandonFailedUpgrades(groups, facts) {
+	facts.VersionLists = versionLists(ctx, groups, r.Registry.Versions, func(group LockGroup, sel Selection) bool {
+		return r.isOpen(group, sel) && len(group.LocalPackages(sel.Address)) == 0
+	})
+	facts.Dates = r.lookUpDates(ctx, groups, facts.VersionLists)
+	// What is learnt of a move can undo it, and with it the moves of the roots that follow.
+	chooser := r.newChooser(groups, slices.Concat(local.Unaffected, local.Followed), facts)
+	for settled := false; !settled; settled = !chooser.review() {
+		chooser.chooseAll(ctx)
 		eachSelection(groups, r.describe)
+		for i := range groups {
+			groups[i].Replaced = r.replacedEntries(groups[i])
+		}
+		r.findLocalReleases(ctx, groups)
 		r.inspectAll(ctx, groups, facts)
 	}
 	r.listWhereUnpublished(ctx, groups, facts)
@@ -93,20 +122,6 @@ func (r Resolver) describe(group LockGroup, sel *Selection) {
 	}
 }
 
-func (r Resolver) replacedEntries(group LockGroup) (replaced []Selection) {
-	for _, sel := range group.Selections {
-		if r.Base == nil || sel.Replaces.Address.IsZero() {
-			continue
-		}
-		old := Selection{Address: sel.Replaces.Address}
-		old.keep(Locked, sel.Replaces, group.Lock.Path)
-		if r.describe(group, &old); !old.Skipped && len(old.addedHashes()) > 0 {
-			replaced = append(replaced, old)
-		}
-	}
-	return replaced
-}
-
 // previousReleases looks up who signed the releases that the change replaces. It downloads no package.
 func (r Resolver) previousReleases(ctx context.Context, groups []LockGroup, facts RegistryFacts) map[provider.ReleaseID]Release {
 	ids := map[provider.ReleaseID]bool{}
@@ -126,11 +141,16 @@ func (r Resolver) previousReleases(ctx context.Context, groups []LockGroup, fact
 	})
 }
 
+// eachSelection visits the selections that are not skipped, those that they move to, and the replaced entries.
 func eachSelection(groups []LockGroup, visit func(LockGroup, *Selection)) {
 	for _, group := range groups {
-		for i := range group.Selections {
-			if !group.Selections[i].Skipped {
-				visit(group, &group.Selections[i])
+		for _, selections := range [][]Selection{group.Selections, group.Replaced} {
+			for i := range selections {
+				for sel := &selections[i]; sel != nil; sel = sel.Next {
+					if !sel.Skipped {
+						visit(group, sel)
+					}
+				}
 			}
 		}
 	}
@@ -156,32 +176,29 @@ func versionLists(ctx context.Context, groups []LockGroup, list lister, wants fu
 			addresses[sel.Address] = true
 		}
 	})
+	return listEach(ctx, addresses, list)
+}
+
+func listEach(ctx context.Context, addresses map[provider.Address]bool, list lister) map[provider.Address]VersionList {
 	return gather(slices.Collect(maps.Keys(addresses)), func(address provider.Address) VersionList {
 		listings, err := list(ctx, address)
 		return VersionList{Listings: listings, Err: asProviderError(ctx, address, err)}
 	})
 }
 
-func (r Resolver) selectFromVersionLists(ctx context.Context, groups []LockGroup) map[provider.Address]VersionList {
-	open := func(group LockGroup, sel Selection) bool {
-		return sel.Needed && (!group.fits(sel) || r.Upgrade && group.Complete())
+// ListAll lists the versions of every provider that is needed or locked, and that the policy lets us ask for.
+func (r Resolver) ListAll(ctx context.Context, groups []LockGroup) map[provider.Address]VersionList {
+	addresses := map[provider.Address]bool{}
+	for _, group := range groups {
+		for _, root := range group.Roots {
+			for _, address := range mayNeed(root, group.Lock) {
+				if !r.forbids(group, provider.ReleaseID{Address: address}) {
+					addresses[address] = true
+				}
+			}
+		}
 	}
-	listed := versionLists(ctx, groups, r.Registry.Versions, func(group LockGroup, sel Selection) bool {
-		return open(group, sel) && len(group.LocalPackages(sel.Address)) == 0
-	})
-	eachSelection(groups, func(group LockGroup, sel *Selection) {
-		if !open(group, *sel) {
-			return
-		}
-		list := listed[sel.Address]
-		if local := group.LocalPackages(sel.Address); len(local) > 0 {
-			list = versionsOf(local)
-		}
-		*sel = group.selectNewest(*sel, list, func(v provider.Version) bool {
-			return r.forbids(group, provider.ReleaseID{Address: sel.Address, Version: v})
-		})
-	})
-	return listed
+	return listEach(ctx, addresses, r.Registry.Versions)
 }
 
 // listWhereUnpublished lets findings name a version that has the platform which the locked one lacks.
@@ -194,22 +211,6 @@ func (r Resolver) listWhereUnpublished(ctx context.Context, groups []LockGroup, 
 			return !published
 		})
 	}))
-}
-
-// abandonFailedUpgrades goes back to the locked version where it fits and the
-// newest cannot be had. It reports whether there was such a selection.
-func abandonFailedUpgrades(groups []LockGroup, facts RegistryFacts) (abandoned bool) {
-	eachSelection(groups, func(group LockGroup, sel *Selection) {
-		need, _ := group.Need(sel.Address)
-		errs := facts.releaseErrors(group, *sel)
-		if sel.Origin != Newest || sel.Replaces.Address != sel.Address || len(errs) == 0 || !need.Constraints.Allows(sel.Replaces.Version) {
-			return
-		}
-		kept := Selection{Address: sel.Address, Needed: true, NewestError: &errs[0]}
-		kept.keep(Locked, sel.Replaces, group.Lock.Path)
-		*sel, abandoned = kept, true
-	})
-	return abandoned
 }
 
 // asProviderError returns err as a *provider.Error, or nil if err is nil.

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/org/lock-guard/internal/tf/lockfile"
@@ -20,8 +21,8 @@ const (
 	Seeded
 	// OtherRegistry: an entry, of the lock or its seed, for the other engine's registry.
 	OtherRegistry
-	// Newest: the highest published version that fits.
-	Newest
+	// Chosen: a published version, for which a new entry is made.
+	Chosen
 )
 
 // Selection is the release that a lock should hold for one provider.
@@ -29,7 +30,9 @@ type Selection struct {
 	Address provider.Address
 	Version provider.Version
 	Origin  Origin
-	Needed  bool
+	// Reason says why a Chosen version is the one, as in "the newest release".
+	Reason string
+	Needed bool
 	// Entry is the entry whose hashes are kept, and EntryFile its lock's path.
 	Entry     lockfile.Entry
 	EntryFile string
@@ -37,8 +40,14 @@ type Selection struct {
 	Replaces lockfile.Entry
 	// Conflict says that the provider exists, but no version of it fits.
 	Conflict bool
-	// NewestError is why the newest version could not be chosen.
-	NewestError *LookupError
+	// Next is the selection that takes the place of a Locked one which is asked to move.
+	Next *Selection
+	// Hold is why the provider gets no other version, though it needs one or is asked to move.
+	Hold *Hold
+	// MoveError is the failed lookup that kept another version from being chosen.
+	MoveError *LookupError
+	// Kept are the platforms that a new entry covers besides the wanted ones, because the old one did.
+	Kept []provider.Platform
 	// Skipped says that the release was not looked up, because nothing depends on it.
 	Skipped bool
 	// Forbidden says that the user's policy forbids the release. It is then Skipped too.
@@ -48,7 +57,18 @@ type Selection struct {
 	// Base holds, for each folder that uses the lock, the entry that it had at the base of
 	// the change: a zero one if it had none. It is nil without a base.
 	Base []lockfile.Entry
+
+	// outgoing says that the entry is one of a group's Replaced, and about to go.
+	outgoing bool
+	// made says that a plan made the entry. That of a check lacks the hashes which fix would download.
+	made bool
 }
+
+// Outcome returns the selection that a fix writes: sel's Next, or else sel itself.
+func (sel *Selection) Outcome() *Selection { return cmp.Or(sel.Next, sel) }
+
+// GainsHashes reports whether the change adds hashes to the entry.
+func (sel Selection) GainsHashes() bool { return len(sel.addedHashes()) > 0 }
 
 // Release names the chosen release.
 func (sel Selection) Release() provider.ReleaseID {
@@ -112,7 +132,7 @@ func (g LockGroup) misplacedIn(lock Lock, need Need) []lockfile.Entry {
 
 // selectLocked makes the selections that need no registry. A needed provider that has no fitting entry
 // stays Undecided.
-func (g *LockGroup) selectLocked(comparing bool) {
+func (g *LockGroup) selectLocked(comparing bool, base BaseEntries) {
 	// A wrapper's lock is audited in its own folder. A root that uses it adds nothing to that, unless it is new to it or holds packages.
 	skip := !slices.ContainsFunc(g.Roots, func(r Root) bool { return !r.Probable && (!r.UsesSeed || comparing || len(r.LocalPackages) > 0) })
 	if !g.Lock.Readable() || !g.Lock.Exists && skip {
@@ -120,7 +140,7 @@ func (g *LockGroup) selectLocked(comparing bool) {
 	}
 	taken := map[provider.Address]bool{}
 	for _, need := range g.Needs {
-		selection := g.selectNeeded(need)
+		selection := g.selectNeeded(need, base)
 		taken[selection.Address], taken[selection.Replaces.Address] = true, true
 		g.Selections = append(g.Selections, selection)
 	}
@@ -129,28 +149,33 @@ func (g *LockGroup) selectLocked(comparing bool) {
 			taken[entry.Address] = true
 			selection := Selection{Address: entry.Address}
 			selection.keep(Locked, entry, g.Lock.Path)
+			if _, asked := g.Targets[entry.Address]; asked && !g.Complete() {
+				selection.Hold = g.UnreadHold()
+			}
 			g.Selections = append(g.Selections, selection)
 		}
 	}
 	slices.SortFunc(g.Selections, func(a, b Selection) int { return a.Address.Compare(b.Address) })
 }
 
-func (g *LockGroup) selectNeeded(need Need) Selection {
+func (g *LockGroup) selectNeeded(need Need, base BaseEntries) Selection {
 	selection := Selection{Address: need.Address, Needed: true}
 	own, misplaced := g.Lock.Find(need.Address), g.Misplaced(need)
 	locked, lockFits := fitting(own, need.Constraints)
 	twin, twinFits := fitting(misplaced, need.Constraints)
 	seeded, seedFits := fitting(g.seed.Find(need.Address), need.Constraints)
 	seededTwin, seededTwinFits := fitting(g.misplacedIn(g.seed, need), need.Constraints)
-	switch {
+	switch deleted := g.deletedVersion(need, base); {
 	case lockFits:
 		selection.keep(Locked, locked, g.Lock.Path)
-	case !g.Complete():
+	case !g.CanChoose():
 		if len(own) > 0 {
 			selection.keep(Locked, own[len(own)-1], g.Lock.Path)
 		}
 	case twinFits:
 		selection.Origin, selection.Version, selection.Replaces = OtherRegistry, twin.Version, twin
+	case !deleted.IsZero() && deleted != seeded.Version:
+		// The base's version comes before the seed's, and is chosen once it is known to be published.
 	case seedFits:
 		selection.keep(Seeded, seeded, g.seed.Path)
 	case seededTwinFits:
@@ -168,24 +193,15 @@ func (g LockGroup) fits(sel Selection) bool {
 	return !sel.Version.IsZero() && need.Constraints.Allows(sel.Version)
 }
 
-// selectNewest selects a needed provider's newest version that fits.
-func (g LockGroup) selectNewest(sel Selection, list VersionList, forbidden func(provider.Version) bool) Selection {
-	if list.Err != nil {
-		sel.NewestError = &LookupError{Release: provider.ReleaseID{Address: sel.Address}, Err: list.Err}
-		return sel
+// deletedVersion returns the version that a provider had at the base, if the change deleted its entry and that version fits.
+func (g LockGroup) deletedVersion(need Need, base BaseEntries) provider.Version {
+	if base == nil || g.usesSeed() || g.Lock.Has(need.Address) || len(g.Misplaced(need)) > 0 {
+		return provider.Version{}
 	}
-	need, _ := g.Need(sel.Address)
-	newest, found := need.Constraints.Newest(slices.DeleteFunc(list.Versions(), forbidden))
-	if !found && !g.fits(sel) {
-		// If only forbidden versions fit, one of them is selected, so that the rules can name it.
-		newest, found = need.Constraints.Newest(list.Versions())
+	for _, dir := range g.Dirs {
+		if v := base(dir, need.Address).Version; !v.IsZero() && need.Constraints.Allows(v) {
+			return v
+		}
 	}
-	sel.Conflict = !found && !g.fits(sel)
-	if !found || !g.Complete() || sel.Origin == Locked && newest == sel.Version {
-		return sel
-	}
-	if sel.Origin == Locked {
-		sel.Replaces = sel.Entry
-	}
-	return Selection{Address: sel.Address, Version: newest, Origin: Newest, Needed: true, Replaces: sel.Replaces}
+	return provider.Version{}
 }

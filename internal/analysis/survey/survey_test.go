@@ -23,23 +23,23 @@ func TestWhichVersionIsSelected(t *testing.T) {
 		origin   survey.Origin
 	}{
 		"a locked version that fits stays":      {st.Prod("~> 1.0", st.Full(widget, "1.0.0")), survey.Resolver{}, "1.0.0", survey.Locked},
-		"an upgrade takes the newest that fits": {st.Prod("~> 1.0", st.Full(widget, "1.0.0")), survey.Resolver{Upgrade: true}, "1.1.0", survey.Newest},
-		"an upgrade keeps the newest":           {st.Prod("~> 1.0", st.Full(widget, "1.1.0")), survey.Resolver{Upgrade: true}, "1.1.0", survey.Locked},
-		"one that does not fit is replaced":     {st.Prod("~> 2.0", st.Full(widget, "1.0.0")), survey.Resolver{}, "2.0.0", survey.Newest},
-		"a new lock takes the newest that fits": {st.Prod("~> 1.0"), survey.Resolver{}, "1.1.0", survey.Newest},
+		"an upgrade takes the newest that fits": {st.Prod("~> 1.0", st.Full(widget, "1.0.0")), survey.Resolver{Request: survey.Request{Upgrade: true}}, "1.1.0", survey.Chosen},
+		"an upgrade keeps the newest":           {st.Prod("~> 1.0", st.Full(widget, "1.1.0")), survey.Resolver{Request: survey.Request{Upgrade: true}}, "1.1.0", survey.Locked},
+		"one that does not fit is replaced":     {st.Prod("~> 2.0", st.Full(widget, "1.0.0")), survey.Resolver{}, "2.0.0", survey.Chosen},
+		"a new lock takes the newest that fits": {st.Prod("~> 1.0"), survey.Resolver{}, "1.1.0", survey.Chosen},
 		"nothing fits":                          {st.Prod("~> 3.0"), survey.Resolver{}, "", survey.Undecided},
 		"no list of versions":                   {st.Prod("~> 1.0"), st.Failing(provider.Unreachable, "versions"), "", survey.Undecided},
 		"no choice on partial knowledge":        {st.Prod("~> 1.0").WithUnreadModule(), survey.Resolver{}, "", survey.Undecided},
 		"no move on partial knowledge":          {st.Prod("~> 2.0", st.Full(widget, "1.0.0")).WithUnreadModule(), survey.Resolver{}, "1.0.0", survey.Locked},
-		"no upgrade on partial knowledge":       {st.Prod("~> 1.0", st.Full(widget, "1.0.0")).WithUnreadModule(), survey.Resolver{Upgrade: true}, "1.0.0", survey.Locked},
+		"no upgrade on partial knowledge":       {st.Prod("~> 1.0", st.Full(widget, "1.0.0")).WithUnreadModule(), survey.Resolver{Request: survey.Request{Upgrade: true}}, "1.0.0", survey.Locked},
 		"the other registry's version is kept":  {st.Prod("~> 1.0", header, tofuEntry, st.Full("acme/gadget", "1.0.0")).With(".terraform-version", "1.9.0\n"), survey.Resolver{}, "1.0.0", survey.OtherRegistry},
 		"an upgrade that cannot be had goes back": {
 			st.Prod("~> 1.0", st.Full(widget, "1.0.0")),
-			survey.Resolver{Upgrade: true, Registry: st.Failing(provider.Unreachable, "package 1.1.0 linux").Registry}, "1.0.0", survey.Locked,
+			survey.Resolver{Request: survey.Request{Upgrade: true}, Registry: st.Failing(provider.Unreachable, "package 1.1.0 linux").Registry}, "1.0.0", survey.Locked,
 		},
 	} {
 		selections := st.Resolve(t, st.Read(t, c.files), c.resolver).Locks[0].Selections
-		if got := selections[len(selections)-1]; got.Version.String() != c.version || got.Origin != c.origin {
+		if got := selections[len(selections)-1].Outcome(); got.Version.String() != c.version || got.Origin != c.origin {
 			t.Errorf("%s: selected %q of origin %d, want %q of %d", name, got.Version, got.Origin, c.version, c.origin)
 		}
 	}

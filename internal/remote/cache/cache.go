@@ -27,8 +27,17 @@ type Kind string
 type Store struct {
 	dir string
 
+	// ownOnly says that Get ignores the folder, and gives only what this process has put.
+	ownOnly bool
+	*shared
+}
+
+// shared is what a Store has in common with its view from OwnOnly.
+type shared struct {
 	mu       sync.Mutex
 	writeErr error
+	// own holds the heading of each entry that this process has put, by its file's name.
+	own map[string]string
 }
 
 // Open returns the store in dir, which is created by the first Put. An empty dir gives a nil Store.
@@ -36,7 +45,21 @@ func Open(dir string) *Store {
 	if dir == "" {
 		return nil
 	}
-	return &Store{dir: filepath.Join(dir, format)}
+	return &Store{dir: filepath.Join(dir, format), shared: &shared{own: map[string]string{}}}
+}
+
+// OwnOnly returns a view of the store that holds only what this process puts in either. Nobody can have planted that.
+func (s *Store) OwnOnly() *Store {
+	if s == nil {
+		return nil
+	}
+	return &Store{dir: s.dir, ownOnly: true, shared: s.shared}
+}
+
+func (s *Store) accepts(name, head string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.ownOnly || s.own[name] == head
 }
 
 // Get returns the value that was put under kind and key.
@@ -54,7 +77,7 @@ func Get[T any](s *Store, kind Kind, key string) (value T, found bool) {
 	}
 	head, payload, _ := bytes.Cut(entry, []byte("\n"))
 	var decoded T
-	if string(head) != heading(kind, key, payload) || json.Unmarshal(payload, &decoded) != nil {
+	if !s.accepts(name, string(head)) || string(head) != heading(kind, key, payload) || json.Unmarshal(payload, &decoded) != nil {
 		return value, false
 	}
 	return decoded, true
@@ -66,11 +89,13 @@ func Put[T any](s *Store, kind Kind, key string, value T) {
 		return
 	}
 	payload, err := json.Marshal(value)
+	name, head := s.path(kind, key), heading(kind, key, payload)
 	if err == nil && len(payload) < maxEntryBytes {
-		err = s.write(s.path(kind, key), append([]byte(heading(kind, key, payload)+"\n"), payload...))
+		err = s.write(name, append([]byte(head+"\n"), payload...))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.own[name] = head
 	if s.writeErr == nil {
 		s.writeErr = err
 	}

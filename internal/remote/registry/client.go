@@ -43,8 +43,8 @@ type Client struct {
 	cache  *cache.Store
 	source source
 	// remote is false for a source on this machine, whose lists and releases are never cached.
-	remote  bool
-	offline bool
+	remote            bool
+	offline, mirrored bool
 
 	versions      memo.Calls[provider.Address, []provider.Listing]
 	knownVersions memo.Calls[provider.Address, []provider.Listing]
@@ -55,6 +55,7 @@ type Client struct {
 	// renewed holds the releases for which FreshRelease has replaced the cache's answer.
 	renewed  sync.Map
 	packages memo.Calls[packageKey, provider.Package]
+	dates    memo.Calls[provider.Address, datesRecord]
 
 	moduleVersions  memo.Calls[moduleKey, []string]
 	moduleLocations memo.Calls[moduleKey, string]
@@ -86,7 +87,7 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{hosts: hosts, cache: config.Cache, offline: config.Offline, remote: true}
+	c := &Client{hosts: hosts, cache: config.Cache, offline: config.Offline, mirrored: config.Mirror != "", remote: true}
 	downloads := newDownloads(config)
 	switch {
 	case config.Mirror == "":

@@ -14,6 +14,8 @@ const (
 	versionsKind cache.Kind = "versions-1"
 	// warningsKind holds the []string of warnings in the last list of versions, by scope and address.
 	warningsKind cache.Kind = "warnings-1"
+	// datesKind holds a datesRecord, by address.
+	datesKind cache.Kind = "dates-1"
 	// releaseKind holds a releaseRecord, by scope, address and version.
 	releaseKind cache.Kind = "release-1"
 	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.

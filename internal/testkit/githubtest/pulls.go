@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -14,6 +16,8 @@ type Pull struct {
 	Number                  int
 	Head, Base, Title, Body string
 	Open                    bool
+	// Merged is the head commit of a pull request that was merged.
+	Merged string
 }
 
 // Pulls returns the pull requests that were opened through the API, closed ones too.
@@ -27,19 +31,48 @@ func (s *Server) Pulls() []Pull {
 	return pulls
 }
 
+// UpdateBranch merges a pull request's base into its branch, as GitHub's button does.
+func (s *Server) UpdateBranch(number int) {
+	pull := s.Pulls()[number-1]
+	s.merge(pull, pull.Head, "-p", pull.Head, "-p", pull.Base)
+}
+
+// Squash merges a pull request as one commit, and keeps its branch.
+func (s *Server) Squash(number int) {
+	pull := s.Pulls()[number-1]
+	s.merge(pull, pull.Base, "-p", pull.Base)
+	head := s.Head(pull.Head)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pulls[number-1].Open, s.pulls[number-1].Merged = false, head
+}
+
+func (s *Server) merge(pull Pull, into string, parents ...string) {
+	tree := s.Repo.Git("merge-tree", "--write-tree", pull.Head, pull.Base)
+	command := s.Repo.Command(append([]string{"commit-tree", "-m", "Merge", tree}, parents...)...)
+	command.Env = append(command.Env, "GIT_COMMITTER_NAME=GitHub", "GIT_COMMITTER_EMAIL=noreply@github.com")
+	// Without a commit, the next command fails the test.
+	sha, _ := command.Output()
+	s.Repo.Git("update-ref", "refs/heads/"+into, strings.TrimSpace(string(sha)))
+}
+
 func (s *Server) pullObject(pull *Pull) object {
 	repository := object{"id": RepositoryID}
+	var mergedAt *time.Time
+	if pull.Merged != "" {
+		mergedAt = new(time.Now())
+	}
 	return object{
-		"number": pull.Number, "title": pull.Title, "body": pull.Body,
+		"merged_at": mergedAt, "number": pull.Number, "title": pull.Title, "body": pull.Body,
 		"html_url": fmt.Sprintf("%s/%s/pull/%d", s.URL, Repository, pull.Number),
-		"head":     object{"ref": pull.Head, "repo": repository}, "base": object{"ref": pull.Base, "repo": repository},
+		"head":     object{"ref": pull.Head, "sha": pull.Merged, "repo": repository}, "base": object{"ref": pull.Base, "repo": repository},
 	}
 }
 
 func (s *Server) listPulls(w http.ResponseWriter, r request) {
 	query, found := r.URL.Query(), []object{}
 	for _, pull := range s.pulls {
-		if pull.Open && query.Get("head") == "acme:"+pull.Head && query.Get("base") == pull.Base {
+		if pull.Open == (query.Get("state") != "closed") && query.Get("head") == "acme:"+pull.Head && query.Get("base") == pull.Base {
 			found = append(found, s.pullObject(pull))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -45,6 +46,8 @@ type Release struct {
 	RelativeLinks bool
 	// Warnings are given with the provider's list of versions.
 	Warnings []string
+	// Date is when the release was published, and Discovered when OpenTofu's registry found it. Either may be zero.
+	Date, Discovered time.Time
 	// OtherKey signs the release with a second key.
 	OtherKey bool
 	// Protocols defaults to 5.0.

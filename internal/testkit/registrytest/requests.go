@@ -17,6 +17,7 @@ const (
 	Checksums      Kind = "checksums"
 	Signature      Kind = "signature"
 	Package        Kind = "package"
+	Dates          Kind = "dates"
 	ModuleVersions Kind = "module versions"
 	ModuleLocation Kind = "module location"
 	// File is a module's archive, or anything else of ServeFile.
@@ -66,6 +67,8 @@ func kindOf(r *http.Request) Kind {
 		return Discovery
 	case strings.HasPrefix(r.URL.Path, "/files/"):
 		return File
+	case r.PathValue("host") == "" && r.PathValue("type") != "":
+		return Dates
 	case r.PathValue("host") == "":
 		return Other
 	case isModule && hasVersion:

@@ -189,6 +189,8 @@ func (s *Server) routes() http.Handler {
 	route("/mirror/{host}/{namespace}/{type}/{version}/{file}", s.serveReleaseFile)
 	route(modules+"/versions", s.serveModuleVersions)
 	route(modules+"/{version}/download", s.serveModuleLocation)
+	route(string(provider.TerraformHost)+"/v2/providers/{namespace}/{type}", s.serveTerraformDates)
+	route(openTofuAPI+"/registry/docs/providers/{namespace}/{type}/index.json", s.serveOpenTofuDates)
 	route("/files/{name...}", s.serveFile)
 	route("/", http.NotFound)
 	return mux

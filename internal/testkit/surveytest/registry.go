@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -21,6 +22,8 @@ type Registry struct {
 	ReportsH1 bool
 	// StaleCache makes Release, but not FreshRelease, give the checksum "zh:stale".
 	StaleCache bool
+	// Published holds the date of each version that has one.
+	Published map[string]time.Time
 
 	mutex    sync.Mutex
 	requests []string
@@ -88,4 +91,16 @@ func (r *Registry) release(id provider.ReleaseID) provider.Release {
 // Package implements survey.Registry.
 func (r *Registry) Package(_ context.Context, id provider.ReleaseID, platform provider.Platform) (provider.Package, error) {
 	return provider.Package{H1: hash(id.Version.String(), platform.OS), Source: provider.Computed}, r.ask(id.Address, "package", id.Version.String(), platform.OS)
+}
+
+// Dates implements survey.Registry.
+func (r *Registry) Dates(_ context.Context, address provider.Address, _ []provider.Version) (map[provider.Version]time.Time, error) {
+	if err := r.ask(address, "dates"); err != nil {
+		return nil, err
+	}
+	dates := map[provider.Version]time.Time{}
+	for version, date := range r.Published {
+		dates[must(provider.ParseVersion(version))] = date
+	}
+	return dates, nil
 }

@@ -121,7 +121,7 @@ func Resolve(t testing.TB, facts survey.Facts, resolver survey.Resolver) survey.
 		resolver.Registry = &Registry{}
 	}
 	resolver.Verify = cmp.Or(resolver.Verify, survey.VerifyReported)
-	facts.Registry = resolver.Resolve(t.Context(), facts.Locks)
+	facts.Registry = resolver.Resolve(t.Context(), facts)
 	return facts
 }
 

@@ -44,6 +44,18 @@ func ParseAddress(source string, engine Engine) (Address, error) {
 	return address, nil
 }
 
+// ParseName reads a provider as a user names it. Without a host, the result is that of AnyPublic.
+func ParseName(text string) (Address, error) {
+	address, err := ParseAddress(text, Terraform)
+	if strings.Count(text, "/") < 2 {
+		address = address.AnyPublic()
+	}
+	return address, err
+}
+
+// HasName reports whether name, which comes from ParseName, stands for a.
+func (a Address) HasName(name Address) bool { return name == a || name == a.AnyPublic() }
+
 func sourceFault(err error) string {
 	var detailed *tfaddr.ParserError
 	if !errors.As(err, &detailed) {
@@ -71,10 +83,19 @@ func (a Address) String() string {
 
 // Short returns the address for people: without its host, if that is a public registry.
 func (a Address) Short() string {
-	if _, public := EngineOfHost(a.Host); public {
+	if _, public := EngineOfHost(a.Host); public || a.Host == "" {
 		return a.Namespace + "/" + a.Type
 	}
 	return a.String()
+}
+
+// AnyPublic returns the address without its host, if that is a public registry. The two
+// publish the same providers, so the result stands for the provider on either.
+func (a Address) AnyPublic() Address {
+	if _, public := EngineOfHost(a.Host); public {
+		a.Host = ""
+	}
+	return a
 }
 
 // On returns the same namespace and type on another host.

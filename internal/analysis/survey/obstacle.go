@@ -1,0 +1,129 @@
+package survey
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Limit is a bound on the choice of a version, which the policy waives by silencing its rule.
+type Limit int
+
+// The limits.
+const (
+	// AgeLimit keeps out a release that is younger than the minimum age.
+	AgeLimit Limit = iota
+	// FollowsLimit keeps out a version above that of the followed root.
+	FollowsLimit
+	// PlatformLimit keeps out a release that lacks a wanted platform.
+	PlatformLimit
+)
+
+// obstacle returns why a version cannot be chosen, or nil. The constraints and the policy's bans always apply.
+func (q question) obstacle(v provider.Version, limits ...Limit) *Hold {
+	id := provider.ReleaseID{Address: q.need.Address, Version: v}
+	switch {
+	case !q.need.Constraints.Allows(v):
+		return constraintHold(q.need, v)
+	case q.forbids(q.group, id):
+		return &Hold{Reason: fmt.Sprintf("the policy denies %s", v)}
+	}
+	checks := [...]func(provider.Version) *Hold{AgeLimit: q.tooYoung, FollowsLimit: q.untested, PlatformLimit: q.lacksPlatform}
+	for _, limit := range limits {
+		if hold := checks[limit](v); hold != nil && (q.Waives == nil || !q.Waives(limit, q.group, id)) {
+			return hold
+		}
+	}
+	return nil
+}
+
+// Refuser returns the first requirement that turns a version away. If there is none, the version is a prerelease that none names.
+func (n Need) Refuser(v provider.Version) (module.Requirement, bool) {
+	i := slices.IndexFunc(n.Requirements, func(r module.Requirement) bool { return !r.Constraints.Admits(v) })
+	return n.Requirements[max(0, i)], i >= 0
+}
+
+func constraintHold(need Need, v provider.Version) *Hold {
+	requirement, found := need.Refuser(v)
+	reason := fmt.Sprintf("this line asks for %q", requirement.Constraints)
+	switch {
+	case !found:
+		reason = fmt.Sprintf("%s is a prerelease, which a constraint must name exactly", v)
+	case requirement.Remote != "":
+		reason = fmt.Sprintf("this line brings in %s, which asks for %q", requirement.Remote, requirement.Constraints)
+	}
+	return &Hold{Pos: requirement.Pos, Reason: reason}
+}
+
+// tooYoung passes every version of a registry that gives no dates. Of one that does, a version with no date may be brand new.
+func (q question) tooYoung(v provider.Version) *Hold {
+	dates := q.facts.DatesFor(q.group, q.need.Address)
+	published, known := dates.Published[v]
+	switch {
+	case known && q.Now.Before(published.Add(q.MinimumAge)):
+		return &Hold{Reason: fmt.Sprintf("%s is younger than minimum-release-age until %s", v, Moment(published.Add(q.MinimumAge)))}
+	case !known && dates.Err != nil:
+		return &Hold{Reason: fmt.Sprintf("the date of %s could not be looked up: %s", v, dates.Err), Unanswered: true}
+	case !known && len(dates.Published) > 0:
+		return &Hold{Reason: fmt.Sprintf("its registry gives no date for %s yet, which minimum-release-age needs", v)}
+	}
+	return nil
+}
+
+func (q question) untested(v provider.Version) *Hold {
+	for _, root := range q.group.Roots {
+		if tested := q.followedVersion(root); !tested.IsZero() && v.Compare(tested) > 0 {
+			return &Hold{Pos: root.Follows.Pos, Reason: fmt.Sprintf("it follows a root that locks %s", tested)}
+		}
+	}
+	return nil
+}
+
+// lacksPlatform holds a version against the wanted platforms that the locked one has or, if that is not published, against all.
+func (q question) lacksPlatform(v provider.Version) *Hold {
+	has := q.platformsOf(v)
+	lost := slices.DeleteFunc(slices.Clone(q.group.Platforms), func(p provider.Platform) bool { return has == nil || slices.Contains(has, p) })
+	if len(lost) > 0 && q.isListed(q.locked) {
+		had := q.platformsOf(q.locked)
+		lost = slices.DeleteFunc(lost, func(p provider.Platform) bool { return had != nil && !slices.Contains(had, p) })
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	return &Hold{Reason: fmt.Sprintf("%s has no package for %s, which platforms asks for", v, provider.JoinPlatforms(lost))}
+}
+
+// platformsOf asks for the release only where the list of versions does not tell. It is nil if neither does.
+func (q question) platformsOf(v provider.Version) []provider.Platform {
+	listing, _ := q.list.find(v)
+	if listing.Platforms != nil || len(q.group.LocalPackages(q.need.Address)) > 0 {
+		return listing.Platforms
+	}
+	// A failure shows when the chosen release is looked up.
+	release, _ := q.Registry.Release(q.ctx, provider.ReleaseID{Address: q.need.Address, Version: v})
+	return release.Platforms()
+}
+
+func (q question) isListed(v provider.Version) bool {
+	_, listed := q.list.find(v)
+	return listed
+}
+
+// UnreadHold says why no version is chosen for a group that is not CanChoose.
+func (g LockGroup) UnreadHold() *Hold {
+	for _, root := range g.Roots {
+		switch tree := root.Tree; {
+		case len(tree.Problems) > 0:
+			return &Hold{Pos: tree.Problems[0].Pos, Reason: "the configuration is invalid here"}
+		case len(tree.Unread) > 0 && !root.AssumedComplete:
+			return &Hold{Pos: tree.Unread[0].Pos, Reason: "this was not read, and may hold a constraint; " + AssumeCompleteHint}
+		}
+	}
+	return &Hold{Reason: "a module of " + strings.Join(g.Dirs, " or ") + " was not read, and may constrain it"}
+}
+
+// AssumeCompleteHint is the remedy for a root whose unread parts keep fix from choosing a version.
+const AssumeCompleteHint = "if what is unread changes no provider, set assume-complete"

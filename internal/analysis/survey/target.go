@@ -1,0 +1,90 @@
+package survey
+
+import (
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Request is what the user asks to move. With the zero value, a version that fits stays.
+type Request struct {
+	// Upgrade asks for the newest version of every provider.
+	Upgrade bool
+	// Providers have names as provider.ParseName gives them. One with no version is to go to the newest.
+	Providers []provider.ReleaseID
+	// From holds, by the path of a root, the lock whose versions the root is to take.
+	From map[string]Lock
+}
+
+// IsNarrow reports whether the request names what is to change, so that nothing else may.
+func (r Request) IsNarrow() bool { return len(r.Providers) > 0 || r.From != nil }
+
+// Target is where one provider of one lock is asked to go.
+type Target struct {
+	// Version is zero for the newest that fits.
+	Version provider.Version
+	// Narrow is the request's IsNarrow.
+	Narrow bool
+	// From is the path of the lock that Version is taken from, if any, and Checksums are its zh for the release.
+	From      string
+	Checksums []provider.Hash
+}
+
+// Hold is why a version does not move.
+type Hold struct {
+	// Pos is the line that holds it back, if there is one.
+	Pos    syntax.Pos
+	Reason string
+	// Unanswered says that a host failed, so that another run may succeed.
+	Unanswered bool
+}
+
+// TargetsIn returns the target of each provider of a lock that the request concerns.
+func (r Request) TargetsIn(group LockGroup) (targets map[provider.Address]Target) {
+	// An example that has no lock has nothing to move.
+	isExample := !group.Lock.Exists && r.From == nil && !slices.ContainsFunc(group.Roots, func(root Root) bool { return !root.Probable })
+	if !r.Upgrade && !r.IsNarrow() || isExample || group.Untouched {
+		return nil
+	}
+	for _, root := range group.Roots {
+		for _, address := range mayNeed(root, group.Lock) {
+			if target, asked := r.targetOf(root.Path, address); asked {
+				if targets == nil {
+					targets = map[provider.Address]Target{}
+				}
+				targets[address] = target
+			}
+		}
+	}
+	return targets
+}
+
+func (r Request) targetOf(dir string, address provider.Address) (Target, bool) {
+	for _, named := range r.Providers {
+		if address.HasName(named.Address) {
+			return Target{Version: named.Version, Narrow: true}, true
+		}
+	}
+	from := r.From[dir]
+	if entries := from.Find(address); len(entries) > 0 {
+		checksums := slices.DeleteFunc(slices.Clone(entries[0].Hashes), func(hash provider.Hash) bool { return !hash.IsZH() })
+		return Target{Version: entries[0].Version, Narrow: true, From: from.Path, Checksums: checksums}, true
+	}
+	if version := from.VersionOf(address); !version.IsZero() {
+		return Target{Version: version, Narrow: true, From: from.Path}, true
+	}
+	return Target{}, r.Upgrade
+}
+
+// Concerns reports whether a narrow request lets fix write a provider's entry. A lock that is
+// adopted from another needs all of its entries.
+func (g LockGroup) Concerns(address provider.Address) bool {
+	if _, asked := g.Targets[address]; asked {
+		return true
+	}
+	for _, target := range g.Targets {
+		return target.From != "" && !g.Lock.Exists
+	}
+	return false
+}

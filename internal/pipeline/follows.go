@@ -1,0 +1,110 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/options"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// followed reads the locks of the roots that a root among the facts follows, and that are not among them.
+func (v view) followed(ctx context.Context, facts survey.Facts) []survey.LockGroup {
+	if len(v.settings.Follows()) == 0 {
+		return nil
+	}
+	known, wanted := survey.LocksByRoot(facts.Locks, facts.Unaffected), map[string]bool{}
+	for dir := range known {
+		if followed := v.settings.RootPolicy(dir).Follows.Dir; followed != "" && known[followed] == nil {
+			wanted[followed] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	layout, _ := partition(v.everywhere(ctx), func(dir string) bool { return wanted[dir] })
+	return v.reader().Locks(ctx, discover.Layout{Roots: layout.Roots})
+}
+
+// checkFollows holds each follows against the whole repository, so that a slip cannot switch the rule off in silence.
+func (a *Analysis) checkFollows(ctx context.Context) error {
+	v := a.head
+	if len(v.settings.Follows()) == 0 {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	a.facts.Followed = v.followed(ctx, a.facts)
+	follows := map[string]survey.Follows{}
+	for _, root := range v.everywhere(ctx).Roots {
+		follows[root.Path] = v.settings.RootPolicy(root.Path).Follows
+	}
+	checked := survey.LocksByRoot(a.facts.Locks)
+	followers, paired := map[syntax.Pos][]string{}, map[syntax.Pos]bool{}
+	var unpaired, leftOut []string
+	for _, dir := range slices.Sorted(maps.Keys(follows)) {
+		f := follows[dir]
+		if f.Dir == "" {
+			continue
+		}
+		if cycle := cycleFrom(dir, follows); cycle != nil {
+			return usagef("%s: follows forms a cycle: %s; one of these roots must go first", f.Pos, strings.Join(cycle, " follows "))
+		}
+		_, isRoot := follows[f.Dir]
+		_, err := v.snapshot.Lstat(survey.LockPath(f.Dir))
+		isLeftOut := errors.Is(err, repo.ErrOutsideSparse)
+		followers[f.Pos], paired[f.Pos] = append(followers[f.Pos], dir), paired[f.Pos] || isRoot || isLeftOut
+		if checked[dir] != nil && isLeftOut {
+			leftOut = append(leftOut, f.Dir)
+		} else if checked[dir] != nil && !isRoot {
+			unpaired = append(unpaired, dir)
+		}
+	}
+	for _, f := range v.settings.Follows() {
+		switch dirs := followers[f.Pos]; {
+		case len(dirs) == 0:
+			a.Note(fmt.Sprintf("%s: this follows has no effect, since its path block applies to no root", f.Pos))
+		case !paired[f.Pos]:
+			others := slices.DeleteFunc(withParents(maps.Keys(follows)), func(dir string) bool { return dir == f.Dir })
+			return usagef("%s: follows matches nothing: %s would follow %s, which is no root%s", f.Pos, dirs[0], follows[dirs[0]].Dir, options.Suggestion(f.Dir, others))
+		}
+	}
+	if len(unpaired) > 0 {
+		a.Note("these roots follow nothing, since the followed folder has no root at their path: " + safetext.List(unpaired, 10))
+	}
+	if len(leftOut) > 0 {
+		a.markNotChecked("the sparse checkout leaves out the followed roots " + safetext.List(leftOut, 5))
+	}
+	return nil
+}
+
+// cycleFrom returns the roots that lead from start back to it, or nil.
+func cycleFrom(start string, follows map[string]survey.Follows) []string {
+	chain := []string{start}
+	for dir := follows[start].Dir; dir != "" && !slices.Contains(chain[1:], dir); dir = follows[dir].Dir {
+		if chain = append(chain, dir); dir == start {
+			return chain
+		}
+	}
+	return nil
+}
+
+// withParents lists folders and all above them, sorted.
+func withParents(dirs iter.Seq[string]) []string {
+	all := map[string]bool{}
+	for dir := range dirs {
+		for above := range treefs.Upwards(dir) {
+			all[above] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}

@@ -1,0 +1,52 @@
+package pipeline
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/remote/modfetch"
+	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// Why finds the roots that have a provider or module. The name may be spelt as in a source argument. It reads
+// modules, but asks no registry about providers.
+func (s *Session) Why(ctx context.Context, name string) (report.Why, ExitCode, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	a, err := s.read(ctx, Request{Head: s.working})
+	if err != nil {
+		return report.Why{}, Usage, err
+	}
+	asProvider, _ := provider.ParseName(name)
+	asModule := change.ModuleSource(modfetch.Identify(module.RemoteSource{Text: name}, provider.Terraform))
+	known := map[string]bool{}
+	answer := report.Why{Uses: change.UsesOf(a.facts.Locks, func(source change.Source) bool {
+		known[source.Short()] = true
+		return source.HasName(name) || source == asModule || source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
+	})}
+	for _, group := range a.facts.Locks {
+		for _, root := range group.Roots {
+			if !root.Tree.Complete() || !group.Lock.Readable() {
+				answer.Unread = append(answer.Unread, root.Path)
+			}
+		}
+	}
+	slices.Sort(answer.Unread)
+	switch {
+	case context.Cause(ctx) != nil:
+		return answer, Unfinished, nil
+	case len(answer.Uses) > 0:
+		return answer, Pass, nil
+	}
+	name = safetext.Code(name)
+	subject := "no root"
+	if len(answer.Unread) > 0 {
+		subject = "not every root could be read, and nothing that was read"
+	}
+	return answer, Usage, usagef("%s has %s%s", subject, name, nearestName(name, slices.Sorted(maps.Keys(known))))
+}

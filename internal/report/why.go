@@ -1,0 +1,97 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/module"
+)
+
+// Why tells which roots have a dependency, and why.
+type Why struct {
+	Uses []change.Use
+	// Unread are the roots that were not read completely, and may have more.
+	Unread []string
+}
+
+// WhyText writes a block for each root, and a count of the roots at each version.
+func WhyText(w io.Writer, answer Why, style Style) error {
+	out := bufio.NewWriter(w)
+	roots := map[string]int{}
+	for _, use := range answer.Uses {
+		version := cmp.Or(use.Version, map[change.Kind]string{change.ProviderKind: "no locked version", change.ModuleKind: "no ref"}[use.Source.Kind])
+		roots[version]++
+		fmt.Fprintf(out, "%s has %s at %s\n", style.paint(bold, use.Root), safetext.Inert(use.Source.Short()), safetext.Inert(version))
+		for _, demand := range use.Demands {
+			fmt.Fprintf(out, "    %s\n", safetext.Inert(demandLine(use.Source.Kind, demand)))
+		}
+		if len(use.Demands) == 0 {
+			fmt.Fprintln(out, "    it is locked, but nothing that was read needs it")
+		}
+		fmt.Fprintln(out)
+	}
+	if len(answer.Unread) > 0 {
+		fmt.Fprintln(out, style.paint(yellow, "incomplete:"), safetext.Inert("these roots were not read completely, and `lock-guard check` says why: "+safetext.List(answer.Unread, rootsNamed)))
+	}
+	counts := each(slices.SortedFunc(maps.Keys(roots), change.CompareVersions), func(version string) string {
+		return english.Plural(roots[version], "root", "") + " at " + version
+	})
+	fmt.Fprintln(out, safetext.Inert(cmp.Or(strings.Join(counts, ", "), "No root"))+".")
+	return out.Flush()
+}
+
+func demandLine(kind change.Kind, demand change.Demand) string {
+	line := fmt.Sprintf("%s: asks for %q", demand.Pos, demand.Constraint)
+	switch {
+	case demand.Constraint != "":
+	case kind == change.ModuleKind:
+		line = demand.Pos.String() + ": calls it"
+	default:
+		line = demand.Pos.String() + ": takes any version"
+	}
+	if demand.Remote != "" {
+		line += " in " + demand.Remote
+	}
+	if len(demand.Chain) > 0 {
+		line += ", through " + rules.Chain(demand.Chain)
+	}
+	return line
+}
+
+// WhyJSON is WhyText for programs.
+func WhyJSON(w io.Writer, answer Why) error {
+	type jsonDemand struct {
+		Constraint string   `json:"constraint"`
+		File       string   `json:"file"`
+		Line       int      `json:"line"`
+		Remote     string   `json:"remote"`
+		Chain      []string `json:"chain"`
+	}
+	type jsonUse struct {
+		Root        string       `json:"root"`
+		Kind        change.Kind  `json:"kind"`
+		Address     string       `json:"address"`
+		Version     string       `json:"version"`
+		Constraints []jsonDemand `json:"constraints"`
+	}
+	uses := each(answer.Uses, func(use change.Use) jsonUse {
+		return jsonUse{use.Root, use.Source.Kind, use.Source.String(), use.Version, each(use.Demands, func(d change.Demand) jsonDemand {
+			return jsonDemand{d.Constraint, d.Pos.File, d.Pos.Line, d.Remote, each(d.Chain, func(call module.Call) string { return "module." + call.Name })}
+		})}
+	})
+	return writeJSON(w, struct {
+		Schema int       `json:"schema"`
+		Uses   []jsonUse `json:"uses"`
+		Unread []string  `json:"unread"`
+	}{jsonSchema, uses, append([]string{}, answer.Unread...)})
+}
