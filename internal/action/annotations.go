@@ -50,9 +50,9 @@ func annotationsOf(r report.Report) []runner.Annotation {
 		}
 	}
 	var missed []runner.Annotation
-	for _, h := range r.Held {
-		if !h.Asked.IsZero() {
-			lines := append([]string{report.HeldMessage(h)}, report.Explanation(rules.Finding{Roots: h.Roots})...)
+	for _, h := range r.HeldCauses() {
+		if h.Fails {
+			lines := append([]string{h.Message}, report.Explanation(rules.Finding{Roots: h.Roots})...)
 			missed = append(missed, runner.Annotation{Level: runner.Error, Title: "lock-guard: held back", File: h.Pos.File, Line: h.Pos.Line, Lines: lines})
 		}
 	}

@@ -236,9 +236,12 @@ func TestADeletedEntryComesBackAtTheBasesVersion(t *testing.T) {
 	w := fleet(t, map[string]string{"a": "~> 2.4", "b": "~> 2.4"})
 	w.StartBranch("topic")
 	w.Remove("a/" + lock)
-	w.Write(files{"b/main.tf": root("acme/widget", "~> 2.5", "acme/gadget", "~> 1.0"), "b/" + lock: locked()})
-	contains(t, w.Run("fix", "--since", "main").Stdout, "acme/widget 2.4.0: locked, as at the base")
+	w.Write(files{"b/main.tf": root("acme/widget", ">= 2.5", "acme/gadget", "~> 1.0"), "b/" + lock: locked()})
+	contains(t, w.Run("fix", "--since", "main").Stdout, "acme/widget 2.4.0: locked, as at the base", "this crosses a major version, and select is newest")
 	versions(w, "a", "1.0.0 2.4.0")
+	versions(w, "b", "1.0.0 3.0.0")
+	w.Remove("b/" + lock)
+	w.Run("fix", "--since", "main", "--select", "nearest")
 	versions(w, "b", "1.0.0 2.9.0")
 }
 
@@ -253,10 +256,14 @@ func TestUnreadRootsAreListedUntilTheyAreAssumedComplete(t *testing.T) {
 		t.Errorf("the remedy is wrong:\n%s", output)
 	}
 
+	w.Write(files{"opaque/main.tf": root() + far, "opaque/" + lock: w.Read("a/" + lock)})
+	w.JSON("fix", "--upgrade-provider", "acme/widget@2.4.0", "opaque").HeldBack()
+	w.JSON("fix", "--upgrade-provider", "acme/widget@2.9.0", "opaque").HeldBack("opaque at 2.4.0 opaque/main.tf:8" + why)
+
 	w.Write(files{".lock-guard.hcl": "path \"new\" {\n  assume-complete = true\n}\n"})
 	w.JSON("fix", "--upgrade").Changed("new/" + lock).IsComplete(false)
 	w.Write(files{"a/main.tf": root("acme/widget", "~> 2.4")})
-	w.JSON("fix", "--upgrade", "--prune", "--assume-complete").Changed("a/" + lock)
+	w.JSON("fix", "--upgrade", "--prune", "--assume-complete").Changed("a/" + lock).Says("nothing else needs the provider")
 	versions(w, "a", "1.0.0 2.9.0")
 }
 

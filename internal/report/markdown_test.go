@@ -222,3 +222,16 @@ func FuzzMarkdownProse(f *testing.F) {
 		}
 	})
 }
+
+func TestAProposalLosesItsNoticesBeforeAnyChange(t *testing.T) {
+	var r Report
+	for i := range 300 {
+		name := fmt.Sprintf("envs/root-%03d", i)
+		r.Changes = append(r.Changes, plan.Change{Path: name + "/lock", Steps: []string{"hashicorp/aws 5.42.0: added linux_amd64"}})
+		r.Findings = append(r.Findings, rules.Finding{Rule: rules.WritableInit.ID, Severity: rules.Notice, Message: name + strings.Repeat(" is noticed", 20)})
+	}
+	page := Page{Proposal: true, Limit: 30_000}.Render(r)
+	if strings.Count(page, "added linux") != 300 || strings.Contains(page, "is noticed") || !strings.Contains(page, "300 findings below warning not shown") {
+		t.Errorf("the page is:\n%s", page)
+	}
+}

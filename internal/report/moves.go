@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // MoveLines words each row of the table of dependencies as one plain line.
@@ -61,16 +63,32 @@ func MovesTitle(moves change.Summary) string {
 	return title
 }
 
-// HeldMessage says in one line what stays where, and why.
-func HeldMessage(h plan.Held) string {
-	stays := "stays at " + h.Version.String()
-	if h.Version.IsZero() {
-		stays = "stays unlocked"
+// HeldCause is one line that holds a provider back, whatever versions its roots are at.
+type HeldCause struct {
+	Pos     syntax.Pos
+	Message string
+	Roots   []string
+	// Fails says that the roots did not reach a version which the user named.
+	Fails bool
+}
+
+// HeldCauses joins what is held back for one cause.
+func (r Report) HeldCauses() (causes []HeldCause) {
+	var versions, roots []string
+	for i, h := range r.Held {
+		versions, roots = append(versions, cmp.Or(h.Version.String(), "no version")), append(roots, h.Roots...)
+		if next := r.Held[min(i+1, len(r.Held)-1)]; i+1 < len(r.Held) && next.Provider == h.Provider && next.Hold == h.Hold && next.Asked == h.Asked {
+			continue
+		}
+		stays := safetext.List(versions, 3)
+		if !h.Asked.IsZero() {
+			stays += ", not " + h.Asked.String()
+		}
+		slices.Sort(roots)
+		causes = append(causes, HeldCause{h.Pos, fmt.Sprintf("%s stays at %s: %s", h.Provider.Short(), stays, h.Reason), roots, !h.Asked.IsZero()})
+		versions, roots = nil, nil
 	}
-	if !h.Asked.IsZero() {
-		stays += ", not " + h.Asked.String()
-	}
-	return fmt.Sprintf("%s %s: %s", h.Provider.Short(), stays, h.Reason)
+	return causes
 }
 
 // missed counts the roots that did not reach a version which the user named.
@@ -112,12 +130,12 @@ func (s Style) writeMoves(out io.Writer, r Report) {
 		return
 	}
 	fmt.Fprintln(out, s.paint(bold, "Held back:"))
-	for _, h := range r.Held {
+	for _, h := range r.HeldCauses() {
 		place := ""
 		if !h.Pos.IsZero() {
 			place = s.paint(bold, h.Pos.String()+":") + " "
 		}
-		fmt.Fprintf(out, "  %s%s\n    in %s\n", place, safetext.Inert(HeldMessage(h)), safetext.Inert(strings.Join(h.Roots, ", ")))
+		fmt.Fprintf(out, "  %s%s\n    in %s\n", place, safetext.Inert(h.Message), safetext.Inert(strings.Join(h.Roots, ", ")))
 	}
 	fmt.Fprintln(out)
 }
@@ -132,8 +150,9 @@ func (p Page) moveSections(r Report) (sections []mdSection) {
 		return sections
 	}
 	section := mdSection{heading: "Held back", head: mdRow("Cause", "Roots") + "|:-|:-|\n"}
-	for _, h := range r.Held {
-		cause := mdProse(HeldMessage(h))
+	causes := r.HeldCauses()
+	for _, h := range causes {
+		cause := mdProse(h.Message)
 		if h.Pos.File != "" {
 			cause = p.place(h.Pos) + "<br>" + cause
 		}
@@ -142,7 +161,7 @@ func (p Page) moveSections(r Report) (sections []mdSection) {
 			cause = ""
 		}
 	}
-	return append(sections, section.foldIfLong(english.Plural(len(r.Held), "cause", "")))
+	return append(sections, section.foldIfLong(english.Plural(len(causes), "cause", "")))
 }
 
 type jsonHeld struct {

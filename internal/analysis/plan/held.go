@@ -31,11 +31,11 @@ func (p Planner) held(before, after []survey.LockGroup) (held []Held) {
 		if group.Untouched || p.HashesOnly {
 			continue
 		}
-		holds := holdsOf(group)
-		for address, hold := range holds {
+		for address, hold := range holdsOf(group) {
 			was, is := group.LockInEffect().VersionOf(address), after[i].LockInEffect().VersionOf(address)
-			if _, asked := group.Targets[address]; was == is && (asked || !p.Narrow) {
-				stay := Stay{address, was, group.Targets[address].Version, hold}
+			target, asked := group.Targets[address]
+			if reached := !is.IsZero() && is == target.Version; was == is && !reached && (asked || !p.Narrow) {
+				stay := Stay{address, was, target.Version, hold}
 				for _, root := range group.Roots {
 					roots[stay] = append(roots[stay], root.Path)
 				}
@@ -50,7 +50,7 @@ func (p Planner) held(before, after []survey.LockGroup) (held []Held) {
 
 func (s Stay) compare(other Stay) int {
 	return cmp.Or(s.Provider.Compare(other.Provider), s.Pos.Compare(other.Pos), cmp.Compare(s.Reason, other.Reason),
-		s.Version.Compare(other.Version), s.Asked.Compare(other.Asked))
+		s.Asked.Compare(other.Asked), s.Version.Compare(other.Version))
 }
 
 // holdsOf gives a hold for each provider that has a reason to change. It counts only if the plan does not change it.
@@ -72,13 +72,8 @@ func holdsOf(group survey.LockGroup) map[provider.Address]survey.Hold {
 			holds[sel.Address] = survey.Hold{Pos: need.Requirements[0].Pos, Reason: "no published version fits its constraints"}
 		case sel.Forbidden && target.Narrow:
 			holds[sel.Address] = survey.Hold{Reason: "the policy forbids it"}
-		case sel.Origin == survey.Locked && (target.Version.IsZero() || target.Version == sel.Version):
+		case sel.Origin == survey.Locked && target.Version.IsZero():
 			delete(holds, sel.Address)
-		}
-	}
-	for address, target := range group.Targets {
-		if lock := group.LockInEffect(); lock.Path != group.Lock.Path && lock.VersionOf(address) == target.Version {
-			delete(holds, address)
 		}
 	}
 	return holds

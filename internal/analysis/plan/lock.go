@@ -131,16 +131,18 @@ func (e *lockEdit) replace(sel survey.Selection) {
 		e.note("%s: locked, as in %s", sel.Release(), sel.EntryFile)
 	case sel.Origin == survey.OtherRegistry:
 		e.note("%s: moved to %s", sel.Release(), sel.Address.Host)
+	case from.IsZero() && len(sel.Previous()) > 0:
+		e.note("%s: locked, %s%s", sel.Release(), sel.Reason, e.cautions(sel, sel.Previous()[0].Version))
 	case from.IsZero():
 		e.note("%s: locked, %s", sel.Release(), sel.Reason)
 	default:
-		e.note("%s: moved from %s to %s, %s%s", sel.Address.Short(), from, sel.Version, sel.Reason, e.cautions(sel))
+		e.note("%s: moved from %s to %s, %s%s", sel.Address.Short(), from, sel.Version, sel.Reason, e.cautions(sel, from))
 	}
 }
 
 // cautions says what the reviewer of a move must not miss.
-func (e *lockEdit) cautions(sel survey.Selection) (text string) {
-	if sel.Replaces.Version.StepTo(sel.Version) == provider.MajorStep {
+func (e *lockEdit) cautions(sel survey.Selection, from provider.Version) (text string) {
+	if from.StepTo(sel.Version) == provider.MajorStep {
 		text = "; this crosses a major version"
 		if e.group.Targets[sel.Address].Version.IsZero() {
 			text += ", and select is " + string(cmp.Or(e.registry.Select, survey.SelectNewest))

@@ -118,6 +118,9 @@ func (q question) choose(upgrading bool, newest provider.Version) choice {
 		return choice{version: v, reason: "as at the base"}
 	}
 	if q.Select == SelectNearest {
+		if q.Base != nil {
+			anchor = cmp.Or(anchor, q.Base(q.group.Dirs[0], q.need.Address).Version)
+		}
 		for _, near := range q.nearVersions() {
 			if !upgrading && q.isListed(near.version) && q.obstacle(near.version, allLimits...) == nil {
 				return near

@@ -3,7 +3,6 @@ package survey
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -112,17 +111,20 @@ func (q question) isListed(v provider.Version) bool {
 	return listed
 }
 
-// UnreadHold says why no version is chosen for a group that is not CanChoose.
+// UnreadHold says why a provider does not move in a group that is not Complete.
 func (g LockGroup) UnreadHold() *Hold {
+	hold := &Hold{Reason: "a module is forbidden, so its constraints were not read"}
 	for _, root := range g.Roots {
 		switch tree := root.Tree; {
 		case len(tree.Problems) > 0:
 			return &Hold{Pos: tree.Problems[0].Pos, Reason: "the configuration is invalid here"}
 		case len(tree.Unread) > 0 && !root.AssumedComplete:
 			return &Hold{Pos: tree.Unread[0].Pos, Reason: "this was not read, and may hold a constraint; " + AssumeCompleteHint}
+		case len(tree.Unread) > 0:
+			hold = &Hold{Pos: tree.Unread[0].Pos, Reason: "this was not read, and nothing else needs the provider, so its constraints are unknown"}
 		}
 	}
-	return &Hold{Reason: "a module of " + strings.Join(g.Dirs, " or ") + " was not read, and may constrain it"}
+	return hold
 }
 
 // AssumeCompleteHint is the remedy for a root whose unread parts keep fix from choosing a version.

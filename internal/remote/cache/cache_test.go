@@ -100,3 +100,17 @@ func TestAnUnusableCacheFailsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnOnlyHoldsJustWhatThisRunPut(t *testing.T) {
+	dir := t.TempDir()
+	store, other := Open(dir), Open(dir)
+	Put(other, "kind-1", "planted", "theirs")
+	Put(store, "kind-1", "own", "ours")
+	Put(store, "kind-1", "swapped", "ours")
+	Put(other, "kind-1", "swapped", "theirs")
+	for key, want := range map[string]string{"planted": "", "own": "ours", "swapped": ""} {
+		if got, _ := Get[string](store.OwnOnly(), "kind-1", key); got != want {
+			t.Errorf("%s is %q, want %q", key, got, want)
+		}
+	}
+}
