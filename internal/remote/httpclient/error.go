@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,11 +100,25 @@ func requestError(ctx context.Context, u *url.URL, err error) error {
 	return failure
 }
 
+// The hints for an outage. No other failure may have one of them, since IsOutage goes by them.
+const (
+	checkNetwork  = "check the network and HTTPS_PROXY"
+	checkProxy    = "check HTTPS_PROXY"
+	tryLater      = "try again later"
+	retriedInVain = "retrying did not help; " + tryLater
+)
+
+// IsOutage reports whether a request failed because its host could not be reached, stalled, or answered
+// with a server error or a rate limit. It also holds for a copy of the error with another host or cause.
+func IsOutage(err error) bool {
+	failure, ok := errors.AsType[*provider.Error](err)
+	return ok && failure.Kind == provider.Unreachable && slices.Contains([]string{checkNetwork, checkProxy, tryLater, retriedInVain}, failure.Hint)
+}
+
 // quotedOrURL matches where the errors of net/http repeat URLs and headers.
 var quotedOrURL = regexp.MustCompile(`\s*("(\\.|[^"\\])*"|\S+://\S*)`)
 
 func explain(err error) (cause, hint string) {
-	const checkNetwork, tryLater = "check the network and HTTPS_PROXY", "try again later"
 	if wrapper := (*url.Error)(nil); errors.As(err, &wrapper) {
 		err = wrapper.Err
 	}
@@ -119,14 +134,14 @@ func explain(err error) (cause, hint string) {
 	case errors.As(err, new(statusError)) && !isTransient(err):
 		return err.Error(), ""
 	case errors.As(err, new(statusError)):
-		return err.Error(), "retrying did not help; " + tryLater
+		return err.Error(), retriedInVain
 	case errors.As(err, new(stallError)):
 		return err.Error(), tryLater
 	case errors.As(err, &certificate):
 		return "its certificate is not trusted (" + strings.TrimPrefix(certificate.Err.Error(), "x509: ") + ")",
 			"set SSL_CERT_FILE to a readable PEM file that holds its authority's certificate"
 	case errors.As(err, &operation) && operation.Op == "proxyconnect":
-		return "the proxy could not be reached", "check HTTPS_PROXY"
+		return "the proxy could not be reached", checkProxy
 	case errors.As(err, &dns):
 		return "its name could not be resolved", checkNetwork
 	case errors.As(err, &timeout) && timeout.Timeout():

@@ -48,6 +48,13 @@ func (e *Error) Inaccessible() bool {
 	return e.Unreachable() || e.Refused() || e.Redirected() || e.LacksSSH() || e.mentions("certificate", "' not allowed")
 }
 
+// Outage reports that the host, or the way to it, failed. That is assumed of every message
+// that does not blame the request, so that new wording cannot make an outage look harmless.
+func (e *Error) Outage() bool {
+	return e.Unreachable() || e.mentions("returned error: 408", "returned error: 429") ||
+		!e.permanent() && !e.mentions("returned error: 4", "a git repository")
+}
+
 // permanent reports that the same request would fail again.
 func (e *Error) permanent() bool {
 	return e.Inaccessible() || e.mentions("not our ref", "unadvertised object")

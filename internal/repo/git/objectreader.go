@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,45 +39,102 @@ func (s *Store) Objects(ctx context.Context) *Objects {
 
 // Read returns an object's content. The caller has checked its size.
 func (o *Objects) Read(id ObjectID) ([]byte, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.failed != nil {
-		return nil, o.failed
+	stream, err := o.open(id)
+	if err != nil {
+		return nil, err
 	}
-	content, err := o.read(id)
-	if err != nil && !errors.Is(err, ErrMissingObject) {
-		o.failed = fmt.Errorf("git cat-file: %w", err)
-		return nil, o.failed
+	content := make([]byte, stream.rest.N)
+	_, err = io.ReadFull(stream, content)
+	if err = cmp.Or(stream.Close(), err); err != nil {
+		return nil, err
 	}
-	return content, err
+	return content, nil
 }
 
-func (o *Objects) read(id ObjectID) ([]byte, error) {
+// Open returns an object's content as a stream. Every other read waits until it is closed.
+func (o *Objects) Open(id ObjectID) (io.ReadCloser, error) {
+	stream, err := o.open(id)
+	if err != nil {
+		return nil, err
+	}
+	return stream, nil
+}
+
+func (o *Objects) open(id ObjectID) (*objectStream, error) {
+	o.mu.Lock()
+	err := o.failed
+	if err == nil {
+		var size int64
+		if size, err = o.request(id); err == nil {
+			return &objectStream{objects: o, rest: io.LimitedReader{R: o.output, N: size}}, nil
+		}
+		if !errors.Is(err, ErrMissingObject) {
+			err = o.fail(err)
+		}
+	}
+	o.mu.Unlock()
+	return nil, err
+}
+
+func (o *Objects) fail(cause error) error {
+	o.failed = fmt.Errorf("git cat-file: %w", cause)
+	return o.failed
+}
+
+// request asks git for an object, and returns the size of the content that follows.
+func (o *Objects) request(id ObjectID) (int64, error) {
 	if o.cmd.Process == nil {
 		if err := o.start(); err != nil {
-			return nil, err
+			return 0, err
 		}
 	}
 	if _, err := io.WriteString(o.input, string(id)+"\n"); err != nil {
-		return nil, err
+		return 0, err
 	}
 	header, err := o.output.ReadString('\n')
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	fields := strings.Fields(header)
 	if len(fields) != 3 {
-		return nil, ErrMissingObject
+		return 0, ErrMissingObject
 	}
 	size, err := strconv.ParseUint(fields[2], 10, 30)
-	if err != nil {
-		return nil, err
+	if errors.Is(err, strconv.ErrRange) {
+		err = errors.New("a file is over the limit of 1024 MiB")
 	}
-	content := make([]byte, size+1) // A newline follows.
-	if _, err := io.ReadFull(o.output, content); err != nil {
-		return nil, err
+	return int64(size), err
+}
+
+// objectStream is one object in git's output. It holds the lock of its Objects until it is closed.
+type objectStream struct {
+	objects *Objects
+	rest    io.LimitedReader
+	closed  bool
+}
+
+func (s *objectStream) Read(p []byte) (int, error) {
+	if s.closed {
+		return 0, fs.ErrClosed
 	}
-	return content[:size], nil
+	count, err := s.rest.Read(p)
+	if errors.Is(err, io.EOF) && s.rest.N > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return count, err
+}
+
+// Close skips what was not read, and the newline that follows the object.
+func (s *objectStream) Close() error {
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	defer s.objects.mu.Unlock()
+	if _, err := s.objects.output.Discard(int(s.rest.N) + 1); err != nil {
+		return s.objects.fail(err)
+	}
+	return nil
 }
 
 func (o *Objects) start() error {

@@ -103,6 +103,7 @@ func parseTree(out string) ([]TreeEntry, error) {
 }
 
 // SubmoduleURLs reads a commit's .gitmodules and returns each submodule's URL by its path.
+// The URL is empty for one with "update = none", which a recursive clone leaves out.
 func (s *Store) SubmoduleURLs(ctx context.Context, id ObjectID) (map[string]string, error) {
 	out, err := s.program.run(ctx, s.command("config", "-z", "--no-includes", "--blob", string(id)+":.gitmodules", "--list"))
 	if err != nil {
@@ -116,7 +117,11 @@ func (s *Store) SubmoduleURLs(ctx context.Context, id ObjectID) (map[string]stri
 	urls := map[string]string{}
 	for key, path := range values {
 		if section, ok := strings.CutSuffix(key, ".path"); ok && strings.HasPrefix(key, "submodule.") {
-			urls[path] = values[section+".url"]
+			if values[section+".update"] == "none" {
+				urls[path] = ""
+			} else if url := values[section+".url"]; url != "" {
+				urls[path] = url
+			}
 		}
 	}
 	return urls, nil
