@@ -74,6 +74,7 @@ func (w *walk) assemble(ctx context.Context) assembly {
 		built.module = merge(files, root.Engine, len(built.problems)+len(root.Unread)+len(root.Problems) > 0)
 	}
 	built.tests = slices.Concat(selectFiles(files, testFile, root.Engine), selectFiles(sortedFiles(stack.tests), testFile, root.Engine))
+	w.tests = built.tests
 	built.anchor = anchor(built.module.files, own.path, root)
 	w.workDir, w.valueFiles = built.bases[0], selectFiles(files, valuesFile, root.Engine)
 	return built
@@ -85,7 +86,7 @@ func (r Root) isPlain() bool {
 
 func (w *walk) locateSource(ctx context.Context) (location, *moduleProblem) {
 	source := w.root.Source
-	request := pendingCall{what: "the source", position: position{pos: source.Pos}, source: source.Remote, shown: shownSource(source.Remote.Text)}
+	request := pendingCall{what: "the source", position: position{pos: source.Pos}, source: source.Remote, shown: shownSource(source.Remote.Text), comment: source.Comment}
 	if source.Dir != "" {
 		request.source.Text, request.shown = source.Dir, source.Dir
 		return w.locateLocal([]location{{w.loader.repository, "."}}, request)
@@ -94,7 +95,7 @@ func (w *walk) locateSource(ctx context.Context) (location, *moduleProblem) {
 		return location{}, new(unknownUntilRun(request.position, request.what))
 	}
 	found := w.fetch(ctx, source.Remote)
-	w.source = []Remote{request.remote(found)}
+	w.source = []Remote{request.remote(found, w.root.Engine)}
 	if found.err != nil {
 		return location{}, new(request.fetchProblem(found.err))
 	}

@@ -13,9 +13,11 @@ type pendingCall struct {
 	test   bool
 	// what names the call in messages, and shown is its source there.
 	what, shown string
-	// position is the line of the source.
-	position position
-	source   RemoteSource
+	// position is the line of the source, and versionPosition that of the version if there is one.
+	position, versionPosition position
+	source                    RemoteSource
+	// comment follows the source on its line.
+	comment string
 	// bases are the folders from which a local source is tried.
 	bases []location
 }
@@ -25,6 +27,7 @@ func (in *instance) prepare(calls []call, bases []location, test bool) []pending
 	var prepared []pendingCall
 	for _, c := range calls {
 		next := pendingCall{caller: in, name: c.name, test: test, what: "module " + strconv.Quote(c.name), position: c.source.position, bases: bases}
+		next.versionPosition, next.comment = c.version.position, c.sourceComment
 		if test {
 			next.what = "the module of run " + strconv.Quote(c.name)
 		}
@@ -78,7 +81,7 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 		}
 	} else {
 		found := w.fetch(ctx, p.source)
-		w.remotes = append(w.remotes, p.remote(found))
+		w.remotes = append(w.remotes, p.remote(found, w.root.Engine))
 		if found.err != nil {
 			return nil, new(p.fetchProblem(found.err))
 		}

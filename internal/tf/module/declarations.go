@@ -40,6 +40,8 @@ type call struct {
 	name            string
 	position        position
 	source, version setting
+	// sourceComment follows the source on its line.
+	sourceComment string
 }
 
 func (d *document) declarations() *declarations {
@@ -48,7 +50,7 @@ func (d *document) declarations() *declarations {
 		if problem != nil {
 			return &declarations{problems: []moduleProblem{*problem}, broken: true}
 		}
-		r := reader{declarations: &declarations{hasPlaceholders: body.hasPlaceholders}, doc: d, packedResources: new(bytes.Buffer), packedNames: new(bytes.Buffer)}
+		r := reader{declarations: &declarations{hasPlaceholders: body.hasPlaceholders}, doc: d, src: body.src, packedResources: new(bytes.Buffer), packedNames: new(bytes.Buffer)}
 		if d.kind == testFile {
 			r.readTest(body.Body)
 		} else {
@@ -64,6 +66,7 @@ func (d *document) declarations() *declarations {
 type reader struct {
 	*declarations
 	doc *document
+	src []byte
 
 	packedResources, packedNames *bytes.Buffer
 }
@@ -198,8 +201,12 @@ func (r reader) readProvider(block syntax.Block) {
 }
 
 func (r reader) readCall(name string, block syntax.Block) {
-	r.calls = append(r.calls, call{
+	c := call{
 		name: strings.Clone(name), position: r.doc.at(block.Line),
 		source: r.setting(block, "source"), version: r.setting(block, "version"),
-	})
+	}
+	if source, ok := block.Attribute("source"); ok && !r.doc.json {
+		c.sourceComment = syntax.CommentAfter(r.src, source.Value.End())
+	}
+	r.calls = append(r.calls, c)
 }

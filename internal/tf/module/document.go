@@ -27,6 +27,8 @@ type document struct {
 // outline is a document's structure.
 type outline struct {
 	syntax.Body
+	// src is the text to which the offsets refer.
+	src []byte
 	// hasPlaceholders says that the text is a template that was not run: parts are missing, and all its branches appear.
 	hasPlaceholders bool
 }
@@ -77,7 +79,7 @@ func (d *document) outline() (outline, *moduleProblem) {
 	}
 	switch {
 	case problem == nil:
-		return outline{Body: body, hasPlaceholders: placeholder != ""}, nil
+		return outline{Body: body, src: src, hasPlaceholders: placeholder != ""}, nil
 	case placeholder != "":
 		return outline{}, new(unread(d.at(problem.Pos.Line), "the template does not parse until the wrapper has run").
 			withHint("keep what the wrapper fills in within strings and values"))

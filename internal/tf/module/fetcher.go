@@ -20,6 +20,8 @@ type FetchRequest struct {
 	Engine provider.Engine
 	// RootDir is the calling root, in which an earlier init may have installed the module.
 	RootDir string
+	// Sums asks for the sum of the package as its host serves it now.
+	Sums bool
 }
 
 // Package is a remote package of modules.
@@ -31,7 +33,8 @@ type Package struct {
 	Version string
 	Files   fs.FS
 	// Dir is the called module's folder in Files; "." for the top.
-	Dir string
+	Dir  string
+	Lock Lock
 }
 
 // Fetcher gets remote modules. It is called concurrently.
@@ -48,6 +51,8 @@ type FetchError struct {
 	Blocked bool
 	Cause   string
 	Hint    string
+	// Lock is what is known of the package all the same.
+	Lock Lock
 }
 
 func (e *FetchError) Error() string { return e.Cause }

@@ -20,6 +20,8 @@ type Config struct {
 	Files fs.FS
 	// Fetcher may be nil; remote modules are then unread.
 	Fetcher Fetcher
+	// Sums asks the Fetcher for the sum of each package that can be locked.
+	Sums bool
 	// Identify parses a remote source. If it is nil, trees list no Remotes.
 	Identify func(RemoteSource, provider.Engine) Origin
 	// Forbids reports whether a root may not use a package, which is then not fetched. It may be nil.
@@ -37,6 +39,7 @@ type Loader struct {
 	config     Config
 	repository *sourceTree
 	packages   memo.Map[string, *sourceTree]
+	origins    memo.Map[originKey, Origin]
 	library    memo.Lazy[map[string]function.Function]
 }
 

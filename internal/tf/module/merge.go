@@ -180,7 +180,7 @@ func (m *merger) addCalls(doc *document, override bool) {
 			m.nothingToOverride(c.position, "module "+strconv.Quote(c.name))
 		case override:
 			if c.source.set {
-				m.calls[i].source = c.source
+				m.calls[i].source, m.calls[i].sourceComment = c.source, c.sourceComment
 			}
 			if c.version.set {
 				m.calls[i].version = c.version

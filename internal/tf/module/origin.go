@@ -1,7 +1,9 @@
 package module
 
 import (
+	"cmp"
 	"errors"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,17 +37,79 @@ type Remote struct {
 	Pos syntax.Pos
 	// Unread says that the package could not be read, and Forbidden that Config.Forbids refused it.
 	Unread, Forbidden bool
+	Lock
+
+	// InRepository says that the call is written in the repository, and not inside a remote package.
+	InRepository bool
+	// CallPos is the line of the call's own version, or else of its source. Unless
+	// InRepository, its file is one of the calling package.
+	CallPos syntax.Pos
+	// CallDir is the folder that lists the call's file, or a link to it. It is set
+	// only for a module block in the repository that no wrapper generates.
+	CallDir string
+	// Claim is the version that a comment gives for a commit, as in ?ref=COMMIT" # v1.2.3. It is set only if InRepository.
+	Claim string
+	// Engine is that of the calling root.
+	Engine provider.Engine
+
+	// source may hold credentials. As a pointer, it stays out of anything that prints a Remote.
+	source *RemoteSource
 }
 
-func (p pendingCall) remote(found fetched) Remote {
-	remote := Remote{Origin: found.origin, Constraint: p.source.Version, Pos: p.position.pos, Unread: found.err != nil, Forbidden: errors.Is(found.err, errForbidden)}
+// Source returns the call's source for a Fetcher. It may hold credentials: never show it.
+func (r Remote) Source() RemoteSource {
+	if r.source == nil {
+		return RemoteSource{}
+	}
+	return *r.source
+}
+
+type originKey struct {
+	source RemoteSource
+	engine provider.Engine
+}
+
+// identify parses each source once, so that the roots that call it share the result's memory.
+func (l *Loader) identify(source RemoteSource, engine provider.Engine) Origin {
+	if l.config.Identify == nil {
+		return Origin{}
+	}
+	return l.origins.Get(originKey{source, engine}, func() Origin { return l.config.Identify(source, engine) })
+}
+
+func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
+	own := cmp.Or(p.versionPosition, p.position)
+	remote := Remote{
+		Origin: found.origin, Constraint: p.source.Version, Pos: p.position.pos, Unread: found.err != nil, Forbidden: errors.Is(found.err, errForbidden),
+		Lock: found.lock, InRepository: own.pkg == "", CallPos: own.pos, Engine: engine, source: new(p.source),
+	}
+	if remote.InRepository && remote.Ref == RefCommit {
+		remote.Claim = claimedVersion(p.comment)
+	}
 	if p.caller != nil {
 		for _, call := range p.caller.chain() {
 			remote.Names = append(remote.Names, call.Name)
 		}
 		remote.Names, remote.Pos = append(remote.Names, p.name), p.caller.pos(p.position)
+		remote.CallDir = p.caller.folderListing(own)
 	}
 	return remote
+}
+
+// folderListing returns the repository's folder from which the module takes the file of a position, if there is one.
+func (in *instance) folderListing(at position) string {
+	for _, files := range [][]file{in.module.files, in.walk.tests} {
+		for _, f := range files {
+			switch {
+			case at.pkg != "" || f.doc.sourceTree.id != "" || f.doc.generated != nil || f.doc.path != at.pos.File:
+			case len(f.links) > 0:
+				return path.Dir(f.links[0])
+			default:
+				return path.Dir(f.doc.path)
+			}
+		}
+	}
+	return ""
 }
 
 // UnreadAt returns the remote packages that come in through a line and could not be read.

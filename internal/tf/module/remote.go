@@ -17,6 +17,7 @@ type fetched struct {
 	location
 	origin  Origin
 	version string
+	lock    Lock
 	err     error
 }
 
@@ -43,10 +44,7 @@ var errForbidden = errors.New("its source is forbidden")
 func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
 	return w.fetched.Get(source, func() (found fetched) {
 		config := w.loader.config
-		var origin Origin
-		if config.Identify != nil {
-			origin = config.Identify(source, w.root.Engine)
-		}
+		origin := w.loader.identify(source, w.root.Engine)
 		forbidden := func() bool { return origin.Host != "" && config.Forbids != nil && config.Forbids(w.root.Dir, origin) }
 		if !forbidden() {
 			found = w.download(ctx, source)
@@ -66,17 +64,19 @@ func (w *walk) download(ctx context.Context, source RemoteSource) fetched {
 	if fetcher == nil {
 		return fetched{err: &FetchError{Cause: "it is remote, and remote modules are not being fetched"}}
 	}
-	pkg, err := fetcher.Fetch(ctx, FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir})
-	if err != nil {
+	pkg, err := fetcher.Fetch(ctx, FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir, Sums: w.loader.config.Sums})
+	if failure, ok := errors.AsType[*FetchError](err); ok {
+		return fetched{lock: failure.Lock, err: err}
+	} else if err != nil {
 		return fetched{err: err}
 	}
 	id := cmp.Or(pkg.ID, shownSource(source.Text))
 	in := w.loader.packages.Get(id, func() *sourceTree { return &sourceTree{id: id, files: pkg.Files} })
 	found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
 	if found.err != nil {
-		return fetched{err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "fix what follows // in the source"}}
+		return fetched{lock: pkg.Lock, err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "fix what follows // in the source"}}
 	}
-	return fetched{location: location{in, found.path}, version: pkg.Version}
+	return fetched{location: location{in, found.path}, version: pkg.Version, lock: pkg.Lock}
 }
 
 func (p pendingCall) fetchProblem(err error) moduleProblem {

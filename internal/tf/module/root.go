@@ -42,6 +42,8 @@ type Source struct {
 	Dir    string
 	Remote RemoteSource
 	Pos    syntax.Pos
+	// Comment is the one that follows the source on its line.
+	Comment string
 }
 
 // Generated is a file that a wrapper writes into the root.

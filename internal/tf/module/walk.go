@@ -32,6 +32,7 @@ type walk struct {
 	// workDir is the folder in which the engine runs.
 	workDir    location
 	valueFiles []file
+	tests      []file
 	// sourceMissing says that the root is built from a module that could not be read.
 	sourceMissing bool
 	reads         map[string]bool

@@ -18,6 +18,8 @@ type file struct {
 	attributes attributes
 	blocks     map[string][]block
 	locals     attributes
+	// sourceComment follows terraform.source on its line.
+	sourceComment string
 }
 
 type block struct {
@@ -53,6 +55,9 @@ func (f *file) readNative(src []byte) *syntax.Problem {
 		f.blocks[b.Type] = append(f.blocks[b.Type], block{
 			label: strings.Join(b.Labels, "."), attributes: attributesOf(b.Body), pos: syntax.At(b.TypeRange),
 		})
+	}
+	if source := f.within("terraform", "source"); source != nil {
+		f.sourceComment = syntax.CommentAfter(src, source.Range().End.Byte)
 	}
 	return nil
 }

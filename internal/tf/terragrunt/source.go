@@ -36,7 +36,7 @@ func (e *evaluation) readSource(layers []*scope) {
 	case strings.HasPrefix(source, "tfr:"):
 		e.unit.Root.Source = &module.Source{Remote: registrySource(source), Pos: pos}
 	case !isLocal:
-		e.unit.Root.Source = &module.Source{Remote: module.RemoteSource{Text: source}, Pos: pos}
+		e.unit.Root.Source = &module.Source{Remote: module.RemoteSource{Text: source}, Pos: pos, Comment: layer.file.sourceComment}
 	case !slices.Contains([]string{"", "HEAD", "main", "master"}, query.Get("ref")) && e.unit.SourceDir != "":
 		// The folder's present files may need other providers than they did at that commit.
 		e.unread(whatSource, &syntax.Problem{

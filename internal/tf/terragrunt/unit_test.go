@@ -306,3 +306,10 @@ func FuzzUnit(f *testing.F) {
 		}
 	})
 }
+
+func TestCommentAfterTheSource(t *testing.T) {
+	unit := readUnit("terraform {\n  source = \"git::https://example.test/net?ref=0123abc\" # v1.2.3\n}\n", nil)
+	if got := unit.Root.Source.Comment; got != "v1.2.3" {
+		t.Errorf("got %q", got)
+	}
+}
