@@ -44,7 +44,7 @@ func formatOfName(name string) archiveFormat {
 }
 
 // downloadArchive reads an archive without extracting it. No entry's name ever becomes a path on disk.
-func (f *Fetcher) downloadArchive(ctx context.Context, h httpOrigin) (found contents, err error) {
+func (f getter) downloadArchive(ctx context.Context, h httpOrigin) (found contents, err error) {
 	err = f.withDownloadDir(ctx, func(dir string) error {
 		archive, err := os.Create(filepath.Join(dir, "archive"))
 		if err != nil {
@@ -64,8 +64,11 @@ func (f *Fetcher) downloadArchive(ctx context.Context, h httpOrigin) (found cont
 		if err != nil {
 			return fmt.Errorf("cannot unpack it as %s: %w", h.format, err)
 		}
-		found, err = readContents(treefs.New(index))
-		return err
+		if found, err = readContents(treefs.New(index)); err != nil {
+			return err
+		}
+		found.sum, found.noSum = f.sumOf(index.files)
+		return nil
 	})
 	return found, err
 }

@@ -36,7 +36,7 @@ func tarOf(t testing.TB, content files, extra ...tar.Header) []byte {
 	writer := tar.NewWriter(&packed)
 	var errs []error
 	for name, text := range content {
-		errs = append(errs, writer.WriteHeader(&tar.Header{Name: name, Size: int64(len(text))}))
+		errs = append(errs, writer.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(text))}))
 		_, err := io.WriteString(writer, text)
 		errs = append(errs, err)
 	}

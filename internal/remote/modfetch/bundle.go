@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -48,6 +49,14 @@ type contents struct {
 	MissingSubmodules map[string]string `json:"Gaps"`
 	// Subdir is the folder that a registry or a redirection points to.
 	Subdir string
+
+	// The rest is not part of the cache entry.
+
+	// sum is set if the package was fetched for its sum and has one. Otherwise noSum may say why.
+	sum   sumfile.Sum
+	noSum error
+	// submoduleOutage says that a submodule is missing because of its host's outage.
+	submoduleOutage bool
 }
 
 // readContents reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
@@ -170,33 +179,7 @@ func (b *bundle) pick(subdir string) (module.Package, error) {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, treefs.ErrNotFolder):
 		return module.Package{}, invalid(fmt.Sprintf("%s has no folder %q", b.ID, dir), "check the part of the source after //")
 	case err != nil:
-		return module.Package{}, fmt.Errorf("cannot read %q of %s: %w", dir, b.ID, errors.Unwrap(err))
+		return module.Package{}, withOutage(fmt.Errorf("cannot read %q of %s: %w", dir, b.ID, errors.Unwrap(err)), b.submoduleOutage)
 	}
 	return module.Package{ID: b.ID, Version: b.Version, Files: b.files, Dir: actual}, nil
-}
-
-// immutable returns a package that never changes, from the cache if it is there.
-func (f *Fetcher) immutable(key string, download func() (contents, error)) (*bundle, error) {
-	return f.remembered(key, true, download)
-}
-
-// remembered downloads a package once a run and caches it. The cached entry is
-// used offline, and also online if it is immutable and lacks no submodule.
-func (f *Fetcher) remembered(key string, immutable bool, download func() (contents, error)) (*bundle, error) {
-	return f.packages.Get(key, func() (*bundle, error) {
-		if immutable || f.config.Offline {
-			if c, ok := cache.Get[contents](f.config.Cache, contentsKind, key); ok && (f.config.Offline || len(c.MissingSubmodules) == 0) {
-				return newBundle(c), nil
-			}
-		}
-		if f.config.Offline {
-			return nil, notCached()
-		}
-		c, err := download()
-		if err != nil {
-			return nil, err
-		}
-		cache.Put(f.config.Cache, contentsKind, key, c)
-		return newBundle(c), nil
-	})
 }

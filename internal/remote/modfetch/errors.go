@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -35,6 +36,13 @@ func unsupported(o origin) error {
 	return unread(kind+" sources are not downloaded", installHint)
 }
 
+// withOutage returns a copy of err that says whether its cause is a host's outage.
+func withOutage(err error, outage bool) error {
+	failure := asFetchError(err)
+	failure.Lock.Outage = outage
+	return failure
+}
+
 // asFetchError returns a copy that the caller may keep.
 func asFetchError(err error) *module.FetchError {
 	if failure := (*module.FetchError)(nil); errors.As(err, &failure) {
@@ -42,10 +50,10 @@ func asFetchError(err error) *module.FetchError {
 		return &own
 	}
 	if request := (*provider.Error)(nil); errors.As(err, &request) {
-		return &module.FetchError{Blocked: request.Kind == provider.Unreachable, Cause: request.Host + ": " + request.Cause, Hint: request.Hint}
+		return &module.FetchError{Blocked: request.Kind == provider.Unreachable, Cause: request.Host + ": " + request.Cause, Hint: request.Hint, Lock: module.Lock{Outage: httpclient.IsOutage(err)}}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
-		return &module.FetchError{Blocked: true, Cause: "the run was cut short"}
+		return &module.FetchError{Blocked: true, Cause: "the run was cut short", Lock: module.Lock{Outage: errors.Is(err, context.DeadlineExceeded)}}
 	}
 	return &module.FetchError{Cause: err.Error()}
 }
@@ -54,5 +62,5 @@ func asFetchError(err error) *module.FetchError {
 // so the result is never Invalid.
 func wrapIndirect(prefix string, err error) error {
 	failure := asFetchError(err)
-	return unread(prefix+": "+failure.Cause, failure.Hint)
+	return withOutage(unread(prefix+": "+failure.Cause, failure.Hint), failure.Lock.Outage)
 }

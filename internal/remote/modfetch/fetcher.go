@@ -1,5 +1,5 @@
 // Package modfetch downloads remote modules as init would, from registries, git repositories and
-// archives. It keeps and caches only what affects provider requirements, and executes nothing.
+// archives. It keeps and caches only their sums and what affects provider requirements, and executes nothing.
 package modfetch
 
 import (
@@ -54,7 +54,9 @@ type Fetcher struct {
 	// listings bounds the runs of git ls-remote. It is separate because a download that holds a slot may need one.
 	listings chan struct{}
 
+	answers    memo.Map[module.FetchRequest, *answer]
 	packages   memo.Results[*bundle, error]
+	versions   memo.Results[[]string, error]
 	selections memo.Results[*version.Version, error]
 	refs       memo.Results[map[string]git.ObjectID, error]
 	hosts      memo.Results[struct{}, error]
@@ -75,40 +77,46 @@ func New(config Config) *Fetcher {
 
 // Fetch implements module.Fetcher. What cannot be downloaded is taken from the root's installed modules, if they have it.
 func (f *Fetcher) Fetch(ctx context.Context, request module.FetchRequest) (module.Package, error) {
-	call, err := parseCall(request.Source, request.Engine)
-	if err != nil {
-		return module.Package{}, asFetchError(err)
+	anyRoot := request
+	anyRoot.RootDir = ""
+	found := f.answers.Get(anyRoot, func() *answer { return f.answer(ctx, anyRoot) })
+	if found.err == nil {
+		return found.pkg, nil
 	}
-	found, err := f.bundle(ctx, call)
-	if err == nil {
-		pkg, err := found.pick(call.subdir)
-		if err != nil {
-			return module.Package{}, asFetchError(err)
-		}
-		return pkg, nil
-	}
-	failure := asFetchError(err)
-	if !failure.Invalid && ctx.Err() == nil {
-		if pkg, ok := f.installed(call, request.RootDir); ok {
+	failure := asFetchError(found.err)
+	failure.Lock = found.pkg.Lock
+	if found.tryInstalled && ctx.Err() == nil {
+		if pkg, ok := f.installed(found.call, request.RootDir); ok {
+			pkg.Lock = failure.Lock
+			// The package has been read, so the outage matters only if it kept a sum from being made.
+			pkg.Lock.Outage = pkg.Lock.Outage && pkg.Lock.NoSum != ""
 			return pkg, nil
 		}
 	}
 	return module.Package{}, failure
 }
 
-func (f *Fetcher) bundle(ctx context.Context, c call) (*bundle, error) {
+func (f getter) bundle(ctx context.Context, c call) (*bundle, error) {
 	switch origin := c.origin.(type) {
 	case registryOrigin:
 		return f.fromRegistry(ctx, origin, c.versions, c.engine)
 	case gitOrigin:
-		if origin.local && !f.config.AllowLocal {
-			return nil, unread("it names a git repository on this machine's disk, which is not read here", "use a relative path or an https URL")
+		if err := f.admit(origin); err != nil {
+			return nil, err
 		}
 		return f.fromGit(ctx, origin)
 	case httpOrigin:
 		return f.fromHTTP(ctx, origin)
 	}
 	return nil, unsupported(c.origin)
+}
+
+// admit refuses a repository that a call may not name.
+func (f *Fetcher) admit(g gitOrigin) error {
+	if g.local && !f.config.AllowLocal {
+		return unread("it names a git repository on this machine's disk, which is not read here", "use a relative path or an https URL")
+	}
+	return nil
 }
 
 // withDownloadDir runs work in a temporary folder of its own, when a slot is free.

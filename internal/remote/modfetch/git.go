@@ -16,8 +16,8 @@ const refsKind cache.Kind = "module-ref-1"
 // maxGitBytes bounds what is fetched for one package, submodules included.
 const maxGitBytes = 1 << 30
 
-func (f *Fetcher) fromGit(ctx context.Context, g gitOrigin) (*bundle, error) {
-	return f.packages.Get("named "+g.key(), func() (*bundle, error) {
+func (f getter) fromGit(ctx context.Context, g gitOrigin) (*bundle, error) {
+	return f.packages.Get(f.memoKey("named "+g.key()), func() (*bundle, error) {
 		found, err := f.atRevision(ctx, g)
 		if err != nil {
 			return nil, err
@@ -29,15 +29,18 @@ func (f *Fetcher) fromGit(ctx context.Context, g gitOrigin) (*bundle, error) {
 	})
 }
 
-func (f *Fetcher) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) {
+func (f getter) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) {
+	// A sum is current only if the host has answered, whatever the ref.
+	if f.purpose == forSum && !f.config.Offline {
+		if _, err := f.listRefs(ctx, g); err != nil {
+			return nil, err
+		}
+	}
 	if id, err := git.ParseObjectID(g.ref); err == nil {
 		return f.atCommit(ctx, g, id)
 	}
-	// A short id, once it has been found, always names the same commit.
-	if shortCommit.MatchString(g.ref) {
-		if c, ok := cache.Get[contents](f.config.Cache, contentsKind, g.key()); ok && len(c.MissingSubmodules) == 0 {
-			return newBundle(c), nil
-		}
+	if f.isKnownShortID(g) {
+		return f.remembered(g.key(), true, func() (contents, error) { return f.cloneByName(ctx, g) })
 	}
 	if f.config.Offline {
 		last, _ := cache.Get[string](f.config.Cache, refsKind, g.key())
@@ -51,7 +54,7 @@ func (f *Fetcher) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) 
 	if err != nil {
 		return nil, err
 	}
-	if id, ok := g.lookUp(refs); ok {
+	if _, id, ok := g.lookUp(refs); ok {
 		found, err := f.atCommit(ctx, g, id)
 		if err == nil {
 			cache.Put(f.config.Cache, refsKind, g.key(), string(id))
@@ -64,20 +67,40 @@ func (f *Fetcher) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) 
 	case !shortCommit.MatchString(g.ref) && !ancestor.MatchString(g.ref):
 		return nil, invalid(fmt.Sprintf("%s has no tag or branch %q", safetext.Address(g.url), g.ref), "`git ls-remote` lists them")
 	}
+	// No tag or branch has this name, so a short id means the commit that it has always meant.
+	return f.remembered(g.key(), !ancestor.MatchString(g.ref), func() (contents, error) { return f.cloneByName(ctx, g) })
+}
+
+// isKnownShortID reports whether an earlier run found the ref to be a short id, and that is proof enough.
+// It is not for a sum, because a new tag or branch of that name would hide the commit.
+func (f getter) isKnownShortID(g gitOrigin) bool {
+	if !shortCommit.MatchString(g.ref) || f.purpose == forSum && !f.config.Offline {
+		return false
+	}
+	c, ok := cache.Get[contents](f.config.Cache, contentsKind, g.key())
+	return ok && (f.config.Offline || len(c.MissingSubmodules) == 0)
+}
+
+// cloneByName fetches a revision that is neither a full id nor a reference.
+func (f getter) cloneByName(ctx context.Context, g gitOrigin) (contents, error) {
+	refs, err := f.listRefs(ctx, g)
+	if err != nil {
+		return contents{}, err
+	}
 	format := git.SHA1
 	for _, id := range refs {
 		format = id.Format()
 	}
-	return f.remembered(g.key(), false, func() (contents, error) { return f.clone(ctx, g, g.ref, format) })
+	return f.clone(ctx, g, g.ref, format)
 }
 
-func (f *Fetcher) atCommit(ctx context.Context, g gitOrigin, id git.ObjectID) (*bundle, error) {
+func (f getter) atCommit(ctx context.Context, g gitOrigin, id git.ObjectID) (*bundle, error) {
 	g.ref, g.shallow = string(id), false
-	return f.immutable(g.key(), func() (contents, error) { return f.clone(ctx, g, g.ref, id.Format()) })
+	return f.remembered(g.key(), true, func() (contents, error) { return f.clone(ctx, g, g.ref, id.Format()) })
 }
 
 // clone fetches one revision into a temporary repository and reads it there. Nothing is checked out.
-func (f *Fetcher) clone(ctx context.Context, g gitOrigin, revision string, format git.Format) (found contents, err error) {
+func (f getter) clone(ctx context.Context, g gitOrigin, revision string, format git.Format) (found contents, err error) {
 	if err := f.checkHost(ctx, g); err != nil {
 		return contents{}, err
 	}

@@ -73,7 +73,7 @@ func (f *Fetcher) explainGit(g gitOrigin, err error) error {
 		if _, after, found := strings.Cut(cause, "': "); found {
 			cause = after
 		}
-		dead, _ := f.deadHosts.LoadOrStore(server, blocked(fmt.Sprintf("cannot reach %s: %s", server, cause), "check the network and HTTPS_PROXY"))
+		dead, _ := f.deadHosts.LoadOrStore(server, withOutage(blocked(fmt.Sprintf("cannot reach %s: %s", server, cause), "check the network and HTTPS_PROXY"), true))
 		return dead.(error)
 	case !isGit:
 		return err
@@ -86,25 +86,26 @@ func (f *Fetcher) explainGit(g gitOrigin, err error) error {
 	case failure.Refused():
 		return unread(failure.Message, "check the address and give git credentials for it, or "+installHint)
 	}
-	return unread(failure.Message, "")
+	return withOutage(unread(failure.Message, ""), failure.Outage() && !g.local)
 }
 
 // lookUp finds the ref as git checkout would in a fresh clone, where a tag hides a branch.
-func (g gitOrigin) lookUp(refs map[string]git.ObjectID) (git.ObjectID, bool) {
+// It returns the reference's full name and its commit.
+func (g gitOrigin) lookUp(refs map[string]git.ObjectID) (string, git.ObjectID, bool) {
 	name := cmp.Or(g.ref, "HEAD")
 	if id, ok := refs["refs/heads/"+name]; ok && g.shallow {
-		return id, true
+		return "refs/heads/" + name, id, true
 	}
 	branch := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "remotes/"), "origin/")
 	for _, candidate := range []string{name, "refs/" + name, "refs/tags/" + name, "refs/heads/" + name, "refs/heads/" + branch} {
 		if id, ok := refs[candidate+"^{}"]; ok {
-			return id, true
+			return candidate, id, true
 		}
 		if id, ok := refs[candidate]; ok {
-			return id, true
+			return candidate, id, true
 		}
 	}
-	return "", false
+	return "", "", false
 }
 
 var (

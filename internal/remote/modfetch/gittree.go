@@ -3,10 +3,12 @@ package modfetch
 import (
 	"context"
 	"fmt"
+	"io"
 	"path"
 
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // maxSubmodules bounds those of one package, at any depth.
@@ -20,19 +22,27 @@ type treeReader struct {
 	index      *treefs.Index
 	unfetched  map[string]string
 	submodules int
+	// files are those that a sum is made of, and gap says why they are not all of them.
+	files sumfile.Files
+	gap   error
+	// outage says that a submodule's host had one.
+	outage bool
 }
 
-func (f *Fetcher) readCommit(ctx context.Context, store *git.Store, g gitOrigin, id git.ObjectID) (contents, error) {
-	reader := treeReader{fetcher: f, store: store, objects: store.Objects(ctx), index: treefs.NewIndex(), unfetched: map[string]string{}}
+func (f getter) readCommit(ctx context.Context, store *git.Store, g gitOrigin, id git.ObjectID) (contents, error) {
+	reader := treeReader{fetcher: f.Fetcher, files: sumfile.Files{}, store: store, objects: store.Objects(ctx), index: treefs.NewIndex(), unfetched: map[string]string{}}
 	defer reader.objects.Close()
 	if err := reader.add(ctx, ".", g, id); err != nil {
 		return contents{}, err
 	}
 	found, err := readContents(treefs.New(reader.index))
+	if found.noSum = reader.gap; err == nil && reader.gap == nil {
+		found.sum, found.noSum = f.sumOf(reader.files)
+	}
 	if ctx.Err() != nil {
 		return contents{}, context.Cause(ctx)
 	}
-	found.MissingSubmodules = reader.unfetched
+	found.MissingSubmodules, found.submoduleOutage = reader.unfetched, reader.outage
 	return found, err
 }
 
@@ -45,6 +55,11 @@ func (r *treeReader) add(ctx context.Context, dir string, g gitOrigin, id git.Ob
 		name, item := path.Join(dir, entry.Path), r.objects.Item(entry)
 		if entry.Mode == git.Submodule {
 			item = treefs.FolderItem(nil)
+		} else {
+			r.files[name] = func() (io.ReadCloser, error) { return r.objects.Open(entry.ID) }
+		}
+		if len(r.files) > maxEntries {
+			return errTooManyEntries
 		}
 		if entry.Path == "." || !treefs.IsTreePath(entry.Path) || !r.index.Add(name, item) {
 			continue
@@ -55,7 +70,7 @@ func (r *treeReader) add(ctx context.Context, dir string, g gitOrigin, id git.Ob
 		// Most submodules hold tests or tools, so one that fails matters only to a module that lies in it.
 		if entry.Mode == git.Submodule {
 			if err := r.addSubmodule(ctx, name, g, id, entry.Entry); err != nil {
-				r.unfetched[name] = asFetchError(err).Cause
+				r.noteUnfetched(name, err)
 			}
 		}
 	}
@@ -65,15 +80,28 @@ func (r *treeReader) add(ctx context.Context, dir string, g gitOrigin, id git.Ob
 	return nil
 }
 
+func (r *treeReader) noteUnfetched(dir string, err error) {
+	failure := asFetchError(err)
+	r.unfetched[dir], r.outage = failure.Cause, r.outage || failure.Lock.Outage
+	if r.gap == nil && sumfile.Covers(dir) {
+		r.gap = wrapIndirect(fmt.Sprintf("the submodule %q was not fetched", dir), err)
+	}
+}
+
 func (r *treeReader) addSubmodule(ctx context.Context, dir string, parent gitOrigin, parentID git.ObjectID, entry git.Entry) error {
 	if r.submodules++; r.submodules > maxSubmodules {
 		return fmt.Errorf("the package is over the limit of %d submodules", maxSubmodules)
 	}
 	urls, err := r.store.SubmoduleURLs(ctx, parentID)
-	if err != nil || urls[entry.Path] == "" {
+	address, listed := urls[entry.Path]
+	if err != nil || !listed {
 		return fmt.Errorf(".gitmodules gives no URL for %s", entry.Path)
 	}
-	g, err := submoduleOrigin(parent, urls[entry.Path])
+	if address == "" {
+		// The engines leave its folder empty.
+		return nil
+	}
+	g, err := submoduleOrigin(parent, address)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ import (
 // maxHops bounds a chain of pages that each name the next.
 const maxHops = 10
 
-func (f *Fetcher) fromHTTP(ctx context.Context, h httpOrigin) (*bundle, error) {
-	return f.remembered(h.key(), h.format != "" && h.checksum != nil, func() (contents, error) {
+func (f getter) fromHTTP(ctx context.Context, h httpOrigin) (*bundle, error) {
+	return f.remembered(h.key(), h.format != "" && h.checksum != nil && f.purpose != forSum, func() (contents, error) {
 		found, err := f.download(ctx, h, 0)
 		if found.ID = h.String(); h.url.RawQuery != "" || h.url.User != nil {
 			found.ID += " (content " + found.digest() + ")"
@@ -27,10 +27,14 @@ func (f *Fetcher) fromHTTP(ctx context.Context, h httpOrigin) (*bundle, error) {
 }
 
 // follow gets the package at an address that a host gave.
-func (f *Fetcher) follow(ctx context.Context, location string, hops int) (contents, error) {
+func (f getter) follow(ctx context.Context, location string, hops int) (contents, error) {
 	next, err := parseAddress(location)
 	if err != nil {
 		return contents{}, err
+	}
+	if hops > 0 {
+		// Of the package that a page names, the engines install only the folder that it names.
+		f.sumDir = path.Join(next.subdir, f.sumDir)
 	}
 	var found contents
 	switch origin := next.origin.(type) {
@@ -51,7 +55,7 @@ func (f *Fetcher) follow(ctx context.Context, location string, hops int) (conten
 	return found, err
 }
 
-func (f *Fetcher) download(ctx context.Context, h httpOrigin, hops int) (contents, error) {
+func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents, error) {
 	if h.format != "" {
 		return f.downloadArchive(ctx, h)
 	}

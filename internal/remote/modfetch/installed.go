@@ -1,7 +1,10 @@
 package modfetch
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -19,26 +22,39 @@ type installedModule struct {
 	Dir string
 }
 
-const maxManifestBytes = 8 << 20
+const (
+	manifestName     = "modules.json"
+	maxManifestBytes = 8 << 20
+)
+
+// modulesDirOf returns the folder into which init installs modules. Unless it is absolute, it starts at the root.
+func modulesDirOf(env map[string]string) string {
+	return path.Join(slashed(cmp.Or(env["TF_DATA_DIR"], ".terraform")), "modules")
+}
+
+// locate returns the folder of the record's package, and the module's folder in it.
+// It fails for a record that points elsewhere than to where init would have installed it.
+func (m installedModule) locate(modulesDir string) (top, subdir string, ok bool) {
+	top = path.Join(modulesDir, m.Key)
+	subdir, inside := strings.CutPrefix(path.Clean(slashed(m.Dir))+"/", top+"/")
+	return top, subdir, inside && path.Dir(top) == modulesDir
+}
 
 // installed returns what init installed in a root for a call of this source and version.
 func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 	if f.config.Installed == nil {
 		return module.Package{}, false
 	}
-	modulesDir := ".terraform/modules"
-	if dataDir := f.config.Env["TF_DATA_DIR"]; dataDir != "" {
-		modulesDir = path.Join(slashed(dataDir), "modules")
-	}
-	manifest := path.Join(rootDir, modulesDir, "modules.json")
-	records, _ := f.manifests.Get(manifest, func() ([]installedModule, error) { return readManifest(f.config.Installed, manifest), nil })
+	modulesDir := modulesDirOf(f.config.Env)
+	manifest := path.Join(rootDir, modulesDir, manifestName)
+	// A manifest that is absent or damaged has no records.
+	records, _ := f.manifests.Get(manifest, func() ([]installedModule, error) { return readManifest(f.config.Installed, manifest) })
 	record, ok := c.match(records)
 	if !ok {
 		return module.Package{}, false
 	}
-	top := path.Join(modulesDir, record.Key)
-	subdir, inside := strings.CutPrefix(path.Clean(slashed(record.Dir))+"/", top+"/")
-	if !inside || path.Dir(top) != modulesDir {
+	top, subdir, ok := record.locate(modulesDir)
+	if !ok {
 		return module.Package{}, false
 	}
 	top = path.Join(rootDir, top)
@@ -66,17 +82,30 @@ func (f *Fetcher) readInstalled(dir string) (contents, error) {
 	return readContents(files)
 }
 
-// readManifest returns nothing for a manifest that is absent or damaged.
-func readManifest(files fs.FS, name string) []installedModule {
-	if info, err := fs.Stat(files, name); err != nil || info.Size() > maxManifestBytes {
-		return nil
+func readManifest(files fs.FS, name string) ([]installedModule, error) {
+	content, err := readSmallFile(files, name)
+	if err != nil {
+		return nil, err
 	}
-	content, err := fs.ReadFile(files, name)
 	var manifest struct{ Modules []installedModule }
-	if err != nil || json.Unmarshal(content, &manifest) != nil {
-		return nil
+	if json.Unmarshal(content, &manifest) != nil {
+		return nil, errors.New("it is not the JSON that init writes")
 	}
-	return manifest.Modules
+	return manifest.Modules, nil
+}
+
+// readSmallFile reads one of the lists that init and git keep. It opens nothing that could block.
+func readSmallFile(files fs.FS, name string) ([]byte, error) {
+	info, err := fs.Stat(files, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, treefs.ErrNotRegular
+	case info.Size() > maxManifestBytes:
+		return nil, fmt.Errorf("it is over the limit of %d MiB", maxManifestBytes>>20)
+	}
+	return fs.ReadFile(files, name)
 }
 
 // match finds the record of the call's source, of the newest version that fits if there are several.

@@ -13,17 +13,14 @@ import (
 // versionsKind holds a module's versions as last listed.
 const versionsKind cache.Kind = "module-versions-1"
 
-func (f *Fetcher) fromRegistry(ctx context.Context, o registryOrigin, versions versionRange, engine provider.Engine) (*bundle, error) {
-	// The engines may be given different locations, so each has its own entries.
-	key := string(engine) + " " + o.key()
-	selected, err := f.selections.Get(key+" "+versions.text, func() (*version.Version, error) {
-		return f.selectVersion(ctx, key, o, versions, engine)
-	})
+func (f getter) fromRegistry(ctx context.Context, o registryOrigin, versions versionRange, engine provider.Engine) (*bundle, error) {
+	selected, err := f.selectVersion(ctx, o, versions, engine)
 	if err != nil {
 		return nil, err
 	}
 	name := selected.String()
-	return f.immutable(key+" "+name, func() (contents, error) {
+	// A version may be published again, which matters only to its sum.
+	return f.remembered(o.cacheKey(engine)+" "+name, f.purpose != forSum, func() (contents, error) {
 		// Asked for "v1.0.0", a registry may know only "1.0.0"; the engines ask for the latter.
 		location, err := f.config.Registry.ModuleLocation(ctx, engine, o.ModulePackage, name)
 		if err != nil {
@@ -38,24 +35,48 @@ func (f *Fetcher) fromRegistry(ctx context.Context, o registryOrigin, versions v
 	})
 }
 
-// selectVersion asks the registry unless the answer cannot change, or the run is offline.
-func (f *Fetcher) selectVersion(ctx context.Context, key string, o registryOrigin, versions versionRange, engine provider.Engine) (*version.Version, error) {
-	if f.config.Offline || versions.exact != nil {
-		listed, _ := cache.Get[[]string](f.config.Cache, versionsKind, key)
+// cacheKey gives each engine its own entries, since they may be given different locations.
+func (r registryOrigin) cacheKey(engine provider.Engine) string {
+	return string(engine) + " " + r.key()
+}
+
+// selectVersion asks the registry, unless an exact version is in the cached list and no sum is wanted.
+func (f getter) selectVersion(ctx context.Context, o registryOrigin, versions versionRange, engine provider.Engine) (*version.Version, error) {
+	return f.selections.Get(f.memoKey(o.cacheKey(engine)+" "+versions.text), func() (*version.Version, error) {
+		if versions.exact != nil && f.purpose != forSum {
+			listed, _ := cache.Get[[]string](f.config.Cache, versionsKind, o.cacheKey(engine))
+			if selected := versions.newest(listed); selected != nil {
+				return selected, nil
+			}
+		}
+		listed, err := f.listVersions(ctx, o, engine)
+		if err != nil {
+			return nil, err
+		}
 		if selected := versions.newest(listed); selected != nil {
 			return selected, nil
 		}
-	}
-	if f.config.Offline {
-		return nil, notCached()
-	}
-	listed, err := f.config.Registry.ModuleVersions(ctx, engine, o.ModulePackage)
-	if err != nil {
-		return nil, err
-	}
-	cache.Put(f.config.Cache, versionsKind, key, listed)
-	if selected := versions.newest(listed); selected != nil {
-		return selected, nil
-	}
-	return nil, versions.noMatch(listed)
+		if f.config.Offline {
+			return nil, notCached()
+		}
+		return nil, versions.noMatch(listed)
+	})
+}
+
+// listVersions asks the registry once a run. Offline, it gives the versions as last listed.
+func (f *Fetcher) listVersions(ctx context.Context, o registryOrigin, engine provider.Engine) ([]string, error) {
+	key := o.cacheKey(engine)
+	return f.versions.Get(key, func() ([]string, error) {
+		if f.config.Offline {
+			if listed, ok := cache.Get[[]string](f.config.Cache, versionsKind, key); ok {
+				return listed, nil
+			}
+			return nil, notCached()
+		}
+		listed, err := f.config.Registry.ModuleVersions(ctx, engine, o.ModulePackage)
+		if err == nil {
+			cache.Put(f.config.Cache, versionsKind, key, listed)
+		}
+		return listed, err
+	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 var errTooLarge = fmt.Errorf("it is over the limit of %d MiB unpacked", maxUnpackedBytes>>20)
@@ -30,21 +31,23 @@ type spool interface {
 // archiveIndex lists an archive's entries within the limits.
 type archiveIndex struct {
 	*treefs.Index
+	// files are those that a sum is made of.
+	files    sumfile.Files
 	entries  int
 	unpacked int64
 }
 
 // indexArchive lists an archive as the engines unpack it: every entry is a folder or a plain file, never a link.
-func indexArchive(ctx context.Context, format archiveFormat, archive *io.SectionReader, spool spool) (*treefs.Index, error) {
-	index := &archiveIndex{Index: treefs.NewIndex()}
+func indexArchive(ctx context.Context, format archiveFormat, archive *io.SectionReader, spool spool) (*archiveIndex, error) {
+	index := &archiveIndex{Index: treefs.NewIndex(), files: sumfile.Files{}}
 	if format == zipFormat {
-		return index.Index, index.addZip(archive)
+		return index, index.addZip(archive)
 	}
 	stream, err := decompress(format, bufio.NewReader(archive))
 	if err != nil {
 		return nil, err
 	}
-	return index.Index, index.addTar(&limitedReader{ctx: ctx, source: stream}, spool)
+	return index, index.addTar(&limitedReader{ctx: ctx, source: stream}, spool)
 }
 
 func decompress(format archiveFormat, source *bufio.Reader) (io.Reader, error) {
@@ -57,6 +60,20 @@ func decompress(format archiveFormat, source *bufio.Reader) (io.Reader, error) {
 		return xz.NewReader(source)
 	}
 	return source, nil
+}
+
+// addFile lists a file that is read through open.
+func (x *archiveIndex) addFile(name string, size int64, open sumfile.Opener) error {
+	// The sum takes every name as the engines write it on Unix, also one that the index changes or refuses.
+	x.files[strings.TrimPrefix(path.Clean("/"+name), "/")] = open
+	return x.add(name, treefs.Item{Mode: 0o644, Size: size, Content: func() ([]byte, error) {
+		content, err := open()
+		if err != nil {
+			return nil, err
+		}
+		defer content.Close()
+		return io.ReadAll(content)
+	}})
 }
 
 func (x *archiveIndex) add(name string, item treefs.Item) error {
@@ -82,19 +99,13 @@ func (x *archiveIndex) addZip(archive *io.SectionReader) error {
 		return err
 	}
 	for _, file := range reader.File {
-		item := treefs.FolderItem(nil)
-		if !file.FileInfo().IsDir() {
+		if file.FileInfo().IsDir() {
+			err = x.add(file.Name, treefs.FolderItem(nil))
+		} else {
 			// The reader fails an entry that grows beyond the size it declares.
-			item = treefs.Item{Mode: 0o644, Size: int64(file.UncompressedSize64), Content: func() ([]byte, error) {
-				content, err := file.Open()
-				if err != nil {
-					return nil, err
-				}
-				defer content.Close()
-				return io.ReadAll(content)
-			}}
+			err = x.addFile(file.Name, int64(file.UncompressedSize64), file.Open)
 		}
-		if err := x.add(file.Name, item); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -116,14 +127,16 @@ func (x *archiveIndex) addTar(stream io.Reader, spool spool) error {
 		if header.Typeflag == tar.TypeXGlobalHeader {
 			continue
 		}
-		item, offset, size := treefs.FolderItem(nil), x.unpacked, int64(0)
+		offset, size := x.unpacked, int64(0)
 		if header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse {
 			size = header.Size
 		}
-		if header.Typeflag != tar.TypeDir {
-			item = treefs.Item{Mode: 0o644, Size: size, Content: func() ([]byte, error) { return io.ReadAll(io.NewSectionReader(spool, offset, size)) }}
+		if header.Typeflag == tar.TypeDir {
+			err = x.add(header.Name, treefs.FolderItem(nil))
+		} else {
+			err = x.addFile(header.Name, size, func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(spool, offset, size)), nil })
 		}
-		if err := x.add(header.Name, item); err != nil {
+		if err != nil {
 			return err
 		}
 		if _, err := io.CopyN(spool, reader, size); err != nil {

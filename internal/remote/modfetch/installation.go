@@ -1,0 +1,188 @@
+package modfetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// InstalledRoot says where to look for what an engine installed.
+type InstalledRoot struct {
+	// Dir is the operating system's path of the root's folder.
+	Dir    string
+	Engine provider.Engine
+	// Terragrunt says that the engine ran in a folder of the root's .terragrunt-cache.
+	Terragrunt bool
+	// Env is the environment, of which TF_DATA_DIR counts.
+	Env map[string]string
+}
+
+// InstalledPackage is the package of one remote call, as it is on the disk.
+type InstalledPackage struct {
+	// Call is the manifest's key: the names of the calls that lead to the package, joined by dots.
+	Call string
+	// Dir is the package's folder, as a slash path that starts at the root unless TF_DATA_DIR is absolute.
+	Dir string
+	// Lock has a Sum or a NoSum if it has a Key. Its Ref is RefExact for every registry
+	// module, and RefUnknown for a git ref of which the engine has kept no clone.
+	module.Lock
+}
+
+// ErrNoManifest says that init has not run in a root, or had no module to install.
+var ErrNoManifest = errors.New("there is no " + manifestName)
+
+// ReadInstalled hashes the remote packages that a root's manifest lists, sorted by call. It asks no host.
+// The source of a Terragrunt unit is not among them: Terragrunt writes the unit's files into its copy.
+func ReadInstalled(ctx context.Context, root InstalledRoot) ([]InstalledPackage, error) {
+	in := installation{top: root.Dir, workDir: ".", modulesDir: modulesDirOf(root.Env)}
+	if root.Terragrunt && !filepath.IsAbs(in.modulesDir) {
+		if in.workDir = in.terragruntWorkDir(); in.workDir == "" {
+			return nil, ErrNoManifest
+		}
+	}
+	records, err := readManifest(in.open(in.modulesDir), manifestName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoManifest
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path.Join(in.fromRoot(in.modulesDir), manifestName), syntax.Cause(err))
+	}
+	slices.SortFunc(records, func(a, b installedModule) int { return cmp.Compare(a.Key, b.Key) })
+	records = slices.DeleteFunc(records, installedModule.isLocal)
+	kinds := in.refKinds(records, root.Engine)
+	var packages []InstalledPackage
+	for _, record := range records {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		packages = append(packages, in.read(record, root.Engine, kinds))
+	}
+	return packages, nil
+}
+
+func (m installedModule) isLocal() bool {
+	first, _, _ := strings.Cut(slashed(m.Source), "/")
+	return m.Source == "" || first == "." || first == ".."
+}
+
+// installation is where an engine has installed the modules of one root.
+type installation struct {
+	// top is the root's folder, and workDir the slash path from it to where the engine ran.
+	top, workDir string
+	modulesDir   string
+}
+
+// fromRoot takes a path as the engine has it.
+func (in installation) fromRoot(dir string) string {
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return path.Join(in.workDir, dir)
+}
+
+// open takes a path as the engine has it.
+func (in installation) open(dir string) fs.FS {
+	if filepath.IsAbs(dir) {
+		return os.DirFS(dir)
+	}
+	return os.DirFS(filepath.Join(in.top, filepath.FromSlash(in.fromRoot(dir))))
+}
+
+// terragruntWorkDir returns the folder of .terragrunt-cache with the newest manifest, or "".
+// Terragrunt names its folders by hashes of absolute paths, and keeps those of earlier sources.
+func (in installation) terragruntWorkDir() (newest string) {
+	const cacheDir = ".terragrunt-cache"
+	var written time.Time
+	// A folder that cannot be listed holds no manifest that could be read.
+	_ = fs.WalkDir(os.DirFS(in.top), cacheDir, func(dir string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir() || dir == cacheDir:
+			return err
+		case strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		}
+		in.workDir = dir
+		info, err := fs.Stat(in.open(in.modulesDir), manifestName)
+		if err == nil && info.ModTime().After(written) {
+			newest, written = dir, info.ModTime()
+		}
+		return nil
+	})
+	return newest
+}
+
+// refKinds tells tags from branches by the clones that the engine has kept. A package
+// that is called twice is cloned once, so the result is by package.
+func (in installation) refKinds(records []installedModule, engine provider.Engine) map[string]module.RefKind {
+	kinds := map[string]module.RefKind{}
+	for _, record := range records {
+		parsed, _ := parseSource(record.Source, engine) // A malformed source has no origin.
+		g, isGit := parsed.origin.(gitOrigin)
+		top, _, ok := record.locate(in.modulesDir)
+		if isGit && ok {
+			if kind := g.kindAmong(clonedRefs(in.open(top))); kind != module.RefUnknown {
+				kinds[g.key()] = kind
+			}
+		}
+	}
+	return kinds
+}
+
+// clonedRefs returns the references of a clone's remote under the remote's own names, or nil if they cannot be read.
+func clonedRefs(clone fs.FS) map[string]git.ObjectID {
+	content, err := readSmallFile(clone, ".git/packed-refs")
+	if err != nil {
+		return nil
+	}
+	refs := map[string]git.ObjectID{}
+	for line := range strings.Lines(string(content)) {
+		if fields := strings.Fields(line); len(fields) == 2 {
+			refs[strings.Replace(fields[1], "refs/remotes/origin/", "refs/heads/", 1)] = git.ObjectID(fields[0])
+		}
+	}
+	return refs
+}
+
+func (in installation) read(record installedModule, engine provider.Engine, kinds map[string]module.RefKind) InstalledPackage {
+	top, _, inPlace := record.locate(in.modulesDir)
+	pkg := InstalledPackage{Call: record.Key, Dir: in.fromRoot(top)}
+	parsed, err := parseSource(record.Source, engine)
+	if err != nil {
+		pkg.NoSum = "the manifest's source cannot be read: " + asFetchError(err).Cause
+		return pkg
+	}
+	ref := cmp.Or(kinds[parsed.origin.key()], module.RefUnknown)
+	if _, isRegistry := parsed.origin.(registryOrigin); isRegistry {
+		installed, err := version.NewVersion(record.Version)
+		if err != nil {
+			pkg.NoSum = "the manifest gives no version for it"
+			return pkg
+		}
+		ref, record.Version = module.RefExact, installed.String()
+	}
+	switch pkg.Lock = newLock(parsed.origin, ref, record.Version); {
+	case pkg.Key.IsZero():
+	case !inPlace:
+		pkg.NoSum = "the manifest makes the engine read it from another folder than init would"
+	default:
+		if pkg.Sum, err = sumfile.SumFS(in.open(top)); err != nil {
+			pkg.NoSum = "its folder cannot be hashed: " + syntax.Cause(err).Error()
+		}
+	}
+	return pkg
+}
