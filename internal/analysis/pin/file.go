@@ -12,6 +12,9 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
+// What may be pinned, as hints name it.
+const providerSubject, moduleSubject = "provider", "module"
+
 // file is a file of the root, as the edits so far have left it.
 type file struct {
 	path                   string
@@ -21,6 +24,8 @@ type file struct {
 	before, src []byte
 	body        syntax.Body
 	newline     string
+	// subject is what is being pinned, for hints.
+	subject string
 }
 
 func openFile(fsys fs.FS, listed module.File) (*file, error) {
@@ -34,7 +39,7 @@ func openFile(fsys fs.FS, listed module.File) (*file, error) {
 	}
 	f := &file{
 		path: listed.Path, linked: listed.Linked, override: listed.Override, json: listed.IsJSON(), outline: listed.Outline,
-		before: src, src: src, body: body, newline: "\n",
+		before: src, src: src, body: body, newline: "\n", subject: providerSubject,
 	}
 	if first, _, _ := bytes.Cut(src, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
 		f.newline = "\r\n"
@@ -43,7 +48,7 @@ func openFile(fsys fs.FS, listed module.File) (*file, error) {
 }
 
 func newFile(path, newline string) *file {
-	return &file{path: path, newline: newline, outline: func(src []byte) (syntax.Body, *syntax.Problem) { return syntax.Outline(path, src) }}
+	return &file{path: path, newline: newline, subject: providerSubject, outline: func(src []byte) (syntax.Body, *syntax.Problem) { return syntax.Outline(path, src) }}
 }
 
 // refusal says why the file must not be edited at a line, or is nil.
@@ -52,11 +57,15 @@ func (f *file) refusal(line int) *syntax.Problem {
 	pos := syntax.Pos{File: f.path, Line: line}
 	switch {
 	case f.linked:
-		return &syntax.Problem{Pos: pos, Message: "the root has only a link to this file, which other roots may share", Hint: "pin the provider here by hand, for all of them"}
+		return linkRefusal(pos, f.subject)
 	case bytes.Contains(f.src[:min(len(f.src), headerSize)], []byte("DO NOT EDIT")):
-		return &syntax.Problem{Pos: pos, Message: "the file is generated", Hint: "pin the provider in what generates it"}
+		return &syntax.Problem{Pos: pos, Message: "the file is generated", Hint: "pin the " + f.subject + " in what generates it"}
 	}
 	return nil
+}
+
+func linkRefusal(pos syntax.Pos, subject string) *syntax.Problem {
+	return &syntax.Problem{Pos: pos, Message: "the root has only a link to this file, which other roots may share", Hint: "pin the " + subject + " here by hand, for all of them"}
 }
 
 // splice replaces a range of bytes with text, whose line breaks become the file's.
@@ -78,7 +87,7 @@ func (f *file) apply(line int, splices ...splice) *syntax.Problem {
 	}
 	body, problem := f.outline(src)
 	if problem != nil {
-		return &syntax.Problem{Pos: syntax.Pos{File: f.path, Line: line}, Message: "this layout cannot be edited safely", Hint: "pin the provider by hand"}
+		return &syntax.Problem{Pos: syntax.Pos{File: f.path, Line: line}, Message: "this layout cannot be edited safely", Hint: "pin the " + f.subject + " by hand"}
 	}
 	f.src, f.body = src, body
 	return nil

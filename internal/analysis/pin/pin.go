@@ -1,5 +1,5 @@
-// Package pin adds or tightens version constraints in a root's required_providers,
-// keeping the layout of its files. It returns the edits and writes nothing.
+// Package pin adds or tightens version constraints in a root's required_providers, and the versions
+// of module calls, keeping the layout of their files. It returns the edits and writes nothing.
 package pin
 
 import (
