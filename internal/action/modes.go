@@ -45,7 +45,7 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 	}
 	if cause == nil {
 		// The branch may be older than the configuration file that its base has, and by which it will be judged.
-		request.Settings, cause = r.testMerge(ctx)
+		request.Merged, cause = r.testMerge(ctx)
 	}
 	if cause != nil {
 		analysis, err := r.analyseWorkspace(ctx, session)

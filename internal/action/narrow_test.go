@@ -203,3 +203,33 @@ func TestAMergedBranchThatWasKeptStartsAfresh(t *testing.T) {
 	wantEqual(t, "the parent after the merge", w.github.Repo.Git("rev-parse", fixBranch+"^@"), base)
 	wantEqual(t, "a second pull request is open", w.github.Pulls()[1].Open, true)
 }
+
+func TestCommitFollowsTheRootsOfTheTestMerge(t *testing.T) {
+	w := newWorld(t, nil)
+	next := w.Publish("hashicorp/null", "3.3.0")
+	w.push(botBranch, files{lockOf("prod"): testkit.Locked(testkit.Entry(testkit.TFHost+"/hashicorp/null", "3.3.0", "~> 3.2", next.Hashes("linux_amd64")...))})
+	w.push("main", files{
+		".lock-guard.hcl": "path \"prod\" {\n  follows = \"staging\"\n}\n",
+		"staging/main.tf": testkit.Root("hashicorp/null", "~> 3.2"), lockOf("staging"): testkit.Locked(testkit.Full(next, "~> 3.2")),
+	})
+	w.pullRequest(botBranch).run(committing()).exits(0).sets("changed-files", fmt.Sprintf("[%q]", lockOf("prod")))
+}
+
+func TestCommitKeepsAFollowerBehindALeaderThatItDoesNotMove(t *testing.T) {
+	w := newWorld(t, withOldDebt)
+	w.push("main", files{".lock-guard.hcl": "path \"new\" {\n  follows = \"stale\"\n}\n"})
+	w.push(botBranch, files{"stale/x.tf": "\n", "new/main.tf": testkit.Root("hashicorp/null", "< 5.0")})
+	w.pullRequest(botBranch).run(committing()).exits(0).says("hashicorp/null 3.2.0: locked")
+}
+
+func TestAnOutageKeepsAPullRequestThatOnlyPins(t *testing.T) {
+	w := newWorld(t, func(*world) files {
+		return files{"prod/main.tf": testkit.Root("hashicorp/null", ">= 3.2") + testkit.Call("net", "acme/net/aws")}
+	})
+	w.Registry.PublishModule(registrytest.Module{Source: "acme/net/aws", Version: "1.0.0", Files: files{"main.tf": "\n"}})
+	pinning := inputs{"mode": "pull-request", "pin": "true"}
+	w.onBranch("schedule", "main").run(pinning).exits(0)
+	w.Registry.Inject(registrytest.Fault{Kind: registrytest.File, Status: 503, RetryAfter: "0"})
+	w.onBranch("schedule", "main").run(pinning).says("was left as it is")
+	w.onlyPull(true)
+}

@@ -124,8 +124,8 @@ func (r *run) branchFor(base string) string {
 
 // wouldLoseRepairs reports whether the branch has a repair that this run may lack only because a host failed.
 func (r *run) wouldLoseRepairs(ctx context.Context, p *fixBranch, analysis *pipeline.Analysis) bool {
-	doubtful := analysis.InOutage()
-	if len(doubtful) == 0 || len(p.commits) == 0 || p.merged {
+	isDoubtful := analysis.InOutage()
+	if isDoubtful == nil || len(p.commits) == 0 || p.merged {
 		return false
 	}
 	tip, tipErr := r.snapshot(ctx, repo.CommitID(p.tip))
@@ -133,15 +133,15 @@ func (r *run) wouldLoseRepairs(ctx context.Context, p *fixBranch, analysis *pipe
 	if tipErr != nil || startErr != nil {
 		return true
 	}
+	proposed, err := r.repo.Changed(ctx, start, tip)
 	planned := map[string][]byte{}
 	for _, change := range analysis.Changes() {
 		planned[change.Path] = change.After
 	}
-	return slices.ContainsFunc(doubtful, func(name string) bool {
-		// An absent file reads as empty.
-		proposed, _ := tip.ReadFile(name)
-		before, _ := start.ReadFile(name)
-		return !bytes.Equal(proposed, before) && !bytes.Equal(proposed, planned[name])
+	return err != nil || slices.ContainsFunc(proposed, func(name string) bool {
+		// A file that cannot be read differs from any that is planned.
+		content, _ := tip.ReadFile(name)
+		return isDoubtful(name) && !bytes.Equal(content, planned[name])
 	})
 }
 

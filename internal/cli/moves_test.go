@@ -94,7 +94,7 @@ func TestARequestThatCannotBeMetWritesNothing(t *testing.T) {
 		"--versions-from stagin prod":                            "did you mean staging?",
 		"--versions-from empty prod":                             "empty holds no .terraform.lock.hcl",
 		"--versions-from broken.hcl prod":                        "broken.hcl:1: this is no valid lock",
-		"--versions-from staging prod/app":                       "prod/app would take its versions from staging/.terraform.lock.hcl",
+		"--versions-from . prod":                                 "prod/app would take its versions from app/.terraform.lock.hcl",
 		"--select neerest":                                       "did you mean nearest?",
 		"--minimum-release-age 7":                                "such as 36h, 7d or 2w",
 	} {
@@ -120,7 +120,7 @@ func TestVersionsFromPairsRootsByPath(t *testing.T) {
 	w := fleet(t, map[string]string{"staging/app": "< 4.0.0", "staging/db": "< 4.0.0", "prod/app": "< 4.0.0", "prod/db": "~> 2.4", "prod/dns": "~> 2.4"})
 	w.JSON("fix", "--upgrade-provider", "acme/widget@2.9.0", "staging/app")
 	w.JSON("fix", "--upgrade-provider", "acme/widget@3.0.0", "staging/db")
-	report := w.JSON("fix", "--versions-from", "staging", "prod").HeldBack("prod/db at 2.4.0 prod/db/main.tf:5").Says("staging has no lock for 1 root, which did not move: prod/dns")
+	report := w.JSON("fix", "--versions-from", "staging", "prod").HeldBack("prod/db at 2.4.0 prod/db/main.tf:5").Says("staging has no versions for 1 root, which did not move: prod/dns")
 	if versions(w, "prod/app", "1.0.0 2.9.0"); report.Code != 1 {
 		t.Errorf("exit %d", report.Code)
 	}

@@ -35,7 +35,7 @@ func (o Options) WithFile(name string, src []byte) (Options, error) {
 	o.yieldToGiven()
 	if first, second, found := o.contradiction(); found {
 		return Options{}, &syntax.Problem{
-			Pos: syntax.At(body.Attributes[first].NameRange), Message: first + " and " + second + " contradict each other", Hint: contradictionHint,
+			Pos: syntax.At(cmp.Or(body.Attributes[first], body.Attributes[second]).NameRange), Message: first + " and " + second + " contradict each other", Hint: contradictionHint,
 		}
 	}
 	return o, nil

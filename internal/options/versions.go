@@ -95,9 +95,11 @@ func (o Options) active() (names []string) {
 
 const contradictionHint = "each says what fix may change, so keep one"
 
-// contradict reports whether two of the active options cannot both hold. Only prune and pin go with a move.
+// isExtra reports whether an option adds a repair, and says nothing about which versions may move.
+func isExtra(name string) bool { return name == "prune" || name == "pin" }
+
+// contradict reports whether two of the active options cannot both hold.
 func contradict(a, b string) bool {
-	isExtra := func(name string) bool { return name == "prune" || name == "pin" }
 	return a != b && (a == "hashes-only" || b == "hashes-only" || !isExtra(a) && !isExtra(b))
 }
 
@@ -117,7 +119,7 @@ func (o *Options) yieldToGiven() {
 	named := len(o.UpgradeProviders) > 0 || o.VersionsFrom != ""
 	active := o.active()
 	for name, on := range map[string]*bool{"upgrade": &o.Upgrade, "hashes-only": &o.HashesOnly, "prune": &o.Prune, "pin": &o.Pin} {
-		if !o.Given(name) && (named || slices.ContainsFunc(active, func(other string) bool { return o.Given(other) && contradict(name, other) })) {
+		if !o.Given(name) && (named || slices.ContainsFunc(active, func(other string) bool { return o.Given(other) && !isExtra(other) && contradict(name, other) })) {
 			*on = false
 		}
 	}

@@ -30,8 +30,8 @@ type Request struct {
 	Since string
 	// BaseUnread says that a base was asked for and could not be had.
 	BaseUnread bool
-	// Settings, if set, is the snapshot whose configuration file holds in place of Head's.
-	Settings *repo.Snapshot
+	// Merged, if set, is Head once it is merged. Its configuration file and its followed roots hold in place of Head's.
+	Merged *repo.Snapshot
 	// Repair says that the changes may be made. Without it, the analysis still finds out what is fixable, but
 	// skips the downloads that only a fix needs.
 	Repair bool
@@ -50,7 +50,7 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := a.checkFollows(ctx); err != nil {
+	if err := a.checkFollows(ctx, request.Merged); err != nil {
 		return nil, err
 	}
 	if err := a.readRequest(); err != nil {
@@ -58,6 +58,7 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 	}
 	a.prepare(ctx)
 	resolver := a.resolver(ctx)
+	resolver.Unattended = request.Unattended && a.base != nil
 	a.facts.Registry = resolver.Resolve(ctx, a.facts)
 	if request.Outdated {
 		a.facts.Registry.Latest = resolver.ListAll(ctx, a.facts.Locks)
@@ -132,7 +133,7 @@ func (s *Session) withTimeout(ctx context.Context) (context.Context, context.Can
 
 // read starts an analysis with the facts that lie in the repository and its modules, at the head and the base.
 func (s *Session) read(ctx context.Context, request Request) (*Analysis, error) {
-	settings, err := s.settingsOf(cmp.Or(request.Settings, request.Head))
+	settings, err := s.settingsOf(cmp.Or(request.Merged, request.Head))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -13,7 +14,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/tf/provider"
-	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // Analysis holds the findings and the planned repairs of one snapshot.
@@ -76,17 +77,23 @@ func (a *Analysis) Moves() change.Summary {
 	return change.Compare(unrepaired, change.InventoryOf(a.plan.After.Facts), a.plan.After.Facts)
 }
 
-// InOutage returns the files whose repairs may be missing from the Changes, because a host failed.
-func (a *Analysis) InOutage() (names []string) {
+// InOutage returns a test for the files whose repairs may be missing from the Changes because a host failed, or nil if none did.
+func (a *Analysis) InOutage() func(name string) bool {
+	doubtful := map[string]bool{}
 	for _, group := range a.facts.Locks {
-		isBlocked := func(root survey.Root) bool {
-			return slices.ContainsFunc(root.Tree.Unread, func(p syntax.Problem) bool { return p.Blocker != "" })
-		}
-		if a.facts.Registry.LeftUnanswered(group) || slices.ContainsFunc(group.Roots, isBlocked) {
-			names = append(names, group.Lock.Path)
+		if a.facts.Registry.LeftUnanswered(group) || slices.ContainsFunc(group.Roots, survey.Root.MetOutage) {
+			doubtful[group.Lock.Path], doubtful[sumfile.Name] = true, true
+			for _, root := range group.Roots {
+				for _, dir := range append([]string{root.Path}, root.Tree.Reads...) {
+					doubtful[dir] = true
+				}
+			}
 		}
 	}
-	return names
+	if len(doubtful) == 0 {
+		return nil
+	}
+	return func(name string) bool { return doubtful[name] || doubtful[path.Dir(name)] }
 }
 
 // Found is the outcome if nothing is changed.
@@ -132,7 +139,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 		r.Moves = a.Moves()
 	}
 	if len(changes) > 0 && a.plan.Unmatched > 0 {
-		r.Notes = append(r.Notes, "the old hashes of "+english.Plural(a.plan.Unmatched, "moved entry", "moved entries")+" were not matched with platforms, so a "+
+		r.Notes = append(r.Notes, "the old hashes of "+english.Plural(a.plan.Unmatched, "replaced entry", "replaced entries")+" were not matched with platforms, so a "+
 			"platform that is not wanted, such as windows_amd64, may be lost; add it to platforms to keep it")
 	}
 	baseFailOn := settings.FailOn

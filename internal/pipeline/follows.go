@@ -18,12 +18,12 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// followed reads the locks of the roots that a root among the facts follows, and that are not among them.
+// followed reads the locks of the roots that a checked root follows, and that are not checked.
 func (v view) followed(ctx context.Context, facts survey.Facts) []survey.LockGroup {
 	if len(v.settings.Follows()) == 0 {
 		return nil
 	}
-	known, wanted := survey.LocksByRoot(facts.Locks, facts.Unaffected), map[string]bool{}
+	known, wanted := survey.LocksByRoot(facts.Locks), map[string]bool{}
 	for dir := range known {
 		if followed := v.settings.RootPolicy(dir).Follows.Dir; followed != "" && known[followed] == nil {
 			wanted[followed] = true
@@ -37,8 +37,12 @@ func (v view) followed(ctx context.Context, facts survey.Facts) []survey.LockGro
 }
 
 // checkFollows holds each follows against the whole repository, so that a slip cannot switch the rule off in silence.
-func (a *Analysis) checkFollows(ctx context.Context) error {
+// The followed roots are read from merged, if that is set: they may have moved on since the head's branch began.
+func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) error {
 	v := a.head
+	if merged != nil {
+		v = v.session.view(merged, v.settings)
+	}
 	if len(v.settings.Follows()) == 0 {
 		return nil
 	}

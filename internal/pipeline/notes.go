@@ -24,6 +24,9 @@ func (s *Session) notesOn(v *Analysis) []string {
 	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {
 		notes = append(notes, releaseNotes(releases[id])...)
 	}
+	if v.base != nil && v.base.SettingsFile != "" && len(v.baseFindings) > 0 && slices.ContainsFunc(v.facts.Locks, func(g survey.LockGroup) bool { return g.Untouched }) {
+		notes = append(notes, "the changed settings were checked in every root, but fix repairs the roots that the change does not touch only when run without since")
+	}
 	failed := map[string]bool{}
 	for _, list := range v.facts.Registry.Latest {
 		if list.Err != nil {

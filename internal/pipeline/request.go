@@ -20,14 +20,15 @@ func (a *Analysis) readRequest() (err error) {
 		a.request.From, err = a.versionsFrom(settings.VersionsFrom)
 		return err
 	}
+	everyLock := slices.Concat(a.facts.Locks, a.facts.Unaffected)
 	for _, named := range settings.UpgradeProviders {
 		only := survey.Request{Providers: []provider.ReleaseID{named}}
 		switch {
 		case slices.ContainsFunc(a.facts.Locks, func(group survey.LockGroup) bool { return len(only.TargetsIn(group)) > 0 }):
-		case a.base != nil:
+		case a.base != nil && slices.ContainsFunc(everyLock, func(group survey.LockGroup) bool { return !group.Lock.VersionOf(named.Address).IsZero() }):
 			a.Note("upgrade-provider: no root that the change touches needs " + named.Address.Short())
 		default:
-			return usagef("upgrade-provider: no root needs %s%s", named.Address.Short(), nearestName(named.Address.Short(), providerNames(a.facts.Locks)))
+			return usagef("upgrade-provider: no root needs %s%s", named.Address.Short(), nearestName(named.Address.Short(), providerNames(everyLock)))
 		}
 	}
 	return nil
@@ -38,6 +39,9 @@ func providerNames(groups []survey.LockGroup) []string {
 	for _, group := range groups {
 		for _, need := range group.Needs {
 			names[need.Address.Short()] = true
+		}
+		for _, entry := range group.Lock.Entries {
+			names[entry.Address.Short()] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
@@ -103,6 +107,7 @@ func (a *Analysis) narrowToRequest() {
 			a.requested[need.Address] = a.requested[need.Address] || group.Concerns(need.Address)
 		}
 	}
+	a.facts.Followed = slices.Concat(a.facts.Followed, a.facts.Unaffected)
 	a.facts.Locks, a.facts.Folders = concerned, nil
 	a.Note("only the entries that were asked to move were checked; `lock-guard check` checks the rest")
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -40,7 +41,7 @@ func (a *Analysis) versionsFrom(given string) (map[string]survey.Lock, error) {
 					return nil, usagef("versions-from: %w", err)
 				}
 			}
-			if byName[name].Exists {
+			if slices.ContainsFunc(group.Needs, func(need survey.Need) bool { return !byName[name].VersionOf(need.Address).IsZero() }) || byName[name].Exists && !root.Tree.Complete() {
 				locks[root.Path] = byName[name]
 			} else if len(root.Tree.Requirements) > 0 && !root.Probable {
 				unpaired = append(unpaired, root.Path)
@@ -50,10 +51,10 @@ func (a *Analysis) versionsFrom(given string) (map[string]survey.Lock, error) {
 	switch {
 	case len(unpaired) == 0:
 	case len(locks) == 0 && a.base == nil:
-		return nil, usagef("versions-from: no root has a counterpart in %s: %s would take its versions from %s, which does not exist; "+
+		return nil, usagef("versions-from: no root has a counterpart in %s: %s would take its versions from %s, which is absent or has none of its providers; "+
 			"name the folder that corresponds to %[1]s as PATH or working-directory", given, unpaired[0], lockOf(unpaired[0]))
 	default:
-		a.Note(fmt.Sprintf("%s has no lock for %s, which did not move: %s", given, english.Plural(len(unpaired), "root", ""), safetext.List(unpaired, len(unpaired))))
+		a.Note(fmt.Sprintf("%s has no versions for %s, which did not move: %s", given, english.Plural(len(unpaired), "root", ""), safetext.List(unpaired, len(unpaired))))
 	}
 	return locks, nil
 }
@@ -74,7 +75,14 @@ func (s *Session) pairing(source string) (lockOf func(root string) string, err e
 	case err != nil:
 		return nil, fmt.Errorf("%s cannot be read: %w", source, syntax.Cause(err))
 	case below:
-		return func(root string) string { return path.Join(source, s.scope.below(root), lockfile.Name) }, nil
+		return func(root string) string {
+			counterpart := s.scope.below(root)
+			// A root that is itself a PATH pairs with the source's top only if that is a root and the PATH is alone.
+			if counterpart == "." && (!own || len(s.scope.folders) > 1) {
+				counterpart = path.Base(root)
+			}
+			return path.Join(source, counterpart, lockfile.Name)
+		}, nil
 	case own:
 		return func(string) string { return path.Join(source, lockfile.Name) }, nil
 	}
@@ -157,7 +165,7 @@ func (s scope) below(root string) string {
 	}
 	for _, folder := range anchors {
 		if pattern, err := discover.ParsePattern(folder); err == nil {
-			if rest, inside := repo.RelativeTo(pattern.FixedPart(), root); inside && len(rest) < len(shortest) {
+			if rest, inside := repo.RelativeTo(pattern.FixedPart(), root); inside && (rest == "." || shortest != "." && len(rest) < len(shortest)) {
 				shortest = rest
 			}
 		}

@@ -34,7 +34,7 @@ func (p Planner) held(before, after []survey.LockGroup) (held []Held) {
 		for address, hold := range holdsOf(group) {
 			was, is := group.LockInEffect().VersionOf(address), after[i].LockInEffect().VersionOf(address)
 			target, asked := group.Targets[address]
-			if reached := !is.IsZero() && is == target.Version; was == is && !reached && (asked || !p.Narrow) {
+			if reached := !is.IsZero() && is == target.Version && target.Rival == ""; was == is && !reached && (asked || !p.Narrow) {
 				stay := Stay{address, was, target.Version, hold}
 				for _, root := range group.Roots {
 					roots[stay] = append(roots[stay], root.Path)
@@ -72,7 +72,7 @@ func holdsOf(group survey.LockGroup) map[provider.Address]survey.Hold {
 			holds[sel.Address] = survey.Hold{Pos: need.Requirements[0].Pos, Reason: "no published version fits its constraints"}
 		case sel.Forbidden && target.Narrow:
 			holds[sel.Address] = survey.Hold{Reason: "the policy forbids it"}
-		case sel.Origin == survey.Locked && target.Version.IsZero():
+		case sel.HasHashes() && sel.EntryFile == group.LockInEffect().Path && target.Version.IsZero():
 			delete(holds, sel.Address)
 		}
 	}
@@ -87,8 +87,6 @@ func lockHold(group survey.LockGroup) survey.Hold {
 		return survey.Hold{Pos: lock.At(lock.Problems[0].Line), Reason: "its lock is invalid; repair that first"}
 	case !group.CanChoose():
 		return *group.UnreadHold()
-	case root.UsesSeed:
-		return survey.Hold{Pos: group.LockInEffect().At(0), Reason: "its wrapper supplies this lock; move the version there"}
 	case lock.Exists:
 		return survey.Hold{Pos: lock.At(0), Reason: "its lock was not written"}
 	case root.KeptOut():

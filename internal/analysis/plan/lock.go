@@ -122,8 +122,12 @@ func (e *lockEdit) replace(sel survey.Selection) {
 		return
 	}
 	e.remove(sel.Replaces.Address)
-	e.set(e.entryFor(sel))
-	if judged && len(e.registry.Audit(e.group, old).Unmatched) > 0 || !judged && slices.ContainsFunc(sel.Replaces.Hashes, provider.Hash.IsH1) {
+	entry := e.entryFor(sel)
+	e.set(entry)
+	losesH1 := func(was lockfile.Entry) bool {
+		return slices.ContainsFunc(was.Hashes, func(hash provider.Hash) bool { return hash.IsH1() && !slices.Contains(entry.Hashes, hash) })
+	}
+	if judged && len(e.registry.Audit(e.group, old).Unmatched) > 0 || !judged && (losesH1(sel.Replaces) || slices.ContainsFunc(sel.Base, losesH1)) {
 		e.unmatched++
 	}
 	switch from := sel.Replaces.Version; {

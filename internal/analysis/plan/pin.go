@@ -107,13 +107,13 @@ func (p Planner) tryPins(lockEdits []*lockEdit, changes []Change, edits map[stri
 }
 
 func (e *lockEdit) pinsFor(root survey.Root, found findings) []pin.Want {
-	if e.group.Untouched || e.narrow && len(e.group.Targets) == 0 {
+	if e.group.Untouched {
 		return nil
 	}
 	var pins []pin.Want
 	for _, need := range root.Needs() {
 		version, locked := e.version(need.Address)
-		if locked && need.Constraints.Allows(version) && found.broken([]string{root.Path}, need.Address, rules.UnpinnedProvider, rules.FloorOnlyProvider) {
+		if locked && (!e.narrow || e.group.Concerns(need.Address)) && need.Constraints.Allows(version) && found.broken([]string{root.Path}, need.Address, rules.UnpinnedProvider, rules.FloorOnlyProvider) {
 			pins = append(pins, pin.Want{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())})
 		}
 	}

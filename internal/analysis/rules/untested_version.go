@@ -24,7 +24,7 @@ func untestedVersion(r run) (findings []Finding) {
 				continue
 			}
 			if all == nil {
-				all, checked = survey.LocksByRoot(r.Locks, r.Unaffected, r.Followed), survey.LocksByRoot(r.Locks)
+				all, checked = survey.LocksByRoot(r.Locks, r.Followed), survey.LocksByRoot(r.Locks)
 			}
 			if followed := all[root.Follows.Dir]; followed != nil && (i < len(r.Locks) || checked[root.Follows.Dir] != nil) {
 				findings = append(findings, aheadOf(root, group.LockInEffect(), followed.LockInEffect())...)

@@ -47,18 +47,25 @@ func (q question) answer(sel Selection) Selection {
 	case !target.Version.IsZero():
 		c = q.named(target)
 	case sel.Conflict:
-	case fits && sel.Origin == Locked:
+	case fits:
 		c = q.upgrade(target)
 	default:
 		c = q.choose(asked, newest)
 	}
 	switch {
 	case c.version.IsZero():
-		sel.Hold = c.hold
+		// An entry that is still to be made from a seed, or on this engine's registry, is made without the upgrade.
+		if !fits || sel.Origin == Locked || q.group.usesSeed() || !target.Version.IsZero() {
+			sel.Hold = c.hold
+		}
 	case !q.group.CanChoose():
 		if asked {
 			sel.Hold = q.group.UnreadHold()
 		}
+	case q.group.usesSeed():
+		sel.Hold = &Hold{Pos: q.group.seed.At(sel.Entry.Line), Reason: "its wrapper supplies this lock; copy it into the root, which can then move by itself"}
+	case q.group.UsedElsewhere && !q.locked.IsZero():
+		sel.Hold = &Hold{Pos: q.group.Lock.At(0), Reason: "a folder that is not checked links to this lock; check them together"}
 	case c.version == sel.Version:
 	case sel.Origin == Locked:
 		sel.Next = &Selection{Address: sel.Address, Version: c.version, Origin: Chosen, Reason: c.reason, Needed: true, Replaces: sel.Entry}
@@ -73,6 +80,9 @@ func (q question) named(target Target) choice {
 	v, reason := target.Version, "as asked"
 	if target.From != "" {
 		reason = "as in " + target.From
+	}
+	if target.Rival != "" {
+		return choice{hold: &Hold{Reason: fmt.Sprintf("the roots share a lock, but %s and %s have different versions", target.From, target.Rival)}}
 	}
 	if !q.isListed(v) {
 		return choice{hold: &Hold{Reason: fmt.Sprintf("%s is not published", v)}}

@@ -24,9 +24,11 @@ func (facts RegistryFacts) DatesFor(group LockGroup, address provider.Address) D
 	return facts.Dates[address]
 }
 
-// mayAskDates is false where the terms of Terraform's registry rule it out: on behalf of an OpenTofu root.
+// mayAskDates is false for a provider that init takes from terraform.d/plugins, and where the
+// terms of Terraform's registry rule it out: on behalf of an OpenTofu root.
 func mayAskDates(group LockGroup, address provider.Address) bool {
-	return address.Host != provider.TerraformHost || group.Engine != provider.OpenTofu
+	isLocal := len(group.LocalPackages(address)) > 0 && !slices.ContainsFunc(group.LockInEffect().Find(address), hasZH)
+	return !isLocal && (address.Host != provider.TerraformHost || group.Engine != provider.OpenTofu)
 }
 
 // lookUpDates asks for the dates of the locked versions, and of those that there is a choice between.

@@ -19,7 +19,7 @@ type Facts struct {
 	Locks []LockGroup
 	// Unaffected are the locks of roots that are not checked, for rules that compare roots.
 	Unaffected []LockGroup
-	// Followed are the locks of the other roots that one of those follows.
+	// Followed are the locks of the roots that a checked one follows, and that are not checked.
 	Followed []LockGroup
 	// Folders are the checked folders that are not roots.
 	Folders  []discover.Folder
@@ -133,6 +133,12 @@ func (r Root) HidesNeeds() bool {
 	return !r.Tree.Complete()
 }
 
+// MetOutage reports whether a module of the root is missing something because of its host or the run.
+func (r Root) MetOutage() bool {
+	return slices.ContainsFunc(r.Tree.Remotes, func(remote module.Remote) bool { return remote.Outage }) ||
+		slices.ContainsFunc(r.Tree.Unread, func(problem syntax.Problem) bool { return problem.Blocker != "" })
+}
+
 // Audited returns the selections and the replaced entries.
 func (g LockGroup) Audited() []Selection {
 	if len(g.Replaced) == 0 {
@@ -150,8 +156,8 @@ func (g LockGroup) WithSeed(content []byte) LockGroup {
 	g.seed.Content, g.seed.File = content, lockfile.Parse(content)
 	g.Selections = slices.Clone(g.Selections)
 	for i, sel := range g.Selections {
-		if entries := g.seed.Find(sel.Address); sel.Origin == Seeded && len(entries) > 0 && entries[0].Version == sel.Version {
-			g.Selections[i].Entry = entries[0]
+		if entries := g.seed.Find(sel.Address); sel.Origin == Seeded && len(entries) > 0 {
+			g.Selections[i].keep(Seeded, entries[0], g.seed.Path)
 		}
 	}
 	return g

@@ -140,7 +140,6 @@ func versionsOf(packages []LocalPackage) (list VersionList) {
 // entry has a zh. A zh shows that the provider was once published, whatever its registry says now.
 func (r Resolver) findLocalReleases(ctx context.Context, groups []LockGroup) {
 	mayBeLocal := func(group LockGroup, sel Selection) bool {
-		hasZH := func(entry lockfile.Entry) bool { return slices.ContainsFunc(entry.Hashes, provider.Hash.IsZH) }
 		return len(group.LocalPackages(sel.Address)) > 0 && !slices.ContainsFunc(slices.Concat(group.LockInEffect().Find(sel.Address), sel.Base), hasZH)
 	}
 	listed := versionLists(ctx, groups, r.Registry.KnownVersions, mayBeLocal)
@@ -159,3 +158,5 @@ func (r Resolver) findLocalReleases(ctx context.Context, groups []LockGroup) {
 		}
 	})
 }
+
+func hasZH(entry lockfile.Entry) bool { return slices.ContainsFunc(entry.Hashes, provider.Hash.IsZH) }

@@ -7,14 +7,17 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // chooser decides the selections that are open: those with no version that fits, and those that are asked to move.
 type chooser struct {
 	Resolver
-	facts       RegistryFacts
-	byRoot      map[string]*LockGroup
+	facts  RegistryFacts
+	byRoot map[string]*LockGroup
+	// seedUsers holds, by the path of a lock, the groups that a wrapper supplies with it.
+	seedUsers   map[string][]*LockGroup
 	lockedBelow func() map[place]map[provider.Version][]string
 	// open has a followed root's selections before those of its followers.
 	open []*openSelection
@@ -34,18 +37,24 @@ type openSelection struct {
 
 func (r Resolver) isOpen(group LockGroup, sel Selection) bool {
 	target, asked := group.Targets[sel.Address]
-	return sel.Needed && (!group.fits(sel) || asked && target.Version != sel.Version && !group.usesSeed())
+	return sel.Needed && (!group.fits(sel) || asked && (target.Version != sel.Version || target.Rival != ""))
 }
 
 // mayMove reports whether this run's fix may give a provider of a lock another version.
 func (r Resolver) mayMove(group LockGroup, address provider.Address) bool {
+	if r.Request.IsNarrow() && slices.ContainsFunc(group.Lock.Entries, func(e lockfile.Entry) bool { return e.Conflicted && !group.Concerns(e.Address) }) {
+		return false
+	}
 	return !r.HashesOnly && !group.Untouched && (group.Lock.Exists || group.CanCreateLock()) && (!r.Request.IsNarrow() || group.Concerns(address))
 }
 
 func (r Resolver) newChooser(groups, followed []LockGroup, facts RegistryFacts) *chooser {
-	c := &chooser{Resolver: r, facts: facts}
+	c := &chooser{Resolver: r, facts: facts, seedUsers: map[string][]*LockGroup{}}
 	c.lockedBelow = sync.OnceValue(func() map[place]map[provider.Version][]string { return versionsByPlace(r.AllLocks()) })
 	for i := range groups {
+		if seed := groups[i].seed.Path; groups[i].usesSeed() {
+			c.seedUsers[seed] = append(c.seedUsers[seed], &groups[i])
+		}
 		for j, sel := range groups[i].Selections {
 			if !sel.Skipped && r.isOpen(groups[i], sel) {
 				c.open = append(c.open, &openSelection{group: &groups[i], slot: &groups[i].Selections[j], found: sel})
@@ -81,7 +90,7 @@ func (c *chooser) chooseAll(ctx context.Context) {
 		}
 		q := question{chooser: c, ctx: ctx, group: *o.group, list: c.facts.VersionLists[o.found.Address], locked: o.found.Replaces.Version}
 		q.need, _ = o.group.Need(o.found.Address)
-		if o.found.Origin == Locked {
+		if !o.found.Version.IsZero() {
 			q.locked = o.found.Version
 		}
 		if local := o.group.LocalPackages(o.found.Address); len(local) > 0 {
@@ -124,9 +133,10 @@ func (c *chooser) refusal(group LockGroup, old, next Selection) (*Hold, *LookupE
 			return &Hold{Pos: group.Lock.At(old.Entry.Line), Reason: "this entry cannot be trusted, and a move would hide that"}, nil
 		}
 		for _, failed := range c.facts.releaseErrors(group, old) {
-			if !failed.IsAnswer() {
+			// A release whose files are gone is as good as withdrawn.
+			if !failed.IsAnswer() && !failed.Err.FileGone {
 				hold := errorHold(failed)
-				hold.Reason = "its old entry could not be verified first: " + hold.Reason
+				hold.Reason = "its old entry could not be verified first (" + hold.Reason + "); if that lasts, delete the entry"
 				return hold, &failed
 			}
 		}

@@ -47,9 +47,15 @@ func (q question) followedVersion(root Root) provider.Version {
 	if followed == nil || followed.Lock.Path == q.group.Lock.Path {
 		return provider.Version{}
 	}
+	if owner := q.byRoot[path.Dir(followed.LockInEffect().Path)]; followed.usesSeed() && owner != nil {
+		followed = owner
+	}
 	for _, sel := range followed.Selections {
-		if moved := sel.Outcome(); sel.Address.HasName(q.need.Address.AnyPublic()) && moved.Origin == Chosen && moved.Hold == nil && q.mayMove(*followed, sel.Address) {
-			return moved.Version
+		// Unattended, a root that is not asked to move may stay as it is.
+		_, asked := followed.Targets[sel.Address]
+		moves := sel.Outcome().Origin == Chosen && sel.Hold == nil && q.mayMove(*followed, sel.Address) && (asked || !q.Unattended)
+		if moves && sel.Address.HasName(q.need.Address.AnyPublic()) {
+			return sel.Outcome().Version
 		}
 	}
 	return followed.LockInEffect().VersionOf(q.need.Address)

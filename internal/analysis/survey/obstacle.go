@@ -30,6 +30,11 @@ func (q question) obstacle(v provider.Version, limits ...Limit) *Hold {
 	case q.forbids(q.group, id):
 		return &Hold{Reason: fmt.Sprintf("the policy denies %s", v)}
 	}
+	for _, user := range q.seedUsers[q.group.Lock.Path] {
+		if need, needed := user.Need(q.need.Address); needed && !need.Constraints.Allows(v) && q.need.Constraints.Allows(q.locked) {
+			return constraintHold(need, v)
+		}
+	}
 	checks := [...]func(provider.Version) *Hold{AgeLimit: q.tooYoung, FollowsLimit: q.untested, PlatformLimit: q.lacksPlatform}
 	for _, limit := range limits {
 		if hold := checks[limit](v); hold != nil && (q.Waives == nil || !q.Waives(limit, q.group, id)) {

@@ -43,8 +43,8 @@ type Resolver struct {
 	Select  Select
 	// OnlyRequested says that a narrow request's entries are looked up only if they can reach their target, and no others are.
 	OnlyRequested bool
-	// HashesOnly says that no new entry will be written.
-	HashesOnly bool
+	// HashesOnly says that no new entry will be written, and Unattended that none will be for a finding which the base has too.
+	HashesOnly, Unattended bool
 	// MinimumAge is how long before Now a release must have been published. With zero, no date is looked up.
 	MinimumAge time.Duration
 	Now        time.Time
@@ -91,7 +91,7 @@ func (r Resolver) Resolve(ctx context.Context, local Facts) RegistryFacts {
 	})
 	facts.Dates = r.lookUpDates(ctx, groups, facts.VersionLists)
 	// What is learnt of a move can undo it, and with it the moves of the roots that follow.
-	chooser := r.newChooser(groups, slices.Concat(local.Unaffected, local.Followed), facts)
+	chooser := r.newChooser(groups, local.Followed, facts)
 	for settled := false; !settled; settled = !chooser.review() {
 		chooser.chooseAll(ctx)
 		eachSelection(groups, r.describe)

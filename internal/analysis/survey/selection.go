@@ -133,8 +133,10 @@ func (g LockGroup) misplacedIn(lock Lock, need Need) []lockfile.Entry {
 // selectLocked makes the selections that need no registry. A needed provider that has no fitting entry
 // stays Undecided.
 func (g *LockGroup) selectLocked(comparing bool, base BaseEntries) {
-	// A wrapper's lock is audited in its own folder. A root that uses it adds nothing to that, unless it is new to it or holds packages.
-	skip := !slices.ContainsFunc(g.Roots, func(r Root) bool { return !r.Probable && (!r.UsesSeed || comparing || len(r.LocalPackages) > 0) })
+	// A wrapper's lock is audited in its own folder. A root that uses it adds nothing to that, unless it is new to it, holds packages or is to move.
+	skip := !slices.ContainsFunc(g.Roots, func(r Root) bool {
+		return !r.Probable && (!r.UsesSeed || comparing || len(r.LocalPackages)+len(g.Targets) > 0)
+	})
 	if !g.Lock.Readable() || !g.Lock.Exists && skip {
 		return
 	}

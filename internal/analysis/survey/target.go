@@ -29,6 +29,8 @@ type Target struct {
 	// From is the path of the lock that Version is taken from, if any, and Checksums are its zh for the release.
 	From      string
 	Checksums []provider.Hash
+	// Rival is a lock with another version, which a second root of the same lock is to take.
+	Rival string
 }
 
 // Hold is why a version does not move.
@@ -53,7 +55,12 @@ func (r Request) TargetsIn(group LockGroup) (targets map[provider.Address]Target
 				if targets == nil {
 					targets = map[provider.Address]Target{}
 				}
-				targets[address] = target
+				if first, seen := targets[address]; !seen {
+					targets[address] = target
+				} else if first.Version != target.Version {
+					first.Rival = target.From
+					targets[address] = first
+				}
 			}
 		}
 	}

@@ -96,7 +96,7 @@ func (s *service) linkError(err error, file string) error {
 			hostErr.Cause += " for " + file
 		}
 		if hostErr.Kind == provider.NotFound {
-			hostErr.Kind = provider.Unreachable
+			hostErr.Kind, hostErr.FileGone = provider.Unreachable, true
 		}
 	})
 }

@@ -30,6 +30,8 @@ type Error struct {
 	Cause string
 	// Hint is the user's next step, if there is one, such as the variable to set.
 	Hint string
+	// FileGone says that a file which the registry names was not found, though Kind is not NotFound.
+	FileGone bool
 }
 
 func (e *Error) Error() string {
