@@ -70,6 +70,16 @@ inputs:
   pin:
     description: >-
       Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.
+  pin-modules:
+    description: >-
+      Let fix write the exact version that each registry module's call resolves to today.
+  lock-modules:
+    description: >-
+      Let fix create .lock-guard.sum, which locks the content of every remote module. Once it exists, it
+      is always enforced.
+  installed:
+    description: >-
+      Let check hold the modules that init has installed against .lock-guard.sum. This implies offline.
   config:
     description: >-
       The configuration file. By default it is .lock-guard.hcl at the repository's top, if that

@@ -233,3 +233,25 @@ func TestAnOutageKeepsAPullRequestThatOnlyPins(t *testing.T) {
 	w.onBranch("schedule", "main").run(pinning).says("was left as it is")
 	w.onlyPull(true)
 }
+
+func TestCommitAddsTheLineOfABumpAndReplacesNone(t *testing.T) {
+	calling := func(net, dns string) string {
+		return testkit.Root() + testkit.CallVersion("net", "acme/net/aws", net) + testkit.CallVersion("dns", "acme/dns/aws", dns)
+	}
+	w := newWorld(t, func(w *world) files {
+		for _, version := range []string{"1.0.0", "2.0.0", "3.0.0"} {
+			w.PublishModule("acme/net/aws", version, "\n", "net "+version)
+			w.PublishModule("acme/dns/aws", version, "\n", "dns "+version)
+		}
+		w.Write(files{"app/main.tf": calling("1.0.0", "1.0.0")})
+		w.Run("fix", "--lock-modules")
+		return files{"app/old.tf": testkit.CallVersion("old", "acme/dns/aws", "3.0.0")}
+	})
+	w.PublishModule("acme/dns/aws", "1.0.0", "\n", "other content")
+	w.push(botBranch, files{"app/main.tf": calling("2.0.0", "1.0.0")})
+	w.pullRequest(botBranch).run(committing()).exits(1).sets("changed-files", `[".lock-guard.sum"]`).sets("max-bump", "major").says("changed-module")
+	diff := w.github.Repo.Git("diff", "--unified=0", "main", botBranch, "--", ".lock-guard.sum")
+	if _, lines, _ := strings.Cut(diff, "\n@@"); strings.Count(lines, "\n") != 1 || !strings.Contains(lines, "\n+registry.terraform.io/acme/net/aws 2.0.0 h1:") {
+		t.Errorf("want one added line:\n%s", diff)
+	}
+}

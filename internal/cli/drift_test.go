@@ -57,7 +57,7 @@ func TestEachDriftIsReportedOnceOnTheLineToChange(t *testing.T) {
 	findings := []string{
 		"notice writable-init .github/workflows/plan.yml:8",
 		"error invalid-config broken/oops.tf:2",
-		"warning floor-only-provider cluster/main.tf:9",
+		"warning floor-only-provider cluster/main.tf:9", "notice unpinned-module cluster/main.tf:10",
 		"notice version-drift legacy/LOCK:4",
 		"notice missing-required-version legacy/main.tf:1",
 		"error unknown-provider modules/vpc/main.tf:1",
@@ -68,7 +68,7 @@ func TestEachDriftIsReportedOnceOnTheLineToChange(t *testing.T) {
 	w.JSON("check").Is(1, findings...).Says(
 		"through module.gke (acme/cluster/google 2.0.0) > module.keys (./keys)", `ibm = { source = "ibm-cloud/ibm" }`, "5.x in 1 root, 6.x in 3 roots")
 
-	left := slices.Delete(slices.Delete(findings, 6, 7), 2, 3)
+	left := slices.Replace(slices.Delete(findings, 7, 8), 2, 4, "notice unpinned-module cluster/main.tf:14")
 	w.JSON("fix", "--pin").Is(1, left...).Changed("cluster/"+lock, "cluster/main.tf", "prod/"+lock, "prod/main.tf")
 	w.JSON("fix", "--pin").Is(1, left...).Changed()
 	w.Holds("prod/"+lock, locked(full(w.Registry.Lookup("hashicorp/google", "6.12.0"), "~> 6.12")))

@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/testkit"
+	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
@@ -125,6 +126,33 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 			addRoot(w, "staging", w.Publish("acme/widget", "2.3.0"))
 			w.Write(files{".lock-guard.hcl": "path \"prod\" {\n  follows = \"staging\"\n}\n"})
 		},
+		rules.UnpinnedModule.ID: func(w *world, _ *registrytest.Published) {
+			w.PublishModule("acme/net/aws", "1.0.0", "\n", "")
+			w.Write(files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "~> 1.0")})
+		},
+		rules.UnlockedModule.ID: func(w *world, _ *registrytest.Published) {
+			w.PublishModule("acme/net/aws", "1.0.0", "\n", "")
+			w.Write(files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "1.0.0"), sums: "lock-guard-sum 1\n"})
+		},
+		rules.ChangedModule.ID: func(w *world, _ *registrytest.Published) {
+			w.PublishModule("acme/net/aws", "1.0.0", "\n", "")
+			w.Write(files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "1.0.0")})
+			w.Run("fix", "--lock-modules")
+			w.PublishModule("acme/net/aws", "1.0.0", "\n", "changed")
+		},
+		rules.PinMismatch.ID: func(w *world, _ *registrytest.Published) {
+			source, host := gittest.Init(w.T), gittest.NewServer(w.T)
+			first := source.Commit("First", files{"main.tf": "\n"})
+			source.Commit("Second", files{"main.tf": "\n\n"})
+			source.Git("tag", "v1.2.3")
+			host.Add("acme/net", source)
+			pinned := func(comment string) files {
+				return files{"prod/net.tf": fmt.Sprintf("module \"net\" {\n  source = \"git::%s/acme/net?ref=%s\"%s\n}\n", host.URL, first, comment)}
+			}
+			w.Git("checkout", "--quiet", "main")
+			w.Commit("Call", pinned(""))
+			w.Write(pinned(" # v1.2.3"))
+		},
 		rules.DeadPin.ID:      adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
 		rules.UnusedIgnore.ID: adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
 		rules.WritableInit.ID: adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
@@ -153,6 +181,8 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 				// The test registry's keys are new on every run.
 				output = regexp.MustCompile(`\b[0-9A-F]{40}\b`).ReplaceAllString(output, "FINGERPRINT")
 				output = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d`).ReplaceAllString(output, "DATE")
+				output = regexp.MustCompile(`\b[0-9a-f]{40}\b`).ReplaceAllString(output, "COMMIT")
+				output = regexp.MustCompile(`127\.0\.0\.1:\d+`).ReplaceAllString(output, "git.example.com")
 				found[i], _, _ = strings.Cut(output, "\n\n")
 				if strings.Count(output, "]\n") != 1 || !strings.Contains(found[i], rule.Severity.String()+": ") || !strings.Contains(found[i], "["+string(rule.ID)+"]") {
 					t.Errorf("want just one finding, of this rule:\n%s", output)

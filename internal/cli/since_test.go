@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
@@ -12,7 +13,7 @@ const since = "--since=main"
 func TestSinceChecksOnlyWhatAChangeCanAffect(t *testing.T) {
 	w := newWorld(t)
 	threeRoots(w)
-	w.Write(files{"shared/tags.tf": "locals {}\n", "envs/.gitignore": "*.log\n", "other/far.tf": call("far", "acme/far/aws"), "other/README.md": "a\n"})
+	w.Write(files{"shared/tags.tf": "locals {}\n", "envs/.gitignore": "*.log\n", "other/far.tf": testkit.CallVersion("far", "acme/far/aws", "1.0.0"), "other/README.md": "a\n"})
 	w.Registry.PublishModule(registrytest.Module{Source: "acme/far/aws", Version: "1.0.0", Files: files{"main.tf": "\n"}})
 	w.Symlink("envs/test/tags.tf", "../../shared/tags.tf")
 	w.StartBranch("topic")

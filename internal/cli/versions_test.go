@@ -122,9 +122,11 @@ func TestNothingIsCreatedMovedOrDroppedWhileAModuleIsUnread(t *testing.T) {
 func TestModulesThatOneCauseBlocksAreOneFinding(t *testing.T) {
 	w := newWorld(t)
 	const far = "terraform {\n  required_version = \">= 1.5\"\n  backend \"local\" {}\n}\n"
+	const quiet = "rules = { unpinned-module = \"off\" }\n"
 	w.Write(files{
-		"a/main.tf": far + call("net", "acme/net/aws") + call("dns", "acme/dns/aws"),
-		"b/main.tf": far + call("net", "acme/net/aws") + call("own", "s3::https://s3.example.test/own.zip"),
+		".lock-guard.hcl": quiet,
+		"a/main.tf":       far + call("net", "acme/net/aws") + call("dns", "acme/dns/aws"),
+		"b/main.tf":       far + call("net", "acme/net/aws") + call("own", "s3::https://s3.example.test/own.zip"),
 	})
 	o := w.JSON("check", "--offline").Is(0, "warning unread-module a/main.tf:6", "warning unread-module b/main.tf:9").
 		Says("3 module calls were not read: the run is offline", `"b/main.tf"`)
@@ -135,7 +137,7 @@ func TestModulesThatOneCauseBlocksAreOneFinding(t *testing.T) {
 	w.Registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
 	w.JSON("check").Is(0, "warning unread-module a/main.tf:6", "warning unread-module b/main.tf:9").Says("3 module calls were not read", "503")
 
-	w.Write(files{".lock-guard.hcl": "ignore {\n  rule   = \"unread-module\"\n  paths  = [\"a\"]\n  reason = \"known\"\n}\n"})
+	w.Write(files{".lock-guard.hcl": quiet + "ignore {\n  rule   = \"unread-module\"\n  paths  = [\"a\"]\n  reason = \"known\"\n}\n"})
 	w.JSON("check", "--offline").Is(0, "warning unread-module b/main.tf:6", "warning unread-module b/main.tf:9").Says(`module "net" (acme/net/aws) was not read`)
 }
 

@@ -34,14 +34,17 @@ type Options struct {
 	Since               string
 	Upgrade, Prune, Pin bool
 	// UpgradeProviders have names as provider.ParseName gives them, and may have no version.
-	UpgradeProviders           []provider.ReleaseID
-	VersionsFrom               string
-	HashesOnly, AssumeComplete bool
-	Select                     survey.Select
-	Format                     Format
-	Config                     string
-	Verbose                    bool
-	Timeout                    time.Duration
+	UpgradeProviders                   []provider.ReleaseID
+	VersionsFrom                       string
+	HashesOnly, AssumeComplete         bool
+	LockModules, PinModules, Installed bool
+	// AcceptModules are sources, each with or without @VERSION.
+	AcceptModules []string
+	Select        survey.Select
+	Format        Format
+	Config        string
+	Verbose       bool
+	Timeout       time.Duration
 
 	Mode Mode
 	// CommitBranches are valid doublestar patterns.
@@ -114,6 +117,7 @@ func read(surface Surface, label string, lookup func(name string) string) (Optio
 			return Options{}, fmt.Errorf(label+": %w", option.Name, err)
 		}
 	}
+	o.Offline = o.Offline || o.Installed
 	if first, second, found := o.contradiction(); found {
 		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: %s", first, second, contradictionHint)
 	}
@@ -187,7 +191,7 @@ func (o Options) RootPolicy(dir string) survey.RootPolicy {
 func (o Options) FixFlags() []string {
 	names := []string{
 		"globs", "platforms", "engine", "verify", "config", "upgrade", "upgrade-provider", "versions-from",
-		"hashes-only", "select", "minimum-release-age", "assume-complete", "prune", "pin",
+		"hashes-only", "select", "minimum-release-age", "assume-complete", "prune", "pin", "lock-modules", "pin-modules", "accept-module",
 	}
 	var args []string
 	for _, option := range Table() {

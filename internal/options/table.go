@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // Surface is a place where an option can be set.
@@ -93,6 +94,18 @@ func otherOptions() []Option {
 		toggle("pin", anywhere,
 			"Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.",
 			func(o *Options) *bool { return &o.Pin }),
+		toggle("pin-modules", anywhere,
+			"Let fix write the exact version that each registry module's call resolves to today.",
+			func(o *Options) *bool { return &o.PinModules }),
+		toggle("lock-modules", anywhere,
+			"Let fix create "+sumfile.Name+", which locks the content of every remote module. Once it exists, it is always enforced.",
+			func(o *Options) *bool { return &o.LockModules }),
+		option("accept-module", Flag, List, "",
+			"Let fix replace the line of this module, SOURCE or SOURCE@VERSION, with what its host serves now, and change nothing else.",
+			func(text string) ([]string, error) { return splitList(text), nil }, func(o *Options) *[]string { return &o.AcceptModules }),
+		toggle("installed", Flag|Input,
+			"Let check hold the modules that init has installed against "+sumfile.Name+". This implies offline.",
+			func(o *Options) *bool { return &o.Installed }),
 		choice("format", Flag, []Format{Text, JSON, SARIF, GitHub, Markdown},
 			"How to print the report: text, json, sarif, github or markdown.",
 			func(o *Options) *Format { return &o.Format }),

@@ -83,7 +83,7 @@ func parseAge(text string) (time.Duration, error) {
 func (o Options) active() (names []string) {
 	for name, on := range map[string]bool{
 		"upgrade": o.Upgrade, "upgrade-provider": len(o.UpgradeProviders) > 0, "versions-from": o.VersionsFrom != "",
-		"hashes-only": o.HashesOnly, "prune": o.Prune, "pin": o.Pin,
+		"hashes-only": o.HashesOnly, "prune": o.Prune, "pin": o.Pin, "pin-modules": o.PinModules, "accept-module": len(o.AcceptModules) > 0,
 	} {
 		if on {
 			names = append(names, name)
@@ -96,7 +96,7 @@ func (o Options) active() (names []string) {
 const contradictionHint = "each says what fix may change, so keep one"
 
 // isExtra reports whether an option adds a repair, and says nothing about which versions may move.
-func isExtra(name string) bool { return name == "prune" || name == "pin" }
+func isExtra(name string) bool { return name == "prune" || name == "pin" || name == "pin-modules" }
 
 // contradict reports whether two of the active options cannot both hold.
 func contradict(a, b string) bool {
@@ -116,9 +116,9 @@ func (o Options) contradiction() (first, second string, found bool) {
 
 // yieldToGiven switches off what the file sets against a flag or input. A named move changes nothing else, whatever the file says.
 func (o *Options) yieldToGiven() {
-	named := len(o.UpgradeProviders) > 0 || o.VersionsFrom != ""
+	named := len(o.UpgradeProviders)+len(o.AcceptModules) > 0 || o.VersionsFrom != ""
 	active := o.active()
-	for name, on := range map[string]*bool{"upgrade": &o.Upgrade, "hashes-only": &o.HashesOnly, "prune": &o.Prune, "pin": &o.Pin} {
+	for name, on := range map[string]*bool{"upgrade": &o.Upgrade, "hashes-only": &o.HashesOnly, "prune": &o.Prune, "pin": &o.Pin, "pin-modules": &o.PinModules} {
 		if !o.Given(name) && (named || slices.ContainsFunc(active, func(other string) bool { return o.Given(other) && !isExtra(other) && contradict(name, other) })) {
 			*on = false
 		}

@@ -18,7 +18,7 @@ import (
 
 // changedFiles is a set of changed files, indexed to tell which folders it can affect.
 type changedFiles struct {
-	// everything says that a workflow or the configuration file is among them.
+	// everything says that they affect every root, as a workflow or the configuration file does.
 	everything bool
 	// inits says that a file among them may run init.
 	inits bool
@@ -80,11 +80,8 @@ func (c changedFiles) touchesGroup(group survey.LockGroup) bool {
 	return c.touches(group.Lock.Path) || c.touches(group.Dirs...) || slices.ContainsFunc(group.Roots, c.touchesRoot)
 }
 
-// markUntouched marks the groups that are checked only because a workflow or the configuration file changed.
+// markUntouched marks the groups that are checked only because a workflow, the configuration file or the sum file changed.
 func (c changedFiles) markUntouched(groups []survey.LockGroup) {
-	if !c.everything {
-		return
-	}
 	inUse := map[string]bool{}
 	for _, group := range groups {
 		if c.touchesGroup(group) {

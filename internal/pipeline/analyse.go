@@ -46,7 +46,10 @@ type Request struct {
 func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, error) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	a, err := s.read(ctx, request)
+	a, err := s.read(ctx, request, true)
+	if err == nil && s.config.Options.Installed {
+		err = a.readInstalled(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +60,15 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 		return nil, err
 	}
 	a.prepare(ctx)
+	a.planner.Sums = a.sumPolicy()
 	resolver := a.resolver(ctx)
 	resolver.Unattended = request.Unattended && a.base != nil
 	a.facts.Registry = resolver.Resolve(ctx, a.facts)
 	if request.Outdated {
-		a.facts.Registry.Latest = resolver.ListAll(ctx, a.facts.Locks)
+		a.facts.Registry.Latest, a.modules = resolver.ListAll(ctx, a.facts.Locks), a.outdatedModules(ctx)
+	}
+	if a.base != nil {
+		a.facts.Tags = a.lookUpClaims(ctx)
 	}
 	if err := a.checkNamedVersions(); err != nil {
 		return nil, err
@@ -87,9 +94,9 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 func (a *Analysis) prepare(ctx context.Context) {
 	s, settings := a.head.session, a.head.settings
 	a.planner = plan.Planner{Prune: settings.Prune, HashesOnly: settings.HashesOnly, Narrow: a.request.IsNarrow(), Frozen: map[string]bool{}}
-	a.planner.Policy = settings.Policy
-	if settings.Pin {
-		a.planner.Pinner = pinner{ctx: ctx, view: a.head}
+	a.planner.Policy, a.planner.Pinner, a.planner.Pin = settings.Policy, pinner{ctx: ctx, view: a.head}, settings.Pin
+	if a.planner.PinModules = settings.PinModules && !settings.Offline; settings.PinModules && settings.Offline && a.repair {
+		a.Note("no module was pinned, since an offline run cannot tell what a range resolves to today")
 	}
 	if a.onlyRequested() {
 		a.narrowToRequest()
@@ -110,7 +117,7 @@ func (a *Analysis) prepare(ctx context.Context) {
 func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (Outcome, error) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	a, err := s.read(ctx, Request{Head: s.working, Base: base})
+	a, err := s.read(ctx, Request{Head: s.working, Base: base}, false)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -132,20 +139,25 @@ func (s *Session) withTimeout(ctx context.Context) (context.Context, context.Can
 }
 
 // read starts an analysis with the facts that lie in the repository and its modules, at the head and the base.
-func (s *Session) read(ctx context.Context, request Request) (*Analysis, error) {
+// Unless it is to judge them, no package is hashed.
+func (s *Session) read(ctx context.Context, request Request, judge bool) (*Analysis, error) {
 	settings, err := s.settingsOf(cmp.Or(request.Merged, request.Head))
 	if err != nil {
 		return nil, err
 	}
 	verbose.Log(ctx, "settings", slog.String("file", settings.file), slog.String("platforms", provider.JoinPlatforms(settings.Platforms)),
 		slog.String("verify", string(settings.Verify)), slog.Bool("offline", settings.Offline))
+	settings.sums = judge && wantsSums(settings, request)
 	a := &Analysis{head: s.view(request.Head, settings), repair: request.Repair}
 	// Reading the repository is quick, and without it there would be nothing to report.
 	found, err := a.head.selectFolders(context.WithoutCancel(ctx), request.Base)
 	if err != nil {
 		return nil, err
 	}
-	if a.facts, err = a.head.read(ctx, found.checked, found.unaffected); err != nil {
+	if a.facts, err = a.head.read(ctx, found.checked, found.unaffected); err == nil && a.widenForSums(ctx, &found) {
+		a.facts, err = a.head.read(ctx, found.checked, found.unaffected)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if found.base != nil {

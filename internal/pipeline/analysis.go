@@ -28,6 +28,7 @@ type Analysis struct {
 	repair  bool
 	since   string
 	request survey.Request
+	modules []report.ModuleStatus
 	// requested is nil unless only a request's providers were checked.
 	requested map[provider.Address]bool
 	// base is nil without one, and then baseErr says why, if one was given.
@@ -73,7 +74,7 @@ func (a *Analysis) Moves() change.Summary {
 	if len(a.plan.Changes) == 0 {
 		return change.Summary{}
 	}
-	unrepaired := change.Base{Inventory: change.InventoryOf(a.facts), Sources: change.SourcesOf(slices.Concat(a.facts.Locks, a.facts.Unaffected))}
+	unrepaired := change.Base{Inventory: change.InventoryOf(a.facts), Sums: a.facts.Sums, Sources: change.SourcesOf(slices.Concat(a.facts.Locks, a.facts.Unaffected))}
 	return change.Compare(unrepaired, change.InventoryOf(a.plan.After.Facts), a.plan.After.Facts)
 }
 
@@ -133,9 +134,9 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	}
 	r := report.Report{
 		Roots: a.plan.Roots, State: state, Changes: changes, Held: a.plan.Held, Notes: slices.Clone(a.notes), FixCommand: a.head.session.fixCommand(a.since),
-		Compared: a.base != nil, NotChecked: a.unknowns(state.Facts),
+		Modules: a.modules, Compared: a.base != nil, NotChecked: a.unknowns(state.Facts),
 	}
-	if r.Asked = a.request.IsNarrow() || a.request.Upgrade; r.Asked || len(changes) > 0 {
+	if r.Asked = a.request.IsNarrow() && a.request.Accept == nil || a.request.Upgrade; r.Asked || len(changes) > 0 {
 		r.Moves = a.Moves()
 	}
 	if len(changes) > 0 && a.plan.Unmatched > 0 {
@@ -174,7 +175,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 
 // unknowns says what keeps the result on some facts from being complete.
 func (a *Analysis) unknowns(facts survey.Facts) []string {
-	causes := slices.Concat(a.notChecked, facts.NotChecked())
+	causes := slices.Concat(a.notChecked, facts.NotChecked(), facts.ModulesNotChecked())
 	if a.base != nil {
 		causes = append(causes, a.base.notChecked(facts)...)
 	}

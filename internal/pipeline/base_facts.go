@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/verbose"
 )
 
@@ -105,6 +106,9 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 func (b *baseline) notChecked(head survey.Facts) (causes []string) {
 	for _, cause := range b.facts.NotChecked() {
 		causes = append(causes, "at the base, "+cause)
+	}
+	if !b.Sums.Readable() {
+		causes = append(causes, "the base's "+sumfile.Name+" could not be read")
 	}
 	if b.settingsErr != nil {
 		causes = append(causes, "the base's configuration file could not be read, so the defaults stood in for it")

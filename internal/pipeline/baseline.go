@@ -88,6 +88,9 @@ func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *disco
 		return nil, err
 	}
 	b := &baseline{view: v.session.view(snapshot, v.settings), files: v.index(files)}
+	b.Sums = survey.ReadSums(snapshot)
+	// What is installed does not depend on the change, and a new sum file must cover every root.
+	b.files.everything = b.files.everything || v.settings.Installed || !b.Sums.Enforced() && survey.ReadSums(v.snapshot).Enforced()
 	b.view.loader.Reuse(v.loader, func(name string) bool {
 		if b.files.files[name] || !snapshot.Tracked(name) || !v.snapshot.Tracked(name) {
 			return false

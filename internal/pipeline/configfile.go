@@ -19,6 +19,8 @@ type settings struct {
 	options.Options
 	// files are the configuration file's path in the repository, and that of its target if it is a link.
 	files []string
+	// sums says that the modules' packages are hashed.
+	sums bool
 	// file is the name of the file that was read, if there was one.
 	file string
 }

@@ -33,7 +33,7 @@ func (s *Session) notesOn(v *Analysis) []string {
 			failed["some of the newest versions are unknown: "+list.Err.Error()] = true
 		}
 	}
-	return slices.Concat(notes, slices.Sorted(maps.Keys(failed)), v.plan.Unpinned, s.registry.Warnings())
+	return slices.Concat(notes, slices.Sorted(maps.Keys(failed)), v.noteOnSums(), v.plan.Unpinned, s.registry.Warnings())
 }
 
 func releaseNotes(release survey.Release) []string {
@@ -63,7 +63,7 @@ func (s *Session) fixCommand(since string) string {
 		args = append(args, "--since", since)
 	}
 	// An offline run knows only of the repairs that its cache allows.
-	if o.Offline && !s.config.AdviseFromTop {
+	if o.Offline && !o.Installed && !s.config.AdviseFromTop {
 		if args = append(args, "--offline"); o.CacheDir != "" {
 			args = append(args, "--cache-dir", o.CacheDir)
 		}

@@ -61,3 +61,7 @@ func (p pinner) Reread(changes []plan.Change) func(survey.Root) module.Tree {
 	loader := p.view.newLoader(withChanges(p.view.snapshot, changes), p.view.session.fetcher)
 	return func(root survey.Root) module.Tree { return loader.Tree(p.ctx, root.Module) }
 }
+
+func (p pinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.ModuleResult {
+	return pin.SetModules(withChanges(p.view.snapshot, changes), wants)
+}

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,10 @@ import (
 func (a *Analysis) readRequest() (err error) {
 	settings := a.head.settings
 	a.request = survey.Request{Upgrade: settings.Upgrade, Providers: settings.UpgradeProviders}
+	if len(settings.AcceptModules) > 0 {
+		a.request.Accept, err = a.acceptedLines(settings.AcceptModules)
+		return err
+	}
 	if settings.VersionsFrom != "" {
 		a.request.From, err = a.versionsFrom(settings.VersionsFrom)
 		return err
@@ -98,7 +103,11 @@ func (a *Analysis) narrowToRequest() {
 	var concerned []survey.LockGroup
 	a.requested = map[provider.Address]bool{}
 	for _, group := range a.facts.Locks {
-		if group.Targets = a.request.TargetsIn(group); len(group.Targets) == 0 {
+		accepts := false
+		for _, pkg := range (survey.Facts{Locks: []survey.LockGroup{group}}).Packages() {
+			accepts = accepts || a.request.Accept[cmp.Or(pkg.Key, pkg.TagKey)]
+		}
+		if group.Targets = a.request.TargetsIn(group); len(group.Targets) == 0 && !accepts {
 			a.facts.Unaffected = append(a.facts.Unaffected, group)
 			continue
 		}
@@ -109,12 +118,15 @@ func (a *Analysis) narrowToRequest() {
 	}
 	a.facts.Followed = slices.Concat(a.facts.Followed, a.facts.Unaffected)
 	a.facts.Locks, a.facts.Folders = concerned, nil
-	a.Note("only the entries that were asked to move were checked; `lock-guard check` checks the rest")
+	a.Note("only what was asked to change was checked; `lock-guard check` checks the rest")
 }
 
 // isBesideRequest reports whether a finding has no bearing on the entries that were asked to move.
 func (a *Analysis) isBesideRequest(f rules.Finding) bool {
 	if f.Provider.IsZero() {
+		if f.Rule == rules.UnlockedModule.ID {
+			return true
+		}
 		return f.Severity == rules.Notice && !f.Rule.Rule().Inconclusive
 	}
 	return !a.requested[f.Provider]

@@ -23,6 +23,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 	"github.com/org/lock-guard/internal/verbose"
 )
@@ -48,7 +49,7 @@ func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 
 func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
 	return module.NewLoader(module.Config{
-		Files: files, Fetcher: fetcher, Env: v.session.config.Env, Secret: v.secret,
+		Files: files, Fetcher: fetcher, Sums: v.settings.sums, Env: v.session.config.Env, Secret: v.secret,
 		Identify: modfetch.Identify, Forbids: v.settings.Policy.ForbidsModule,
 	})
 }
@@ -95,6 +96,7 @@ func (v view) layout(ctx context.Context, formerRoots map[string]bool) (discover
 		return layout, err
 	}
 	files := v.index(selected.files)
+	files.everything = files.everything || files.files[sumfile.Name]
 	if err := v.markSelectedIgnores(ctx, files, all); err != nil {
 		return layout, err
 	}
@@ -172,7 +174,8 @@ func (v view) reader() survey.Reader {
 func (v view) read(ctx context.Context, checked discover.Layout, unaffected []discover.Root) (survey.Facts, error) {
 	defer verbose.Start(ctx, "read locks and modules")(slog.Int("roots", len(checked.Roots)), slog.Int("unaffected_roots", len(unaffected)))
 	reader := v.reader()
-	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected})}
+	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected}), Sums: survey.ReadSums(v.snapshot)}
+	facts.Offline = v.settings.Offline && !v.settings.Installed
 	var err error
 	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)

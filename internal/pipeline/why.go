@@ -18,7 +18,7 @@ import (
 func (s *Session) Why(ctx context.Context, name string) (report.Why, ExitCode, error) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	a, err := s.read(ctx, Request{Head: s.working})
+	a, err := s.read(ctx, Request{Head: s.working}, false)
 	if err != nil {
 		return report.Why{}, Usage, err
 	}

@@ -34,7 +34,11 @@ type Snapshot struct {
 	tracked map[string]git.Entry
 	// untracked are the working tree's new files that are not ignored.
 	untracked []string
+	sparse    bool
 }
+
+// IsSparse reports whether a sparse checkout leaves out some of the tracked files.
+func (s *Snapshot) IsSparse() bool { return s.sparse }
 
 // Files lists in order what git tracks or would track and is there, and any lock beside such a
 // file even if it is ignored. Tools' caches are left out. The caller must not change the slice.

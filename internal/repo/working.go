@@ -39,7 +39,7 @@ func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
 			}
 		}
 	}
-	s.untracked = listable(listing.Untracked)
+	s.untracked, s.sparse = listable(listing.Untracked), len(storage.sparse) > 0
 	s.tracked = make(map[string]git.Entry, len(listing.Index))
 	files := slices.Clone(s.untracked)
 	for _, entry := range listing.Index {

@@ -30,7 +30,7 @@ type dependencyRow struct {
 func dependencyRows(s change.Summary) (rows []dependencyRow) {
 	places := map[change.Move]int{}
 	for _, d := range s.Dependencies {
-		if d.Type == change.Hashes && !d.Local {
+		if d.Type == change.Hashes && !d.NewContent {
 			continue
 		}
 		key := d.Move
@@ -75,17 +75,11 @@ func staying(s change.Summary, moved change.Dependency) string {
 
 // describe words the move. show and showNew format the old versions and the new one.
 func (row dependencyRow) describe(show, showNew func(string) string) string {
-	ref := func(text string) string {
-		if commit.MatchString(text) {
-			return text[:12]
-		}
-		return cmp.Or(text, "no ref")
-	}
-	from := safetext.List(each(row.from, func(text string) string { return show(ref(text)) }), 3)
-	text := from + " → " + showNew(ref(row.To))
+	from := safetext.List(each(row.from, func(text string) string { return show(shortRef(text)) }), 3)
+	text := from + " → " + showNew(shortRef(row.To))
 	switch {
 	case row.Type == change.Added && row.To != "":
-		text = "added at " + showNew(ref(row.To))
+		text = "added at " + showNew(shortRef(row.To))
 	case row.Type == change.Added && row.Source.Kind == change.ProviderKind:
 		text = "added, not locked"
 	case row.Type == change.Added:
@@ -103,6 +97,13 @@ func (row dependencyRow) describe(show, showNew func(string) string) string {
 		return "module " + text
 	}
 	return text
+}
+
+func shortRef(text string) string {
+	if commit.MatchString(text) {
+		return text[:12]
+	}
+	return cmp.Or(text, "no ref")
 }
 
 var commit = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
@@ -130,7 +131,9 @@ func (row dependencyRow) alarm() string {
 	if row.Lookalike.Meant != "" {
 		alarms = append(alarms, "looks like "+row.Lookalike.Meant)
 	}
-	if row.Local {
+	if row.NewContent && row.Source.Kind == change.ModuleKind {
+		alarms = append(alarms, "CONTENT CHANGED")
+	} else if row.NewContent {
 		alarms = append(alarms, "PACKAGE CHANGED in "+survey.PluginDir)
 	}
 	return strings.Join(alarms, ", ")
@@ -148,7 +151,7 @@ func (row dependencyRow) releaseURL() string {
 	engine, public := provider.EngineOfHost(svchost.Hostname(row.Source.Host))
 	kind, name := string(row.Source.Kind), pathAsURI(row.Source.Path)
 	switch _, err := provider.ParseVersion(row.To); {
-	case !public, err != nil, row.Local:
+	case !public, err != nil, row.NewContent:
 		return ""
 	case engine == provider.OpenTofu:
 		return "https://search.opentofu.org/" + kind + "/" + name + "/v" + row.To

@@ -139,13 +139,26 @@ func RootsJSON(w io.Writer, layout discover.Layout, all bool) error {
 	return writeJSON(w, document)
 }
 
-// StatusJSON writes which platforms each entry covers.
+// StatusJSON writes which platforms each entry covers and, if that was asked for, what is outdated.
 func StatusJSON(w io.Writer, r Report) error {
-	return writeJSON(w, struct {
+	type jsonModule struct {
+		Root    string `json:"root"`
+		Address string `json:"address"`
+		Version string `json:"version"`
+		jsonNewest
+	}
+	document := struct {
 		Schema   int            `json:"schema"`
 		Roots    []jsonRoot     `json:"roots"`
 		Coverage []jsonCoverage `json:"coverage"`
-	}{jsonSchema, each(r.Roots, rootJSON), each(r.Coverage, r.coverageJSON)})
+		Modules  []jsonModule   `json:"modules,omitzero"`
+	}{Schema: jsonSchema, Roots: each(r.Roots, rootJSON), Coverage: each(r.Coverage, r.coverageJSON)}
+	if r.showsNewest() {
+		document.Modules = each(r.Modules, func(m ModuleStatus) jsonModule {
+			return jsonModule{m.Root, m.Source.String(), m.Version, jsonNewest{m.Allowed, m.Newest}}
+		})
+	}
+	return writeJSON(w, document)
 }
 
 // RulesJSON writes the rules, and the page of the manual if they are just one.

@@ -32,6 +32,8 @@ type Report struct {
 	// Asked says that the user asked for versions to move, and Held lists what did not.
 	Asked bool
 	Held  []plan.Held
+	// Modules is set only if the user asks what is outdated.
+	Modules []ModuleStatus
 	// Notes are remarks on the run as a whole, one line each.
 	Notes []string
 	// FixCommand is the local command that repairs the fixable findings.

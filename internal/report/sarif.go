@@ -53,6 +53,7 @@ func describeRule(rule rules.Rule) sarifRule {
 		rules.WhenUnambiguous: "`lock-guard fix` repairs it where the intent is clear.",
 		rules.ByPrune:         "`lock-guard fix --prune` repairs it.",
 		rules.ByPin:           "`lock-guard fix --pin` repairs it.",
+		rules.ByPinModules:    "`lock-guard fix --pin-modules` repairs it for a registry module.",
 		rules.ByHand:          "The finding says what to change.",
 		rules.Never:           "Find the cause before you change the lock: `lock-guard fix` leaves it alone.",
 	}[rule.Repair]

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/safetext"
@@ -79,8 +80,32 @@ func Status(w io.Writer, r Report, style Style) error {
 		}))
 		fmt.Fprintln(out, style.paint(faint, "✓ locked   ✗ missing   - not published   ? not verified"))
 	}
+	if len(r.Modules) > 0 {
+		style.writeTable(out, []string{"ROOT", "MODULE", "VERSION", "ALLOWED", "NEWEST"}, each(r.Modules, func(m ModuleStatus) []textCell {
+			return append(plainCells(m.Root, m.Source.Short(), shortRef(m.Version)), m.cell(m.Allowed), m.cell(m.Newest))
+		}))
+	}
 	style.writeTally(out, r)
 	return out.Flush()
+}
+
+// ModuleStatus is one module that a root calls, and its newest versions. Those are empty where it has none.
+type ModuleStatus struct {
+	Root                     string
+	Source                   change.Source
+	Version, Allowed, Newest string
+	// Unknown says that its host could not be asked.
+	Unknown bool
+}
+
+func (m ModuleStatus) cell(version string) textCell {
+	switch {
+	case m.Unknown:
+		return textCell{"?", yellow}
+	case version == "", version == m.Version, version == m.Allowed && commit.MatchString(m.Version):
+		return textCell{cmp.Or(version, "-"), faint}
+	}
+	return textCell{version, yellow}
 }
 
 func (r Report) showsNewest() bool { return r.Facts.Registry.Latest != nil }

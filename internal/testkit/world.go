@@ -118,3 +118,8 @@ func (w *World) Requested(want int, kinds ...registrytest.Kind) {
 	}
 	w.Registry.ResetRequests()
 }
+
+// PublishModule adds a version of a module to the registry. Its package holds a main.tf and a script.
+func (w *World) PublishModule(source, version, mainTF, script string) {
+	w.Registry.PublishModule(registrytest.Module{Source: source, Version: version, Files: Files{"main.tf": mainTF, "run.sh": script}})
+}

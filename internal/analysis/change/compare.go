@@ -18,7 +18,7 @@ const (
 	Removed    Type = "removed"
 	Upgraded   Type = "upgraded"
 	Downgraded Type = "downgraded"
-	// Hashes means that the version stays, and its hashes or its package in terraform.d/plugins change.
+	// Hashes means that the version stays, and its hashes, its package in terraform.d/plugins or its line of the sum file change.
 	Hashes Type = "hashes"
 	// Repointed means that a module moves between refs of which one is no version.
 	Repointed Type = "repointed"
@@ -32,8 +32,8 @@ type Move struct {
 	From, To string
 	// Step is set between two versions.
 	Step provider.Step
-	// Local says that the provider's packages in terraform.d/plugins change.
-	Local bool
+	// NewContent says that a version gets other code: a provider in terraform.d/plugins, or a module by its line of the sum file.
+	NewContent bool
 	// StillNeeded says that a removed provider only lost its entry.
 	StillNeeded bool
 }
@@ -68,6 +68,7 @@ type Base struct {
 	Inventory Inventory
 	// Sources are those of the whole repository, as far as it takes to tell which are new.
 	Sources Sources
+	Sums    survey.Sums
 	// Files holds the paths that the change touches.
 	Files map[string]bool
 }
@@ -93,11 +94,13 @@ func Compare(base Base, head Inventory, facts survey.Facts) Summary {
 		}
 		compareProviders(was, is, note)
 		compareModules(was, is, note)
+		compareSums(base.Sums, facts.Sums, was, is, note)
 		if !counted[is.Lock] {
 			counted[is.Lock] = true
 			summary.countHashes(was, is)
 		}
 	}
+	summary.countSums(base.Sums, facts)
 	all := slices.Concat(facts.Locks, facts.Unaffected)
 	sources := SourcesOf(all)
 	newSources, lookalikes := sources.NewAmong(base.Sources), sources.Lookalikes(base.Sources)
@@ -130,7 +133,7 @@ func compareProviders(was, is Folder, note func(Move, string)) {
 	for address, now := range is.Providers {
 		before, had := was.Providers[address]
 		from, to := before.Entry.Version, now.Entry.Version
-		move := Move{Source: ProviderSource(address), From: from.String(), To: to.String(), Local: before.Local != now.Local}
+		move := Move{Source: ProviderSource(address), From: from.String(), To: to.String(), NewContent: before.Local != now.Local}
 		switch {
 		case !had, from.IsZero() && !to.IsZero():
 			move.Type = Added
@@ -138,7 +141,7 @@ func compareProviders(was, is Folder, note func(Move, string)) {
 			move.Type, move.StillNeeded = Removed, true
 		case !to.IsZero() && from != to:
 			move.Type, move.Step = direction(from, to), from.StepTo(to)
-		case move.Local, !to.IsZero() && !before.SameEntry(now):
+		case move.NewContent, !to.IsZero() && !before.SameEntry(now):
 			move.Type = Hashes
 		default:
 			continue

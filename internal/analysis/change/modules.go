@@ -1,9 +1,12 @@
 package change
 
 import (
+	"bytes"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // compareModules pairs the calls of each package one to one, and notes how each pair differs.
@@ -64,4 +67,36 @@ func moveBetween(before, now module.Remote) Move {
 		move.Type, move.Step = direction(from, to), from.StepTo(to)
 	}
 	return move
+}
+
+// compareSums notes each module whose version stays while its line of the sum file changes.
+func compareSums(before, now survey.Sums, was, is Folder, note func(Move, string)) {
+	if bytes.Equal(before.Content, now.Content) || !before.Readable() || !now.Readable() {
+		return
+	}
+	for _, call := range is.Modules {
+		old, _ := before.Find(call.Key)
+		if line, _ := now.Find(call.Key); line.Sum != old.Sum && hasVersion(was.Modules, call) {
+			note(Move{Source: ModuleSource(call.Origin), Type: Hashes, From: call.Version, To: call.Version, NewContent: old.Sum != "" && line.Sum != ""}, "")
+		}
+	}
+}
+
+// countSums counts the added lines of the sum file that a checked root uses.
+func (s *Summary) countSums(before survey.Sums, facts survey.Facts) {
+	if bytes.Equal(before.Content, facts.Sums.Content) {
+		return
+	}
+	verified := map[sumfile.Key]bool{}
+	for _, pkg := range facts.Packages() {
+		old, _ := before.Find(pkg.Key)
+		if line, found := facts.Sums.Find(pkg.Key); found && line.Sum != old.Sum {
+			verified[pkg.Key] = verified[pkg.Key] || pkg.CurrentSum() == line.Sum
+		}
+	}
+	for _, isVerified := range verified {
+		if s.AddedHashes++; isVerified {
+			s.VerifiedHashes++
+		}
+	}
 }

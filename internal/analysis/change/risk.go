@@ -15,11 +15,11 @@ const NoStep provider.Step = "none"
 var steps = []provider.Step{NoStep, provider.PatchStep, provider.MinorStep, provider.MajorStep}
 
 // MaxStep returns the largest step of the change, by which a team can gate a merge. Whatever brings
-// in code that no upgrade vouches for is a major one: an addition, a downgrade, another ref, a local package.
+// in code that no upgrade vouches for is a major one: an addition, a downgrade, another ref, new content.
 func (s Summary) MaxStep() provider.Step {
 	largest := 0
 	for _, d := range s.Dependencies {
-		if d.Local || d.Type == Added || d.Type == Downgraded || d.Type == Repointed {
+		if d.NewContent || d.Type == Added || d.Type == Downgraded || d.Type == Repointed {
 			return provider.MajorStep
 		}
 		largest = max(largest, slices.Index(steps, d.Step))
@@ -30,7 +30,7 @@ func (s Summary) MaxStep() provider.Step {
 // rank is lowest for the riskiest.
 func (d Dependency) rank() int {
 	return slices.Index([]bool{
-		d.Lookalike != Lookalike{}, d.Local, d.NewPublisher, d.Type == Downgraded, d.Type == Repointed,
+		d.Lookalike != Lookalike{}, d.NewContent, d.NewPublisher, d.Type == Downgraded, d.Type == Repointed,
 		d.Step == provider.MajorStep, d.Type == Added, d.Step == provider.MinorStep, d.Step == provider.PatchStep, d.Type == Removed, true,
 	}, true)
 }

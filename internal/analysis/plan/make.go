@@ -19,8 +19,10 @@ type Planner struct {
 	Narrow bool
 	// New, if set, holds the findings that a change brings. No other finding then creates an entry or moves a version.
 	New rules.KeySet
-	// Pinner is nil unless pins are to be written.
-	Pinner Pinner
+	// Pinner is needed only for Pin and PinModules.
+	Pin, PinModules bool
+	Pinner          Pinner
+	Sums            SumPolicy
 	// Frozen holds the paths of files that must stay as they are.
 	Frozen map[string]bool
 }
@@ -41,8 +43,16 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	for i, group := range facts.Locks {
 		lockEdits[i] = p.editLock(group, facts.Registry, found)
 	}
-	if p.Pinner != nil {
+	if p.Pin {
 		plan.Changes, plan.Unpinned = p.pin(lockEdits, found)
+	}
+	if p.PinModules {
+		var unpinned []string
+		plan.Changes, unpinned = p.pinModules(lockEdits, found, plan.Changes)
+		plan.Unpinned = append(plan.Unpinned, unpinned...)
+	}
+	if change, changed := p.editSums(facts, found); changed {
+		plan.Changes, facts.Sums = append(plan.Changes, change), facts.Sums.With(change.After)
 	}
 	facts.Locks = make([]survey.LockGroup, len(lockEdits))
 	for i, e := range lockEdits {
@@ -87,8 +97,12 @@ type findings map[rules.Key]bool
 func index(list []rules.Finding) findings {
 	found := findings{}
 	for _, f := range list {
+		if len(f.Roots) == 0 {
+			found[rules.Key{Rule: f.Rule, Subject: f.Subject}] = true
+		}
 		for _, root := range f.Roots {
 			found[rules.Key{Rule: f.Rule, Root: root, Provider: f.Provider}] = true
+			found[rules.Key{Rule: f.Rule, Root: root, Provider: f.Provider, Subject: f.Subject}] = true
 		}
 	}
 	return found

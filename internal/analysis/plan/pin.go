@@ -16,6 +16,8 @@ import (
 type Pinner interface {
 	// Edit returns the edits that write into a root those of the pins that can be.
 	Edit(root survey.Root, pins []pin.Want) (pin.Result, error)
+	// EditModules returns the edits that pin module calls in the files as they are once changes are made.
+	EditModules(changes []Change, wants []pin.ModuleWant) pin.ModuleResult
 	// Reread returns a reader of the roots' trees as they are once changes are made.
 	Reread(changes []Change) func(survey.Root) module.Tree
 }

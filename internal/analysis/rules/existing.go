@@ -58,17 +58,17 @@ func (c Checker) CheckBase(facts survey.Facts, headPath func(dir string) string)
 func (found BaseFindings) MarkExisting(findings []Finding, base change.Base, head change.Inventory) {
 	for i, f := range findings {
 		rule := f.Rule.Rule()
-		findings[i].Existing = !rule.NeverExisting && !rule.OnChange && !slices.ContainsFunc(f.claims, func(c claim) bool { return found.isNew(c, base, head) })
+		findings[i].Existing = !rule.NeverExisting && !f.alwaysNew && !rule.OnChange && !slices.ContainsFunc(f.claims, func(c claim) bool { return found.isNew(c, base, head) })
 	}
 }
 
-// New returns the rule, root and provider of each claim that the base does not have. A finding may be new in some of its roots only.
+// New returns the key of each claim that the base does not have, in full and as just its rule, root and provider. A finding may be new in some of its roots only.
 func (found BaseFindings) New(findings []Finding, base change.Base, head change.Inventory) KeySet {
 	keys := KeySet{}
 	for _, f := range findings {
 		for _, c := range f.claims {
 			if found.isNew(c, base, head) {
-				keys[Key{Rule: c.Rule, Root: c.Root, Provider: c.Provider}] = true
+				keys[Key{Rule: c.Rule, Root: c.Root, Provider: c.Provider}], keys[c.Key] = true, true
 			}
 		}
 	}

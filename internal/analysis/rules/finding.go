@@ -49,6 +49,8 @@ type Finding struct {
 	about []string
 	// unverified says that the finding keeps the rest of its provider, or else of its root, from being checked.
 	unverified bool
+	// alwaysNew is the rule's NeverExisting, for one finding.
+	alwaysNew bool
 	// hidden says that another finding has the same cause. It is not reported, but the base remembers it.
 	hidden bool
 	// claims is all that the finding says. It is set only when there is a base to compare with.

@@ -1,25 +1,54 @@
 package rules
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // LoosenedPolicy is the rule loosened-policy.
 var LoosenedPolicy = Rule{
 	ID: "loosened-policy", Severity: Warning, Repair: ByHand,
-	Summary:  "A change to the configuration file hides or lowers findings.",
+	Summary:  "A change hides or lowers findings in the configuration file, or unlocks a module.",
 	OnChange: true, UnderBasePolicy: true,
 	all: loosenedPolicy,
 }
 
-func loosenedPolicy(r run) []Finding {
-	if len(r.Base.Loosened) == 0 {
-		return nil
+func loosenedPolicy(r run) (findings []Finding) {
+	if len(r.Base.Loosened) > 0 {
+		findings = append(findings, Finding{
+			Pos: syntax.Pos{File: r.Base.SettingsFile}, Message: "this change loosens the policy that it is checked by",
+			Details: append(slices.Clone(r.Base.Loosened), "review that as you would a change to a workflow"),
+		})
 	}
-	return []Finding{{
-		Pos: syntax.Pos{File: r.Base.SettingsFile}, Message: "this change loosens the policy that it is checked by",
-		Details: append(slices.Clone(r.Base.Loosened), "review that as you would a change to a workflow"),
-	}}
+	if ways := loosenedSums(r); len(ways) > 0 {
+		findings = append(findings, Finding{
+			Pos: r.Sums.At(0), Subject: sumfile.Name, Message: "this change lets modules take other content than the base locks",
+			Details: append(ways, "find out what changed in each package, and review that"),
+		})
+	}
+	return findings
+}
+
+func loosenedSums(r run) (ways []string) {
+	switch base := r.Base.Sums; {
+	case !base.Exists || !r.Sums.Readable() || bytes.Equal(base.Content, r.Sums.Content) && r.Sums.Exists:
+		return nil
+	case !r.Sums.Exists:
+		return []string{"it deletes " + sumfile.Name}
+	}
+	inUse := r.KeysInUse()
+	for _, was := range r.Base.Sums.Entries {
+		switch is, found := r.Sums.Find(was.Key); {
+		case !inUse[was.Key]:
+		case !found:
+			ways = append(ways, fmt.Sprintf("it drops the line of %s, which is still in use", was.Key))
+		case is.Sum != was.Sum:
+			ways = append(ways, fmt.Sprintf("it replaces the hash of %s on line %d", was.Key, is.Line))
+		}
+	}
+	return ways
 }

@@ -50,6 +50,7 @@ const (
 	WhenUnambiguous Repair = "when unambiguous"
 	ByPrune         Repair = "--prune"
 	ByPin           Repair = "--pin"
+	ByPinModules    Repair = "--pin-modules"
 	ByHand          Repair = "no"
 	Never           Repair = "never"
 )

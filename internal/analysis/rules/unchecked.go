@@ -15,7 +15,7 @@ import (
 // Unchecked is the rule unchecked.
 var Unchecked = Rule{
 	ID: "unchecked", Severity: Error, Repair: ByHand,
-	Summary:       "A registry could not be reached, or refused access.",
+	Summary:       "A registry, or the host of a locked module, could not be reached or refused access.",
 	NeverExisting: true, Inconclusive: true,
 	all: unchecked,
 }
@@ -52,7 +52,7 @@ func unchecked(r run) (findings []Finding) {
 	for _, host := range slices.Sorted(maps.Keys(outages)) {
 		findings = append(findings, outages[host].finding())
 	}
-	return findings
+	return slices.Concat(findings, uncheckedModules(r), uncheckedInstallations(r))
 }
 
 func (o outage) finding() Finding {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -44,7 +43,7 @@ func usesIn(group survey.LockGroup) (uses []use) {
 		for _, remote := range root.Tree.Remotes {
 			u := use{source: change.ModuleSource(remote.Origin), roots: roots, pos: remote.Pos, version: remote.Version}
 			if len(remote.Names) > 1 {
-				u.details = []string{"called as module." + strings.Join(remote.Names, ".module.")}
+				u.details = []string{calledAs(remote.Names)}
 			}
 			uses = append(uses, u)
 		}

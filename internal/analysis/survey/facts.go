@@ -25,6 +25,11 @@ type Facts struct {
 	Folders  []discover.Folder
 	Inits    []initscan.Init
 	Registry RegistryFacts
+	Sums     Sums
+	// Offline says that the user has ruled out asking the modules' hosts.
+	Offline bool
+	// Tags holds the claims that a change makes.
+	Tags map[Claim]ClaimedTag
 }
 
 // LockGroup is one lock file, present or not, with the folders that use it. Links
@@ -46,7 +51,7 @@ type LockGroup struct {
 	Replaced []Selection
 	// UsedElsewhere says that a folder which is not checked links to the lock too.
 	UsedElsewhere bool
-	// Untouched says that the group is checked only because a change widens the check. Fix leaves it alone.
+	// Untouched says that the group is checked only because a change widens the check. Fix leaves its files alone.
 	Untouched bool
 	// seed is the lock elsewhere that a new lock starts from.
 	seed Lock
@@ -91,6 +96,8 @@ type Root struct {
 	LocalPackages []LocalPackage
 	// PluginPaths are the link-free paths through which those were sought.
 	PluginPaths []string
+	// Installed is nil unless the installed modules are checked.
+	Installed *Installation
 	// Ignored is the git rule that matches the root's lock, if any.
 	Ignored *IgnoreRule
 	// UsesSeed says that the root has no lock of its own, and that its wrapper supplies one that fits.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -15,10 +16,12 @@ type Request struct {
 	Providers []provider.ReleaseID
 	// From holds, by the path of a root, the lock whose versions the root is to take.
 	From map[string]Lock
+	// Accept holds the lines of the sum file that are to be replaced.
+	Accept map[sumfile.Key]bool
 }
 
 // IsNarrow reports whether the request names what is to change, so that nothing else may.
-func (r Request) IsNarrow() bool { return len(r.Providers) > 0 || r.From != nil }
+func (r Request) IsNarrow() bool { return len(r.Providers) > 0 || r.From != nil || r.Accept != nil }
 
 // Target is where one provider of one lock is asked to go.
 type Target struct {

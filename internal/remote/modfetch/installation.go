@@ -38,7 +38,8 @@ type InstalledPackage struct {
 	// Call is the manifest's key: the names of the calls that lead to the package, joined by dots.
 	Call string
 	// Dir is the package's folder, as a slash path that starts at the root unless TF_DATA_DIR is absolute.
-	Dir string
+	Dir    string
+	Origin module.Origin
 	// Lock has a Sum or a NoSum if it has a Key. Its Ref is RefExact for every registry
 	// module, and RefUnknown for a git ref of which the engine has kept no clone.
 	module.Lock
@@ -160,7 +161,7 @@ func clonedRefs(clone fs.FS) map[string]git.ObjectID {
 
 func (in installation) read(record installedModule, engine provider.Engine, kinds map[string]module.RefKind) InstalledPackage {
 	top, _, inPlace := record.locate(in.modulesDir)
-	pkg := InstalledPackage{Call: record.Key, Dir: in.fromRoot(top)}
+	pkg := InstalledPackage{Call: record.Key, Dir: in.fromRoot(top), Origin: Identify(module.RemoteSource{Text: record.Source, Version: record.Version}, engine)}
 	parsed, err := parseSource(record.Source, engine)
 	if err != nil {
 		pkg.NoSum = "the manifest's source cannot be read: " + asFetchError(err).Cause

@@ -122,7 +122,7 @@ func (p *parser) readEntry(fields []string) (fatal string) {
 }
 
 func (p *parser) noteDisorder(message string) {
-	p.disorder = cmp.Or(p.disorder, Problem{Line: p.line, Message: message, Repairable: true})
+	p.disorder = cmp.Or(p.disorder, Problem{Line: p.line, Message: message, Repairable: true, Untidy: true})
 }
 
 // finish adds at most one problem with the file's shape, since one rewrite repairs them all.

@@ -61,6 +61,8 @@ type Problem struct {
 	Message string
 	// Repairable says that the file's meaning is still clear, so that it can be rewritten.
 	Repairable bool
+	// Untidy says that only the order or the repetition of lines is wrong, as after a union merge.
+	Untidy bool
 }
 
 // Style is what a rewrite keeps of the way a file was saved.

@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/sumfile"
+)
+
+// ChangedModule is the rule changed-module.
+var ChangedModule = Rule{
+	ID: "changed-module", Severity: Error, Repair: Never,
+	Summary:       "A locked version of a module now has other content.",
+	NeverExisting: true,
+	all:           changedModule,
+}
+
+func changedModule(r run) (findings []Finding) {
+	if !r.Sums.Enforced() {
+		return nil
+	}
+	for root, pkg := range r.Packages() {
+		line, changed := r.Sums.Contradicted(pkg)
+		if !changed {
+			continue
+		}
+		f := packageFinding(root, pkg, line.Key)
+		f.Related = []Related{{Pos: r.Sums.At(line.Line), Message: "locks " + string(line.Sum)}}
+		accept := fmt.Sprintf("find out why; if the new content is right, run `lock-guard fix --accept-module %s`", AcceptName(line.Key))
+		switch {
+		case pkg.Ref == module.RefBranch:
+			f.Message = fmt.Sprintf("the module %s was locked as a tag, and is now a branch", line.Key)
+			f.Details = append(f.Details, "a branch can change at any time", accept)
+		case pkg.InstalledIn != "":
+			f.Message = fmt.Sprintf("the installed module %s does not have the locked content", line.Key)
+			f.Details = append(f.Details, fmt.Sprintf("%s is %s", pkg.InstalledIn, pkg.Sum),
+				"do not plan with it; a module that writes into its own folder looks the same, so delete the installed modules, and check again right after init")
+		default:
+			f.Message = fmt.Sprintf("the module %s no longer has the locked content", line.Key)
+			f.Details = append(f.Details, "its host now serves "+string(pkg.Sum), "the next init takes that with no commit; "+accept)
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// AcceptName is the name by which accept-module takes one line of the sum file.
+func AcceptName(key sumfile.Key) string { return strings.TrimSuffix(key.Source+"@"+key.Version, "@") }
+
+// packageFinding starts a finding on the line that brings a package in.
+func packageFinding(root *survey.Root, pkg survey.Package, key sumfile.Key) Finding {
+	f := Finding{Roots: []string{root.Path}, Pos: pkg.Pos, Version: module.Origin{Version: key.Version}.ParsedVersion(), Subject: key.String()}
+	if len(pkg.Names) > 1 {
+		f.Details = []string{calledAs(pkg.Names)}
+	}
+	return f
+}
+
+func calledAs(names []string) string { return "called as module." + strings.Join(names, ".module.") }

@@ -1,0 +1,184 @@
+package survey
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/sumfile"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Sums is the sum file as it was found.
+type Sums struct {
+	// Path is link-free, unless the link cannot be followed.
+	Path    string
+	Exists  bool
+	Content []byte
+	sumfile.File
+}
+
+// ReadSums reads the sum file at a repository's top.
+func ReadSums(files fs.FS) Sums {
+	if _, err := fs.Lstat(files, sumfile.Name); errors.Is(err, fs.ErrNotExist) {
+		return Sums{Path: sumfile.Name}
+	}
+	target, err := treefs.Resolve(files, sumfile.Name)
+	var content []byte
+	if err == nil {
+		content, err = syntax.ReadFile(files, target)
+	}
+	if err != nil {
+		return Sums{Path: sumfile.Name, Exists: true, File: sumfile.File{Problems: []sumfile.Problem{{Message: "it cannot be read: " + syntax.Cause(err).Error()}}}}
+	}
+	return Sums{Path: target}.With(content)
+}
+
+// With returns the file as it would be with other content.
+func (s Sums) With(content []byte) Sums {
+	// An empty file exists, which a nil Content would deny.
+	return Sums{Path: s.Path, Exists: true, Content: append([]byte{}, content...), File: sumfile.Parse(content)}
+}
+
+// At returns the position of a line of the file.
+func (s Sums) At(line int) syntax.Pos { return syntax.Pos{File: s.Path, Line: line} }
+
+// Enforced reports whether packages can be held against the file.
+func (s Sums) Enforced() bool { return s.Exists && s.Readable() }
+
+// Package is a remote package of modules, as its host serves it or as an engine has installed it.
+type Package struct {
+	module.Lock
+	Origin module.Origin
+	// Pos is the repository's line through which it comes in, and Names are those of the calls that lead to it.
+	Pos   syntax.Pos
+	Names []string
+	// InstalledIn is the folder that was hashed. It is empty if the host's package was.
+	InstalledIn string
+}
+
+// Installation is what an engine has installed in a root.
+type Installation struct {
+	Packages []Package
+	// Gap says what of the root's modules could not be held against the sum file, if anything.
+	Gap string
+	// NotInitialised says that the gap is that init has not run.
+	NotInitialised bool
+}
+
+// Packages yields the root's packages: the installed ones if those were read, and else those that it calls.
+func (r Root) Packages() iter.Seq[Package] {
+	if r.Installed != nil {
+		return slices.Values(r.Installed.Packages)
+	}
+	return func(yield func(Package) bool) {
+		for _, remote := range r.Tree.Remotes {
+			// A call that the engine refuses has no package.
+			refused := remote.Unread && slices.ContainsFunc(r.Tree.Problems, func(p syntax.Problem) bool { return p.Pos == remote.Pos })
+			if !refused && !yield(Package{Lock: remote.Lock, Origin: remote.Origin, Pos: remote.Pos, Names: remote.Names}) {
+				return
+			}
+		}
+	}
+}
+
+// Packages yields the packages of all checked roots.
+func (f Facts) Packages() iter.Seq2[*Root, Package] {
+	return func(yield func(*Root, Package) bool) {
+		for _, group := range f.Locks {
+			for i := range group.Roots {
+				for pkg := range group.Roots[i].Packages() {
+					if !yield(&group.Roots[i], pkg) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// KeysInUse returns the keys of the sum file's lines that the checked roots need.
+func (f Facts) KeysInUse() map[sumfile.Key]bool {
+	keys := map[sumfile.Key]bool{}
+	for _, pkg := range f.Packages() {
+		keys[pkg.Key], keys[pkg.TagKey] = true, true
+	}
+	return keys
+}
+
+// CurrentSum returns the sum of the package as it is now, or "" if that is not known. Only a commit's cannot go stale.
+func (p Package) CurrentSum() sumfile.Sum {
+	if p.Stale && p.Ref != module.RefCommit {
+		return ""
+	}
+	return p.Sum
+}
+
+// Unverified reports whether the package's sum was asked for, and is not known.
+func (p Package) Unverified() bool { return p.NoSum != "" || p.Stale && p.CurrentSum() == "" }
+
+// Lacks reports whether the file has no line for a package that can be locked.
+func (s Sums) Lacks(p Package) bool {
+	_, found := s.Find(p.Key)
+	// A ref that nobody could look up may be a branch.
+	return !found && !p.Key.IsZero() && (p.Ref != module.RefUnknown || p.Sum != "")
+}
+
+// Contradicted returns the line that a package no longer matches, if there is one.
+func (s Sums) Contradicted(p Package) (sumfile.Entry, bool) {
+	if line, found := s.Find(p.TagKey); found {
+		return line, true
+	}
+	line, found := s.Find(p.Key)
+	return line, found && p.CurrentSum() != "" && p.CurrentSum() != line.Sum
+}
+
+// ModulesNotChecked is NotChecked for the sum file and the comments on pinned commits.
+func (f Facts) ModulesNotChecked() (causes []string) {
+	if !f.Sums.Readable() {
+		causes = append(causes, sumfile.Name+" could not be read")
+	}
+	unverified, gaps := map[module.Origin]bool{}, 0
+	for _, pkg := range f.Packages() {
+		if pkg.Unverified() {
+			unverified[pkg.Origin] = true
+		}
+	}
+	for _, group := range f.Locks {
+		for _, root := range group.Roots {
+			if root.Installed != nil && root.Installed.Gap != "" {
+				gaps++
+			}
+		}
+	}
+	if len(unverified) > 0 {
+		causes = append(causes, english.Plural(len(unverified), "module package", "")+" could not be verified")
+	}
+	if gaps > 0 {
+		causes = append(causes, fmt.Sprintf("the installed modules of %s could not all be verified", english.Plural(gaps, "root", "")))
+	}
+	for _, tag := range f.Tags {
+		if tag.Err != nil {
+			return append(causes, "the tag that a pinned commit claims could not be looked up")
+		}
+	}
+	return causes
+}
+
+// Claim is a module that is pinned to a commit, with the version that a comment gives for it.
+type Claim struct {
+	module.Origin
+	Tag string
+}
+
+// ClaimedTag is the tag that a claim names, or why it could not be looked up. It is zero if there is no such tag.
+type ClaimedTag struct {
+	module.Tag
+	Err error
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"github.com/org/lock-guard/internal/testkit/registrytest"
+)
+
+// gitHost serves the repositories of a folder, and counts what git asks for.
+type gitHost struct {
+	backend           *cgi.Handler
+	listings, fetches atomic.Int64
+}
+
+func (h *gitHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// git reports a body that is cut short.
+	body, _ := io.ReadAll(r.Body)
+	if bytes.Contains(body, []byte("command=ls-refs")) {
+		h.listings.Add(1)
+	} else if r.Method == http.MethodPost {
+		h.fetches.Add(1)
+	}
+	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	h.backend.ServeHTTP(w, r)
+}
+
+// lockedModules checks roots whose git modules are locked, with a cache that an untimed run has filled.
+func lockedModules(ctx context.Context, b *bench) error {
+	const roots, modules, bytesPerRoot = 1000, 50, 8000
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return err
+	}
+	served := filepath.Join(b.scratch, "modules")
+	host := &gitHost{backend: &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"}}}
+	server := httptest.NewTLSServer(host)
+	defer server.Close()
+	for i := range modules {
+		if err := newModule(ctx, filepath.Join(served, fmt.Sprint("module-", i)), i); err != nil {
+			return err
+		}
+	}
+	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
+	random := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
+	check, cacheDir := b.checkingTools()[0], filepath.Join(b.scratch, "module-cache")
+	var rows []row
+	for _, perRoot := range []int{5, modules} {
+		e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(null, random), null, random)
+		for i, root := range e.roots {
+			var calls strings.Builder
+			for j := range perRoot {
+				fmt.Fprintf(&calls, "module \"m%d\" {\n  source = \"git::%s/module-%d?ref=v1.0.0\"\n}\n", j, server.URL, (i+j)%modules)
+			}
+			err = errors.Join(err, os.WriteFile(filepath.Join(root, "modules.tf"), []byte(calls.String()), 0o644))
+		}
+		if err == nil {
+			_, err = b.measure(ctx, tool{title: "locking the modules", program: b.lockGuard, args: []string{"fix", "--lock-modules"}, cacheFlag: "--cache-dir"}, e, cacheDir)
+		}
+		if err != nil {
+			return err
+		}
+		title := fmt.Sprintf("%s, %d calls in each root", check.title, perRoot)
+		result, err := b.median(title, func() (sample, error) {
+			host.listings.Store(0)
+			host.fetches.Store(0)
+			s, err := b.measure(ctx, check, e, cacheDir)
+			s.requests, s.downloads = s.requests+host.listings.Load(), s.downloads+host.fetches.Load()
+			return s, err
+		})
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row{title, result})
+	}
+	b.printTable("1,000 roots that share 50 locked git modules, cache warm", rows, "A request here is one listing of a repository's references, and a download one fetch.")
+	return nil
+}
+
+func newModule(ctx context.Context, dir string, number int) error {
+	e := repository{dir: dir}
+	return errors.Join(
+		os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, "main.tf"), []byte(resources(number, 8000)), 0o644),
+		e.git(ctx, "init", "--quiet"), e.git(ctx, "add", "--all"),
+		e.git(ctx, "-c", "user.name=bench", "-c", "user.email=bench@example.test", "commit", "--quiet", "--message=First"), e.git(ctx, "tag", "v1.0.0"),
+	)
+}

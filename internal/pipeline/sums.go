@@ -1,0 +1,128 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/remote/modfetch"
+	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
+)
+
+// wantsSums reports whether an analysis needs the modules' packages hashed as their hosts serve them.
+func wantsSums(settings settings, request Request) bool {
+	movesOnly := request.Repair && request.Base == nil && (len(settings.UpgradeProviders) > 0 || settings.VersionsFrom != "")
+	sums := survey.ReadSums(request.Head)
+	return !settings.Installed && !movesOnly && (sums.Enforced() || !sums.Exists && settings.LockModules && request.Repair)
+}
+
+// sumPolicy says what fix may do to the sum file. A line is unused only if every root of the repository was read to the end.
+func (a *Analysis) sumPolicy() plan.SumPolicy {
+	isUnknown := func(group survey.LockGroup) bool {
+		return slices.ContainsFunc(group.Roots, func(root survey.Root) bool {
+			return !root.Tree.Complete() || slices.ContainsFunc(root.Tree.Remotes, func(r module.Remote) bool { return r.NoSum != "" || r.Stale })
+		})
+	}
+	settings := a.head.settings
+	seesAll := a.planner.Whole && a.base == nil && !a.LacksBase() && !a.head.snapshot.IsSparse() && !settings.Offline
+	return plan.SumPolicy{Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(a.facts.Locks, isUnknown), Accept: a.request.Accept}
+}
+
+// acceptedLines returns the lines of the sum file that names stand for, of those that a checked root uses.
+func (a *Analysis) acceptedLines(names []string) (map[sumfile.Key]bool, error) {
+	if !a.facts.Sums.Exists {
+		return nil, usagef("accept-module: there is no %s; `lock-guard fix --lock-modules` writes it", sumfile.Name)
+	}
+	accepted := map[sumfile.Key]bool{}
+	for _, name := range names {
+		asSource := modfetch.Identify(module.RemoteSource{Text: name}, provider.Terraform)
+		known, matched, changed := map[string]bool{}, false, false
+		for _, pkg := range a.facts.Packages() {
+			key := cmp.Or(pkg.Key, pkg.TagKey)
+			source := change.ModuleSource(pkg.Origin)
+			known[source.Short()] = true
+			bare := strings.TrimSuffix(name, "@"+key.Version)
+			isSource := change.ModuleSource(asSource) == source && (asSource.Version == "" || asSource.Version == pkg.Origin.Version)
+			if bare == key.Source || source.HasName(bare) || isSource {
+				_, contradicted := a.facts.Sums.Contradicted(pkg)
+				accepted[key], matched, changed = true, true, changed || contradicted || pkg.Unverified()
+			}
+		}
+		switch name = safetext.Code(name); {
+		case !matched:
+			return nil, usagef("accept-module: no root calls %s%s", name, nearestName(name, slices.Sorted(maps.Keys(known))))
+		case !changed:
+			a.Note("accept-module: " + name + " has no line that differs from what its host serves")
+		}
+	}
+	return accepted, nil
+}
+
+// changedLines returns the keys whose lines differ between two sum files.
+func changedLines(before, now survey.Sums) map[sumfile.Key]bool {
+	changed := map[sumfile.Key]bool{}
+	for _, line := range slices.Concat(before.Entries, now.Entries) {
+		was, _ := before.Find(line.Key)
+		if is, _ := now.Find(line.Key); was.Sum != is.Sum {
+			changed[line.Key] = true
+		}
+	}
+	return changed
+}
+
+// widenForSums adds to the checked folders the roots that use a changed line of the sum file, and reports
+// whether there are any. It reads the other roots' modules only for a line that no checked root uses.
+func (a *Analysis) widenForSums(ctx context.Context, found *selected) bool {
+	if found.base == nil || !a.facts.Sums.Enforced() || len(found.unaffected) == 0 {
+		return false
+	}
+	pending := changedLines(found.base.Sums, a.facts.Sums)
+	if len(pending) > 0 {
+		inUse := a.facts.KeysInUse()
+		maps.DeleteFunc(pending, func(key sumfile.Key, _ bool) bool { return inUse[key] })
+	}
+	if len(pending) == 0 {
+		return false
+	}
+	unhashed := a.head
+	unhashed.settings.sums = false
+	reader := a.head.reader()
+	reader.Trees = unhashed.newLoader(a.head.snapshot, a.head.session.fetcher)
+	users, inDoubt := map[string]bool{}, false
+	for _, group := range reader.Locks(ctx, discover.Layout{Roots: found.unaffected}) {
+		inDoubt = inDoubt || slices.ContainsFunc(group.Roots, survey.Root.MetOutage)
+		for key := range (survey.Facts{Locks: []survey.LockGroup{group}}).KeysInUse() {
+			for _, dir := range group.Dirs {
+				users[dir] = users[dir] || pending[key]
+			}
+		}
+	}
+	if inDoubt {
+		a.markNotChecked("it is unknown whether other roots use the changed lines of " + sumfile.Name)
+	}
+	added, unaffected := partition(discover.Layout{Roots: found.unaffected}, func(dir string) bool { return users[dir] })
+	found.checked, found.unaffected = merge(found.checked, added), unaffected
+	return len(added.Roots) > 0
+}
+
+// noteOnSums says why a sum file that the user asks for is not there, or does not cover every root.
+func (a *Analysis) noteOnSums() []string {
+	switch creates := a.repair && a.plan.After.Facts.Sums.Exists; {
+	case a.facts.Sums.Exists || !a.head.settings.LockModules || a.request.IsNarrow():
+		return nil
+	case !creates:
+		return []string{"there is no " + sumfile.Name + " yet, so no module is locked; `lock-guard fix --lock-modules` writes it, when run without since"}
+	case a.base == nil && !a.planner.Whole:
+		return []string{sumfile.Name + " has the modules of the checked roots only; run `lock-guard fix` at the top to add the others"}
+	}
+	return nil
+}
