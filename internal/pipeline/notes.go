@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -19,6 +20,10 @@ func (s *Session) notesOn(v *Analysis) []string {
 	}
 	if why := s.repo.WhyNotInGit(); why != nil {
 		notes = append(notes, why.Error()+", so ignored-lock was not checked")
+	}
+	if links := s.repo.FlatLinks(); len(links) > 0 {
+		notes = append(notes, "this clone has core.symlinks off, so git wrote these links as plain files: "+safetext.List(links, 3)+
+			"; they were read as links, but init fails on them here until you turn that setting on and check them out again")
 	}
 	releases := v.facts.Registry.Releases
 	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {

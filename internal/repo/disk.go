@@ -1,14 +1,18 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/org/lock-guard/internal/repo/git"
 )
 
 // disk is the working tree as a treefs.Storage.
@@ -17,6 +21,10 @@ type disk struct {
 	emptySubmodules map[string]bool
 	// sparse holds the files that a sparse checkout leaves out, and their folders.
 	sparse map[string]bool
+	// leftOut holds, by their folder, the entries of those that are not on the disk.
+	leftOut map[string][]fs.DirEntry
+	// flatLinks holds the target of each link that git has checked out as a plain file.
+	flatLinks map[string]string
 	// known maps a path to its *fileInfo, since every path is asked about many times.
 	known sync.Map
 }
@@ -41,6 +49,9 @@ func (d *disk) Lstat(name string) (fs.FileInfo, error) {
 	switch {
 	case err == nil:
 		info := &fileInfo{name: path.Base(name), size: found.Size(), mode: found.Mode(), modified: found.ModTime().UnixNano()}
+		if _, flat := d.flatLinks[name]; flat {
+			info.mode = fs.ModeSymlink | 0o777
+		}
 		d.known.Store(name, info)
 		return info, nil
 	case !errors.Is(err, fs.ErrNotExist):
@@ -62,11 +73,46 @@ func (d *disk) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return os.ReadDir(full)
+	entries, err := os.ReadDir(full)
+	if err != nil || len(d.flatLinks)+len(d.leftOut[name]) == 0 {
+		return entries, err
+	}
+	for i, entry := range entries {
+		if _, flat := d.flatLinks[path.Join(name, entry.Name())]; flat {
+			entries[i] = fs.FileInfoToDirEntry(&fileInfo{name: entry.Name(), mode: fs.ModeSymlink | 0o777})
+		}
+	}
+	// What is left out is listed, so that it is found to be unreadable and not taken for absent.
+	entries = append(entries, d.leftOut[name]...)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(a.Name(), b.Name()) })
+	return entries, nil
+}
+
+// leaveOut records a tracked file that a sparse checkout leaves out.
+func (d *disk) leaveOut(name string) {
+	for mode := fs.FileMode(0); name != "." && !d.sparse[name]; name, mode = path.Dir(name), fs.ModeDir {
+		if d.sparse[name] = true; !exists(filepath.Join(d.top, name)) {
+			d.leftOut[path.Dir(name)] = append(d.leftOut[path.Dir(name)], fs.FileInfoToDirEntry(&fileInfo{name: path.Base(name), mode: mode}))
+		}
+	}
+}
+
+// noteIfFlat records a tracked link if it is a file that holds its target, as under core.symlinks=false.
+func (d *disk) noteIfFlat(link git.Entry) {
+	const longestTarget = 4096
+	full := filepath.Join(d.top, link.Path)
+	if info, err := os.Lstat(full); err == nil && info.Mode().IsRegular() && info.Size() <= longestTarget {
+		if target, err := os.ReadFile(full); err == nil && link.ID.IsBlobOf(target) {
+			d.flatLinks[link.Path] = string(target)
+		}
+	}
 }
 
 // ReadLink gives an absolute target that lies inside the top as a relative one.
 func (d *disk) ReadLink(name string) (string, error) {
+	if target, flat := d.flatLinks[name]; flat {
+		return target, nil
+	}
 	full, err := d.osPath(name)
 	if err != nil {
 		return "", err

@@ -25,7 +25,8 @@ type Repo struct {
 	program  *git.Program
 	checkout *git.Checkout
 	// notInGit says which of the two is missing.
-	notInGit error
+	notInGit  error
+	flatLinks []string
 
 	// fetching admits one fetch at a time.
 	fetching sync.Mutex
@@ -106,6 +107,9 @@ func exists(name string) bool {
 
 // Top is the absolute, link-free path of the folder that all other paths start from.
 func (r *Repo) Top() string { return r.top }
+
+// FlatLinks lists the links of the working tree that git has checked out as plain files. Its snapshot follows them all the same.
+func (r *Repo) FlatLinks() []string { return r.flatLinks }
 
 // InGit reports whether there is a repository, and a git program to read it.
 func (r *Repo) InGit() bool { return r.checkout != nil }

@@ -2,8 +2,10 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,7 +16,7 @@ import (
 
 // Working returns the working tree. Ignored files can be read through it too.
 func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
-	storage := &disk{top: r.top, emptySubmodules: map[string]bool{}, sparse: map[string]bool{}}
+	storage := &disk{top: r.top, emptySubmodules: map[string]bool{}, sparse: map[string]bool{}, leftOut: map[string][]fs.DirEntry{}, flatLinks: map[string]string{}}
 	s := &Snapshot{FS: treefs.New(storage), repo: r}
 	if !r.InGit() {
 		files, err := s.walk(ctx, ".")
@@ -34,27 +36,28 @@ func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
 	}
 	for _, name := range listing.Skipped {
 		if absent[name] = !exists(filepath.Join(r.top, name)); absent[name] {
-			for ; name != "." && !storage.sparse[name]; name = path.Dir(name) {
-				storage.sparse[name] = true
-			}
+			storage.leaveOut(name)
 		}
 	}
 	s.untracked, s.sparse = listable(listing.Untracked), len(storage.sparse) > 0
 	s.tracked = make(map[string]git.Entry, len(listing.Index))
 	files := slices.Clone(s.untracked)
 	for _, entry := range listing.Index {
-		s.tracked[entry.Path] = entry
+		if s.tracked[entry.Path] = entry; entry.Mode == git.Symlink {
+			storage.noteIfFlat(entry)
+		}
 		if entry.Mode == git.Submodule {
 			storage.emptySubmodules[entry.Path] = isEmptyDir(filepath.Join(r.top, entry.Path))
 		} else if !absent[entry.Path] {
 			files = append(files, entry.Path)
 		}
 	}
-	s.files = s.withIgnoredLocks(listable(files))
+	s.files, r.flatLinks = s.withIgnoredLocks(listable(files)), slices.Sorted(maps.Keys(storage.flatLinks))
 	return s, nil
 }
 
-// withIgnoredLocks adds the locks that lie beside sorted files and are not among them.
+// withIgnoredLocks adds the locks that lie beside sorted files and are not among them: those that git
+// ignores, and those that a sparse checkout leaves out.
 func (s *Snapshot) withIgnoredLocks(files []string) []string {
 	seen := map[string]bool{}
 	var locks []string
@@ -67,7 +70,7 @@ func (s *Snapshot) withIgnoredLocks(files []string) []string {
 		if _, listed := slices.BinarySearch(files, dir+lockName); listed {
 			continue
 		}
-		if info, err := s.Lstat(dir + lockName); err == nil && !info.IsDir() {
+		if info, err := s.Lstat(dir + lockName); err == nil && !info.IsDir() || errors.Is(err, ErrOutsideSparse) {
 			locks = append(locks, dir+lockName)
 		}
 	}

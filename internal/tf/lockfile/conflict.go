@@ -92,7 +92,7 @@ func joinSides(entries []Entry) []Entry {
 			joined = append(joined, entry)
 			continue
 		}
-		previous.Conflicted = !slices.Equal(previous.Hashes, entry.Hashes)
+		previous.Conflicted = previous.Conflicted || entry.Conflicted || !slices.Equal(previous.Hashes, entry.Hashes)
 		previous.Hashes = SortedHashes(previous.Hashes, entry.Hashes)
 	}
 	return joined

@@ -20,8 +20,8 @@ const (
 
 // File is a lock as it was read, also one that the engines would refuse.
 type File struct {
-	// Entries are sorted by address, then version. Only a merge conflict leaves
-	// two with one address. There are none unless the file is Readable.
+	// Entries are sorted by address, then version. Two with one address are Conflicted.
+	// There are none unless the file is Readable.
 	Entries []Entry
 	// Problems are the reasons for which the engines would refuse the file.
 	Problems []Problem

@@ -86,7 +86,6 @@ func TestFlaws(t *testing.T) {
 		{`"1.0.0"`, "\"1.0.0\"\n  hashes = []", 15, "list of hashes is empty", true},
 		{`"1.0.0"`, "\"1.0.0\"\n  constraints = \"latest\"", 15, "not a version constraint", true},
 		{second, second + second, 17, "locked twice", true},
-		{second, second + strings.Replace(second, "1.0.0", "1.1.0", 1), 17, "at 1.0.0 and at 1.1.0", false},
 		{`"2.4.0"`, `"v2.4.0"`, 5, "not a version", false},
 		{`  version = "1.0.0"`, "", 13, "has no version", false},
 		{"registry.terraform.io/acme/widget", "acme/widget", 4, "lacks its registry's host", false},
@@ -216,4 +215,12 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the rewritten lock is not canonical:\n%s", once)
 		}
 	})
+}
+
+func TestTwoVersionsOfOneProviderAreAConflict(t *testing.T) {
+	const entry = "provider \"registry.terraform.io/acme/bare\" {\n  version = \"%s\"\n}\n"
+	file := Parse(fmt.Appendf(nil, entry+entry, "1.1.0", "1.0.0"))
+	if len(file.Entries) != 2 || !file.Entries[0].Conflicted || !file.Entries[1].Conflicted || len(file.Problems) != 1 || file.Problems[0].Line != 4 {
+		t.Errorf("read as %+v", file)
+	}
 }

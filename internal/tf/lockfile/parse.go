@@ -156,7 +156,8 @@ func (v *validator) hashes(b block) []provider.Hash {
 	return SortedHashes(hashes)
 }
 
-// withoutRepeats joins the sorted entries that lock one release twice.
+// withoutRepeats joins the sorted entries that lock one release twice. Two versions of a provider are what a
+// careless merge leaves, and count as a conflict.
 func (v *validator) withoutRepeats(entries []Entry) []Entry {
 	kept := entries[:0]
 	for _, entry := range entries {
@@ -167,7 +168,9 @@ func (v *validator) withoutRepeats(entries []Entry) []Entry {
 		first := &kept[len(kept)-1]
 		line := max(first.Line, entry.Line)
 		if first.Version != entry.Version {
-			v.reject(line, "%s is locked twice, at %s and at %s", entry.Address.Short(), first.Version, entry.Version)
+			v.repairable(line, "%s is locked twice, at %s and at %s", entry.Address.Short(), first.Version, entry.Version)
+			first.Conflicted, entry.Conflicted = true, true
+			kept = append(kept, entry)
 			continue
 		}
 		v.repairable(line, "%s is locked twice", entry.Address.Short())
