@@ -255,3 +255,23 @@ func TestCommitAddsTheLineOfABumpAndReplacesNone(t *testing.T) {
 		t.Errorf("want one added line:\n%s", diff)
 	}
 }
+
+func TestCommitHoldsModulesAgainstTheSumFileOfTheTestMerge(t *testing.T) {
+	w := newWorld(t, func(w *world) files {
+		w.PublishModule("acme/net/aws", "1.0.0", "\n", "one")
+		return files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "1.0.0")}
+	})
+	onMain := func(args ...string) {
+		w.push("main", files{"README.md": strings.Join(args, " ")})
+		w.Run(args...)
+		w.Commit("Lock", nil)
+		w.Git("push", "--quiet", w.github.Repo.Dir, "HEAD:refs/heads/main")
+	}
+	w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64")})
+	onMain("fix", "--lock-modules")
+	w.push("renovate/later", files{"prod/x.tf": "\n"})
+	w.PublishModule("acme/net/aws", "1.0.0", "\n", "two")
+	w.pullRequest(botBranch).run(committing()).exits(1).says("changed-module")
+	onMain("fix", "--accept-module", "acme/net/aws")
+	w.pullRequest("renovate/later").run(committing()).exits(0)
+}

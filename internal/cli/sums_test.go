@@ -134,12 +134,13 @@ func TestOnlyARunThatSeesEverythingDropsALine(t *testing.T) {
 	w.JSON("fix", "--since", "main").Is(0).IsComplete(true).Moves("major", "acme/dns/aws upgraded 1.0.0>2.0.0 major b")
 	const withBoth = "leaf v1.0.0; dns 1.0.0; dns 2.0.0; lib 1.0.0; net 1.0.0;"
 	w.locks(withBoth)
-	for _, args := range [][]string{{"b"}, {"--globs", "b"}, {"--offline"}, {"--since", "main"}} {
+	w.Write(files{"narrow.hcl": `globs = ["b"]`})
+	for _, args := range [][]string{{"b"}, {"--globs", "b"}, {"--offline"}, {"--since", "main"}, {"--engine", "terraform"}, {"--config", "narrow.hcl"}} {
 		w.JSON(append([]string{"fix"}, args...)...).Changed()
 	}
 	w.Write(files{"c/main.tf": root() + call("far", "s3::https://s3.example.test/far.zip")})
 	w.JSON("fix").Changed()
-	w.Remove("c/main.tf")
+	w.Remove("c/main.tf", "narrow.hcl")
 	w.Commit("Bump", nil)
 	w.Git("sparse-checkout", "set", "b")
 	w.JSON("fix").Changed()
@@ -284,7 +285,61 @@ func TestInstalledNeedsTheFileAndAnInit(t *testing.T) {
 	w.JSON("check", "--installed", "b", "--since", "main").Is(1, "error changed-module b/main.tf:8").Says("writes into its own folder")
 	w.Write(files{"b/.terraform/modules/modules.json": fmt.Sprintf(manifest, "1.5.0")})
 	w.JSON("check", "--installed", "b").Is(1, "error unlocked-module b/main.tf:8")
+	w.Write(files{"b/.terraform/modules/modules.json": `{"Modules": []}`})
+	w.JSON("check", "--installed", "b").IsComplete(false).Says("are not installed; run init again")
 	w.Write(files{"b/.terraform/modules/modules.json": "{"})
 	w.JSON("check", "--installed", "b").Is(3, "error unchecked").Says("modules.json")
 	w.Requested(0)
+}
+
+func TestALineIsNotDroppedUnseenWhileItsModuleFails(t *testing.T) {
+	w := lockedModules(t)
+	w.replace(w.line("leaf"), "")
+	w.leaf.Git("tag", "--delete", "v1.0.0")
+	pull(w.world).Checked("a").Says("which is still in use")
+	w.ForgetCache()
+	w.Registry.Inject(registrytest.Fault{Path: "/net/", Status: 403})
+	pull(w.world).IsComplete(false).Says("it is unknown whether other roots use the changed lines")
+}
+
+func TestANewVersionOfARangeIsShownWhenItIsLocked(t *testing.T) {
+	w := newModuleWorld(t)
+	w.Write(files{"b/main.tf": root() + call("dns", "acme/dns/aws"), ".lock-guard.hcl": `rules = { unpinned-module = "off" }`})
+	w.Run("fix", "--lock-modules")
+	w.StartBranch("topic")
+	next := strings.Replace(w.line("dns"), "2.0.0", "3.0.0", 1)
+	w.replace(w.line("dns"), w.line("dns")+next)
+	pull(w.world).Is(0).IsComplete(false).Says("1 added hash could not be verified")
+	w.replace(next, "")
+
+	w.PublishModule("acme/dns/aws", "3.0.0", "\n", "three\n")
+	manifest := `{"Modules": [{"Key": "dns", "Source": "registry.terraform.io/acme/dns/aws", "Version": "3.0.0", "Dir": ".terraform/modules/dns"}]}`
+	w.Write(files{"b/.terraform/modules/modules.json": manifest, "b/.terraform/modules/dns/main.tf": "\n", ".gitignore": ".terraform/\n"})
+	w.JSON("check").Is(1, "error unlocked-module b/main.tf:8 fixable")
+	w.JSON("check", "--installed", "--since", "main", "b").Is(1, "error unlocked-module b/main.tf:8")
+
+	const upgrade = "acme/dns/aws upgraded 2.0.0>3.0.0 major b"
+	w.JSON("fix").Is(0).Moves("major", upgrade)
+	pull(w.world).Is(0).Moves("major", upgrade)
+}
+
+func TestANewSpellingDoesNotRelockUnseen(t *testing.T) {
+	w := newWorld(t)
+	serve := func(script string) string {
+		return w.Registry.ServeFile("net.zip", registrytest.Zip(map[string][]byte{"main.tf": nil, "run.sh": []byte(script)}))
+	}
+	w.Write(files{"a/main.tf": root() + call("net", serve("one"))})
+	w.Run("fix", "--lock-modules")
+	w.StartBranch("topic")
+	w.Write(files{"a/main.tf": root() + call("net", strings.Replace(serve("two"), "net.zip", "%6Eet.zip", 1))})
+	w.Run("fix")
+	if report := pull(w).Is(0, "warning loosened-policy .lock-guard.sum:0").Says("under a new spelling"); report.MaxBump != "major" {
+		t.Errorf("max_bump is %s", report.MaxBump)
+	}
+}
+
+func TestAnIgnoredSumFileIsNoted(t *testing.T) {
+	w := newModuleWorld(t)
+	w.Write(files{".gitignore": "*.sum\n"})
+	w.JSON("fix", "--lock-modules").Says(".gitignore:1 keeps .lock-guard.sum out of git")
 }

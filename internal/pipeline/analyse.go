@@ -86,7 +86,7 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 		}
 	}
 	a.cutShort = context.Cause(ctx)
-	a.notes = append(a.notes, s.notesOn(a)...)
+	a.notes = slices.Concat(a.notes, s.notesOn(a), a.noteOnSums(ctx))
 	return a, nil
 }
 
@@ -162,6 +162,9 @@ func (s *Session) read(ctx context.Context, request Request, judge bool) (*Analy
 	}
 	if found.base != nil {
 		found.baseErr = found.base.read(ctx, found.all, a.facts)
+	}
+	if a.facts.Sums.Merged = mergedSums(request); found.base != nil {
+		found.base.facts.Sums.Merged = a.facts.Sums.Merged
 	}
 	if found.baseErr != nil {
 		a.baseErr = errors.New(baseUnread + ", so every finding counts as new: " + found.baseErr.Error())

@@ -102,18 +102,23 @@ func (s *Session) installation(ctx context.Context, root survey.Root) *survey.In
 	hasRemoteSource := root.Module.Source != nil && root.Module.Source.Dir == ""
 	switch absent := errors.Is(err, modfetch.ErrNoManifest); {
 	case hasRemoteSource && (absent || err == nil):
+		found.NotInitialised = absent
 		found.Gap = "a unit's own source is not checked, because Terragrunt writes into its copy; `lock-guard check` without --installed verifies it"
 	case absent:
 		found.Gap, found.NotInitialised = "no installed modules were found; run init first, with the same TF_DATA_DIR", true
 	case err != nil:
 		found.Packages = []survey.Package{{Lock: module.Lock{NoSum: err.Error()}, Origin: module.Origin{Host: root.Path}, InstalledIn: root.Path}}
 	}
+	for _, call := range root.Tree.Remotes {
+		isCall := func(pkg modfetch.InstalledPackage) bool { return leadsTo(call, pkg.Call) }
+		if err == nil && call.InRepository && len(call.Names) > 0 && !slices.ContainsFunc(installed, isCall) {
+			found.Gap = "some of the called modules are not installed; run init again"
+		}
+	}
 	for _, pkg := range installed {
 		names := strings.Split(pkg.Call, ".")
 		// The manifest keeps the modules of calls that are gone. The engine loads only those below a call that is still there.
-		i := slices.IndexFunc(root.Tree.Remotes, func(call module.Remote) bool {
-			return len(call.Names) <= len(names) && slices.Equal(call.Names, names[:len(call.Names)])
-		})
+		i := slices.IndexFunc(root.Tree.Remotes, func(call module.Remote) bool { return leadsTo(call, pkg.Call) })
 		if i < 0 && root.Tree.Complete() {
 			continue
 		}
@@ -127,4 +132,10 @@ func (s *Session) installation(ctx context.Context, root survey.Root) *survey.In
 		found.Packages = append(found.Packages, own)
 	}
 	return found
+}
+
+// leadsTo reports whether a manifest's key is that of a call, or of one below it. The key of a test's module starts with the test's file.
+func leadsTo(call module.Remote, key string) bool {
+	names := strings.Join(call.Names, ".") + "."
+	return len(call.Names) == 0 || strings.HasPrefix(key+".", names) || strings.HasPrefix(key, "test.") && strings.Contains(key+".", "."+names)
 }

@@ -38,7 +38,7 @@ func (s *Session) notesOn(v *Analysis) []string {
 			failed["some of the newest versions are unknown: "+list.Err.Error()] = true
 		}
 	}
-	return slices.Concat(notes, slices.Sorted(maps.Keys(failed)), v.noteOnSums(), v.plan.Unpinned, s.registry.Warnings())
+	return slices.Concat(notes, slices.Sorted(maps.Keys(failed)), v.plan.Unpinned, s.registry.Warnings())
 }
 
 func releaseNotes(release survey.Release) []string {

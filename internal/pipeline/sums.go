@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,7 +23,19 @@ import (
 func wantsSums(settings settings, request Request) bool {
 	movesOnly := request.Repair && request.Base == nil && (len(settings.UpgradeProviders) > 0 || settings.VersionsFrom != "")
 	sums := survey.ReadSums(request.Head)
+	sums.Merged = mergedSums(request)
 	return !settings.Installed && !movesOnly && (sums.Enforced() || !sums.Exists && settings.LockModules && request.Repair)
+}
+
+// mergedSums returns the sum file of the request's merge, if there is one. The base may have gained or changed it since the branch began.
+func mergedSums(request Request) *sumfile.File {
+	if request.Merged == nil {
+		return nil
+	}
+	if sums := survey.ReadSums(request.Merged); sums.Enforced() {
+		return &sums.File
+	}
+	return nil
 }
 
 // sumPolicy says what fix may do to the sum file. A line is unused only if every root of the repository was read to the end.
@@ -34,6 +47,8 @@ func (a *Analysis) sumPolicy() plan.SumPolicy {
 	}
 	settings := a.head.settings
 	seesAll := a.planner.Whole && a.base == nil && !a.LacksBase() && !a.head.snapshot.IsSparse() && !settings.Offline
+	// Another run may check what these leave out.
+	seesAll = seesAll && slices.Equal(settings.Globs, []string{"**"}) && !settings.Given("engine")
 	return plan.SumPolicy{Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(a.facts.Locks, isUnknown), Accept: a.request.Accept}
 }
 
@@ -58,6 +73,8 @@ func (a *Analysis) acceptedLines(names []string) (map[sumfile.Key]bool, error) {
 			}
 		}
 		switch name = safetext.Code(name); {
+		case !matched && a.base != nil:
+			return nil, usagef("accept-module: no root that the change touches calls %s; leave out --since", name)
 		case !matched:
 			return nil, usagef("accept-module: no root calls %s%s", name, nearestName(name, slices.Sorted(maps.Keys(known))))
 		case !changed:
@@ -99,7 +116,7 @@ func (a *Analysis) widenForSums(ctx context.Context, found *selected) bool {
 	reader.Trees = unhashed.newLoader(a.head.snapshot, a.head.session.fetcher)
 	users, inDoubt := map[string]bool{}, false
 	for _, group := range reader.Locks(ctx, discover.Layout{Roots: found.unaffected}) {
-		inDoubt = inDoubt || slices.ContainsFunc(group.Roots, survey.Root.MetOutage)
+		inDoubt = inDoubt || slices.ContainsFunc(group.Roots, hidesPackages)
 		for key := range (survey.Facts{Locks: []survey.LockGroup{group}}).KeysInUse() {
 			for _, dir := range group.Dirs {
 				users[dir] = users[dir] || pending[key]
@@ -114,8 +131,20 @@ func (a *Analysis) widenForSums(ctx context.Context, found *selected) bool {
 	return len(added.Roots) > 0
 }
 
-// noteOnSums says why a sum file that the user asks for is not there, or does not cover every root.
-func (a *Analysis) noteOnSums() []string {
+// hidesPackages reports whether a root calls a package that may call others, and that could have been read.
+func hidesPackages(root survey.Root) bool {
+	return slices.ContainsFunc(root.Tree.Remotes, func(call module.Remote) bool { return call.Unread && call.Ref != "" })
+}
+
+// noteOnSums says why a sum file that the user asks for is not there, does not cover every root, or will not reach CI.
+func (a *Analysis) noteOnSums(ctx context.Context) []string {
+	if a.plan.After.Facts.Sums.Exists && !a.head.snapshot.Tracked(sumfile.Name) {
+		// If git cannot tell, it has said so about the locks.
+		ignored, _ := a.head.snapshot.Ignored(context.WithoutCancel(ctx), []string{sumfile.Name})
+		if rule, found := ignored[sumfile.Name]; found {
+			return []string{fmt.Sprintf("%s:%d keeps %s out of git, so no other checkout locks a module; add `!%[3]s` below that line", rule.File, rule.Line, sumfile.Name)}
+		}
+	}
 	switch creates := a.repair && a.plan.After.Facts.Sums.Exists; {
 	case a.facts.Sums.Exists || !a.head.settings.LockModules || a.request.IsNarrow():
 		return nil

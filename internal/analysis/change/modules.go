@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -69,34 +70,56 @@ func moveBetween(before, now module.Remote) Move {
 	return move
 }
 
-// compareSums notes each module whose version stays while its line of the sum file changes.
+// compareSums notes each module whose call stays while its line of the sum file changes.
 func compareSums(before, now survey.Sums, was, is Folder, note func(Move, string)) {
 	if bytes.Equal(before.Content, now.Content) || !before.Readable() || !now.Readable() {
 		return
 	}
 	for _, call := range is.Modules {
-		old, _ := before.Find(call.Key)
-		if line, _ := now.Find(call.Key); line.Sum != old.Sum && hasVersion(was.Modules, call) {
-			note(Move{Source: ModuleSource(call.Origin), Type: Hashes, From: call.Version, To: call.Version, NewContent: old.Sum != "" && line.Sum != ""}, "")
+		i := slices.IndexFunc(was.Modules, func(other module.Remote) bool { return samePackage(other, call) && sameVersion(other, call) })
+		if i < 0 {
+			continue
 		}
+		old, _ := before.Find(was.Modules[i].Key)
+		line, _ := now.Find(call.Key)
+		if line.Sum == old.Sum {
+			continue
+		}
+		move := Move{Source: ModuleSource(call.Origin), Type: Hashes, From: call.Version, To: call.Version, NewContent: old.Sum != "" && line.Sum != ""}
+		// Both sides resolve a range today, so only the base's file tells what it stood for.
+		if locked := lockedBelow(before, call); old.Sum == "" && call.Ref == module.RefRange && locked.Version != "" {
+			move = moveBetween(locked, call)
+		}
+		note(move, "")
 	}
 }
 
-// countSums counts the added lines of the sum file that a checked root uses.
+// lockedBelow returns the call as it would be at the highest lower version that has a line. Its Version is empty if there is none.
+func lockedBelow(sums survey.Sums, call module.Remote) module.Remote {
+	lower := call
+	lower.Version = ""
+	for _, line := range sums.Entries {
+		if v := line.Key.Version; line.Key.Source == call.Key.Source && CompareVersions(v, call.Version) < 0 && CompareVersions(v, lower.Version) > 0 {
+			lower.Version = v
+		}
+	}
+	return lower
+}
+
+// countSums counts the added lines of the sum file. One that no checked root uses cannot be verified.
 func (s *Summary) countSums(before survey.Sums, facts survey.Facts) {
 	if bytes.Equal(before.Content, facts.Sums.Content) {
 		return
 	}
-	verified := map[sumfile.Key]bool{}
+	served := map[sumfile.Key]sumfile.Sum{}
 	for _, pkg := range facts.Packages() {
-		old, _ := before.Find(pkg.Key)
-		if line, found := facts.Sums.Find(pkg.Key); found && line.Sum != old.Sum {
-			verified[pkg.Key] = verified[pkg.Key] || pkg.CurrentSum() == line.Sum
-		}
+		served[pkg.Key] = cmp.Or(served[pkg.Key], pkg.CurrentSum())
 	}
-	for _, isVerified := range verified {
-		if s.AddedHashes++; isVerified {
-			s.VerifiedHashes++
+	for _, line := range facts.Sums.Entries {
+		if old, _ := before.Find(line.Key); old.Sum != line.Sum {
+			if s.AddedHashes++; served[line.Key] == line.Sum {
+				s.VerifiedHashes++
+			}
 		}
 	}
 }

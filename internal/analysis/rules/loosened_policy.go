@@ -50,5 +50,13 @@ func loosenedSums(r run) (ways []string) {
 			ways = append(ways, fmt.Sprintf("it replaces the hash of %s on line %d", was.Key, is.Line))
 		}
 	}
-	return ways
+	for root, pkg := range r.Packages() {
+		is, _ := r.Sums.Find(pkg.Key)
+		for _, call := range r.Base.Inventory[root.Path].Modules {
+			if was, found := r.Base.Sums.Find(call.Key); found && call.Origin == pkg.Origin && call.Key != pkg.Key && is.Sum != "" && is.Sum != was.Sum {
+				ways = append(ways, fmt.Sprintf("it locks other content for %s under a new spelling, on line %d", was.Key, is.Line))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ways)))
 }

@@ -23,7 +23,8 @@ func unlockedModule(r run) (findings []Finding) {
 			continue
 		}
 		f := packageFinding(root, pkg, pkg.Key)
-		f.Severity = limitFor(*root)
+		// What is installed is about to be planned, however long it has lacked a line.
+		f.Severity, f.alwaysNew = limitFor(*root), pkg.InstalledIn != ""
 		f.Message = fmt.Sprintf("the module %s has no line in %s", pkg.Key, sumfile.Name)
 		f.Details = append(f.Details, "nothing would show if its content changed")
 		if pkg.Ref.Floats() || pkg.InstalledIn != "" {

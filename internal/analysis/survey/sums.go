@@ -22,6 +22,8 @@ type Sums struct {
 	Exists  bool
 	Content []byte
 	sumfile.File
+	// Merged, if set, is the file as it will be once the branch is merged. Packages are then held against that too.
+	Merged *sumfile.File
 }
 
 // ReadSums reads the sum file at a repository's top.
@@ -43,14 +45,24 @@ func ReadSums(files fs.FS) Sums {
 // With returns the file as it would be with other content.
 func (s Sums) With(content []byte) Sums {
 	// An empty file exists, which a nil Content would deny.
-	return Sums{Path: s.Path, Exists: true, Content: append([]byte{}, content...), File: sumfile.Parse(content)}
+	return Sums{Path: s.Path, Exists: true, Content: append([]byte{}, content...), File: sumfile.Parse(content), Merged: s.Merged}
 }
 
 // At returns the position of a line of the file.
 func (s Sums) At(line int) syntax.Pos { return syntax.Pos{File: s.Path, Line: line} }
 
 // Enforced reports whether packages can be held against the file.
-func (s Sums) Enforced() bool { return s.Exists && s.Readable() }
+func (s Sums) Enforced() bool { return (s.Exists || s.Merged != nil) && s.Readable() }
+
+// lineFor returns the line that a package of this key must match.
+func (s Sums) lineFor(key sumfile.Key) (sumfile.Entry, bool) {
+	if s.Merged != nil {
+		if line, found := s.Merged.Find(key); found {
+			return line, true
+		}
+	}
+	return s.Find(key)
+}
 
 // Package is a remote package of modules, as its host serves it or as an engine has installed it.
 type Package struct {
@@ -103,11 +115,15 @@ func (f Facts) Packages() iter.Seq2[*Root, Package] {
 	}
 }
 
-// KeysInUse returns the keys of the sum file's lines that the checked roots need.
+// KeysInUse returns the keys of the sum file's lines that the checked roots need, also for a call that fails today.
 func (f Facts) KeysInUse() map[sumfile.Key]bool {
 	keys := map[sumfile.Key]bool{}
-	for _, pkg := range f.Packages() {
-		keys[pkg.Key], keys[pkg.TagKey] = true, true
+	for _, group := range f.Locks {
+		for _, root := range group.Roots {
+			for _, call := range root.Tree.Remotes {
+				keys[call.Key], keys[call.TagKey] = true, true
+			}
+		}
 	}
 	return keys
 }
@@ -125,17 +141,17 @@ func (p Package) Unverified() bool { return p.NoSum != "" || p.Stale && p.Curren
 
 // Lacks reports whether the file has no line for a package that can be locked.
 func (s Sums) Lacks(p Package) bool {
-	_, found := s.Find(p.Key)
+	_, found := s.lineFor(p.Key)
 	// A ref that nobody could look up may be a branch.
 	return !found && !p.Key.IsZero() && (p.Ref != module.RefUnknown || p.Sum != "")
 }
 
 // Contradicted returns the line that a package no longer matches, if there is one.
 func (s Sums) Contradicted(p Package) (sumfile.Entry, bool) {
-	if line, found := s.Find(p.TagKey); found {
+	if line, found := s.lineFor(p.TagKey); found {
 		return line, true
 	}
-	line, found := s.Find(p.Key)
+	line, found := s.lineFor(p.Key)
 	return line, found && p.CurrentSum() != "" && p.CurrentSum() != line.Sum
 }
 

@@ -32,7 +32,7 @@ func TestWhatTheEnginesInstallMatchesTheSumFile(t *testing.T) {
 			main += testkit.Call(name, source)
 		}
 		for _, autocrlf := range []string{"false", "true"} {
-			user := w.InFolder(t, files{"app/main.tf": main, ".lock-guard.hcl": "engine = \"" + string(w.engine) + "\"\nrules = { unpinned-module = \"off\" }\n"})
+			user := w.InFolder(t, files{"app/main.tf": main, "app/tests/a.tftest.hcl": "run \"setup\" {\n  module {\n    source = \"acme/zip/aws\"\n  }\n}\n", ".lock-guard.hcl": "engine = \"" + string(w.engine) + "\"\nrules = { unpinned-module = \"off\" }\n"})
 			user.JSON("fix", "--lock-modules").Is(0)
 			maps.Copy(user.Env, map[string]string{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.autocrlf", "GIT_CONFIG_VALUE_0": autocrlf})
 			user.Engine(w.engine).Must(t, user.Path("app"), "get")
@@ -41,7 +41,7 @@ func TestWhatTheEnginesInstallMatchesTheSumFile(t *testing.T) {
 			}
 			user.ForgetCache()
 			user.JSON("check", "--installed").Is(0).IsComplete(true)
-			for _, call := range []string{"zip", "zip_again", "registry_git", "outer.inner", "tag", "tag_again", "shallow"} {
+			for _, call := range []string{"zip", "zip_again", "registry_git", "outer.inner", "tag", "tag_again", "shallow", "test.tests.a.setup"} {
 				name := "app/.terraform/modules/" + call + "/sub/run.sh"
 				before := user.Read(name)
 				if err := os.WriteFile(user.Path(name), []byte(strings.Replace(before, "two", "twO", 1)), 0o644); err != nil {
