@@ -68,9 +68,15 @@ func (w *walk) assemble(ctx context.Context) assembly {
 	built.problems = append(built.problems, stack.problems...)
 
 	files := sortedFiles(stack.top)
-	if root.isPlain() && own.err == nil {
-		built.module = repository.module(own.path, root.Engine)
-	} else {
+	switch w.stack = root.Source == nil && !root.Templated && hasStackFiles(files); {
+	case w.stack:
+		built.module = repository.module(moduleKey{dir: own.path, engine: root.Engine, stack: true})
+		built.problems = append(built.problems, rootBesideStack(files, root.Engine)...)
+		// Tests and tfvars files belong to the module that shares the folder.
+		files, stack.tests = nil, nil
+	case root.isPlain() && own.err == nil:
+		built.module = repository.module(moduleKey{dir: own.path, engine: root.Engine})
+	default:
 		built.module = merge(files, root.Engine, len(built.problems)+len(root.Unread)+len(root.Problems) > 0)
 	}
 	built.tests = slices.Concat(selectFiles(files, testFile, root.Engine), selectFiles(sortedFiles(stack.tests), testFile, root.Engine))
@@ -104,11 +110,11 @@ func (w *walk) locateSource(ctx context.Context) (location, *moduleProblem) {
 
 func (w *walk) addLayer(stack *layers, at location, templated bool) {
 	add := func(to map[string]file, dir string) {
-		for _, f := range at.sourceTree.folder(dir).files {
-			if key := f.doc.documentKey; templated && f.doc.err == nil {
-				key.templated = true
-				f.doc = at.sourceTree.document(key)
-			}
+		files := at.sourceTree.folder(dir).files
+		if templated {
+			files = at.sourceTree.templates(files)
+		}
+		for _, f := range files {
 			to[f.name] = f
 		}
 	}

@@ -2,6 +2,7 @@ package module
 
 import (
 	"context"
+	"path"
 	"strconv"
 	"strings"
 )
@@ -10,7 +11,11 @@ import (
 type pendingCall struct {
 	caller *instance
 	name   string
+	kind   callKind
 	test   bool
+	// block is the line on which the call starts.
+	block  position
+	passed passedProviders
 	// what names the call in messages, and shown is its source there.
 	what, shown string
 	// position is the line of the source, and versionPosition that of the version if there is one.
@@ -26,8 +31,9 @@ type pendingCall struct {
 func (in *instance) prepare(calls []call, bases []location, test bool) []pendingCall {
 	var prepared []pendingCall
 	for _, c := range calls {
-		next := pendingCall{caller: in, name: c.name, test: test, what: "module " + strconv.Quote(c.name), position: c.source.position, bases: bases}
+		next := pendingCall{caller: in, name: c.name, test: test, what: string(c.kind) + " " + strconv.Quote(c.name), position: c.source.position, bases: bases}
 		next.versionPosition, next.comment = c.version.position, c.sourceComment
+		next.kind, next.block, next.passed = c.kind, c.position, c.passed
 		if test {
 			next.what = "the module of run " + strconv.Quote(c.name)
 		}
@@ -62,6 +68,8 @@ func (p *pendingCall) evaluate(c call) (problem *moduleProblem) {
 		return new(invalid(p.position, "the source of %s is not an address", p.what).withHint("write " + strconv.Quote(p.source.Text+"/")))
 	case isAbsolute(p.source.Text):
 		return new(unread(p.position, "%s was not read: its source is an absolute path", p.what).withHint("use a path that starts with ./ or ../"))
+	case p.kind == stackCall && p.source.Version != "":
+		return new(unread(p.position, "%s was not read: it comes from a registry of component configurations", p.what))
 	case isLocal(p.source.Text) && p.source.Version != "":
 		return new(invalid(c.version.position, "%s has a version, which only a registry's modules take", p.what).withHint("remove it"))
 	}
@@ -87,6 +95,17 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 		}
 		child.at, child.call.Version = found.location, found.version
 	}
-	child.module = child.at.sourceTree.module(child.at.dir, w.root.Engine)
+	if p.kind == stackCall {
+		if child.module = child.at.stack(w.root.Engine); len(child.module.files) == 0 {
+			return nil, new(unread(p.position, "%s was not read: no *.tfcomponent.hcl file was found in %q", p.what, p.shown).
+				withHint("fix the source; for a remote one, try an empty cache"))
+		}
+		return child, nil
+	}
+	templated := w.root.Templated && child.at.sourceTree == w.loader.repository
+	if ruby := child.at.sourceTree.folder(child.at.dir).ruby; templated && ruby != "" {
+		w.unread = append(w.unread, RubyProblem(path.Join(child.at.dir, ruby)))
+	}
+	child.module = child.at.sourceTree.module(moduleKey{dir: child.at.dir, engine: w.root.Engine, templated: templated})
 	return child, nil
 }

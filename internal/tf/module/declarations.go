@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -35,11 +36,22 @@ type providerBlock struct {
 	version     setting
 }
 
-// call is a module block, or the module block of a test's run.
+// callKind is the type of block that makes a call.
+type callKind string
+
+const (
+	moduleCall    callKind = "module"
+	componentCall callKind = "component"
+	stackCall     callKind = "stack"
+)
+
+// call is a module block, the module block of a test's run, or a stack's component or embedded stack.
 type call struct {
 	name            string
+	kind            callKind
 	position        position
 	source, version setting
+	passed          passedProviders
 	// sourceComment follows the source on its line.
 	sourceComment string
 }
@@ -51,9 +63,12 @@ func (d *document) declarations() *declarations {
 			return &declarations{problems: []moduleProblem{*problem}, broken: true}
 		}
 		r := reader{declarations: &declarations{hasPlaceholders: body.hasPlaceholders}, doc: d, src: body.src, packedResources: new(bytes.Buffer), packedNames: new(bytes.Buffer)}
-		if d.kind == testFile {
+		switch d.kind {
+		case testFile:
 			r.readTest(body.Body)
-		} else {
+		case stackFile:
+			r.readStack(body.Body)
+		default:
 			r.readConfig(body.Body)
 		}
 		r.resources, r.names = resourceList(r.packedResources.String()), resourceList(r.packedNames.String())
@@ -76,6 +91,9 @@ func (r reader) report(f moduleProblem) { r.problems = append(r.problems, f) }
 func (r reader) readConfig(body syntax.Body) {
 	r.reportPlaceholders(body)
 	for _, attribute := range body.Attributes {
+		if r.doc.json && attribute.Name == "required_providers" {
+			r.reportStrayRequirements(attribute.Line)
+		}
 		if !r.doc.json && !attribute.Value.IsZero() {
 			r.report(invalid(r.doc.at(attribute.Line), "the argument %q is outside any block", attribute.Name).
 				withHint("move it into a block, or to a .tfvars file"))
@@ -94,6 +112,8 @@ func (r reader) readBlock(block syntax.Block) {
 	switch block.Type {
 	case "terraform":
 		r.readTerraform(block)
+	case "required_providers":
+		r.reportStrayRequirements(block.Line)
 	case "provider":
 		r.readProvider(block)
 	case "resource", "data", "ephemeral", "action":
@@ -108,7 +128,7 @@ func (r reader) readBlock(block syntax.Block) {
 		r.readImport(block)
 	case "module":
 		if r.hasLabels(block, 1) {
-			r.readCall(block.Labels[0], block)
+			r.readCall(moduleCall, block.Labels[0], block)
 		}
 	case "variable", "output":
 		if r.hasLabels(block, 1) {
@@ -125,6 +145,13 @@ func (r reader) readBlock(block syntax.Block) {
 	}
 }
 
+func (r reader) reportStrayRequirements(line int) {
+	problem := invalid(r.doc.at(line), "required_providers is outside the terraform block").withHint("move it into terraform { }")
+	// It may lie in a branch of a template that is never taken.
+	problem.unread = r.hasPlaceholders
+	r.report(problem)
+}
+
 func (r reader) readTest(body syntax.Body) {
 	for _, block := range body.Blocks {
 		if block.Type == "provider" {
@@ -135,7 +162,7 @@ func (r reader) readTest(body syntax.Body) {
 		}
 		for _, inner := range block.Blocks {
 			if inner.Type == "module" {
-				r.readCall(block.Labels[0], inner)
+				r.readCall(moduleCall, block.Labels[0], inner)
 			}
 		}
 	}
@@ -194,19 +221,33 @@ func (r reader) readProvider(block syntax.Block) {
 	}
 	r.configuredProvider = r.configuredProvider || configured
 	if config.version.expr != nil {
-		r.report(invalid(config.version.position, "a provider block's version must be a plain string").withHint("move it to required_providers"))
-		config.version = setting{}
+		config.version = r.constantVersion(config.version)
 	}
 	r.providers = append(r.providers, config)
 }
 
-func (r reader) readCall(name string, block syntax.Block) {
+// constantVersion evaluates a provider block's version as the engines do: with no variables or functions.
+func (r reader) constantVersion(version setting) setting {
+	value, _ := eval.Evaluate(version.expr, nil)
+	if text, isText := asText(value); isText {
+		return setting{position: version.position, set: true, text: text}
+	}
+	if !value.IsNull() {
+		r.report(invalid(version.position, "a provider block's version must be a plain string").withHint("move it to required_providers"))
+	}
+	return setting{}
+}
+
+func (r reader) readCall(kind callKind, name string, block syntax.Block) {
 	c := call{
-		name: strings.Clone(name), position: r.doc.at(block.Line),
+		name: strings.Clone(name), kind: kind, position: r.doc.at(block.Line),
 		source: r.setting(block, "source"), version: r.setting(block, "version"),
 	}
 	if source, ok := block.Attribute("source"); ok && !r.doc.json {
 		c.sourceComment = syntax.CommentAfter(r.src, source.Value.End())
+	}
+	if providers, ok := block.Attribute("providers"); ok && kind == moduleCall {
+		c.passed = r.readPassed(providers)
 	}
 	r.calls = append(r.calls, c)
 }

@@ -46,7 +46,7 @@ func (d *document) at(line int) position {
 }
 
 func (d *document) syntaxProblem(problem *syntax.Problem) moduleProblem {
-	return moduleProblem{position: d.at(problem.Pos.Line), message: problem.Message, hint: problem.Hint}
+	return moduleProblem{position: d.at(problem.Pos.Line), message: problem.Message, hint: problem.Hint, unread: problem.OverLimit}
 }
 
 func (d *document) read() ([]byte, error) {
@@ -93,6 +93,8 @@ func (d *document) readProblem(err error) moduleProblem {
 		return unread(at, "the file was not read: it links to a place outside its package")
 	case errors.Is(err, treefs.ErrOutside):
 		return unread(at, "the file was not read: it links to a place outside the repository").withHint("use a relative link to a file inside it")
+	case errors.Is(err, errIgnoredTarget):
+		return unread(at, "the file was not read: %v", err).withHint(buildFirst)
 	case errors.Is(err, fs.ErrNotExist):
 		return invalid(at, "the file is a link to nothing").withHint("fix or remove the link")
 	case errors.Is(err, treefs.ErrLoop), errors.Is(err, treefs.ErrNotRegular):
@@ -107,6 +109,8 @@ func jsonSchema(kind fileKind) syntax.Schema {
 	switch kind {
 	case testFile:
 		return syntax.Schema{"provider": {Labels: 1}, "run": {Labels: 1, Blocks: syntax.Schema{"module": {}}}}
+	case stackFile:
+		return syntax.Schema{"required_providers": {}, "component": {Labels: 1}, "stack": {Labels: 1}, "removed": {}}
 	case configFile:
 		return syntax.Schema{
 			"terraform": {Blocks: syntax.Schema{"required_providers": {}, "backend": {Labels: 1}, "cloud": {}}},

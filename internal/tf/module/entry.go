@@ -20,9 +20,12 @@ type entry struct {
 	name            string
 	position        position
 	source, version setting
-	aliases         bool
+	// aliases are the configuration_aliases, such as aws.west.
+	aliases []string
 	// malformed entries declare their name, and no more.
 	malformed bool
+	// inStack entries may have any identifier as their name.
+	inStack bool
 }
 
 const entryForm = `write NAME = { source = "NAMESPACE/TYPE", version = "~> 1.2" }`
@@ -37,7 +40,7 @@ func (r reader) readRequirements(block syntax.Block) {
 		if attribute.Value.IsZero() || isUnknown(attribute.Name) {
 			continue
 		}
-		e := &entry{name: strings.Clone(attribute.Name), position: r.doc.at(attribute.Line)}
+		e := &entry{name: strings.Clone(attribute.Name), position: r.doc.at(attribute.Line), inStack: r.doc.kind == stackFile}
 		if problem := r.readEntry(e, attribute); problem != nil {
 			e.malformed = true
 			r.report(*problem)
@@ -70,7 +73,7 @@ func (r reader) readEntry(e *entry, attribute syntax.Attribute) *moduleProblem {
 		field := &e.source
 		switch key := eval.KeyName(item.KeyExpr); {
 		case key == "configuration_aliases":
-			e.aliases = true
+			e.aliases = aliasNames(item.ValueExpr)
 			continue
 		case key == "version":
 			field = &e.version

@@ -1,6 +1,27 @@
 package module
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// IsRubyConfig reports whether Terraspace may build providers or module calls from a file
+// of this name. It goes by the names that Terraspace's generators give.
+func IsRubyConfig(name string) bool {
+	return strings.HasSuffix(name, ".rb") && !slices.Contains([]string{"backend.rb", "variables.rb", "outputs.rb", "locals.rb"}, name)
+}
+
+// RubyProblem says that such a file was not read.
+func RubyProblem(name string) syntax.Problem {
+	return syntax.Problem{
+		Pos:     syntax.Pos{File: name, Line: 1},
+		Message: "the providers and modules that this Ruby file adds are known only once it has run",
+		Hint:    "write it as a .tf file",
+	}
+}
 
 // blankERB replaces each ERB tag that prints with UnknownText, and drops the
 // others. Every line keeps its number.

@@ -17,6 +17,8 @@ const (
 	testFile
 	// valuesFile is a tfvars file that is loaded without being asked for.
 	valuesFile
+	// stackFile is part of a Terraform Stack's component configuration.
+	stackFile
 )
 
 // testsFolder is where the engines look for tests, besides the root itself.
@@ -38,6 +40,9 @@ func parseFileName(name string) fileName {
 	base, json := strings.CutSuffix(name, ".json")
 	if base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars") {
 		return fileName{kind: valuesFile, stem: base, json: json}
+	}
+	if stem, isStack := cutStackSuffix(name); isStack {
+		return fileName{kind: stackFile, stem: stem, json: json}
 	}
 	tests := !json && strings.HasSuffix(name, "test.hcl")
 	if tests {
@@ -65,7 +70,7 @@ func parseFileName(name string) fileName {
 // IsConfigFile reports whether an engine reads a file of this name as part of a module.
 func IsConfigFile(name string) bool { return parseFileName(name).kind == configFile }
 
-// IsInputFile reports whether a Loader may read a file of this name: configuration, a test or variable values.
+// IsInputFile reports whether a Loader may read a file of this name: configuration, a stack, a test or variable values.
 func IsInputFile(name string) bool { return parseFileName(name).kind != otherFile }
 
 func isOverride(name string) bool {

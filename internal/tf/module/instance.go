@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -71,6 +72,9 @@ func (in *instance) list(own needs) {
 	in.report(own.problems...)
 	var chain []Call
 	for _, n := range own.list {
+		if in.walk.stack && !in.module.stack {
+			n.constraints = provider.Constraints{}
+		}
 		key := requirementKey{position: n.position, name: n.name, address: n.address, constraints: n.constraints.String()}
 		if in.walk.listed[key] {
 			continue

@@ -48,6 +48,9 @@ func (l *Loader) Layout(dir string, engine provider.Engine) Layout {
 	own := built.module.computeNeeds(root.text)
 	layout := Layout{Dir: w.workDir.dir, Files: layoutFiles(built.module.files), Tests: layoutFiles(built.tests), Names: own.addresses}
 	root.report(slices.Concat(built.problems, built.module.problems, own.problems)...)
+	if w.stack {
+		root.report(unread(position{pos: built.anchor}, "a stack's required_providers must be edited by hand"))
+	}
 	for _, test := range built.tests {
 		root.report(test.doc.declarations().problems...)
 	}

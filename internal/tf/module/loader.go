@@ -26,6 +26,9 @@ type Config struct {
 	Identify func(RemoteSource, provider.Engine) Origin
 	// Forbids reports whether a root may not use a package, which is then not fetched. It may be nil.
 	Forbids func(rootDir string, origin Origin) bool
+	// Ignored reports whether git ignores a file, which need not exist. What is absent but ignored
+	// is unread, since a build may supply it. It is called concurrently, and may be nil.
+	Ignored func(path string) bool
 	// Env is the environment, of which the TF_VAR_ variables count.
 	Env map[string]string
 	// Secret names the variables of the environment that are set, but could be
@@ -45,7 +48,7 @@ type Loader struct {
 
 // NewLoader returns a Loader that has read nothing yet.
 func NewLoader(config Config) *Loader {
-	return &Loader{config: config, repository: &sourceTree{files: config.Files}}
+	return &Loader{config: config, repository: &sourceTree{files: config.Files, ignored: config.Ignored}}
 }
 
 // Reuse makes l take from other each file of the repository that is the same for both, so that
@@ -68,6 +71,8 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 		Unread:       sortedProblems(slices.Concat(root.Unread, w.unread)),
 		Reads:        slices.Sorted(maps.Keys(w.reads)),
 		Anchor:       built.anchor,
+
+		HasRequiredVersion: w.stack,
 	}
 	for _, f := range built.module.files {
 		tree.HasRequiredVersion = tree.HasRequiredVersion || f.doc.declarations().requiredVersion

@@ -31,7 +31,7 @@ func (w *walk) locateLocal(bases []location, p pendingCall) (location, *modulePr
 	for _, base := range bases {
 		for _, name := range w.candidates(base.sourceTree, path.Join(base.dir, source)) {
 			found := w.findFolder(base.sourceTree, name)
-			problem := w.localProblem(base.sourceTree, name, found.err, p)
+			problem := w.localProblem(base.sourceTree, name, found, p)
 			if problem == nil {
 				return location{base.sourceTree, found.path}, nil
 			}
@@ -64,8 +64,13 @@ func (w *walk) candidates(in *sourceTree, name string) []string {
 
 func isWithin(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
 
-func (w *walk) localProblem(in *sourceTree, name string, err error, p pendingCall) *moduleProblem {
+func (w *walk) localProblem(in *sourceTree, name string, found target, p pendingCall) *moduleProblem {
+	err := found.err
 	switch absent := errors.Is(err, fs.ErrNotExist); {
+	case absent && w.mayBeVendored(in, name):
+		return new(unread(p.position, "%s was not read: %q is absent, but the Terrafile may provide it", p.what, p.shown).withHint("run terraspace bundle first"))
+	case in.awaitsBuild(name, found):
+		return new(unread(p.position, "%s was not read: %q is not filled yet, and git ignores it", p.what, p.shown).withHint(buildFirst))
 	case err == nil:
 		return nil
 	case errors.Is(err, treefs.ErrOutside) && in.id != "":
@@ -74,8 +79,6 @@ func (w *walk) localProblem(in *sourceTree, name string, err error, p pendingCal
 	case errors.Is(err, treefs.ErrOutside):
 		return new(unread(p.position, "%s was not read: %q leads outside the repository", p.what, p.shown).
 			withHint("move the module inside, or call it by a git or registry source"))
-	case absent && w.mayBeVendored(in, name):
-		return new(unread(p.position, "%s was not read: %q is absent, but the Terrafile may provide it", p.what, p.shown).withHint("run terraspace bundle first"))
 	case absent:
 		return new(invalid(p.position, "%s names the folder %q, which does not exist", p.what, p.shown).withHint("fix the path, or commit the folder"))
 	case errors.Is(err, treefs.ErrNotFolder), errors.Is(err, treefs.ErrLoop):

@@ -17,6 +17,8 @@ type module struct {
 	problems []moduleProblem
 	// partial says that some file was not fully read, so declarations may be missing.
 	partial bool
+	// stack says that the files are those of a Terraform Stack.
+	stack bool
 
 	entries []*entry
 	// versioned are the provider blocks that set a version.
@@ -184,6 +186,9 @@ func (m *merger) addCalls(doc *document, override bool) {
 			}
 			if c.version.set {
 				m.calls[i].version = c.version
+			}
+			if c.passed.unknown || len(c.passed.pairs) > 0 {
+				m.calls[i].passed = c.passed
 			}
 		case exists:
 			m.duplicate(c.position, "module "+strconv.Quote(c.name), m.calls[i].position)

@@ -55,6 +55,9 @@ func (m *module) computeNeeds(resolve resolver) needs {
 	n := needs{addresses: make(map[string]provider.Address, len(m.entries)+len(m.implied))}
 	for _, e := range m.entries {
 		n.addEntry(e, m.engine, resolve)
+		if address := n.addresses[e.name]; address.IsBuiltIn() && address != provider.BuiltIn() {
+			n.problems = append(n.problems, invalid(e.source.position, "there is no built-in provider %q", address.Type).withHint("fix the source"))
+		}
 	}
 	for _, u := range m.implied {
 		n.addUse(u, m.engine)
@@ -75,7 +78,7 @@ func checkEntry(e *entry, engine provider.Engine) []moduleProblem {
 func (n *needs) addEntry(e *entry, engine provider.Engine, resolve resolver) {
 	n.addresses[e.name] = provider.Address{}
 	address, problem := impliedAddress(e.name, engine, e.position)
-	if problem == nil && e.source.set {
+	if (problem == nil || e.inStack) && e.source.set {
 		address, problem = declaredAddress(e, engine, resolve)
 	}
 	if problem != nil {

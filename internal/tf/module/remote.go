@@ -31,7 +31,7 @@ func (w *walk) prefetch(ctx context.Context, calls []pendingCall) {
 		}
 		group.Go(func() error {
 			if found := w.fetch(ctx, c.source); found.err == nil {
-				found.sourceTree.module(found.dir, w.root.Engine)
+				found.sourceTree.module(moduleKey{dir: found.dir, engine: w.root.Engine})
 			}
 			return nil
 		})

@@ -101,13 +101,18 @@ func (r reader) readImport(block syntax.Block) {
 // referenceNames returns the names in a reference such as a.b[k].c, without
 // its keys, or nil if expr is no reference.
 func referenceNames(expr syntax.Expr) []string {
-	if !expr.JSON && strings.Trim(expr.Text, "abcdefghijklmnopqrstuvwxyz_-.") == "" && expr.Text != "null" {
+	if !expr.JSON && strings.Trim(expr.Text, "abcdefghijklmnopqrstuvwxyz_-.") == "" {
 		return strings.Split(expr.Text, ".")
 	}
 	tree, problem := expr.ParseReference()
 	if problem != nil {
 		return nil
 	}
+	return namesIn(tree)
+}
+
+// namesIn is referenceNames for a parsed expression.
+func namesIn(tree hclsyntax.Expression) []string {
 	var backwards []string
 	add := func(traversal hcl.Traversal) {
 		for _, step := range slices.Backward(traversal) {
@@ -127,13 +132,16 @@ func referenceNames(expr syntax.Expr) []string {
 		case *hclsyntax.RelativeTraversalExpr:
 			add(node.Traversal)
 			tree = node.Source
-		case *hclsyntax.ScopeTraversalExpr:
-			add(node.Traversal)
-			backwards = append(backwards, node.Traversal.RootName())
+		default:
+			// The keyword null is a traversal too, which names the provider of that name.
+			traversal, diags := hcl.AbsTraversalForExpr(node)
+			if diags.HasErrors() {
+				return nil
+			}
+			add(traversal)
+			backwards = append(backwards, traversal.RootName())
 			slices.Reverse(backwards)
 			return backwards
-		default:
-			return nil
 		}
 	}
 }

@@ -39,6 +39,7 @@ func (in *instance) text(s setting, what string) (string, *moduleProblem) {
 	}
 	result := in.evaluate(s.expr)
 	text, isText := asText(result.value)
+	text = in.withoutCheckout(text)
 	switch {
 	case result.whyUnknown != nil:
 		problem := invalid(s.position, "%s cannot be determined: %s", what, result.whyUnknown.cause).withHint(result.whyUnknown.hint)
@@ -70,9 +71,8 @@ func (in *instance) evaluate(tree hclsyntax.Expression) outcome {
 	w.referenceDepth++
 	defer func() { w.referenceDepth-- }()
 
-	var firstReason *unknownReason
+	ctx, firstReason := w.contextFor(tree)
 	objects := map[string]map[string]cty.Value{}
-	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: w.loader.functions()}
 	for _, traversal := range tree.Variables() {
 		root, name := traversal.RootName(), secondName(traversal)
 		found := in.lookUp(root, name)

@@ -65,7 +65,7 @@ func TestComputedSources(t *testing.T) {
 		{name: "a resource", files: with(calls("m", `a_x.a.id`), nil), want: cannot("invalid", "a_x.a has no value while modules are installed")},
 		{name: "undeclared", files: with(calls("m", `local.s`), nil), want: cannot("invalid", "local.s is not declared")},
 		{name: "circular", files: with(calls("m", `local.s`)+`locals { s = local.s }`, nil), want: cannot("invalid", "local.s depends on itself")},
-		{name: "a function that reads", files: with(calls("m", `file("s")`), nil), want: cannot("unread", "call to unknown function")},
+		{name: "a function that reads", files: with(calls("m", `file("s")`), nil), want: cannot("unread", "lock-guard does not evaluate the function file")},
 		{
 			name: "doubling", files: with(calls("m", `local.l64`)+doubling+"}", nil),
 			want: cannot("unread", "the expression takes too much work or gives too large a value to be evaluated"),

@@ -17,6 +17,8 @@ type sourceTree struct {
 	// id is the package's ID; empty for the repository.
 	id    string
 	files fs.FS
+	// ignored is Config.Ignored for the repository, and otherwise nil.
+	ignored func(name string) bool
 
 	targets   memo.Map[string, target]
 	folders   memo.Map[string, *folder]
@@ -37,6 +39,8 @@ type documentKey struct {
 type moduleKey struct {
 	dir    string
 	engine provider.Engine
+	// stack asks for the folder's stack files, and templated for its ERB tags to be blanked.
+	stack, templated bool
 }
 
 // target is where a path leads.
@@ -51,7 +55,9 @@ type target struct {
 type folder struct {
 	files    []file
 	hasTests bool
-	err      error
+	// ruby is the name of a file from which Terraspace would build configuration, if there is one.
+	ruby string
+	err  error
 }
 
 // file is a name in a module, and the document under it.
@@ -103,6 +109,9 @@ func (p *sourceTree) folder(dir string) *folder {
 		listing := &folder{err: syntax.Cause(err)}
 		for _, entry := range entries {
 			listing.hasTests = listing.hasTests || entry.Name() == testsFolder
+			if IsRubyConfig(entry.Name()) {
+				listing.ruby = entry.Name()
+			}
 			if f, ok := p.file(dir, entry); ok {
 				listing.files = append(listing.files, f)
 			}
@@ -121,7 +130,9 @@ func (p *sourceTree) file(dir string, entry fs.DirEntry) (file, bool) {
 	key := documentKey{path: path.Join(dir, f.name), kind: name.kind, json: name.json}
 	found := target{path: key.path}
 	if entry.Type()&fs.ModeSymlink != 0 {
-		found = p.resolve(key.path)
+		if found = p.resolve(key.path); p.linksToIgnored(found) {
+			found.err = errIgnoredTarget
+		}
 	}
 	if f.links = found.links; found.err != nil {
 		f.doc = &document{documentKey: key, sourceTree: p, err: found.err}
@@ -140,10 +151,29 @@ func (p *sourceTree) document(key documentKey) *document {
 }
 
 // module returns the module in a link-free folder.
-func (p *sourceTree) module(dir string, engine provider.Engine) *module {
-	return p.modules.Get(moduleKey{dir, engine}, func() *module {
-		return merge(p.folder(dir).files, engine, false)
+func (p *sourceTree) module(key moduleKey) *module {
+	return p.modules.Get(key, func() *module {
+		files := p.folder(key.dir).files
+		if key.stack {
+			return mergeStack(files, key.engine)
+		}
+		if key.templated {
+			files = p.templates(files)
+		}
+		return merge(files, key.engine, false)
 	})
+}
+
+// templates returns the files as ones that may hold ERB tags.
+func (p *sourceTree) templates(files []file) []file {
+	files = slices.Clone(files)
+	for i, f := range files {
+		if key := f.doc.documentKey; f.doc.err == nil {
+			key.templated = true
+			files[i].doc = p.document(key)
+		}
+	}
+	return files
 }
 
 // linksAndTarget returns the paths through which a linked file is read; nil for any other.

@@ -14,12 +14,19 @@ func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
 	built := w.assemble(context.Background())
 	root := w.rootInstance(built)
 	summary := Summary{
+		Stack:       built.module.stack,
 		ModuleCalls: len(built.module.calls) > 0,
 		LocalCalls:  root.localFolders(built.module.calls, built.bases),
 		Broken:      w.findFolder(l.repository, dir).err != nil,
 	}
 	for _, f := range built.module.files {
 		summary.add(f.doc)
+	}
+	for _, e := range built.module.entries {
+		summary.ProviderNames = append(summary.ProviderNames, e.name)
+	}
+	for _, u := range built.module.implied {
+		summary.ProviderNames = append(summary.ProviderNames, u.name)
 	}
 	var runs []call
 	for _, f := range built.tests {
@@ -39,7 +46,7 @@ func (s *Summary) add(doc *document) {
 		if s.RequiredProviders.IsZero() && len(block.entries) > 0 {
 			s.RequiredProviders = doc.at(block.line).pos
 		}
-		s.ConfigurationAliases = s.ConfigurationAliases || slices.ContainsFunc(block.entries, func(e *entry) bool { return e.aliases })
+		s.ConfigurationAliases = s.ConfigurationAliases || slices.ContainsFunc(block.entries, func(e *entry) bool { return len(e.aliases) > 0 })
 	}
 }
 

@@ -27,7 +27,7 @@ type Tree struct {
 	// Anchor is a line of the root's own configuration, for findings about the
 	// root as a whole: its terraform block, or else its first block.
 	Anchor syntax.Pos
-	// HasRequiredVersion says that the root module sets required_version.
+	// HasRequiredVersion says that the root module sets required_version, or is a stack, which cannot.
 	HasRequiredVersion bool
 }
 
@@ -40,7 +40,8 @@ func (t Tree) Complete() bool {
 // declaration and each versioned provider block, and one for the first use of
 // each name that it does not declare.
 type Requirement struct {
-	Address     provider.Address
+	Address provider.Address
+	// Constraints is empty in the modules of a stack, since Terraform does not hold a stack's lock to theirs.
 	Constraints provider.Constraints
 	// Name is the provider's local name in the module.
 	Name string
@@ -56,7 +57,7 @@ type Requirement struct {
 	Remote string
 }
 
-// Call is one module block, or the module of a test's run block.
+// Call is one module block, the module of a test's run block, or a stack's component or embedded stack.
 type Call struct {
 	Name string
 	// Source is as written, without any credentials.
@@ -68,6 +69,8 @@ type Call struct {
 
 // Summary is what one folder's own files show, for distinguishing roots from modules.
 type Summary struct {
+	// Stack says that the folder is a Terraform Stack. Its components and embedded stacks count as module blocks.
+	Stack bool
 	// Backend says that there is a backend or cloud block.
 	Backend bool
 	// ConfiguredProvider says that a provider block sets more than an alias.
@@ -81,6 +84,8 @@ type Summary struct {
 	// TestCalls those that the run blocks of its tests call.
 	LocalCalls []string
 	TestCalls  []string
+	// ProviderNames are the local names that the folder declares or uses.
+	ProviderNames []string
 	// RequiredProviders is where a non-empty required_providers block starts.
 	RequiredProviders syntax.Pos
 	// Broken says that a file does not parse, so that the rest may be partial.

@@ -50,6 +50,8 @@ func (in *instance) given(name string, wanted cty.Type) (outcome, bool) {
 	switch {
 	case in.caller == nil:
 		return in.rootValue(name, wanted)
+	case in.caller.module.stack:
+		return unknown(unknownReason{cause: fmt.Sprintf("var.%s is an input of a stack's component", name)}), true
 	case in.test:
 		return outcome{}, false
 	}

@@ -29,6 +29,8 @@ type walk struct {
 	root   Root
 	// lenient lets every variable have its value, whatever the engine.
 	lenient bool
+	// stack says that the root is a Terraform Stack.
+	stack bool
 	// workDir is the folder in which the engine runs.
 	workDir    location
 	valueFiles []file
@@ -120,6 +122,7 @@ func (w *walk) descend(ctx context.Context, calls []pendingCall) []pendingCall {
 			c.caller.report(*problem)
 			continue
 		}
+		c.caller.report(c.checkPassed(child.module)...)
 		key := instanceKey{module: child.module, arguments: child.argumentsKey()}
 		earlier, seen := w.byKey[key]
 		switch {

@@ -86,7 +86,7 @@ func (e Expr) parseScanned(s *scanner, valid bool, parse func([]byte, string, hc
 
 func (e Expr) parseJSON(templates bool) (hclsyntax.Expression, *Problem) {
 	if len(e.Text) > MaxTokens {
-		return nil, &Problem{Pos: Pos{File: e.File, Line: e.Line}, Message: "the value is too long to be evaluated", Hint: "split it"}
+		return nil, &Problem{Pos: Pos{File: e.File, Line: e.Line}, Message: "the value is too long to be evaluated", Hint: "split it", OverLimit: true}
 	}
 	return JSON{Text: e.Text, Start: e.Start, Line: e.Line}.tree(e.File, templates)
 }

@@ -22,13 +22,14 @@ func checkSize(name string, src []byte) *Problem {
 	if len(src) <= MaxFileSize {
 		return nil
 	}
-	return &Problem{Pos: Pos{File: name}, Message: "the file was not read: " + ErrTooLarge.Error(), Hint: "split it"}
+	return &Problem{Pos: Pos{File: name}, Message: "the file was not read: " + ErrTooLarge.Error(), Hint: "split it", OverLimit: true}
 }
 
 func tooDeep(pos Pos) *Problem {
 	return &Problem{
-		Pos:     pos,
-		Message: fmt.Sprintf("brackets, blocks or operators are nested deeper than the limit of %d levels", MaxDepth),
-		Hint:    "split the expression",
+		Pos:       pos,
+		Message:   fmt.Sprintf("brackets, blocks or operators are nested deeper than the limit of %d levels", MaxDepth),
+		Hint:      "split the expression",
+		OverLimit: true,
 	}
 }

@@ -45,14 +45,15 @@ func (s *scanner) overLimit(firstLine int) *Problem {
 	case s.tooDeep:
 		return tooDeep(pos())
 	case s.longNumber:
-		return &Problem{Pos: pos(), Message: fmt.Sprintf("a number is longer than the limit of %d digits", MaxDigits), Hint: "quote it"}
+		return &Problem{Pos: pos(), Message: fmt.Sprintf("a number is longer than the limit of %d digits", MaxDigits), Hint: "quote it", OverLimit: true}
 	case s.tokens > MaxTokens:
-		return &Problem{Pos: Pos{File: s.file}, Message: fmt.Sprintf("the text is longer than the limit of %d tokens", MaxTokens), Hint: "split it"}
+		return &Problem{Pos: Pos{File: s.file}, Message: fmt.Sprintf("the text is longer than the limit of %d tokens", MaxTokens), Hint: "split it", OverLimit: true}
 	case s.joinCost > maxJoinCost:
 		return &Problem{
-			Pos:     Pos{File: s.file},
-			Message: "its templates have too many lines or $ and % signs to be parsed in reasonable time",
-			Hint:    "split the longest, or move it to a file of its own",
+			Pos:       Pos{File: s.file},
+			Message:   "its templates have too many lines or $ and % signs to be parsed in reasonable time",
+			Hint:      "split the longest, or move it to a file of its own",
+			OverLimit: true,
 		}
 	}
 	return nil
