@@ -36,16 +36,16 @@ func relevantParts(kind fileKind) parts {
 		// A source in this package, or in one that it calls, may be computed from any of these.
 		"module": {all: true}, "locals": {all: true},
 		"variable": {arguments: []string{"default", "type", "const", "nullable"}},
-		"output":   {},
+		"output":   {}, "required_providers": {},
 	}}
 }
 
 // Trim returns a file of the given base name with only the parts that bear on
 // requirements, each on its original line, so that it gives the same Tree. A file
-// that does not parse stays whole, so that it fails in the same way, and so does JSON.
+// that does not parse stays whole, so that it fails in the same way, and so do JSON and a stack's files.
 func Trim(base string, src []byte) []byte {
 	name := parseFileName(base)
-	if name.json {
+	if name.json || name.kind == stackFile {
 		return src
 	}
 	body, problem := syntax.Outline("", src)
