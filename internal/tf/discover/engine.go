@@ -2,14 +2,25 @@ package discover
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
+
+// engineFacts is what the choice of a folder's engine rests on.
+type engineFacts struct {
+	// lockHeader is the engine that the header of the folder's lock names.
+	lockHeader provider.Engine
+	// engineGuessed says that nothing names an engine, so that the folder has the default.
+	engineGuessed bool
+}
 
 // engineChooser determines each folder's engine. What holds for a whole subtree is worked out once.
 type engineChooser struct {
@@ -22,7 +33,11 @@ type engineChooser struct {
 
 func newEngineChooser(r *repository) *engineChooser {
 	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, versioned: map[string]versionFiles{}}
+	loader := module.NewLoader(module.Config{Files: r.files})
 	for _, f := range r.folders {
+		if f.lockHeader != "" && f.lockHeader != f.lockEngine && headerExplainsLock(f, loader) {
+			f.lockEngine = f.lockHeader
+		}
 		for above := range treefs.Upwards(f.path) {
 			switch f.lockEngine {
 			case provider.OpenTofu:
@@ -40,13 +55,21 @@ func (c *engineChooser) choose(f *folder) {
 	for _, evidence := range []func(*folder) provider.Engine{
 		func(f *folder) provider.Engine { return f.policy.Engine },
 		func(f *folder) provider.Engine { return f.lockEngine },
-		c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.bySeedLock, c.byOtherLocks, byFolderName, c.byWorkflows,
+		byStackFiles, c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.bySeedLock, c.byOtherLocks, byFolderName, c.byWorkflows,
 	} {
 		if f.engine = evidence(f); f.engine != "" {
 			return
 		}
 	}
-	f.engine = provider.Terraform
+	f.engine, f.engineGuessed = provider.Terraform, true
+}
+
+// byStackFiles knows that only Terraform has stacks.
+func byStackFiles(f *folder) provider.Engine {
+	if slices.ContainsFunc(f.configs, module.IsStackFile) {
+		return provider.Terraform
+	}
+	return ""
 }
 
 func (c *engineChooser) byTofuFiles(f *folder) provider.Engine {
@@ -66,8 +89,7 @@ func (c *engineChooser) byWrapper(f *folder) provider.Engine {
 	if f.unit != nil {
 		return f.unit.Engine
 	}
-	project, _ := c.atmosProjectOf(f.path)
-	return project.engine
+	return c.atmosEngine(f)
 }
 
 func (c *engineChooser) bySeedLock(f *folder) provider.Engine {
@@ -118,18 +140,25 @@ func (r *repository) readLockEngine(f *folder) {
 	if !f.hasLock {
 		return
 	}
-	byHosts, byHeader := scanLock(r.content(path.Join(f.path, lockfile.Name)))
-	f.lockEngine = byHosts
-	// An engine writes the other's host where the configuration spells it out.
-	if byHosts == "" || byHeader == byHosts.Other() && r.namesHost(f, byHosts) {
-		f.lockEngine = byHeader
-	}
+	var byHosts provider.Engine
+	byHosts, f.lockHeader = scanLock(r.content(path.Join(f.path, lockfile.Name)))
+	f.lockEngine = cmp.Or(byHosts, f.lockHeader)
 }
 
-func (r *repository) namesHost(f *folder, engine provider.Engine) bool {
-	return slices.ContainsFunc(f.configs, func(name string) bool {
-		return bytes.Contains(r.content(path.Join(f.path, name)), []byte(`"`+engine.DefaultHost()+"/"))
-	})
+// headerExplainsLock reports whether the engine of a lock's header could have written entries
+// only for the other's host. It does so where every module spells that host out.
+func headerExplainsLock(f *folder, loader *module.Loader) bool {
+	root := module.Root{Dir: f.path}
+	if f.unit != nil {
+		root = f.unit.Root
+	}
+	root.Engine = f.lockHeader
+	tree := loader.Tree(context.Background(), root)
+	requires := func(engine provider.Engine) bool {
+		return slices.ContainsFunc(tree.Requirements, func(r module.Requirement) bool { return r.Address.Host == engine.DefaultHost() })
+	}
+	// If no module that we can read needs either host, a remote one is the cause of the entries.
+	return requires(f.lockEngine) || len(tree.Unread) > 0 && !requires(f.lockHeader)
 }
 
 // scanLock finds a lock's engine by its hosts and by its header. It goes line

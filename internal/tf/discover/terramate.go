@@ -1,44 +1,201 @@
 package discover
 
 import (
-	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
+	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 func isTerramateFile(name string) bool {
-	return strings.HasSuffix(name, ".tm.hcl") || strings.HasSuffix(name, ".tm")
+	return strings.HasSuffix(name, ".tm.hcl") || strings.HasSuffix(name, ".tm") || strings.HasSuffix(name, ".tmgen")
 }
 
-// readTerramate looks for a stack block. Terramate's generated files are
-// committed, so a stack is otherwise read as a plain root is.
-func (r *repository) readTerramate(f *folder) {
-	if len(f.configs) == 0 {
+// terramateConfig is what the Terramate files of one folder say, with those that they import.
+type terramateConfig struct {
+	// stackFile holds the stack block, if there is one.
+	stackFile string
+	// outputs go into each stack, and fromTop to one path from the repository's top.
+	outputs, fromTop []terramateOutput
+	unread           []syntax.Problem
+}
+
+// terramateOutput is a generated lock or configuration file.
+type terramateOutput struct {
+	name string
+	pos  syntax.Pos
+	// conditional says that some stacks may not get it, and local that those below its folder do not.
+	conditional, local bool
+	// harmless says that it can bring in no provider, as with a backend.
+	harmless bool
+}
+
+func (o terramateOutput) notCommitted() syntax.Problem {
+	return problemAt(o.pos.File, o.pos.Line, fmt.Sprintf("Terramate generates %s, which is not committed", o.name), "run terramate generate, and commit the result")
+}
+
+// findTerramateStacks marks the stacks, and notes the generated files that they lack.
+// What is committed is read as it stands, like the files of a plain root.
+func (r *repository) findTerramateStacks() {
+	configs := map[string]terramateConfig{}
+	for dir, f := range r.byPath {
+		if len(f.terramate) > 0 {
+			configs[dir] = r.readTerramateFolder(f)
+		}
+	}
+	// committed holds the outputs that some stack has in the repository.
+	outputs, committed := map[string][]terramateOutput{}, map[syntax.Pos]bool{}
+	for dir, config := range configs {
+		for above := range treefs.Upwards(dir) {
+			for _, output := range configs[above].outputs {
+				if config.stackFile != "" && (above == dir || !output.local) {
+					outputs[dir] = append(outputs[dir], output)
+					committed[output.pos] = committed[output.pos] || r.has(path.Join(dir, output.name))
+				}
+			}
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(configs)) {
+		f := r.byPath[dir]
+		if f.isTerramate = configs[dir].stackFile != ""; f.isTerramate {
+			f.reads = append(f.reads, configs[dir].stackFile)
+			r.addTerramateOutputs(f, outputs[dir], committed)
+		}
+		for _, output := range configs[dir].fromTop {
+			if target := r.byPath[path.Dir(output.name)]; target != nil && !r.has(output.name) {
+				target.missingFiles = append(target.missingFiles, output.notCommitted())
+			}
+		}
+		for above := range treefs.Upwards(dir) {
+			if len(f.configs) > 0 && (f.isTerramate || above == dir) {
+				f.missingFiles = append(f.missingFiles, configs[above].unread...)
+			}
+		}
+	}
+}
+
+func (r *repository) addTerramateOutputs(f *folder, outputs []terramateOutput, committed map[syntax.Pos]bool) {
+	isHere := func(output terramateOutput) bool { return r.has(path.Join(f.path, output.name)) }
+	commitsOutput := slices.ContainsFunc(outputs, isHere)
+	for _, output := range outputs {
+		problem := syntax.Problem{Pos: output.pos}
+		switch {
+		// We do not evaluate conditions. Where output is committed, a file's absence shows that its condition is false.
+		case !isHere(output) && output.conditional && (commitsOutput || committed[output.pos]):
+			continue
+		case output.name == lockfile.Name:
+			problem.Message, problem.Hint = "Terramate generates the lock, and would undo any change to it", "commit an ordinary lock in each stack"
+		case isHere(output) || output.harmless:
+			continue
+		default:
+			problem = output.notCommitted()
+		}
+		f.missingFiles = append(f.missingFiles, problem)
+	}
+}
+
+func (r *repository) readTerramateFolder(f *folder) terramateConfig {
+	var config terramateConfig
+	var files []string
+	for _, name := range f.terramate {
+		if output, isTemplate := strings.CutSuffix(name, ".tmgen"); !isTemplate {
+			files = append(files, path.Join(f.path, name))
+		} else if module.IsConfigFile(output) {
+			config.outputs = append(config.outputs, terramateOutput{name: output, pos: syntax.Pos{File: path.Join(f.path, name), Line: 1}, local: true})
+		}
+	}
+	for i := 0; i < len(files); i++ {
+		body, problem := syntax.Outline(files[i], r.content(files[i]))
+		if problem != nil {
+			problem.Message = "what Terramate generates is not known: " + problem.Message
+			config.unread = append(config.unread, *problem)
+		}
+		for _, block := range body.Blocks {
+			switch block.Type {
+			case "stack":
+				config.stackFile = cmp.Or(config.stackFile, files[i])
+			case "generate_hcl", "generate_file":
+				config.addOutput(files[i], block)
+			case "import":
+				files = append(files, slices.DeleteFunc(r.terramateImports(files[i], block), func(name string) bool { return slices.Contains(files, name) })...)
+			}
+		}
+	}
+	return config
+}
+
+// terramateImports returns the files that an import block names. An absolute source counts from the repository's top.
+func (r *repository) terramateImports(file string, block syntax.Block) []string {
+	source, _ := block.Attribute("source")
+	pattern, _ := source.Value.PlainString()
+	if fromTop, isAbsolute := strings.CutPrefix(pattern, "/"); isAbsolute {
+		pattern = path.Clean(fromTop)
+	} else {
+		pattern = path.Join(path.Dir(file), pattern)
+	}
+	fixed := pattern
+	if wildcard := strings.IndexAny(pattern, "*?["); wildcard >= 0 {
+		fixed = pattern[:wildcard]
+	}
+	var names []string
+	for _, name := range r.below(path.Dir(fixed)) {
+		if matches, _ := path.Match(pattern, name); matches {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (c *terramateConfig) addOutput(file string, block syntax.Block) {
+	argument := func(name string) string {
+		attribute, _ := block.Attribute(name)
+		return attribute.Value.Text
+	}
+	if len(block.Labels) != 1 || argument("condition") == "false" {
 		return
 	}
-	for _, name := range f.terramate {
-		name = path.Join(f.path, name)
-		src := r.content(name)
-		if !bytes.Contains(src, []byte("stack")) {
-			continue
-		}
-		body, problem := syntax.Parse(name, src)
-		if problem == nil && slices.ContainsFunc(body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "stack" }) {
-			f.isTerramate = true
-			f.reads = append(f.reads, name)
-			return
-		}
+	name := strings.Clone(path.Clean(block.Labels[0]))
+	if !module.IsConfigFile(path.Base(name)) && name != lockfile.Name {
+		return
 	}
+	isFiltered := slices.ContainsFunc(block.Blocks, func(inner syntax.Block) bool { return inner.Type == "stack_filter" })
+	list := &c.outputs
+	if argument("context") == "root" {
+		list, name = &c.fromTop, strings.TrimPrefix(name, "/")
+	}
+	*list = append(*list, terramateOutput{
+		harmless: block.Type == "generate_hcl" && !slices.ContainsFunc(block.Blocks, bearsOnProviders),
+		name:     name, pos: syntax.Pos{File: file, Line: block.Line}, local: argument("inherit") == "false",
+		conditional: isFiltered || cmp.Or(argument("condition"), "true") != "true" || !slices.Contains([]string{"", "true", "false"}, argument("inherit")),
+	})
+}
+
+// bearsOnProviders reports whether a generated block can bring in a provider or a module.
+func bearsOnProviders(block syntax.Block) bool {
+	kind := block.Type
+	if kind == "tm_dynamic" && len(block.Labels) == 1 {
+		kind = block.Labels[0]
+	}
+	switch kind {
+	case "locals", "variable", "output", "moved", "removed", "backend", "cloud", "lets", "assert", "stack_filter":
+		return false
+	case "terraform", "content":
+		return slices.ContainsFunc(block.Blocks, bearsOnProviders)
+	}
+	return true
 }
 
 func byTerramate(f *folder) classification {
-	if f.isTerramate {
-		return isRoot("is a Terramate stack")
+	// A stack with no configuration runs some other tool.
+	if f.isTerramate && len(f.configs)+len(f.missingFiles) > 0 {
+		return f.wrapperRoot("is a Terramate stack")
 	}
 	return classification{}
 }

@@ -19,6 +19,8 @@ type terraspaceProject struct {
 	dir string
 	// builds maps a stack's name to the locks of its builds, the likeliest to be in use first.
 	builds map[string][]string
+	// unread are the settings that bear on every stack.
+	unread []syntax.Problem
 }
 
 func (p terraspaceProject) in(name string) string { return path.Join(p.dir, name) }
@@ -35,7 +37,8 @@ func (r *repository) findTerraspaceProjects() {
 		// Other Ruby frameworks have a config/app.rb too.
 		hasStacks := len(r.below(project.in("app/stacks")))+len(r.below(project.in("vendor/stacks"))) > 0
 		if hasStacks || bytes.Contains(r.content(name), []byte("Terraspace")) {
-			project.builds = r.terraspaceBuilds(project)
+			project.builds, project.unread = r.terraspaceBuilds(project), r.terraspaceCommands(project.dir)
+			r.addBundledStacks(project)
 			r.terraspace[project.dir] = project
 		}
 	}
@@ -61,7 +64,7 @@ func (r *repository) byTerraspace(f *folder) classification {
 		if own := project.in("app/stacks/" + path.Base(f.path)); own != f.path && r.byPath[own] != nil {
 			return notRoot("is hidden by the Terraspace stack " + own)
 		}
-		return isRoot("is a Terraspace stack")
+		return f.wrapperRoot("is a Terraspace stack")
 	}
 	for above := range treefs.Upwards(f.path) {
 		switch project, found := r.terraspace[above]; {
@@ -79,6 +82,8 @@ func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module
 		Dir:       f.path,
 		Shared:    []string{project.shared()},
 		Templated: true,
+		Inputs:    r.terraspaceInputs(project, f.path),
+		Unread:    slices.Concat(project.unread, r.terraspaceCommands(f.path)),
 		Merged: [][]string{
 			{project.in("app/modules"), project.in("vendor/modules")},
 			{project.in("app/stacks"), project.in("vendor/stacks")},
@@ -86,20 +91,11 @@ func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module
 	}
 	for _, name := range slices.Concat(r.below(project.shared()), r.below(f.path)) {
 		dir, base := path.Dir(name), path.Base(name)
-		if strings.HasSuffix(base, ".rb") && (dir == f.path || dir == project.shared()) && !declaresNoProviders(base) {
-			root.Unread = append(root.Unread, syntax.Problem{
-				Pos:     syntax.Pos{File: name, Line: 1},
-				Message: "the providers and modules that this Ruby file adds are known only once it has run",
-				Hint:    "write it as a .tf file",
-			})
+		if module.IsRubyConfig(base) && (dir == f.path || dir == project.shared()) {
+			root.Unread = append(root.Unread, module.RubyProblem(name))
 		}
 	}
 	return root
-}
-
-// declaresNoProviders goes by the names that Terraspace's generators give.
-func declaresNoProviders(rubyFile string) bool {
-	return slices.Contains([]string{"backend.rb", "variables.rb", "outputs.rb", "locals.rb"}, rubyFile)
 }
 
 func (r *repository) terraspaceSeed(project terraspaceProject, stack string) (lock string, serves bool) {

@@ -78,6 +78,28 @@ func TestWrapperLayouts(t *testing.T) {
 				"mixins: is in an Atmos project but is not a component", "parts/eks/modules/a: is under modules",
 			},
 		},
+		"roots beside Atmos's components": {
+			files: tree{"atmos.yaml": "", "components/terraform/a/main.tf": resource, "boot/main.tf": backend, "old/main.tf": resource, "old" + lock: ""},
+			want:  []string{"+boot: has a backend block", "+components/terraform/a: is an Atmos component", "+old: has a lock"},
+		},
+		"an Atmos base path from the environment": {
+			files: tree{"atmos.yaml": "base_path: !env BASE", "infra/components/terraform/a/main.tf": resource},
+			want:  []string{"+infra/components/terraform/a: is an Atmos component"},
+		},
+		"an Atmos base path at the top": {
+			files: tree{"conf/atmos.yaml": "base_path: !repo-root", "components/terraform/a/main.tf": resource},
+			want:  []string{"+components/terraform/a: is an Atmos component"},
+		},
+		"an imported Atmos setting": {
+			files: tree{"atmos.yaml": "import: [conf/*]", "conf/a.yaml": "components: {terraform: {base_path: parts}}", "parts/a/main.tf": resource},
+			want:  []string{"+parts/a: is an Atmos component"},
+		},
+		"an atmos.yaml that does not parse": {
+			files: tree{"atmos.yaml": "a: [", "components/terraform/a/main.tf": resource, "parts/b/main.tf": resource},
+			want: []string{
+				"+components/terraform/a: is an Atmos component", "?parts/b: may be an Atmos component: atmos.yaml does not tell where they are",
+			},
+		},
 		"an atmos.yaml without components": {
 			files: tree{"atmos.yaml": "", "infra/main.tf": backend}, want: []string{"+infra: has a backend block"},
 		},

@@ -59,7 +59,10 @@ func (w *walk) assemble(ctx context.Context) assembly {
 	own := w.findFolder(repository, root.Dir)
 	if own.err != nil {
 		own.path = root.Dir
-		built.problems = append(built.problems, unreadFolder(repository, root.Dir, own.err))
+		// A wrapper that is yet to create the folder has said so.
+		if len(root.Unread) == 0 || !errors.Is(own.err, fs.ErrNotExist) {
+			built.problems = append(built.problems, unreadFolder(repository, root.Dir, own.err))
+		}
 	} else {
 		w.addLayer(stack, location{repository, own.path}, root.Templated)
 	}

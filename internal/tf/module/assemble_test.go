@@ -116,8 +116,8 @@ func TestSummary(t *testing.T) {
 		"broken/a.tf":          "{",
 	}.fs()})
 	for dir, want := range map[string]module.Summary{
-		"r":      {Backend: true, ConfiguredProvider: true, ModuleCalls: true, LocalCalls: []string{"m"}, TestCalls: []string{"r/tests"}},
-		"m":      {ConfigurationAliases: true, Resources: true, RequiredProviders: syntax.Pos{File: "m/a.tf", Line: 2}},
+		"r":      {Backend: true, ConfiguredProvider: true, ModuleCalls: true, LocalCalls: []string{"m"}, ProviderNames: []string{"a"}, TestCalls: []string{"r/tests"}},
+		"m":      {ConfigurationAliases: true, Resources: true, ProviderNames: []string{"a"}, RequiredProviders: syntax.Pos{File: "m/a.tf", Line: 2}},
 		"broken": {Broken: true},
 	} {
 		if diff := cmp.Diff(want, loader.Summary(dir, provider.Terraform)); diff != "" {
