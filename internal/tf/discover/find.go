@@ -41,13 +41,10 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 
 // read fills in what each folder's files say.
 func (r *repository) read(ctx context.Context, summaries Summarizer, request Request) error {
-	r.findTerraspaceProjects()
-	r.findAtmosProjects()
 	units := terragrunt.NewReader(r.files, r.listed, request.Env)
 	err := r.eachFolder(ctx, func(f *folder) {
 		r.readLinks(f)
 		r.readLockEngine(f)
-		r.readTerramate(f)
 		if f.unitFile != "" {
 			f.unit = new(units.Unit(f.unitFile))
 		}
@@ -110,6 +107,7 @@ func (r *repository) root(f *folder) Root {
 		root.Kind, root.Module = Terraspace, r.terraspaceRoot(project, f)
 		root.Reads = append(root.Reads, project.projectFile())
 	}
+	r.addWrapperFacts(f, &root)
 	root.Engine, root.Module.Engine = f.engine, f.engine
 	slices.Sort(root.Reads)
 	root.Reads = slices.Compact(root.Reads)

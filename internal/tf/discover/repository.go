@@ -43,6 +43,8 @@ type folder struct {
 	hasRuby   bool
 
 	selection
+	engineFacts
+	wrapperFacts
 	policy Policy
 
 	linkTargets []string
@@ -68,8 +70,9 @@ func newRepository(files fs.FS, listed []string) *repository {
 	for _, name := range r.listed {
 		r.add(name)
 	}
+	r.findWrappers()
 	for dir, f := range r.byPath {
-		if len(f.configs) > 0 || f.hasLock || f.unitFile != "" || f.hasRuby && r.isStackPath(dir) {
+		if len(f.configs)+len(f.missingFiles) > 0 || f.hasLock || f.unitFile != "" || f.hasRuby && r.isStackPath(dir) {
 			r.folders = append(r.folders, f)
 		} else {
 			delete(r.byPath, dir)
