@@ -64,7 +64,8 @@ var (
 	templateLine   = regexp.MustCompile(`(?m)^[ \t]*(?:\{\{[^\n]*?\}\}[ \t]*)+\r?$`)
 	templateAction = regexp.MustCompile(`\{\{[^\n]*?\}\}`)
 	// keyThatMatters finds, in a manifest that does not parse, a sign that it changes what the engine sees.
-	keyThatMatters = regexp.MustCompile(`(?m)^[ \t]*(?:(?:providers|required_providers|generate|source|workdir|hooks):|(?:components|terraform|overrides):[ \t]*!)`)
+	keyThatMatters = regexp.MustCompile(`(?m)^[ \t]*(?:providers|required_providers|generate|source|workdir|hooks):`)
+	includeTag     = regexp.MustCompile(`!include\b`)
 	remoteImport   = regexp.MustCompile(`::|://|^git@|^(?:github\.com|gitlab\.com|bitbucket\.org)/`)
 )
 
@@ -72,9 +73,14 @@ func (m manifestReader) read(file string, src []byte) {
 	var manifest atmosManifest
 	// A manifest may be a Go template. Its lines keep their numbers.
 	blanked := templateAction.ReplaceAllLiteral(templateLine.ReplaceAllFunc(src, blankTemplateLine), []byte(module.UnknownText))
-	if yaml.Unmarshal(blanked, &manifest) != nil {
-		if at := keyThatMatters.FindIndex(src); at != nil {
-			m.shared.unread = append(m.shared.unread, problemAt(file, lineAt(src, at[0]), "this Atmos manifest may change providers, and it does not parse until Atmos has run", "keep templates within values"))
+	if err := yaml.Unmarshal(blanked, &manifest); err != nil {
+		at := keyThatMatters.FindIndex(src)
+		// The error names the tag if it stands where settings should.
+		if at == nil && strings.Contains(err.Error(), "!include") {
+			at = includeTag.FindIndex(src)
+		}
+		if at != nil {
+			m.shared.unread = append(m.shared.unread, problemAt(file, lineAt(src, at[0]), "this Atmos manifest may change providers, and its form is known only once Atmos has run", "keep templates and !include within values"))
 		}
 		return
 	}

@@ -68,15 +68,19 @@ func (r *repository) findTerramateStacks() {
 			f.reads = append(f.reads, configs[dir].stackFile)
 			r.addTerramateOutputs(f, outputs[dir], committed)
 		}
-		for _, output := range configs[dir].fromTop {
-			if target := r.byPath[path.Dir(output.name)]; target != nil && !r.has(output.name) {
-				target.missingFiles = append(target.missingFiles, output.notCommitted())
-			}
-		}
+		r.addOutputsFromTop(configs[dir].fromTop)
 		for above := range treefs.Upwards(dir) {
 			if len(f.configs) > 0 && (f.isTerramate || above == dir) {
 				f.missingFiles = append(f.missingFiles, configs[above].unread...)
 			}
+		}
+	}
+}
+
+func (r *repository) addOutputsFromTop(outputs []terramateOutput) {
+	for _, output := range outputs {
+		if target := r.byPath[path.Dir(output.name)]; target != nil && !r.has(output.name) {
+			target.missingFiles = append(target.missingFiles, output.notCommitted())
 		}
 	}
 }

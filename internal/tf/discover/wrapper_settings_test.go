@@ -69,6 +69,7 @@ func TestAtmosSettings(t *testing.T) {
 		"a template": {
 			manifest("{{ if .a }}\ncomponents: {terraform: {vpc: {source: {{ .b }} }}}\n{{ end }}"), []string{"c/vpc stacks/a.yaml:2"},
 		},
+		"an included component":         {manifest("components: {terraform: {vpc: !include a.yaml }}"), both},
 		"a computed name":               {manifest("components: {terraform: { {{ .a }}: {required_providers: {a: {}}}}}"), both},
 		"an unparsed, harmless file":    {files: manifest("vars: [")},
 		"an unparsed file that matters": {manifest("providers: ["), both},
