@@ -100,6 +100,10 @@ func (pair passedPair) mismatch(caller, child *module) (given, wanted provider.A
 	if caller.entry(pair.inChild) != nil {
 		callerName = childName
 	}
+	// Most sources are spelt alike, and parsing an address is slow.
+	if a, b := caller.entry(callerName), child.entry(childName); a != nil && b != nil && a.source.set && a.source.text == b.source.text {
+		return given, wanted, false
+	}
 	given, wanted = caller.addressOf(callerName), child.addressOf(childName)
 	// The two public hosts count as one, or a wrong choice of engine would make an error.
 	if given.IsZero() || wanted.IsZero() || given.AnyPublic() == wanted.AnyPublic() {

@@ -27,9 +27,8 @@ func checkSize(name string, src []byte) *Problem {
 
 func tooDeep(pos Pos) *Problem {
 	return &Problem{
-		Pos:       pos,
-		Message:   fmt.Sprintf("brackets, blocks or operators are nested deeper than the limit of %d levels", MaxDepth),
-		Hint:      "split the expression",
-		OverLimit: true,
+		Pos:     pos,
+		Message: fmt.Sprintf("brackets, blocks or operators are nested deeper than the limit of %d levels", MaxDepth),
+		Hint:    "split the expression",
 	}
 }

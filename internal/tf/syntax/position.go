@@ -40,7 +40,7 @@ type Problem struct {
 	// Blocker is set if the cause is in the run or a host, such as being offline,
 	// and so is the same for many places. It gives that cause alone, in the same style.
 	Blocker string
-	// OverLimit says that the text is beyond one of our limits, so the engines may well accept it.
+	// OverLimit says that the text is beyond one of our limits on size, so the engines may well accept it.
 	OverLimit bool
 }
 
