@@ -22,7 +22,7 @@ func checkSize(name string, src []byte) *Problem {
 	if len(src) <= MaxFileSize {
 		return nil
 	}
-	return &Problem{Pos: Pos{File: name}, Message: "the file was not read: " + ErrTooLarge.Error(), Hint: "split it"}
+	return &Problem{Pos: Pos{File: name}, Message: "the file was not read: " + ErrTooLarge.Error(), Hint: "split it", OverLimit: true}
 }
 
 func tooDeep(pos Pos) *Problem {
