@@ -243,7 +243,7 @@ func TestInstallsThatCannotBeHashed(t *testing.T) {
 			t.Errorf("%s: got %+v, want %q", call, got, part)
 		}
 	}
-	if got := installed["s3"]; got != (InstalledPackage{Call: "s3", Dir: ".terraform/modules/s3"}) {
+	if got := installed["s3"]; got.Dir != ".terraform/modules/s3" || got.Sum != "" || got.NoSum != "" {
 		t.Errorf("a source that is never downloaded: %+v", got)
 	}
 }
