@@ -12,8 +12,10 @@ import (
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/initscan"
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
 // changedFiles is a set of changed files, indexed to tell which folders it can affect.
@@ -22,6 +24,8 @@ type changedFiles struct {
 	everything bool
 	// inits says that a file among them may run init.
 	inits bool
+	// shared says that a file among them is of a kind that a Terragrunt unit may include or read.
+	shared bool
 	// edited holds the files, but for those that a change only moves with their folder.
 	edited map[string]bool
 	// paths holds the files, and the folder of each that an engine or wrapper may read.
@@ -39,6 +43,7 @@ func (v view) index(files []string) changedFiles {
 	for _, name := range files {
 		c.everything = c.everything || initscan.IsWorkflow(name) || slices.Contains(v.settings.files, name)
 		c.inits = c.inits || c.everything || initscan.IsAtlantisConfig(name)
+		c.shared = c.shared || mayBeShared(path.Base(name))
 		c.paths[name], c.files[name] = true, true
 		if mayBeRead(path.Base(name)) && !slices.Contains(v.settings.files, name) {
 			c.paths[path.Dir(name)] = true
@@ -55,6 +60,16 @@ func (v view) index(files []string) changedFiles {
 func mayBeRead(name string) bool {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
 	return module.IsConfigFile(name) || slices.ContainsFunc([]string{".hcl", ".hcl.json", ".tfvars", ".tfvars.json", ".tftest.json", ".tofutest.json", ".rb"}, hasSuffix)
+}
+
+func mayBeShared(name string) bool {
+	isData := slices.Contains([]string{".yaml", ".yml", ".json", ".tpl", ".tmpl", ".tftpl"}, path.Ext(name))
+	return isData || mayBeRead(name) && name != lockfile.Name && name != terragrunt.StackFileName
+}
+
+// isRemoteUnit reports whether the files that a root reads are known only once its template has been fetched.
+func isRemoteUnit(root survey.Root) bool {
+	return root.Module.Template != nil && root.Module.Template.Build != nil
 }
 
 func (c changedFiles) touches(names ...string) bool {
@@ -96,8 +111,8 @@ func (c changedFiles) markUntouched(groups []survey.LockGroup) {
 // markRelinkedLocks marks the roots whose lock is a link that leads elsewhere than before, or no longer anywhere.
 func (v view) markRelinkedLocks(c changedFiles, layout discover.Layout, before *repo.Snapshot) {
 	for _, root := range layout.Roots {
-		was, _ := treefs.Resolve(before, survey.LockPath(root.Path))
-		if now, _ := treefs.Resolve(v.snapshot, survey.LockPath(root.Path)); was != "" && now != was {
+		was, _ := treefs.Resolve(before, root.LockPath())
+		if now, _ := treefs.Resolve(v.snapshot, root.LockPath()); was != "" && now != was {
 			c.dirs[root.Path] = true
 		}
 	}
@@ -120,7 +135,7 @@ func (v view) markIgnoreChanges(ctx context.Context, c changedFiles, layout disc
 		was, err = view{snapshot: before}.ignoredLocks(ctx, below.Roots)
 	}
 	for _, root := range below.Roots {
-		for _, lock := range []string{survey.LockPath(root.Path), root.SeedLock} {
+		for _, lock := range []string{root.LockPath(), root.SeedLock} {
 			_, wasIgnored := was[lock]
 			if rule, isIgnored := now[lock]; isIgnored != wasIgnored && (before != nil || c.files[rule.Pos.File]) {
 				c.dirs[root.Path] = true
@@ -139,7 +154,7 @@ func (v view) split(ctx context.Context, layout discover.Layout, c changedFiles)
 	reader.Trees = v.local
 	touched := map[string]bool{}
 	for _, group := range reader.Locks(ctx, layout) {
-		if c.touchesGroup(group) {
+		if c.touchesGroup(group) || c.shared && slices.ContainsFunc(group.Roots, isRemoteUnit) {
 			for _, dir := range group.Dirs {
 				touched[dir] = true
 			}
@@ -157,6 +172,7 @@ func partition(layout discover.Layout, matches func(dir string) bool) (matching 
 			others = append(others, root)
 		}
 	}
+	matching.Notes = layout.Notes
 	matching.Others = slices.DeleteFunc(slices.Clone(layout.Others), func(f discover.Folder) bool { return !matches(f.Path) })
 	return matching, others
 }

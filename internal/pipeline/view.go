@@ -130,6 +130,7 @@ func merge(first, second discover.Layout) discover.Layout {
 	return discover.Layout{
 		Roots:  union(first.Roots, second.Roots, func(r discover.Root) string { return r.Path }),
 		Others: union(first.Others, second.Others, func(f discover.Folder) string { return f.Path }),
+		Notes:  first.Notes,
 	}
 }
 
@@ -191,7 +192,7 @@ func (v view) read(ctx context.Context, checked discover.Layout, unaffected []di
 func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[string]survey.IgnoreRule, error) {
 	var locks []string
 	for _, root := range roots {
-		locks = append(locks, survey.LockPath(root.Path))
+		locks = append(locks, root.LockPath())
 		if root.SeedServes {
 			locks = append(locks, root.SeedLock)
 		}

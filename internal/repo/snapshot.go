@@ -4,7 +4,6 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
@@ -41,7 +40,8 @@ type Snapshot struct {
 func (s *Snapshot) IsSparse() bool { return s.sparse }
 
 // Files lists in order what git tracks or would track and is there, and any lock beside such a
-// file even if it is ignored. Tools' caches are left out. The caller must not change the slice.
+// file even if it is ignored. Of tools' caches it lists only what git tracks.
+// The caller must not change the slice.
 func (s *Snapshot) Files() []string { return s.files }
 
 // Tracked reports whether the index, or the commit, has the path.
@@ -56,17 +56,9 @@ var cacheDirs = []string{".terraform", ".terragrunt-cache", ".terragrunt-stack",
 // IsCacheDir reports whether tools fill a folder of this name with copies of modules.
 func IsCacheDir(name string) bool { return slices.Contains(cacheDirs, name) }
 
-// listable sorts names and drops those in caches and the leftovers of a killed write.
+// listable sorts names and drops the leftovers of a killed write.
 func listable(names []string) []string {
-	names = slices.DeleteFunc(names, func(name string) bool {
-		dir, base := path.Split(name)
-		for element := range strings.SplitSeq(dir, "/") {
-			if IsCacheDir(element) {
-				return true
-			}
-		}
-		return isTempFile(base)
-	})
+	names = slices.DeleteFunc(names, func(name string) bool { return isTempFile(path.Base(name)) })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -182,7 +181,7 @@ func withCreatedLocks(roots []discover.Root, changes []plan.Change) []discover.R
 		changed[file.Path] = true
 	}
 	return each(roots, func(root discover.Root) discover.Root {
-		root.HasLock = root.HasLock || changed[survey.LockPath(root.Path)]
+		root.HasLock = root.HasLock || changed[root.LockPath()]
 		return root
 	})
 }
@@ -190,7 +189,7 @@ func withCreatedLocks(roots []discover.Root, changes []plan.Change) []discover.R
 func rootJSON(root discover.Root) jsonRoot {
 	converted := jsonRoot{Path: root.Path, Engine: root.Engine, Kind: root.Kind, Probable: root.Probable, Reason: root.Reason}
 	if root.HasLock {
-		converted.Lock = survey.LockPath(root.Path)
+		converted.Lock = root.LockPath()
 	}
 	return converted
 }

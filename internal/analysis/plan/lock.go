@@ -28,7 +28,7 @@ type lockEdit struct {
 
 func (p Planner) editLock(group survey.LockGroup, registry survey.RegistryFacts, found findings) *lockEdit {
 	e := &lockEdit{group: group, registry: registry, entries: slices.Clone(group.Lock.Entries), narrow: p.Narrow}
-	if group.Untouched || !group.Lock.Readable() || !group.Lock.Exists && !group.CanCreateLock() {
+	if group.Untouched || !group.Lock.Readable() || !group.CanWriteLock() {
 		return e
 	}
 	for _, sel := range group.Selections {

@@ -41,6 +41,8 @@ func missingLockAdvice(root survey.Root) string {
 	switch {
 	case root.Probable:
 		return "it may be an example or a module; if it is applied, name it in `lock-guard fix PATH` or set root = true for it in .lock-guard.hcl"
+	case root.NoNewLock != "":
+		return "every init selects the newest versions; " + root.NoNewLock
 	case root.HidesNeeds():
 		return "every init selects the newest versions; a lock can be made once all of its modules can be read, or " + survey.AssumeCompleteHint
 	}

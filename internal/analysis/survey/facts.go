@@ -51,6 +51,8 @@ type LockGroup struct {
 	Replaced []Selection
 	// UsedElsewhere says that a folder which is not checked links to the lock too.
 	UsedElsewhere bool
+	// ReplacesLock says that a wrapper copies the lock over another of the repository.
+	ReplacesLock bool
 	// Untouched says that the group is checked only because a change widens the check. Fix leaves its files alone.
 	Untouched bool
 	// seed is the lock elsewhere that a new lock starts from.
@@ -63,6 +65,8 @@ type Lock struct {
 	Path    string
 	Exists  bool
 	Content []byte
+	// Shipped says that it lies in a remote package. Path is then the file that names the package.
+	Shipped bool
 	// File is empty for an absent lock, and has a problem for an unreadable one.
 	lockfile.File
 }
@@ -102,6 +106,8 @@ type Root struct {
 	Ignored *IgnoreRule
 	// UsesSeed says that the root has no lock of its own, and that its wrapper supplies one that fits.
 	UsesSeed bool
+	// UsesShipped says that the lock in effect lies in a remote package.
+	UsesShipped bool
 }
 
 // IgnoreRule is a line of an ignore file that matches a lock.
@@ -119,7 +125,7 @@ func (r Root) KeptOut() bool { return r.Ignored != nil && !r.Ignored.Tracked }
 
 // WantsLock reports whether the root needs a lock that it does not have.
 func (r Root) WantsLock() bool {
-	return !r.HasLock && !r.UsesSeed && len(r.Tree.Requirements) > 0
+	return !r.HasLock && !r.UsesSeed && !r.UsesShipped && len(r.Tree.Requirements) > 0
 }
 
 // Complete reports whether the group has roots, and all that they require is known.
@@ -222,5 +228,11 @@ func (g LockGroup) WithTrees(treeOf func(Root) module.Tree) LockGroup {
 
 // CanCreateLock reports whether a lock may be made for the group where it has none.
 func (g LockGroup) CanCreateLock() bool {
-	return g.CanChoose() && !slices.ContainsFunc(g.Roots, func(r Root) bool { return r.Probable || r.KeptOut() || !r.WantsLock() })
+	return g.CanChoose() && !slices.ContainsFunc(g.Roots, func(r Root) bool { return r.Probable || r.KeptOut() || r.NoNewLock != "" || !r.WantsLock() })
+}
+
+// CanWriteLock reports whether fix may write the group's lock: it is the repository's, and is copied over no other.
+func (g LockGroup) CanWriteLock() bool {
+	isShipped := slices.ContainsFunc(g.Roots, func(r Root) bool { return r.UsesShipped })
+	return !isShipped && !g.ReplacesLock && (g.Lock.Exists || g.CanCreateLock())
 }

@@ -55,6 +55,9 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 	if source := root.Module.Source; source != nil && source.Dir != "" {
 		dirs = append(dirs, source.Dir)
 	}
+	if template := root.Module.Template; template != nil && template.Dir != "" {
+		dirs = append(dirs, template.Dir)
+	}
 	for _, dir := range dirs {
 		top := path.Join(dir, PluginDir)
 		root.PluginPaths = append(root.PluginPaths, top)

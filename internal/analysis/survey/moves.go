@@ -45,7 +45,7 @@ func (r Resolver) mayMove(group LockGroup, address provider.Address) bool {
 	if r.Request.IsNarrow() && slices.ContainsFunc(group.Lock.Entries, func(e lockfile.Entry) bool { return e.Conflicted && !group.Concerns(e.Address) }) {
 		return false
 	}
-	return !r.HashesOnly && !group.Untouched && (group.Lock.Exists || group.CanCreateLock()) && (!r.Request.IsNarrow() || group.Concerns(address))
+	return !r.HashesOnly && !group.Untouched && group.CanWriteLock() && (!r.Request.IsNarrow() || group.Concerns(address))
 }
 
 func (r Resolver) newChooser(groups, followed []LockGroup, facts RegistryFacts) *chooser {

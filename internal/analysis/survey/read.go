@@ -46,7 +46,7 @@ type Reader struct {
 	parsed *memo.Map[[sha256.Size]byte, Lock]
 }
 
-// LockPath returns where the lock of a folder lies, or would lie.
+// LockPath returns the path of the lock in a folder. A root may use another: see discover.Root.LockPath.
 func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
 
 // Locks reads the roots of a layout, and every lock in it.
@@ -62,15 +62,19 @@ func (r Reader) Locks(ctx context.Context, layout discover.Layout) []LockGroup {
 			folders = append(folders, discover.Folder{Path: path.Dir(root.SeedLock), Engine: root.Engine})
 		}
 	}
-	others := iter.Map(folders, func(f *discover.Folder) LockGroup { return r.group(f.Path, f.Engine, true) })
+	others := iter.Map(folders, func(f *discover.Folder) LockGroup {
+		group := r.group(f.Path, LockPath(f.Path), f.Engine, true)
+		group.ReplacesLock = f.ReplacesLock
+		return group
+	})
 
 	groups = joinByLock(append(groups, others...))
 	r.markUsedElsewhere(groups)
 	return groups
 }
 
-func (r Reader) group(dir string, engine provider.Engine, hasLock bool) LockGroup {
-	group := LockGroup{Dirs: []string{dir}, Engine: engine, Platforms: r.Platforms(dir), Lock: Lock{Path: LockPath(dir)}}
+func (r Reader) group(dir, lock string, engine provider.Engine, hasLock bool) LockGroup {
+	group := LockGroup{Dirs: []string{dir}, Engine: engine, Platforms: r.Platforms(dir), Lock: Lock{Path: lock}}
 	if hasLock {
 		group.Lock = r.lock(group.Lock.Path)
 	}
@@ -78,7 +82,8 @@ func (r Reader) group(dir string, engine provider.Engine, hasLock bool) LockGrou
 }
 
 func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
-	group := r.group(found.Path, found.Engine, found.HasLock)
+	group := r.group(found.Path, found.LockPath(), found.Engine, found.HasLock)
+	group.ReplacesLock = found.ReplacesLock
 	root := Root{Root: found, Tree: module.Tree{Unread: []syntax.Problem{{Message: "only its lock was read"}}}}
 	if r.Policy != nil {
 		root.RootPolicy = r.Policy(found.Path)
@@ -87,10 +92,12 @@ func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
 		r.readLocalPackages(ctx, &root, group.Lock)
 	}
-	if rule, ignored := r.Ignored[LockPath(found.Path)]; ignored {
+	if rule, ignored := r.Ignored[found.LockPath()]; ignored && found.NoNewLock == "" {
 		root.Ignored = &rule
 	}
 	group.Needs = needsOf(root)
+	group.useShipped(&root)
+	root.reportReplaced()
 	if !found.HasLock && found.SeedLock != "" {
 		group.seed = r.lock(found.SeedLock)
 		rule, ignored := r.Ignored[found.SeedLock]
@@ -137,13 +144,18 @@ func joinByLock(groups []LockGroup) []LockGroup {
 	byLock := make(map[string]*LockGroup, len(groups))
 	for i := range groups {
 		group := &groups[i]
-		first, shared := byLock[group.Lock.Path]
+		key := group.Lock.Path
+		if group.Lock.Shipped {
+			key = LockPath(group.Dirs[0])
+		}
+		first, shared := byLock[key]
 		if !shared {
-			byLock[group.Lock.Path] = group
+			byLock[key] = group
 			continue
 		}
 		first.Dirs = slices.Compact(slices.Sorted(slices.Values(append(first.Dirs, group.Dirs...))))
 		first.Platforms = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(first.Platforms, group.Platforms)), provider.Platform.Compare))
+		first.ReplacesLock = first.ReplacesLock || group.ReplacesLock
 		first.Roots = append(first.Roots, group.Roots...)
 		first.Needs = needsOf(first.Roots...)
 	}
@@ -172,6 +184,8 @@ func (r Reader) markUsedElsewhere(groups []LockGroup) {
 		}
 	}
 	for i := range groups {
-		groups[i].UsedElsewhere = usedElsewhere[groups[i].Lock.Path]
+		groups[i].UsedElsewhere = usedElsewhere[groups[i].Lock.Path] || slices.ContainsFunc(groups[i].Roots, func(root Root) bool {
+			return slices.ContainsFunc(root.LockUsers, func(dir string) bool { return !checked[dir] })
+		})
 	}
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// contentsKind changes its number whenever module.Trim keeps something new.
-const contentsKind cache.Kind = "module-1"
+// contentsKind changes its number whenever module.IsKept or module.Trim keeps something new.
+const contentsKind cache.Kind = "module-2"
 
 const (
 	// maxEntries bounds the files and folders of one package.
@@ -39,7 +39,7 @@ var errTooManyEntries = fmt.Errorf("the package is over the limit of %d files an
 type contents struct {
 	ID      string
 	Version string
-	// Files holds those that a module.Loader reads, trimmed. Older entries hold others too, which it ignores.
+	// Files holds those that module.IsKept names, trimmed.
 	Files map[string][]byte
 	// Folders lists them all, since one without configuration is still a valid module.
 	Folders []string
@@ -72,7 +72,7 @@ func readContents(files fs.FS) (contents, error) {
 			kept.Folders = append(kept.Folders, name)
 		case entry.Type() == fs.ModeSymlink && leadsToFolder(files, name):
 			kept.Links[name], err = fs.ReadLink(files, name)
-		case module.IsInputFile(entry.Name()):
+		case module.IsKept(entry.Name()):
 			var read int
 			read, err = kept.addFile(files, name)
 			if size += read; size > maxConfigBytes {

@@ -15,7 +15,7 @@ func notRoot(reason string) classification { return classification{reason: reaso
 // classify applies the rules in order. The first that gives a reason decides.
 func (r *repository) classify(f *folder) classification {
 	for _, rule := range []func(*folder) classification{
-		byPolicy, byTerragrunt, byTerramate, r.byTerraspace, r.byAtmosProject,
+		byToolOutput, byPolicy, r.byStack, byTerragrunt, byTerramate, r.byTerraspace, r.byAtmosProject,
 		byUseAsInput, r.byBackend, byUseAsModule, byLock, r.byAtmosComponent, bySettings,
 	} {
 		if v := rule(f); v.reason != "" {
@@ -29,8 +29,15 @@ func (r *repository) classify(f *folder) classification {
 // Without this, deleting a lock or a backend would end the checks of a folder that is still applied.
 func (f *folder) staysRoot(wasCertain bool) bool {
 	demoted := !f.classification.root || f.classification.probable && wasCertain
-	becameModule := !f.summary.Backend && (f.calledBy != "" || f.sourceOf != "")
+	becameModule := !f.summary.Backend && (f.calledBy != "" || f.sourceOf != "" || f.templateOf != "")
 	return demoted && f.policy.Root == nil && (len(f.configs) > 0 || f.isUnit()) && !becameModule
+}
+
+func byToolOutput(f *folder) classification {
+	if f.output == "" {
+		return classification{}
+	}
+	return notRoot("has a lock, but lies in " + f.output)
 }
 
 func byPolicy(f *folder) classification {

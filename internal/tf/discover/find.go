@@ -9,7 +9,6 @@ import (
 
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
-	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
 // Summarizer reports what one folder's own files show. It is called concurrently.
@@ -21,7 +20,10 @@ type Summarizer interface {
 // relate is worked out over the whole repository, whose top is that of files.
 // It returns a *NoMatchError if nothing is selected.
 func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Layout, error) {
-	repo := newRepository(files, request.Files)
+	repo := newRepository(files, request.Files, request)
+	if unlisted := repo.unlisted(); len(unlisted) > 0 {
+		repo = newRepository(files, slices.Concat(request.Files, unlisted), request)
+	}
 	if err := repo.selectFolders(request); err != nil {
 		return Layout{}, err
 	}
@@ -43,17 +45,21 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 func (r *repository) read(ctx context.Context, summaries Summarizer, request Request) error {
 	r.findTerraspaceProjects()
 	r.findAtmosProjects()
-	units := terragrunt.NewReader(r.files, r.listed, request.Env)
 	err := r.eachFolder(ctx, func(f *folder) {
 		r.readLinks(f)
 		r.readLockEngine(f)
 		r.readTerramate(f)
-		if f.unitFile != "" {
-			f.unit = new(units.Unit(f.unitFile))
+		if f.generated != nil {
+			f.unit = new(r.units.Generated(f.generated.Component))
+		} else if f.unitFile != "" {
+			f.unit = new(r.units.Unit(f.unitFile))
 		}
 	})
 	if err != nil {
 		return err
+	}
+	for _, f := range r.folders {
+		r.relateTemplate(f)
 	}
 	engines := newEngineChooser(r)
 	for _, f := range r.folders {
@@ -81,7 +87,7 @@ func (r *repository) eachFolder(ctx context.Context, work func(*folder)) error {
 }
 
 func (r *repository) layout() Layout {
-	var layout Layout
+	layout := Layout{Notes: r.notes}
 	for _, f := range r.folders {
 		switch {
 		case !f.selected:
@@ -89,7 +95,7 @@ func (r *repository) layout() Layout {
 			layout.Roots = append(layout.Roots, r.root(f))
 		default:
 			layout.Others = append(layout.Others, Folder{
-				Path: f.path, Reason: f.classification.reason, Engine: f.engine, HasLock: f.hasLock, DeadPins: f.deadPins,
+				Path: f.path, Reason: f.classification.reason, Engine: f.engine, HasLock: f.hasLock, ReplacesLock: f.replacesLock, DeadPins: f.deadPins,
 			})
 		}
 	}
@@ -99,13 +105,16 @@ func (r *repository) layout() Layout {
 func (r *repository) root(f *folder) Root {
 	root := Root{
 		Path: f.path, Kind: Plain, Probable: f.classification.probable, Reason: f.classification.reason,
-		HasLock: f.hasLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
+		HasLock: f.hasLock, ReplacesLock: f.replacesLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
 		Module: module.Root{Dir: f.path}, Reads: f.reads,
 	}
 	switch project, isStack := r.terraspaceStack(f.path); {
 	case f.isUnit():
 		root.Kind, root.Module = Terragrunt, f.unit.Root
 		root.Reads = append(root.Reads, f.unit.Reads...)
+		if f.generated != nil {
+			r.placeLock(&root, f)
+		}
 	case isStack:
 		root.Kind, root.Module = Terraspace, r.terraspaceRoot(project, f)
 		root.Reads = append(root.Reads, project.projectFile())

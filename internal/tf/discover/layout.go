@@ -4,6 +4,10 @@
 package discover
 
 import (
+	"cmp"
+	"path"
+
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -43,6 +47,8 @@ type Layout struct {
 	Roots []Root
 	// Others are the folders that hold configuration or a lock but are not roots.
 	Others []Folder
+	// Notes name what lies within the selection and cannot be checked, such as a CDKTF project without its output.
+	Notes []string
 }
 
 // Dirs returns the paths of all folders, the roots first.
@@ -75,8 +81,18 @@ type Root struct {
 	Probable bool
 	// Reason says why the folder counts, as in "has a backend block".
 	Reason string
-	// HasLock says that the folder holds a lock, or a link in its place.
+	// HasLock says that there is a lock at LockPath, or a link in its place.
 	HasLock bool
+	// LockDir is set if the root's lock lies in another folder, from which a wrapper copies it.
+	// LockUsers then lists all roots that get an existing lock from there, selected or not.
+	LockDir   string
+	LockUsers []string
+	// ReplacedLock is a lock in the root's folder, over which the wrapper copies another.
+	ReplacedLock string
+	// ReplacesLock says that the lock is copied over another, in this root or in one of LockUsers.
+	ReplacesLock bool
+	// NoNewLock is set if there is no safe place to create the root's lock. It says what the user can do.
+	NoNewLock string
 	// SeedLock is a lock elsewhere whose versions a new lock starts from: a
 	// Terraspace build's or shared one, or one shipped in a Terragrunt source.
 	SeedLock string
@@ -90,6 +106,9 @@ type Root struct {
 	Reads []string
 }
 
+// LockPath returns where the root's lock lies, or would lie.
+func (r Root) LockPath() string { return path.Join(cmp.Or(r.LockDir, r.Path), lockfile.Name) }
+
 // Folder is a folder that is not a root.
 type Folder struct {
 	Path string
@@ -97,6 +116,8 @@ type Folder struct {
 	Reason  string
 	Engine  provider.Engine
 	HasLock bool
+	// ReplacesLock says that a wrapper copies the lock over another of the repository.
+	ReplacesLock bool
 	// DeadPins is the position of required_providers in a folder with no resources
 	// or module calls that no root of the repository calls, links to or is built from.
 	DeadPins syntax.Pos

@@ -10,8 +10,8 @@ import (
 
 // relations name, for each way to use a folder, the first other folder that does so.
 type relations struct {
-	calledBy, testedBy, linkedBy, copiedBy, sourceOf, includedBy string
-	hasUnitsBelow                                                bool
+	calledBy, testedBy, linkedBy, copiedBy, sourceOf, includedBy, templateOf string
+	hasUnitsBelow                                                            bool
 }
 
 func (r *repository) readLinks(f *folder) {

@@ -23,10 +23,15 @@ type repository struct {
 	folders []*folder
 	byPath  map[string]*folder
 	// projectFiles are the files that mark a tool's project, such as atmos.yaml.
-	projectFiles []string
-	terraspace   map[string]terraspaceProject
-	atmos        map[string]atmosProject
-	hasUnits     bool
+	projectFiles           []string
+	stackFiles, cdktfFiles []string
+	// named are the folders that the user named.
+	named      []string
+	units      *terragrunt.Reader
+	terraspace map[string]terraspaceProject
+	atmos      map[string]atmosProject
+	notes      []string
+	hasUnits   bool
 	// linked holds the files that are targets of links to configuration.
 	linked map[string]bool
 }
@@ -41,6 +46,10 @@ type folder struct {
 	hasLock   bool
 	hasTfvars bool
 	hasRuby   bool
+	// output is the tool's folder that this one lies in, if only its lock counts.
+	output string
+	// generated is set for a unit of a Terragrunt stack.
+	generated *stackUnit
 
 	selection
 	policy Policy
@@ -56,20 +65,26 @@ type folder struct {
 	reads       []string
 
 	relations
+	stackTemplate
 	classification classification
 	deadPins       syntax.Pos
 }
 
-func newRepository(files fs.FS, listed []string) *repository {
+func newRepository(files fs.FS, listed []string, request Request) *repository {
 	r := &repository{files: files, listed: listed, byPath: map[string]*folder{}, linked: map[string]bool{}}
 	if !slices.IsSorted(listed) {
 		r.listed = slices.Sorted(slices.Values(listed))
 	}
+	r.named, r.units = namedFolders(files, request), terragrunt.NewReader(files, r.listed, request.Env)
 	for _, name := range r.listed {
 		r.add(name)
 	}
+	r.addStackUnits()
 	for dir, f := range r.byPath {
-		if len(f.configs) > 0 || f.hasLock || f.unitFile != "" || f.hasRuby && r.isStackPath(dir) {
+		if output := r.outputAbove(dir); output != "" && f.generated == nil {
+			*f = folder{path: dir, hasLock: f.hasLock, output: output}
+		}
+		if len(f.configs) > 0 || f.generated != nil || f.hasLock || f.unitFile != "" || f.hasRuby && r.isStackPath(dir) {
 			r.folders = append(r.folders, f)
 		} else {
 			delete(r.byPath, dir)
@@ -95,29 +110,30 @@ func (r *repository) add(name string) {
 	case isTerramateFile(base):
 		note = func(f *folder) { f.terramate = append(f.terramate, base) }
 	case isAtmosFile(base) || base == "app.rb" && path.Base(dir) == "config":
-		note = func(*folder) { r.projectFiles = append(r.projectFiles, name) }
+		r.addProjectFile(&r.projectFiles, name)
+	case base == terragrunt.StackFileName:
+		r.addProjectFile(&r.stackFiles, name)
+	case base == cdktfFile:
+		r.addProjectFile(&r.cdktfFiles, name)
 	case strings.HasSuffix(base, ".rb"):
 		note = func(f *folder) { f.hasRuby = true }
 	}
-	if note == nil || isToolOutput(dir) {
-		return
+	if note != nil {
+		note(r.folderAt(dir))
 	}
+}
+
+func (r *repository) addProjectFile(to *[]string, name string) {
+	if toolOutput(path.Dir(name)) == "" {
+		*to = append(*to, name)
+	}
+}
+
+func (r *repository) folderAt(dir string) *folder {
 	if r.byPath[dir] == nil {
 		r.byPath[dir] = &folder{path: dir}
 	}
-	note(r.byPath[dir])
-}
-
-// isToolOutput reports whether dir lies in a folder that a tool fills with copies.
-func isToolOutput(dir string) bool {
-	for element := range strings.SplitSeq(dir, "/") {
-		switch element {
-		case ".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraspace-cache", ".terramate-cache",
-			".external_modules", ".infracost", ".workdir", ".venv", "cdktf.out", "node_modules":
-			return true
-		}
-	}
-	return false
+	return r.byPath[dir]
 }
 
 // has reports whether the repository lists the file.

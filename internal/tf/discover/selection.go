@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
 // NoMatchError says that a request selects no folder with configuration or a lock.
@@ -17,6 +18,8 @@ type NoMatchError struct {
 	// Total counts such folders in the whole repository, and Example is one of them.
 	Total   int
 	Example string
+	// Notes are those of the Layout that was not found.
+	Notes []string
 }
 
 func (e *NoMatchError) Error() string {
@@ -27,7 +30,7 @@ func (e *NoMatchError) Error() string {
 	if e.Total > 0 && len(e.Globs) > 0 && !slices.Equal(e.Globs, []string{"**"}) {
 		return fmt.Sprintf("no folder with configuration or a lock in %s matches the globs %s", where, strings.Join(e.Globs, ", "))
 	}
-	return "found no Terraform, OpenTofu or Terragrunt configuration and no lock in " + where
+	return strings.Join(append([]string{"found no Terraform, OpenTofu or Terragrunt configuration and no lock in " + where}, e.Notes...), "; ")
 }
 
 // selection is what a request says about one folder.
@@ -97,6 +100,7 @@ func (r *repository) selectFolders(request Request) error {
 	if err != nil {
 		return err
 	}
+	r.notes = r.cdktfNotes(paths)
 	configured, selected := map[string]int{}, 0
 	for _, f := range r.folders {
 		names := f.fileNames()
@@ -122,7 +126,7 @@ func (r *repository) selectFolders(request Request) error {
 	if selected > 0 {
 		return nil
 	}
-	noMatch := &NoMatchError{Paths: request.Paths, Globs: request.Globs, Total: len(r.folders)}
+	noMatch := &NoMatchError{Paths: request.Paths, Globs: request.Globs, Total: len(r.folders), Notes: r.notes}
 	if len(r.folders) > 0 {
 		noMatch.Example = r.folders[0].path
 	}
@@ -135,7 +139,9 @@ func (f *folder) fileNames() []string {
 	if f.hasLock {
 		names = append(names, lockfile.Name)
 	}
-	if f.unitFile != "" {
+	if f.generated != nil {
+		names = append(names, terragrunt.FileName, lockfile.Name)
+	} else if f.unitFile != "" {
 		names = append(names, path.Base(f.unitFile))
 	}
 	return names

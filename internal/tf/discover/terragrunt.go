@@ -13,6 +13,8 @@ func (f *folder) isUnit() bool {
 	switch {
 	case f.unit == nil:
 		return false
+	case f.generated != nil:
+		return true
 	case f.includedBy != "":
 		return f.hasLock && f.unit.HasSource
 	}
@@ -28,6 +30,9 @@ func byTerragrunt(f *folder) classification {
 	reason := "has " + path.Base(f.unitFile)
 	if name, isSample := f.isUnderSamples(); isSample && !f.hasLock && !f.named {
 		return probablyRoot(reason + ", but no lock, and is under " + name)
+	}
+	if f.unit.NeedsValues && !f.hasLock && !f.named {
+		return probablyRoot(reason + ", but no lock, and no stack gives it values")
 	}
 	return isRoot(reason)
 }
@@ -57,7 +62,7 @@ func (r *repository) relateUnit(f *folder) {
 
 // findSeedLock finds the lock that a wrapper would hand the engine in place of the root's own.
 func (r *repository) findSeedLock(f *folder) {
-	if f.hasLock {
+	if f.hasLock || r.usesTemplateLock(f) {
 		return
 	}
 	if source := r.unitSource(f); source != nil && source.hasLock {

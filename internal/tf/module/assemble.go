@@ -29,6 +29,7 @@ type assembly struct {
 	problems []moduleProblem
 	// repositoryPos is the wrapper's line that names a remote source.
 	repositoryPos syntax.Pos
+	shipped       *ShippedLock
 }
 
 // layers are the files of several folders, copied over one another.
@@ -40,15 +41,17 @@ type layers struct {
 func (w *walk) assemble(ctx context.Context) assembly {
 	var built assembly
 	stack := &layers{top: map[string]file{}, tests: map[string]file{}}
+	template, hasTemplate := w.locateTemplate(ctx, &built)
 	root, repository := w.root, w.loader.repository
 	if root.Source != nil {
 		built.repositoryPos = root.Source.Pos
-		source, problem := w.locateSource(ctx)
+		source, problem := w.locateSource(ctx, "the source", *root.Source)
 		if problem != nil {
 			built.problems, w.sourceMissing = append(built.problems, *problem), true
 		} else {
 			built.bases = append(built.bases, source)
 			w.addLayer(stack, source, false)
+			built.readShippedLock(source, ShippedLock{Pos: root.Source.Pos, Stays: root.KeepsSourceLock})
 		}
 	}
 	for _, dir := range root.Shared {
@@ -57,11 +60,17 @@ func (w *walk) assemble(ctx context.Context) assembly {
 		}
 	}
 	own := w.findFolder(repository, root.Dir)
-	if own.err != nil {
+	if root.Template != nil && !root.Template.OverOwnFiles {
+		own.path = root.Dir
+	} else if own.err != nil {
 		own.path = root.Dir
 		built.problems = append(built.problems, unreadFolder(repository, root.Dir, own.err))
 	} else {
 		w.addLayer(stack, location{repository, own.path}, root.Templated)
+	}
+	if hasTemplate {
+		built.bases = append(built.bases, template)
+		w.addLayer(stack, template, false)
 	}
 	built.bases = append(built.bases, location{repository, own.path})
 	stack.addGenerated(root.Generated, repository)
@@ -81,12 +90,11 @@ func (w *walk) assemble(ctx context.Context) assembly {
 }
 
 func (r Root) isPlain() bool {
-	return r.Source == nil && !r.Templated && len(r.Shared)+len(r.Generated)+len(r.Unread)+len(r.Problems) == 0
+	return r.Source == nil && r.Template == nil && !r.Templated && len(r.Shared)+len(r.Generated)+len(r.Unread)+len(r.Problems) == 0
 }
 
-func (w *walk) locateSource(ctx context.Context) (location, *moduleProblem) {
-	source := w.root.Source
-	request := pendingCall{what: "the source", position: position{pos: source.Pos}, source: source.Remote, shown: shownSource(source.Remote.Text), comment: source.Comment}
+func (w *walk) locateSource(ctx context.Context, what string, source Source) (location, *moduleProblem) {
+	request := pendingCall{what: what, position: position{pos: source.Pos}, source: source.Remote, shown: shownSource(source.Remote.Text), comment: source.Comment}
 	if source.Dir != "" {
 		request.source.Text, request.shown = source.Dir, source.Dir
 		return w.locateLocal([]location{{w.loader.repository, "."}}, request)
@@ -95,7 +103,7 @@ func (w *walk) locateSource(ctx context.Context) (location, *moduleProblem) {
 		return location{}, new(unknownUntilRun(request.position, request.what))
 	}
 	found := w.fetch(ctx, source.Remote)
-	w.source = []Remote{request.remote(found, w.root.Engine)}
+	w.source = append(w.source, request.remote(found, w.root.Engine))
 	if found.err != nil {
 		return location{}, new(request.fetchProblem(found.err))
 	}
@@ -133,18 +141,6 @@ func unreadFolder(in *sourceTree, dir string, err error) moduleProblem {
 	return unread(position{pkg: in.id, pos: syntax.Pos{File: dir}}, "the folder was not read: %v", err)
 }
 
-func (stack *layers) addGenerated(generated []Generated, repository *sourceTree) {
-	for i, g := range generated {
-		name := path.Clean(g.Name)
-		parsed := parseFileName(name)
-		if _, exists := stack.top[name]; exists && g.KeepExisting || parsed.kind == otherFile || strings.Contains(name, "/") {
-			continue
-		}
-		key := documentKey{path: g.Pos.File, kind: parsed.kind, json: parsed.json}
-		stack.top[name] = file{name: name, doc: &document{documentKey: key, sourceTree: repository, generated: &generated[i]}}
-	}
-}
-
 func sortedFiles(byName map[string]file) []file {
 	return slices.SortedFunc(maps.Values(byName), func(a, b file) int { return strings.Compare(a.name, b.name) })
 }
@@ -157,6 +153,9 @@ func anchor(files []file, dir string, root Root) syntax.Pos {
 		if rank > bestRank && pos.Line > 0 {
 			best, bestRank = pos, rank
 		}
+	}
+	if root.Template != nil {
+		return root.Template.Pos
 	}
 	if root.Source != nil {
 		consider(4, root.Source.Pos)

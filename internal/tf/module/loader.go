@@ -64,10 +64,11 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 	tree := Tree{
 		Requirements: w.requirements,
 		Remotes:      slices.DeleteFunc(slices.Concat(w.source, w.remotes), func(r Remote) bool { return r.Host == "" }),
-		Problems:     sortedProblems(slices.Concat(root.Problems, w.problems)),
-		Unread:       sortedProblems(slices.Concat(root.Unread, w.unread)),
+		Problems:     sortedProblems(slices.Concat(w.root.Problems, w.problems)),
+		Unread:       sortedProblems(slices.Concat(w.root.Unread, w.unread)),
 		Reads:        slices.Sorted(maps.Keys(w.reads)),
 		Anchor:       built.anchor,
+		Shipped:      built.shipped,
 	}
 	for _, f := range built.module.files {
 		tree.HasRequiredVersion = tree.HasRequiredVersion || f.doc.declarations().requiredVersion

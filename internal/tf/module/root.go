@@ -12,14 +12,18 @@ import (
 
 // Root says how to assemble a root module. For a plain root, Dir and Engine
 // suffice; the other fields describe what a wrapper such as Terragrunt builds.
-// The files are those of Source, then Shared, then Dir, then Generated: a later
-// file replaces an earlier one of its name.
+// The files are those of Source, then Shared, then Dir, then Template, then Generated:
+// a later file replaces an earlier one of its name.
 type Root struct {
 	// Dir is the root's own folder, as a slash path from the repository's top.
 	Dir    string
 	Engine provider.Engine
 	// Source is the module that the root is built from. Local calls start there.
 	Source *Source
+	// KeepsSourceLock says that the wrapper does not copy the lock back to Dir, so that one in Source stays in use.
+	KeepsSourceLock bool
+	// Template is set for a root whose folder a wrapper generates.
+	Template *Template
 	// Shared are folders whose files a wrapper copies into the root.
 	Shared []string
 	// Templated says that the files of Shared and Dir may hold ERB tags.
@@ -27,6 +31,8 @@ type Root struct {
 	Generated []Generated
 	// Inputs are variable values that the wrapper passes, as TF_VAR_ does.
 	Inputs map[string]cty.Value
+	// OpenInputs says that the wrapper may pass any other variable too, with a value that is not known.
+	OpenInputs bool
 	// Merged groups folders that a wrapper's build merges into one. A local
 	// call into any folder of a group is looked for in each of them, in order.
 	Merged [][]string
@@ -52,6 +58,9 @@ type Generated struct {
 	Content []byte
 	// KeepExisting lets an earlier file of the same name stay.
 	KeepExisting bool
+	// Guard is set on the line GuardPos.
+	Guard    Guard
+	GuardPos syntax.Pos
 	// Pos is where the first line of Content is written in the wrapper's file.
 	Pos syntax.Pos
 	// Verbatim says that the lines of Content follow those of the wrapper's

@@ -29,6 +29,8 @@ type Tree struct {
 	Anchor syntax.Pos
 	// HasRequiredVersion says that the root module sets required_version.
 	HasRequiredVersion bool
+	// Shipped is the lock in the remote package that the root is built from, if that has one.
+	Shipped *ShippedLock
 }
 
 // Complete reports whether every requirement of the root is known.

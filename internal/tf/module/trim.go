@@ -3,6 +3,7 @@ package module
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -40,12 +41,18 @@ func relevantParts(kind fileKind) parts {
 	}}
 }
 
+// IsKept reports whether a remote package's file of this name may be read: by a Loader, as a lock, or by Terragrunt.
+func IsKept(base string) bool {
+	return IsInputFile(base) || strings.HasSuffix(strings.TrimSuffix(base, ".json"), ".hcl")
+}
+
 // Trim returns a file of the given base name with only the parts that bear on
 // requirements, each on its original line, so that it gives the same Tree. A file
-// that does not parse stays whole, so that it fails in the same way, and so does JSON.
+// that does not parse stays whole, so that it fails in the same way, and so do JSON,
+// locks and Terragrunt's files, also those that it has generated.
 func Trim(base string, src []byte) []byte {
 	name := parseFileName(base)
-	if name.json {
+	if name.json || name.kind == otherFile || isSigned(src) {
 		return src
 	}
 	body, problem := syntax.Outline("", src)

@@ -88,6 +88,9 @@ func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 		return in.evaluateLazily(assigned), true
 	}
 	input, ok := w.root.Inputs[name]
+	if !ok && w.root.OpenInputs {
+		input, ok = cty.DynamicVal, true
+	}
 	if ok && !input.IsWhollyKnown() {
 		return outcome{value: input, whyUnknown: &unknownReason{cause: fmt.Sprintf("the wrapper's input %s is known only once it has run", name)}}, true
 	}

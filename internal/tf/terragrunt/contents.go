@@ -70,7 +70,7 @@ func (s *scope) contents(name string, expr hclsyntax.Expression) contents {
 
 func (s *scope) variant(name string, expr hclsyntax.Expression, taken map[hclsyntax.Expression]bool) *variant {
 	isJSON := strings.HasSuffix(name, ".json")
-	v := &variant{rendering: rendering{taken: taken, aligned: true}}
+	v := &variant{rendering: rendering{taken: taken, aligned: true, isJSON: isJSON}}
 	v.render(s, expr)
 	if len(v.placeholders)+len(v.forks)+len(taken) == 0 {
 		return v

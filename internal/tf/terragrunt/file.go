@@ -2,6 +2,7 @@ package terragrunt
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -20,11 +21,15 @@ type file struct {
 	locals     attributes
 	// sourceComment follows terraform.source on its line.
 	sourceComment string
+	usesValues    bool
+	// parentSearches are the calls of find_in_parent_folders that must succeed.
+	parentSearches []*hclsyntax.FunctionCallExpr
 }
 
 type block struct {
 	label      string
 	attributes attributes
+	blocks     map[string][]block
 	pos        syntax.Pos
 }
 
@@ -39,9 +44,14 @@ func parseFile(name string, src []byte) (*file, *syntax.Problem) {
 	}
 	for _, locals := range f.blocks["locals"] {
 		for name, expr := range locals.attributes {
-			f.locals[name] = expr
+			f.locals[name], f.parentSearches = expr, append(f.parentSearches, searchesOf(expr)...)
 		}
 	}
+	for _, include := range f.blocks["include"] {
+		f.parentSearches = append(f.parentSearches, searchesOf(include.attributes["path"])...)
+	}
+	f.parentSearches = append(f.parentSearches, searchesOf(f.within("terraform", "source"), f.attributes["inputs"])...)
+	f.usesValues = bytes.Contains(src, []byte("values")) && block{attributes: f.attributes, blocks: f.blocks}.refersTo("values")
 	return f, nil
 }
 
@@ -50,16 +60,36 @@ func (f *file) readNative(src []byte) *syntax.Problem {
 	if problem != nil {
 		return problem
 	}
-	f.attributes = attributesOf(body)
-	for _, b := range body.Blocks {
-		f.blocks[b.Type] = append(f.blocks[b.Type], block{
-			label: strings.Join(b.Labels, "."), attributes: attributesOf(b.Body), pos: syntax.At(b.TypeRange),
-		})
-	}
+	f.attributes, f.blocks = attributesOf(body), blocksOf(body)
 	if source := f.within("terraform", "source"); source != nil {
 		f.sourceComment = syntax.CommentAfter(src, source.Range().End.Byte)
 	}
 	return nil
+}
+
+func blocksOf(body *hclsyntax.Body) map[string][]block {
+	found := map[string][]block{}
+	for _, b := range body.Blocks {
+		found[b.Type] = append(found[b.Type], block{
+			label: strings.Join(b.Labels, "."), attributes: attributesOf(b.Body), blocks: blocksOf(b.Body), pos: syntax.At(b.TypeRange),
+		})
+	}
+	return found
+}
+
+// refersTo reports whether any expression in the block uses a variable.
+func (b block) refersTo(variable string) bool {
+	for _, expr := range b.attributes {
+		if slices.ContainsFunc(expr.Variables(), func(t hcl.Traversal) bool { return t.RootName() == variable }) {
+			return true
+		}
+	}
+	for _, blocks := range b.blocks {
+		if slices.ContainsFunc(blocks, func(inner block) bool { return inner.refersTo(variable) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func attributesOf(body *hclsyntax.Body) attributes {

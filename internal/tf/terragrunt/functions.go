@@ -52,6 +52,14 @@ func findBuiltin(name string) builtin {
 		return builtin{1, 1, (*scope).fileExists}
 	case "templatefile":
 		return builtin{2, 1, (*scope).templateFile}
+	case "get_terraform_commands_that_need_vars":
+		return commands("apply console destroy import plan push refresh")
+	case "get_terraform_commands_that_need_locking":
+		return commands("apply destroy import plan refresh taint untaint")
+	case "get_terraform_commands_that_need_input":
+		return commands("apply import init plan refresh")
+	case "get_terraform_commands_that_need_parallelism":
+		return commands("apply plan destroy")
 	case "mark_as_read":
 		return builtin{1, 1, func(_ *scope, c call) (result, error) { return result{value: c.args[0]}, nil }}
 	}
@@ -59,6 +67,15 @@ func findBuiltin(name string) builtin {
 		return builtin{0, 1, func(s *scope, c call) (result, error) { return give(s, c), nil }}
 	}
 	return builtin{run: func(_ *scope, c call) (result, error) { return unknown(c.pos, whyNotRun(name), hintLiteral), nil }}
+}
+
+// commands is a function that gives a fixed list of the engine's commands.
+func commands(names string) builtin {
+	var list []cty.Value
+	for name := range strings.FieldsSeq(names) {
+		list = append(list, cty.StringVal(name))
+	}
+	return builtin{run: func(*scope, call) (result, error) { return result{value: cty.ListVal(list)}, nil }}
 }
 
 func whyNotRun(name string) string {

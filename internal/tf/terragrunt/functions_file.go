@@ -34,7 +34,7 @@ func unreadable(pos syntax.Pos, name string, err error) (result, error) {
 
 // load reads a text file that a function names. Its path counts from the file that makes the call.
 func (s *scope) load(target string) (name string, src []byte, err error) {
-	if name, err = s.find(path.Dir(s.file.name), target); err != nil {
+	if name, err = s.find(s.fileDir, target); err != nil {
 		return "", nil, err
 	}
 	if src, err = s.read(name); err != nil {
@@ -58,7 +58,7 @@ func (s *scope) readText(c call) (result, error) {
 }
 
 func (s *scope) fileExists(c call) (result, error) {
-	_, err := s.find(path.Dir(s.file.name), c.text(0))
+	_, err := s.find(s.fileDir, c.text(0))
 	if err != nil && !errors.Is(err, errNotListed) {
 		return unreadable(c.pos, c.text(0), err)
 	}

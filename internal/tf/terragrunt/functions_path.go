@@ -42,11 +42,11 @@ func ofInclude(give func(dir, parent string) string) func(*scope, call) result {
 	return func(s *scope, c call) result {
 		blocks := s.file.blocks["include"]
 		if s.isIncluded || len(blocks) == 0 {
-			return text(give(s.dir, path.Dir(s.file.name)))
+			return text(give(s.dir, s.fileDir))
 		}
 		for _, included := range s.includes {
 			if len(blocks) == 1 || included.label == c.text(0) {
-				return text(give(s.dir, path.Dir(included.file.name)))
+				return text(give(s.dir, included.fileDir))
 			}
 		}
 		return unknown(c.pos, "the call names no include that could be read", "pass the include's label")
@@ -66,7 +66,7 @@ func (s *scope) findInParents(c call) (result, error) {
 			if err != nil {
 				continue
 			}
-			if s.reads[located] = true; s.isListed(located) || s.isFolder(located) {
+			if s.exists(located) {
 				return text(absolute(located, ".")), nil
 			}
 		}

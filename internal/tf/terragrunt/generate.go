@@ -10,23 +10,19 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// generator is a generate block, or an entry of the attribute of that name.
-type generator struct {
-	block
-	scope *scope
-}
-
-// generators merges the layers' generators by name. If it also returns a problem, some may be missing.
-func generators(layers []*scope) (map[string]generator, *syntax.Problem) {
-	found := map[string]generator{}
+// generators merges by name the layers' generate blocks, and the entries of the attribute of that name.
+// If it also returns a problem, some may be missing.
+func generators(layers []*scope) (map[string]scopedBlock, *syntax.Problem) {
+	found := map[string]scopedBlock{}
 	var why *syntax.Problem
 	for _, layer := range layers {
 		for _, b := range layer.file.blocks["generate"] {
-			found[b.label] = generator{b, layer}
+			found[b.label] = scopedBlock{b, layer}
 		}
 		if expr := layer.file.attributes["generate"]; expr != nil {
 			entries, inner, problem := layer.entries(expr)
@@ -34,15 +30,16 @@ func generators(layers []*scope) (map[string]generator, *syntax.Problem) {
 			for name, entry := range entries {
 				g, problem := inner.generatorOf(name, entry)
 				found[name], why = g, cmp.Or(why, problem)
+				layer.checkBlock(g.block, generateSchema())
 			}
 		}
 	}
 	return found, why
 }
 
-func (s *scope) generatorOf(name string, expr hclsyntax.Expression) (generator, *syntax.Problem) {
+func (s *scope) generatorOf(name string, expr hclsyntax.Expression) (scopedBlock, *syntax.Problem) {
 	settings, inner, why := s.entries(expr)
-	return generator{block{label: name, attributes: settings, pos: syntax.At(expr.Range())}, inner}, why
+	return scopedBlock{block{label: name, attributes: settings, pos: syntax.At(expr.Range())}, inner}, why
 }
 
 // entries takes an object apart into expressions, and returns the scope in which
@@ -100,22 +97,34 @@ func (e *evaluation) readGenerated(layers []*scope) {
 		exists, _ := backend.setting("if_exists")
 		e.unit.Root.Generated = append(e.unit.Root.Generated, module.Generated{
 			Name: path.Clean(name), Content: emptyFile(name), KeepExisting: exists == "skip", Pos: backend.pos,
+			Guard: guardOf(exists), GuardPos: backend.pos,
 		})
 	}
 }
 
 // setting is the text of an attribute; empty if it is not set.
-func (g generator) setting(name string) (string, *syntax.Problem) {
+func (g scopedBlock) setting(name string) (string, *syntax.Problem) {
 	if g.attributes[name] == nil {
 		return "", nil
 	}
 	return g.scope.text(g.attributes[name])
 }
 
+// guardOf takes the value of if_exists or if_disabled.
+func guardOf(action string) module.Guard {
+	switch action {
+	case "error":
+		return module.GuardAll
+	case "overwrite_terragrunt", "remove_terragrunt":
+		return module.GuardUnsigned
+	}
+	return module.NoGuard
+}
+
 // isLoaded reports whether init reads a file of this name.
 func isLoaded(name string) bool {
 	ext := path.Ext(strings.TrimSuffix(name, ".json"))
-	return ext == ".tf" || ext == ".tofu"
+	return ext == ".tf" || ext == ".tofu" || strings.HasSuffix(name, "test.hcl") && module.IsInputFile(path.Base(name))
 }
 
 func emptyFile(name string) []byte {
@@ -125,19 +134,23 @@ func emptyFile(name string) []byte {
 	return nil
 }
 
-func (g generator) addTo(root *module.Root) {
+func (g scopedBlock) addTo(root *module.Root) {
 	what := "which providers generate " + quote(g.label) + " adds"
 	name, whyName := g.setting("path")
 	disabled, whyDisabled := g.setting("disable")
 	exists, whyExists := g.setting("if_exists")
 	isVars := strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
+	if path.Base(name) == lockfile.Name && disabled != "true" {
+		g.scope.unread("which lock the engine sees", &syntax.Problem{Pos: g.pos, Message: "generate " + quote(g.label) + " writes it", Hint: "commit the lock instead"})
+	}
 	if !isLoaded(name) && !isVars && !strings.HasSuffix(name, module.UnknownText) || g.attributes["contents"] == nil {
 		return
 	}
 	generated := module.Generated{Name: path.Clean(name), Content: emptyFile(name), KeepExisting: exists == "skip", Pos: g.pos}
+	generated.Guard, generated.GuardPos = guardOf(exists), g.pos
 	if disabled == "true" {
-		if action, _ := g.setting("if_disabled"); action == "remove" && whyName == nil {
-			generated.KeepExisting = false
+		if action, _ := g.setting("if_disabled"); strings.HasPrefix(action, "remove") && whyName == nil {
+			generated.KeepExisting, generated.Guard = false, guardOf(action)
 			root.Generated = append(root.Generated, generated)
 		}
 		return
@@ -151,6 +164,7 @@ func (g generator) addTo(root *module.Root) {
 	}
 	switch {
 	case isVars && (content.why != nil || whyTarget != nil):
+		root.OpenInputs = true
 		return
 	case content.why != nil:
 		g.scope.unread(what, content.why)

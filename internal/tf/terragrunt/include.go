@@ -166,7 +166,7 @@ func (s *scope) evalConfig(name string, pos syntax.Pos) result {
 	}
 	// Problems in this file's includes matter only if the unit uses what they hide.
 	before := s.unit
-	config := s.newScope(f, path.Dir(name))
+	config := s.newScope(f, s.folderOf(name))
 	complete := len(config.loadIncludes()) == len(f.blocks["include"])
 	s.unit = before
 	if !complete {

@@ -31,8 +31,10 @@ func (f *file) readJSON(src []byte) *syntax.Problem {
 			j.addBlocks(kind, "", member.Value)
 		case "generate", "feature", "include":
 			j.addLabelled(kind, member.Value)
-		case "inputs", "terraform_binary":
-			f.attributes[kind] = j.expression(member.Value)
+		default:
+			if kind != "//" && !unitSchema().blocks[kind].open {
+				f.attributes[kind] = j.expression(member.Value)
+			}
 		}
 	}
 	return j.problem
@@ -69,15 +71,28 @@ func (j *jsonFile) addLabelled(kind string, value syntax.JSON) {
 }
 
 func (j *jsonFile) addBlocks(kind, label string, value syntax.JSON) {
+	j.blocks[kind] = append(j.blocks[kind], j.blocksOf(label, value, unitSchema().blocks[kind])...)
+}
+
+// blocksOf takes a member for labelled blocks if known has such blocks, and else for an attribute.
+func (j *jsonFile) blocksOf(label string, value syntax.JSON, known schema) (blocks []block) {
 	for _, object := range objects(value) {
-		b := block{label: label, attributes: attributes{}, pos: syntax.Pos{File: j.name, Line: object.Line}}
+		b := block{label: label, attributes: attributes{}, blocks: map[string][]block{}, pos: syntax.Pos{File: j.name, Line: object.Line}}
 		for _, member := range object.Members() {
-			if name := member.Key.String(); name != "//" {
+			name := member.Key.String()
+			if inner, isBlock := known.blocks[name]; isBlock {
+				for _, labels := range objects(member.Value) {
+					for _, labelled := range labels.Members() {
+						b.blocks[name] = append(b.blocks[name], j.blocksOf(labelled.Key.String(), labelled.Value, inner)...)
+					}
+				}
+			} else if name != "//" {
 				b.attributes[name] = j.expression(member.Value)
 			}
 		}
-		j.blocks[kind] = append(j.blocks[kind], b)
+		blocks = append(blocks, b)
 	}
+	return blocks
 }
 
 func (j *jsonFile) expression(value syntax.JSON) hclsyntax.Expression {

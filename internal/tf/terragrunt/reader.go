@@ -58,6 +58,22 @@ func (r *Reader) isFolder(name string) bool {
 	return name == "." || at < len(r.listed) && strings.HasPrefix(r.listed[at], name+"/")
 }
 
+// below lists the files at any depth in dir, which may be empty for none.
+func (r *Reader) below(dir string) []string {
+	if dir == "." {
+		return r.listed
+	}
+	from, _ := slices.BinarySearch(r.listed, dir+"/")
+	to, _ := slices.BinarySearch(r.listed, dir+string('/'+1))
+	return r.listed[from:to]
+}
+
+// isAbsent reports whether nothing at all has the name, listed or not.
+func (r *Reader) isAbsent(name string) bool {
+	_, err := fs.Lstat(r.files, name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // resolve returns the link-free path of a listed file.
 func (r *Reader) resolve(name string) (string, error) {
 	resolved, err := treefs.Resolve(r.files, name)
@@ -67,25 +83,13 @@ func (r *Reader) resolve(name string) (string, error) {
 	return resolved, syntax.Cause(err)
 }
 
-func (r *Reader) read(name string) ([]byte, error) {
+func (r *Reader) readListed(name string) ([]byte, error) {
 	resolved, err := r.resolve(name)
 	if err != nil {
 		return nil, err
 	}
 	src, err := syntax.ReadFile(r.files, resolved)
 	return src, syntax.Cause(err)
-}
-
-func (r *Reader) parse(name string) (*file, *syntax.Problem) {
-	src, err := r.read(name)
-	if err != nil {
-		return nil, &syntax.Problem{Pos: syntax.Pos{File: name}, Message: "the file cannot be read: " + err.Error()}
-	}
-	return parseFile(name, src)
-}
-
-func (r *Reader) parseShared(name string) (*file, *syntax.Problem) {
-	return r.shared.Get(name, func() (*file, *syntax.Problem) { return r.parse(name) })
 }
 
 func (r *Reader) parseSharedTemplate(name string, src []byte) (hclsyntax.Expression, *syntax.Problem) {
@@ -111,21 +115,6 @@ func locate(dir, name string) (string, error) {
 	if path.IsAbs(name) || hasDrive || strings.HasPrefix(name, "~") || located == ".." || strings.HasPrefix(located, "../") {
 		return "", treefs.ErrOutside
 	}
-	return located, nil
-}
-
-// find locates a listed file, and records that the unit depends on whether it is there.
-func (e *evaluation) find(dir, name string) (string, error) {
-	located, err := locate(dir, name)
-	if err != nil {
-		return "", err
-	}
-	e.reads[located] = true
-	resolved, err := e.resolved.Get(located, func() (string, error) { return e.resolve(located) })
-	if err != nil {
-		return "", err
-	}
-	e.reads[resolved] = true
 	return located, nil
 }
 

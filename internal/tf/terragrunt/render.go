@@ -37,6 +37,8 @@ type rendering struct {
 	// aligned says that the lines still follow those from origin on. Blank lines are added to keep it so.
 	aligned  bool
 	newlines int
+	// isJSON says that the text is that of a JSON file.
+	isJSON bool
 }
 
 // text evaluates a string. If it also returns a problem, parts of the text are unknown.
@@ -103,7 +105,7 @@ func (r *rendering) renderParts(s *scope, expr hclsyntax.Expression) bool {
 		}
 		return isLocal
 	case *hclsyntax.FunctionCallExpr:
-		return r.renderFile(s, e)
+		return r.renderFile(s, e) || r.renderJSON(s, e)
 	default:
 		return false
 	}

@@ -35,8 +35,10 @@ type scope struct {
 	*evaluation
 	file *file
 	// dir is what get_terragrunt_dir gives: in an included file, the including one's folder.
-	dir    string
-	locals map[memoKey]result
+	dir string
+	// fileDir is the folder in which expressions see the file itself.
+	fileDir string
+	locals  map[memoKey]result
 	// includes are the files that this one includes.
 	includes []*scope
 	// The rest describe the include block that brought this file in, if one did.
@@ -47,7 +49,7 @@ type scope struct {
 }
 
 func (e *evaluation) newScope(f *file, dir string) *scope {
-	return &scope{evaluation: e, file: f, dir: dir, locals: map[memoKey]result{}}
+	return &scope{evaluation: e, file: f, dir: dir, fileDir: e.folderOf(f.name), locals: map[memoKey]result{}}
 }
 
 func (s *scope) local(name string) result {

@@ -1,13 +1,12 @@
 package terragrunt
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -16,37 +15,78 @@ import (
 
 const whatSource = "which module the unit is built from"
 
-func (e *evaluation) readSource(layers []*scope) {
-	layer, expr := setting(layers, func(f *file) hclsyntax.Expression { return f.within("terraform", "source") })
+func (s *scope) readSource(layers []*scope) {
+	if why := s.overriddenSource(syntax.Pos{File: s.file.name, Line: 1}, "SOURCE"); why != nil {
+		s.unread(whatSource, why)
+	}
+	layer, expr := terraformSetting(layers, "source")
 	if expr == nil {
 		return
 	}
 	source, why := layer.text(expr)
-	if e.unit.HasSource = source != ""; !e.unit.HasSource {
+	if s.unit.HasSource = source != ""; !s.unit.HasSource {
 		return
 	}
 	pos := syntax.At(expr.Range())
 	local, query, isLocal := cutLocal(source)
-	if isLocal && !strings.Contains(local, module.UnknownText) {
-		e.unit.SourceDir = e.localSource(local, pos)
+	// Only a stack rewrites a source.
+	if s.copies != nil {
+		why = cmp.Or(why, layer.rewrittenSource(layer.file.blocks["terraform"][0]))
+	}
+	isOwn := false
+	if isLocal && !isUnknown(local) {
+		s.unit.SourceDir, isOwn = s.localSource(local, pos)
+	} else {
+		why = cmp.Or(why, s.overriddenSource(pos, "SOURCE_MAP"))
 	}
 	switch {
 	case why != nil:
-		e.unread(whatSource, why)
-	case strings.HasPrefix(source, "tfr:"):
-		e.unit.Root.Source = &module.Source{Remote: registrySource(source), Pos: pos}
+		s.unread(whatSource, why)
 	case !isLocal:
-		e.unit.Root.Source = &module.Source{Remote: module.RemoteSource{Text: source}, Pos: pos, Comment: layer.file.sourceComment}
-	case !slices.Contains([]string{"", "HEAD", "main", "master"}, query.Get("ref")) && e.unit.SourceDir != "":
-		// The folder's present files may need other providers than they did at that commit.
-		e.unread(whatSource, &syntax.Problem{
-			Pos:     pos,
-			Message: "the source names another commit of this repository, by a local path",
-			Hint:    "give the repository's URL in place of the path, and that commit is fetched",
-		})
-	case e.unit.SourceDir != "" && e.unit.SourceDir != e.unit.Root.Dir:
-		e.unit.Root.Source = &module.Source{Dir: e.unit.SourceDir, Pos: pos}
+		s.unit.Root.Source = &module.Source{Remote: remoteSourceOf(source), Pos: pos, Comment: layer.file.sourceComment}
+		if layer, expr := terraformSetting(layers, "version"); expr != nil && strings.HasPrefix(source, "tfr:") {
+			// The loader reports a version that is not known.
+			version, _ := layer.text(expr)
+			s.unit.Root.Source.Remote.Version = cmp.Or(version, s.unit.Root.Source.Remote.Version)
+		}
+	case !slices.Contains([]string{"", "HEAD", "main", "master"}, query.Get("ref")) && s.unit.SourceDir != "":
+		s.unread(whatSource, otherCommit(pos))
+	case s.unit.SourceDir != "" && !isOwn:
+		s.unit.Root.Source = &module.Source{Dir: s.unit.SourceDir, Pos: pos}
 	}
+}
+
+// otherCommit says why a folder's present files cannot stand for a source: they may need other providers.
+func otherCommit(pos syntax.Pos) *syntax.Problem {
+	return &syntax.Problem{
+		Pos:     pos,
+		Message: "the source names another commit of this repository, by a local path",
+		Hint:    "give the repository's URL in place of the path, and that commit is fetched",
+	}
+}
+
+var (
+	gitLabSource = regexp.MustCompile(`^(?:git::)?(gitlab\.com/[^/?]+/[^/?]+?)(?:\.git)?(?:/+([^?]*))?(\?.*)?$`)
+	scpSource    = regexp.MustCompile(`^(?:git::)?([\w.-]+@[\w.-]+):/?(.+)$`)
+)
+
+// remoteSourceOf turns the spellings that only Terragrunt takes into those of a module block.
+func remoteSourceOf(source string) module.RemoteSource {
+	gitLab, scp := gitLabSource.FindStringSubmatch(source), scpSource.FindStringSubmatch(source)
+	switch {
+	case strings.HasPrefix(source, "tfr:"):
+		return registrySource(source)
+	case gitLab != nil:
+		if source = "git::https://" + gitLab[1] + ".git"; gitLab[2] != "" {
+			source += "//" + gitLab[2]
+		}
+		source += gitLab[3]
+	case scp != nil && !strings.HasPrefix(scp[1], "git@"):
+		source = "git::ssh://" + scp[1] + "/" + scp[2]
+	case strings.HasPrefix(source, "ssh://"):
+		source = "git::" + source
+	}
+	return module.RemoteSource{Text: source}
 }
 
 // remoteSource matches the spellings that Terragrunt downloads rather than copies.
@@ -65,12 +105,20 @@ func cutLocal(source string) (local string, query url.Values, isLocal bool) {
 	return local, query, true
 }
 
-// localSource returns the source's link-free folder, or "" if it lies outside the repository.
-func (e *evaluation) localSource(local string, pos syntax.Pos) string {
+// localSource returns the source's link-free folder, or "" if it lies outside the repository,
+// and whether that is the unit's own.
+func (e *evaluation) localSource(local string, pos syntax.Pos) (dir string, isOwn bool) {
 	dir, err := locate(e.unit.Root.Dir, local)
 	if err != nil {
 		e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source is outside the repository", Hint: "give it as a git or registry address"})
-		return ""
+		return "", false
+	}
+	isOwn = dir == e.unit.Root.Dir
+	if dir, err = e.stored(dir); err != nil || isFetched(dir) {
+		if !isOwn {
+			e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source lies within a remote unit", Hint: "give it as a git or registry address"})
+		}
+		return "", isOwn
 	}
 	// Whoever reads the module reports a folder that is absent.
 	if resolved, err := treefs.Resolve(e.files, dir); err == nil && resolved != dir {
@@ -79,9 +127,9 @@ func (e *evaluation) localSource(local string, pos syntax.Pos) string {
 				e.reads[above] = true
 			}
 		}
-		return resolved
+		dir = resolved
 	}
-	return dir
+	return dir, isOwn || dir == e.unit.Root.Dir
 }
 
 // registrySource turns tfr://HOST/NAMESPACE/NAME/SYSTEM//SUBDIR?version=V, whose

@@ -1,6 +1,7 @@
 // Package terragrunt works out which root module Terragrunt would build for a unit,
 // which is a folder with a terragrunt.hcl: its source, generated files and inputs.
-// Start at Reader.Unit. It runs nothing, and reads only the files that it is given.
+// Start at Reader.Unit, or at Reader.Stack for the units that a stack generates.
+// It runs nothing, and reads only the files that it is given.
 package terragrunt
 
 import (
@@ -35,6 +36,8 @@ type Unit struct {
 	SourceDir string
 	// Engine is empty unless the configuration or the environment chooses one.
 	Engine provider.Engine
+	// NeedsValues says that the unit refers to values that only a stack can give it.
+	NeedsValues bool
 	// Includes are the files that the unit includes.
 	Includes []string
 	// Reads lists, sorted, the files that were read or looked for.
@@ -47,6 +50,11 @@ type evaluation struct {
 	unit   Unit
 	reads  map[string]bool
 	budget eval.Budget
+	// copies holds the components of the unit's stack by folder, and fetched the unit's remote template.
+	copies  map[string]*Component
+	fetched *module.Package
+	// places holds where each stored file was found.
+	places map[string]string
 	// depth and work are bounded by maxDepth and maxWork.
 	depth, work int
 	// configs holds the results of read_terragrunt_config.
@@ -58,19 +66,38 @@ type evaluation struct {
 
 // Unit reads the unit whose file is name.
 func (r *Reader) Unit(name string) Unit {
-	e := &evaluation{Reader: r, reads: map[string]bool{name: true}, configs: map[memoKey]result{}}
-	e.unit.Root.Dir = path.Dir(name)
-	if own, problem := r.parse(name); problem != nil {
+	e := r.newEvaluation(path.Dir(name), nil)
+	e.reads[name] = true
+	e.readUnit(e.parse(name))
+	return e.finish()
+}
+
+func (r *Reader) newEvaluation(dir string, copies map[string]*Component) *evaluation {
+	e := &evaluation{Reader: r, reads: map[string]bool{}, configs: map[memoKey]result{}, copies: copies, places: map[string]string{}}
+	e.unit.Root.Dir = dir
+	return e
+}
+
+func (e *evaluation) readUnit(own *file, problem *syntax.Problem) {
+	if problem != nil {
 		e.invalid(*problem)
-	} else {
-		top := e.newScope(own, path.Dir(name))
-		top.loadIncludes()
-		layers := top.layers()
-		e.readSource(layers)
-		e.readGenerated(layers)
-		e.unit.Engine = e.engine(layers)
-		e.unit.Root.Inputs = inputs(layers)
+		return
 	}
+	top := e.newScope(own, e.unit.Root.Dir)
+	top.loadIncludes()
+	layers := top.layers()
+	top.readSource(layers)
+	e.readGenerated(layers)
+	top.readSettings(layers)
+	e.unit.Engine = e.engine(layers)
+	e.unit.Root.Inputs = inputs(layers)
+	// A template finds its parents only where a stack puts it.
+	if e.unit.NeedsValues = e.copies == nil && top.lacksValues(); !e.unit.NeedsValues {
+		top.checkParents()
+	}
+}
+
+func (e *evaluation) finish() Unit {
 	e.unit.Reads = slices.Sorted(maps.Keys(e.reads))
 	slices.SortFunc(e.unit.Root.Unread, syntax.Problem.Compare)
 	e.unit.Root.Unread = slices.Compact(e.unit.Root.Unread)
@@ -83,8 +110,11 @@ func (e *evaluation) invalid(problem syntax.Problem) {
 
 // unread reports that something could not be determined, on the line of the cause.
 func (e *evaluation) unread(what string, why *syntax.Problem) {
-	problem := syntax.Problem{Pos: why.Pos, Message: "cannot determine " + what + ": " + why.Message, Hint: why.Hint}
-	e.unit.Root.Unread = append(e.unit.Root.Unread, problem)
+	e.unit.Root.Unread = append(e.unit.Root.Unread, undetermined(what, why))
+}
+
+func undetermined(what string, why *syntax.Problem) syntax.Problem {
+	return syntax.Problem{Pos: why.Pos, Message: "cannot determine " + what + ": " + why.Message, Hint: why.Hint}
 }
 
 // setting finds the expression that wins among layers.
@@ -144,7 +174,9 @@ func (s *scope) mergeInto(merged map[string]cty.Value, expr hclsyntax.Expression
 		}
 		return
 	}
-	maps.Copy(merged, members(s.eval(expr).value))
+	value := s.eval(expr).value
+	s.unit.Root.OpenInputs = s.unit.Root.OpenInputs || !value.IsKnown()
+	maps.Copy(merged, members(value))
 }
 
 // members are the attributes of a known object or map, and nil for any other value.

@@ -178,7 +178,7 @@ func TestSourceExpressions(t *testing.T) {
 			archive: withSource(`read_terragrunt_config("a.hcl").locals.x`) + "-- live/prod/app/a.hcl --\nlocals { x = read_terragrunt_config(\"a.hcl\").locals.x }\n",
 			unread:  "reads itself",
 		},
-		"an absent include": {archive: `include "root" { path = find_in_parent_folders("root.hcl") }`, unread: "root.hcl"},
+		"an ignored include": {archive: `include "root" { path = find_in_parent_folders("root.hcl") }` + "\n-- root.hcl (ignored) --\n", unread: "root.hcl"},
 		"what bears on nothing is not reported": {
 			archive: "locals {\n  id = get_aws_account_id()\n}\ninputs = { a = dependency.b.outputs.c, id = local.id }\n" + withSource(`"m"`),
 			want:    "dir live/prod/app/m",

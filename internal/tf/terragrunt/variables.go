@@ -125,6 +125,9 @@ func (s *scope) variable(name string, d *usage) result {
 
 // featureVariable gives each flag its default.
 func (s *scope) featureVariable(d *usage) result {
+	if name := s.setVariable("FEATURE"); name != "" {
+		return unknown(d.pos, name+" overrides feature flags", hintUnset)
+	}
 	flags := map[string]lazy{}
 	for _, layer := range s.layers() {
 		s.spend(len(layer.file.blocks["feature"]))
@@ -137,16 +140,29 @@ func (s *scope) featureVariable(d *usage) result {
 	return objectOf(flags)(d)
 }
 
+const valuesFileName = "terragrunt.values.hcl"
+
+// lacksValues reports whether the file refers to values, and none lie beside it.
+func (s *scope) lacksValues() bool {
+	return s.file.usesValues && !s.exists(path.Join(s.dir, valuesFileName))
+}
+
 func (s *scope) valuesVariable(d *usage) result {
-	name, err := s.find(s.dir, "terragrunt.values.hcl")
-	if err != nil {
+	generated := s.copies[s.dir]
+	if generated != nil && generated.values != nil {
+		return *generated.values
+	}
+	name, err := s.find(s.dir, valuesFileName)
+	if err != nil && generated != nil {
+		return result{value: cty.EmptyObjectVal}
+	} else if err != nil {
 		return unknown(d.pos, "values come from the stack that generates this unit", hintLiteral)
 	}
 	f, problem := s.parseShared(name)
 	if problem != nil {
 		return result{cty.DynamicVal, problem}
 	}
-	return s.newScope(f, path.Dir(name)).lazyAttributes(f.attributes)(d)
+	return s.newScope(f, s.dir).lazyAttributes(f.attributes)(d)
 }
 
 // variableExpr refers to a bound variable, from the place of another expression.

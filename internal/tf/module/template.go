@@ -1,0 +1,69 @@
+package module
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// Template is the folder that a wrapper copies over a root's own, which need not exist.
+// With neither Dir nor Build, it could not be determined.
+type Template struct {
+	Source
+	// Build is set for a remote template. It returns the root, once the package is at hand.
+	Build func(Package) (root Root, reads []string)
+	// OverOwnFiles says that the repository has configuration in the root's folder.
+	// Otherwise, whatever lies there was left by the wrapper and is not read.
+	OverOwnFiles bool
+}
+
+// ShippedLock is a lock in a remote package that a wrapper builds a root from.
+type ShippedLock struct {
+	Content []byte
+	// Pos is the line of the repository that names the package.
+	Pos syntax.Pos
+	// ReplacesOwn says that the wrapper copies it over the root's own lock.
+	ReplacesOwn bool
+	// Stays says that the wrapper does not copy it back to the root's folder.
+	Stays bool
+}
+
+// locateTemplate finds the root's template. A remote one is fetched, and completes the root.
+func (w *walk) locateTemplate(ctx context.Context, built *assembly) (location, bool) {
+	template := w.root.Template
+	if template == nil || template.Dir == "" && template.Build == nil {
+		return location{}, false
+	}
+	built.repositoryPos = template.Pos
+	at, problem := w.locateSource(ctx, "the unit", template.Source)
+	if problem != nil {
+		built.problems, w.sourceMissing = append(built.problems, *problem), true
+		return location{}, false
+	}
+	if template.Build != nil {
+		root, reads := template.Build(Package{ID: at.sourceTree.id, Files: at.sourceTree.files, Dir: at.dir})
+		root.Engine, root.Template = w.root.Engine, template
+		w.root = root
+		w.read(w.loader.repository, reads...)
+		built.readShippedLock(at, ShippedLock{Pos: template.Pos, ReplacesOwn: true})
+	}
+	return at, true
+}
+
+// readShippedLock keeps the lock of a remote folder, if it has one and none was kept before.
+func (built *assembly) readShippedLock(at location, lock ShippedLock) {
+	if at.sourceTree.id == "" || built.shipped != nil {
+		return
+	}
+	var err error
+	switch lock.Content, err = syntax.ReadFile(at.sourceTree.files, path.Join(at.dir, lockfile.Name)); {
+	case err == nil:
+		built.shipped = &lock
+	case !errors.Is(err, fs.ErrNotExist):
+		built.problems = append(built.problems, unread(position{pos: lock.Pos}, "the lock in %s was not read: %v", at.sourceTree.id, syntax.Cause(err)))
+	}
+}

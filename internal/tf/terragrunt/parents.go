@@ -1,0 +1,61 @@
+package terragrunt
+
+import (
+	"path"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// checkParents reports each find_in_parent_folders that Terragrunt is sure to evaluate, and that finds nothing.
+// Terragrunt then fails, whether or not anything uses the result.
+func (s *scope) checkParents() {
+	for _, in := range append([]*scope{s}, s.includes...) {
+		for _, call := range in.file.parentSearches {
+			name, why := in.text(call.Args[0])
+			if why != nil || name == "" || in.mayBeAbove(name) {
+				continue
+			}
+			pos := syntax.At(call.NameRange)
+			s.invalid(syntax.Problem{Pos: pos, Message: "no folder above the unit has " + syntax.Shorten(name), Hint: "fix the name, or commit the file"})
+			s.unit.Root.Unread = slices.DeleteFunc(s.unit.Root.Unread, func(p syntax.Problem) bool { return p.Pos == pos })
+		}
+	}
+}
+
+// mayBeAbove counts a file that git ignores too, and one that cannot be looked for.
+func (s *scope) mayBeAbove(name string) bool {
+	for dir := range treefs.Upwards(path.Dir(s.dir)) {
+		located, err := locate(dir, "./"+name)
+		if err != nil || s.exists(located) || !s.isAbsent(located) {
+			return true
+		}
+	}
+	return s.dir == "."
+}
+
+// searchesOf lists the calls of find_in_parent_folders without a fallback that no condition or try guards.
+func searchesOf(exprs ...hclsyntax.Expression) (calls []*hclsyntax.FunctionCallExpr) {
+	for _, expr := range exprs {
+		var inner []hclsyntax.Expression
+		switch e := expr.(type) {
+		case *hclsyntax.FunctionCallExpr:
+			if e.Name == "find_in_parent_folders" && len(e.Args) == 1 && !e.ExpandFinal {
+				calls = append(calls, e)
+			} else if e.Name != "try" && e.Name != "can" {
+				inner = e.Args
+			}
+		case *hclsyntax.TemplateExpr:
+			inner = e.Parts
+		case *hclsyntax.TemplateWrapExpr:
+			inner = append(inner, e.Wrapped)
+		case *hclsyntax.RelativeTraversalExpr:
+			inner = append(inner, e.Source)
+		}
+		calls = append(calls, searchesOf(inner...)...)
+	}
+	return calls
+}

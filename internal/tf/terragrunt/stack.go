@@ -1,0 +1,264 @@
+package terragrunt
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+const (
+	// StackFileName is the file that lists a stack's units.
+	StackFileName = "terragrunt.stack.hcl"
+	// StackFolder is where they are generated, beside that file.
+	StackFolder = ".terragrunt-stack"
+)
+
+// The limits on one stack file, with all that it nests.
+const (
+	maxNesting    = 20
+	maxComponents = 5000
+)
+
+const whatUnits = "which units the stack has"
+
+// Stack is what `terragrunt stack generate` makes of a stack file.
+type Stack struct {
+	// Units include one for each part of the stack that could not be read.
+	Units []*Component
+	// Nested are the folders of the stacks that it nests at any depth: both the templates and their copies.
+	Nested []string
+	// NeedsValues says that the file refers to values that only another stack can give it.
+	NeedsValues bool
+}
+
+// Component is a unit or a stack that a stack generates.
+type Component struct {
+	// Dir is the folder in which it is generated.
+	Dir string
+	// StackFile is the outermost stack's file.
+	StackFile string
+
+	template module.Source
+	// values is nil if the block sets none.
+	values *result
+	// hasOpenInputs says that the block adds inputs of its own.
+	hasOpenInputs    bool
+	problems, unread []syntax.Problem
+	parent           *Component
+	// reads holds what its stack's file read, and copies all components of the outermost stack, by folder.
+	reads  map[string]bool
+	copies map[string]*Component
+}
+
+// expansion is the reading of one outermost stack.
+type expansion struct {
+	*Reader
+	Stack
+	copies map[string]*Component
+	count  int
+}
+
+// Stack lists the units that a stack file generates. It fetches nothing.
+func (r *Reader) Stack(name string) Stack {
+	x := &expansion{Reader: r, copies: map[string]*Component{}}
+	outermost := &Component{Dir: path.Dir(name), StackFile: name, template: module.Source{Dir: path.Dir(name), Pos: syntax.Pos{File: name, Line: 1}}}
+	if x.expand(outermost); x.count > maxComponents {
+		x.Units = nil
+		whole := &Component{Dir: path.Join(outermost.Dir, StackFolder), StackFile: name, reads: map[string]bool{name: true}}
+		whole.template.Pos = outermost.template.Pos
+		whole.cannotDetermine(whatUnits, &syntax.Problem{
+			Pos: whole.template.Pos, Message: fmt.Sprintf("it is over the limit of %d units and stacks", maxComponents), Hint: "split it",
+		})
+		x.Units = []*Component{whole}
+	}
+	return x.Stack
+}
+
+func (c *Component) cannotDetermine(what string, why *syntax.Problem) {
+	c.unread = append(c.unread, undetermined(what, why))
+}
+
+func (c *Component) isRead() bool { return len(c.problems)+len(c.unread) == 0 }
+
+// expand adds the units of a stack. What belongs to none of them is reported on a unit that stands for the whole.
+func (x *expansion) expand(stack *Component) {
+	e := x.newEvaluation(stack.Dir, x.copies)
+	whole := &Component{Dir: path.Join(stack.Dir, StackFolder), StackFile: stack.StackFile, parent: stack, reads: e.reads}
+	whole.template.Pos = stack.template.Pos
+	if name, err := e.find(stack.Dir, StackFileName); err != nil {
+		e.unread(whatUnits, cannotRead(stack.template.Pos, StackFileName, err))
+	} else if f, problem := e.parseShared(name); problem != nil {
+		e.invalid(*problem)
+	} else {
+		s := e.newScope(f, stack.Dir)
+		x.NeedsValues = x.NeedsValues || stack.parent == nil && s.lacksValues()
+		for _, included := range s.stackFiles() {
+			e.checkSettings(included, stackSchema())
+			for _, kind := range []string{"unit", "stack"} {
+				for _, b := range included.blocks[kind] {
+					x.add(s, stack, b, kind == "stack")
+				}
+			}
+		}
+	}
+	if whole.problems, whole.unread = e.unit.Root.Problems, e.unit.Root.Unread; !whole.isRead() {
+		x.Units = append(x.Units, whole)
+	}
+}
+
+// stackFiles returns a stack's file and those that it includes, whose blocks are evaluated as its own.
+func (s *scope) stackFiles() []*file {
+	s.checkAutoInclude(whatUnits, "terragrunt.autoinclude.stack.hcl")
+	files := []*file{s.file}
+	for _, included := range s.loadIncludes() {
+		files = append(files, included.file)
+	}
+	return files
+}
+
+func (x *expansion) add(s *scope, stack *Component, b block, isStack bool) {
+	if x.count++; x.count > maxComponents {
+		return
+	}
+	c := s.component(b, isStack)
+	if c == nil {
+		return
+	}
+	c.StackFile, c.parent, c.reads, c.copies = stack.StackFile, stack, s.reads, x.copies
+	if earlier := x.copies[c.Dir]; earlier != nil {
+		s.unread(whatUnits, &syntax.Problem{Pos: b.pos, Message: "two blocks generate " + syntax.Shorten(c.Dir), Hint: "give each its own path"})
+		return
+	}
+	x.copies[c.Dir] = c
+	if isStack {
+		if x.Nested = append(x.Nested, c.Dir); c.template.Dir != "" {
+			x.Nested = append(x.Nested, c.template.Dir)
+		}
+		if c.checkNesting(); c.isRead() {
+			x.expand(c)
+			return
+		}
+		c.template = module.Source{Pos: c.template.Pos}
+	}
+	x.Units = append(x.Units, c)
+}
+
+// checkNesting refuses a nested stack that is remote, or that would never end.
+func (c *Component) checkNesting() {
+	pos, depth := c.template.Pos, 0
+	if c.template.Remote.Text != "" {
+		c.cannotDetermine(whatUnits, &syntax.Problem{Pos: pos, Message: "a remote stack is not fetched", Hint: "list its units in a stack file of this repository"})
+	}
+	for outer := c.parent; outer != nil && c.isRead(); outer = outer.parent {
+		itself := syntax.Problem{Pos: pos, Message: "the stack in " + syntax.Shorten(c.template.Dir) + " includes itself", Hint: "break the cycle"}
+		switch depth++; {
+		case outer.template.Dir == c.template.Dir && c.values == nil && outer.values == nil:
+			c.problems = append(c.problems, itself)
+		case outer.template.Dir == c.template.Dir:
+			// Other values may end it.
+			c.cannotDetermine(whatUnits, &itself)
+		case depth > maxNesting:
+			c.cannotDetermine(whatUnits, &syntax.Problem{Pos: pos, Message: fmt.Sprintf("stacks are nested more than %d deep", maxNesting), Hint: "nest fewer"})
+		}
+	}
+}
+
+// component reads a unit or stack block. It is nil if the block is disabled, or its folder is not known.
+func (s *scope) component(b block, isStack bool) *Component {
+	if b.attributes["source"] == nil || b.attributes["path"] == nil {
+		s.invalid(syntax.Problem{Pos: b.pos, Message: quote(b.label) + " needs both a source and a path"})
+		return nil
+	}
+	enabled, whyEnabled := s.flag(b, "enabled", true)
+	beside, whyBeside := s.flag(b, "no_dot_terragrunt_stack", false)
+	target, whyPath := s.text(b.attributes["path"])
+	switch why := cmp.Or(whyEnabled, whyBeside, whyPath); {
+	case whyEnabled == nil && !enabled:
+		return nil
+	case why != nil:
+		s.unread(whatUnits, why)
+		return nil
+	case path.IsAbs(target) || strings.HasPrefix(path.Clean(target), ".."):
+		s.invalid(syntax.Problem{Pos: syntax.At(b.attributes["path"].Range()), Message: "the path of " + quote(b.label) + " leads out of its stack"})
+		return nil
+	}
+	c := &Component{Dir: path.Join(s.dir, StackFolder, target)}
+	if beside {
+		c.Dir = path.Join(s.dir, target)
+	}
+	if expr := b.attributes["values"]; expr != nil {
+		c.values = new(s.eval(expr))
+	}
+	s.readTemplate(c, b)
+	for _, added := range b.blocks["autoinclude"] {
+		c.readAutoInclude(added, isStack)
+	}
+	return c
+}
+
+// readAutoInclude accepts what cannot change a unit's files: dependencies and inputs.
+func (c *Component) readAutoInclude(added block, isStack bool) {
+	c.hasOpenInputs = c.hasOpenInputs || added.attributes["inputs"] != nil
+	names := slices.AppendSeq(slices.Collect(maps.Keys(added.attributes)), maps.Keys(added.blocks))
+	if isStack || slices.ContainsFunc(names, func(name string) bool {
+		return !slices.Contains([]string{"inputs", "dependency", "dependencies"}, name)
+	}) {
+		c.cannotDetermine(whatFiles, &syntax.Problem{Pos: added.pos, Message: "autoinclude is read only for a unit's inputs and dependencies", Hint: "move the rest into the template"})
+	}
+}
+
+func (s *scope) readTemplate(c *Component, b block) {
+	what := "what " + quote(b.label) + " is copied from"
+	expr := b.attributes["source"]
+	c.template.Pos = syntax.At(expr.Range())
+	source, why := s.text(expr)
+	local, query, isLocal := cutLocal(source)
+	if why = cmp.Or(why, s.rewrittenSource(b), s.overriddenSource(c.template.Pos, "SOURCE_MAP")); why == nil && query.Has("ref") {
+		why = otherCommit(c.template.Pos)
+	}
+	if why == nil && isLocal {
+		c.template.Dir, why = s.templateFolder(local, c.template.Pos)
+	} else if why == nil {
+		c.template.Remote = remoteSourceOf(source)
+	}
+	if why != nil {
+		c.cannotDetermine(what, why)
+	}
+}
+
+// templateFolder finds a local template. Its path counts from the stack file's copy, not from that file's template.
+func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Problem) {
+	dir, err := locate(s.dir, local)
+	if err == nil {
+		s.reads[dir] = true
+		dir, err = s.stored(dir)
+	}
+	if err == nil {
+		if resolved, err := treefs.Resolve(s.files, dir); err == nil && s.isFolder(resolved) {
+			return resolved, nil
+		}
+		err = errNotListed
+	}
+	return "", cannotRead(pos, local, err)
+}
+
+// flag evaluates a block's boolean attribute.
+func (s *scope) flag(b block, name string, unset bool) (bool, *syntax.Problem) {
+	if b.attributes[name] == nil {
+		return unset, nil
+	}
+	value, why := s.typed(b.attributes[name], cty.Bool)
+	if why != nil || value.IsNull() {
+		return unset, why
+	}
+	return value.True(), nil
+}
