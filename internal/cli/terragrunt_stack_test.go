@@ -126,6 +126,14 @@ func TestLockOfATemplateReplacesThatOfItsUnit(t *testing.T) {
 	w.Holds(testkit.LockOf(generatedApp), older)
 }
 
+func TestTemplateGetsNoLockWhileAnUnreadUnitHasOne(t *testing.T) {
+	w, older, _ := stackWorld(t)
+	w.Commit("Add a stack", testkit.Files{
+		liveStack: w.Read(liveStack) + stackBlock("unit", "b", "../units/app", `enabled = run_cmd("x")`), testkit.LockOf("live/.terragrunt-stack/b"): older,
+	})
+	w.JSON("fix").Changed().Says("missing-lock", "unread-module")
+}
+
 func TestUnitsOfDifferentModulesGetNoSharedLock(t *testing.T) {
 	w, _, _ := stackWorld(t)
 	w.Commit("Add a stack", testkit.Files{
@@ -169,6 +177,31 @@ func TestRemoteUnitsAreJudgedByTheLockInEffect(t *testing.T) {
 	initialises(w, "2.4.0", generatedApp)
 }
 
+func TestRemoteStackIsFetchedOnlyWhenTreesAreRead(t *testing.T) {
+	w, older, _ := stackWorld(t)
+	units := taggedRepository(t, testkit.Files{
+		"app/terragrunt.hcl": "locals {\n env = read_terragrunt_config(find_in_parent_folders(\"env.hcl\"))\n}\n" +
+			terraformBlock(`source = "${get_repo_root()}/${local.env.locals.dir}/${values.module}"`),
+		testkit.LockOf("app"): older,
+	})
+	stacks := taggedRepository(t, testkit.Files{
+		"s/terragrunt.stack.hcl": stackBlock("unit", "far", units("app"), "values = values") + stackBlock("unit", "near", "${get_repo_root()}/units/app"),
+		"s/env.hcl":              "locals {\n dir = \"modules\"\n}\n",
+	})
+	w.Commit("Add a stack", testkit.Files{liveStack: stackBlock("stack", "s", stacks("s"), `values = { module = "app" }`), testkit.LockOf("units/app"): older})
+	const stack = "live/.terragrunt-stack/s"
+	far, near := stack+"/.terragrunt-stack/far", stack+"/.terragrunt-stack/near"
+	if listed := w.Run("roots").Stdout; !strings.Contains(listed, stack) || strings.Contains(listed, far) {
+		t.Errorf("roots should list the stack as one root:\n%s", listed)
+	}
+	w.JSON("check").Is(0).Checked(far, near).IsComplete(true)
+	w.JSON("fix", "--lock-modules").Is(0).Changed(".lock-guard.sum")
+	if sums := w.Read(".lock-guard.sum"); strings.Count(sums, "h1:") != 2 {
+		t.Errorf("want a line for the stack and one for the unit:\n%s", sums)
+	}
+	initialises(w, "2.4.0", far, near)
+}
+
 func TestChangeToAStackOrTemplateSelectsItsUnits(t *testing.T) {
 	w, older, _ := stackWorld(t)
 	w.Write(testkit.Files{
@@ -209,7 +242,7 @@ func TestStacksThatCannotBeReadAreSaid(t *testing.T) {
 		"the stack in other includes itself": {testkit.Files{liveStack: nests("other"), "other/terragrunt.stack.hcl": nests("live")}, 1},
 		"nested more than 20 deep":           {chain(21, 1), 0},
 		"over the limit of 5000":             {chain(15, 2), 0},
-		"a remote stack is not fetched":      {testkit.Files{liveStack: stackBlock("stack", "s", "git::file:///nowhere")}, 0},
+		"the run is offline":                 {testkit.Files{liveStack: stackBlock("stack", "s", "git::file:///nowhere")}, 0},
 		"leads out of its stack":             {testkit.Files{liveStack: stackBlock("unit", "../a", "../units/app")}, 1},
 		"absent cannot be read":              {testkit.Files{liveStack: stackBlock("unit", "a", "../absent")}, 0},
 		"run_cmd would run a command":        {testkit.Files{liveStack: stackBlock("unit", "a", "../a", `enabled = run_cmd("x")`)}, 0},

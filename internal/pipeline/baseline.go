@@ -61,7 +61,7 @@ type selected struct {
 	baseErr error
 }
 
-// selectFolders finds what to check. It asks no host.
+// selectFolders finds what to check. It asks hosts only for remote Terragrunt stacks.
 func (v view) selectFolders(ctx context.Context, base *repo.Snapshot) (s selected, err error) {
 	s.all, err = v.layout(ctx, nil)
 	s.checked = s.all
@@ -88,6 +88,7 @@ func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *disco
 		return nil, err
 	}
 	b := &baseline{view: v.session.view(snapshot, v.settings), files: v.index(files)}
+	b.view.listsOnly = v.listsOnly
 	b.Sums = survey.ReadSums(snapshot)
 	// What is installed does not depend on the change, and a new sum file must cover every root.
 	b.files.everything = b.files.everything || v.settings.Installed || !b.Sums.Enforced() && survey.ReadSums(v.snapshot).Enforced()

@@ -38,6 +38,8 @@ type view struct {
 	loader *module.Loader
 	// local reads trees without their remote modules, and so asks no host.
 	local *module.Loader
+	// listsOnly says that no tree will be read, so that discovery fetches no remote stack.
+	listsOnly bool
 }
 
 func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
@@ -72,7 +74,9 @@ func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Lay
 	if err != nil {
 		return discover.Layout{}, err
 	}
-	found, err := s.view(s.working, settings).selectFolders(ctx, base)
+	v := s.view(s.working, settings)
+	v.listsOnly = true
+	found, err := v.selectFolders(ctx, base)
 	return found.checked, cmp.Or(err, found.baseErr)
 }
 
@@ -148,6 +152,11 @@ func (v view) find(ctx context.Context, paths []string, implied bool, formerRoot
 	}
 	if v.settings.Given("globs") {
 		request.GlobBase = v.session.scope.base
+	}
+	if !v.listsOnly {
+		request.FetchStack = func(dir string, source module.RemoteSource) (module.Package, bool) {
+			return v.loader.Package(ctx, dir, source)
+		}
 	}
 	end := verbose.Start(ctx, "discover")
 	layout, err := discover.Find(ctx, v.snapshot, v.loader, request)

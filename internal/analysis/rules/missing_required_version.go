@@ -13,7 +13,7 @@ var MissingRequiredVersion = Rule{
 }
 
 func missingRequiredVersion(root survey.Root) []Finding {
-	mayBeInUnreadFile := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0 || root.Module.Source != nil && !root.Tree.Complete()
+	mayBeInUnreadFile := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0 || (root.Module.Source != nil || root.Module.Template != nil) && !root.Tree.Complete()
 	if root.Tree.HasRequiredVersion || mayBeInUnreadFile {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
 // Request says where to look. Paths are slash paths from the repository's top.
@@ -32,6 +33,8 @@ type Request struct {
 	FormerRoots map[string]bool
 	// Env is the environment that wrapper expressions may see.
 	Env map[string]string
+	// FetchStack gets the remote stacks that Terragrunt stacks nest. If it is nil, each is one root.
+	FetchStack terragrunt.Fetch
 }
 
 // Policy overrides what discovery would conclude of a folder.

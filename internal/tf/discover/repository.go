@@ -79,7 +79,7 @@ func newRepository(files fs.FS, listed []string, request Request) *repository {
 	for _, name := range r.listed {
 		r.add(name)
 	}
-	r.addStackUnits()
+	r.addStackUnits(request.FetchStack)
 	for dir, f := range r.byPath {
 		if output := r.outputAbove(dir); output != "" && f.generated == nil {
 			*f = folder{path: dir, hasLock: f.hasLock, output: output}

@@ -7,6 +7,7 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
@@ -29,8 +30,8 @@ type stackTemplate struct {
 }
 
 // addStackUnits adds a folder for each unit of the outermost stacks, whether or not it has been generated.
-func (r *repository) addStackUnits() {
-	stacks := iter.Map(r.stackFiles, func(name *string) terragrunt.Stack { return r.units.Stack(*name) })
+func (r *repository) addStackUnits(fetch terragrunt.Fetch) {
+	stacks := iter.Map(r.stackFiles, func(name *string) terragrunt.Stack { return r.units.Stack(*name, fetch) })
 	nestedBy := map[string][]int{}
 	for i, stack := range stacks {
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(stack.Nested))) {
@@ -130,9 +131,25 @@ func (f *folder) copyPaths() []string {
 	})
 }
 
+// hasLockOfUnknownTemplate reports whether a folder has a lock, and any template may be copied over it.
+func (r *repository) hasLockOfUnknownTemplate(f *folder) bool {
+	if !f.hasLock || f.generated == nil && f.output != terragrunt.StackFolder {
+		return false
+	}
+	for above := range treefs.Upwards(f.path) {
+		if outer := r.byPath[above]; outer != nil && outer.generated != nil {
+			return outer.generated.HidesTemplates()
+		}
+	}
+	return false
+}
+
 // takesNewLock reports whether a lock in a template would suit all its units, and replace none of theirs.
 func (f *folder) takesNewLock(r *repository) bool {
 	return f.suitsAll.Get(func() bool {
+		if slices.ContainsFunc(r.folders, r.hasLockOfUnknownTemplate) {
+			return false
+		}
 		var first *folder
 		for _, unit := range f.copies {
 			switch {

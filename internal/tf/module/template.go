@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -16,6 +17,8 @@ type Template struct {
 	Source
 	// Build is set for a remote template. It returns the root, once the package is at hand.
 	Build func(Package) (root Root, reads []string)
+	// Stacks are the remote packages through which the wrapper came to the template.
+	Stacks []Source
 	// OverOwnFiles says that the repository has configuration in the root's folder.
 	// Otherwise, whatever lies there was left by the wrapper and is not read.
 	OverOwnFiles bool
@@ -32,20 +35,41 @@ type ShippedLock struct {
 	Stays bool
 }
 
+// Package fetches a remote package for a folder, unless it is forbidden there. A Tree that needs it says why it failed.
+func (l *Loader) Package(ctx context.Context, dir string, source RemoteSource) (Package, bool) {
+	found := l.newWalk(Root{Dir: dir, Engine: provider.Terraform}).fetch(ctx, source)
+	if found.err != nil {
+		return Package{}, false
+	}
+	return found.asPackage(), true
+}
+
+func (at location) asPackage() Package {
+	return Package{ID: at.sourceTree.id, Files: at.sourceTree.files, Dir: at.dir}
+}
+
 // locateTemplate finds the root's template. A remote one is fetched, and completes the root.
 func (w *walk) locateTemplate(ctx context.Context, built *assembly) (location, bool) {
 	template := w.root.Template
-	if template == nil || template.Dir == "" && template.Build == nil {
+	if template == nil {
+		return location{}, false
+	}
+	for _, stack := range template.Stacks {
+		if _, problem := w.locateSource(ctx, "the stack", stack); problem != nil {
+			built.problems = append(built.problems, *problem)
+		}
+	}
+	if template.Dir == "" && template.Build == nil {
 		return location{}, false
 	}
 	built.repositoryPos = template.Pos
-	at, problem := w.locateSource(ctx, "the unit", template.Source)
+	at, problem := w.locateSource(ctx, "the template", template.Source)
 	if problem != nil {
 		built.problems, w.sourceMissing = append(built.problems, *problem), true
 		return location{}, false
 	}
 	if template.Build != nil {
-		root, reads := template.Build(Package{ID: at.sourceTree.id, Files: at.sourceTree.files, Dir: at.dir})
+		root, reads := template.Build(at.asPackage())
 		root.Engine, root.Template = w.root.Engine, template
 		w.root = root
 		w.read(w.loader.repository, reads...)

@@ -1,6 +1,7 @@
 package terragrunt
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -19,8 +20,14 @@ const inPackage = "//"
 
 var (
 	errNotFetched = errors.New("it lies in the copy of a remote template")
-	errNotKept    = errors.New("only the HCL files of a remote unit are read")
+	errNotKept    = errors.New("only the HCL files of a remote template are read")
 )
+
+// packageFile is a file of a remote template.
+type packageFile struct {
+	files fs.FS
+	name  string
+}
 
 // stored returns the name under which a located file or folder is kept.
 func (e *evaluation) stored(located string) (string, error) {
@@ -29,20 +36,23 @@ func (e *evaluation) stored(located string) (string, error) {
 	}
 	for at := range treefs.Upwards(located) {
 		c, rest := e.copies[at], relativePath(at, located)
-		switch {
-		case c == nil:
+		if c == nil {
+			continue
+		}
+		switch fetched := cmp.Or(e.fetched[c], c.fetched); {
 		case c.template.Dir != "":
 			name := path.Join(c.template.Dir, rest)
 			if e.reads[name] = true; e.isListed(name) || e.isFolder(name) {
 				return name, nil
 			}
-		case e.isListed(located) && at != e.unit.Root.Dir:
-		case at != e.unit.Root.Dir || e.fetched == nil:
+		case fetched == nil && e.isListed(located):
+		case fetched == nil:
 			return "", errNotFetched
 		default:
-			name := path.Join(e.fetched.Dir, rest)
-			if _, err := fs.Stat(e.fetched.Files, name); err == nil {
-				return e.fetched.ID + inPackage + name, nil
+			name := path.Join(fetched.Dir, rest)
+			if _, err := fs.Stat(fetched.Files, name); err == nil {
+				e.packages[fetched.ID+inPackage+name] = packageFile{fetched.Files, name}
+				return fetched.ID + inPackage + name, nil
 			} else if !module.IsKept(path.Base(name)) && !e.isListed(located) {
 				return "", errNotKept
 			}
@@ -75,11 +85,11 @@ func (e *evaluation) find(dir, name string) (string, error) {
 	return stored, nil
 }
 
-// exists reports whether a located file or folder is there once the stack is generated.
-func (e *evaluation) exists(located string) bool {
+// exists reports whether a located file or folder is there once the stack is generated. With an error, it may be.
+func (e *evaluation) exists(located string) (bool, error) {
 	e.reads[located] = true
 	stored, err := e.stored(located)
-	return err == nil && (isFetched(stored) || e.isListed(stored) || e.isFolder(stored))
+	return err == nil && (isFetched(stored) || e.isListed(stored) || e.isFolder(stored)), err
 }
 
 // folderOf returns the folder in which expressions see a stored file.
@@ -94,7 +104,7 @@ func (e *evaluation) read(stored string) ([]byte, error) {
 	if !isFetched(stored) {
 		return e.readListed(stored)
 	}
-	src, err := syntax.ReadFile(e.fetched.Files, strings.TrimPrefix(stored, e.fetched.ID+inPackage))
+	src, err := syntax.ReadFile(e.packages[stored].files, e.packages[stored].name)
 	return src, syntax.Cause(err)
 }
 
@@ -122,7 +132,7 @@ func leavePackage(root *module.Root, call syntax.Pos) {
 		for i := range problems {
 			if was := problems[i].Pos; move(&problems[i].Pos) {
 				was.File = path.Base(was.File)
-				problems[i].Message += " (" + was.String() + " of the remote unit)"
+				problems[i].Message += " (" + was.String() + " of the remote template)"
 			}
 		}
 	}

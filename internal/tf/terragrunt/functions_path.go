@@ -66,7 +66,9 @@ func (s *scope) findInParents(c call) (result, error) {
 			if err != nil {
 				continue
 			}
-			if s.exists(located) {
+			if exists, err := s.exists(located); err != nil {
+				return unreadable(c.pos, name, err)
+			} else if exists {
 				return text(absolute(located, ".")), nil
 			}
 		}

@@ -30,7 +30,10 @@ func (s *scope) checkParents() {
 func (s *scope) mayBeAbove(name string) bool {
 	for dir := range treefs.Upwards(path.Dir(s.dir)) {
 		located, err := locate(dir, "./"+name)
-		if err != nil || s.exists(located) || !s.isAbsent(located) {
+		if err != nil {
+			return true
+		}
+		if exists, err := s.exists(located); exists || err != nil || !s.isAbsent(located) {
 			return true
 		}
 	}

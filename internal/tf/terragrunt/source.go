@@ -116,7 +116,7 @@ func (e *evaluation) localSource(local string, pos syntax.Pos) (dir string, isOw
 	isOwn = dir == e.unit.Root.Dir
 	if dir, err = e.stored(dir); err != nil || isFetched(dir) {
 		if !isOwn {
-			e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source lies within a remote unit", Hint: "give it as a git or registry address"})
+			e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source lies within a remote template", Hint: "give it as a git or registry address"})
 		}
 		return "", isOwn
 	}

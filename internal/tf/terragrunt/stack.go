@@ -47,7 +47,10 @@ type Component struct {
 	// StackFile is the outermost stack's file.
 	StackFile string
 
+	isStack  bool
 	template module.Source
+	// fetched is the template of a remote stack.
+	fetched *module.Package
 	// values is nil if the block sets none.
 	values *result
 	// hasOpenInputs says that the block adds inputs of its own.
@@ -65,11 +68,15 @@ type expansion struct {
 	Stack
 	copies map[string]*Component
 	count  int
+	fetch  Fetch
 }
 
-// Stack lists the units that a stack file generates. It fetches nothing.
-func (r *Reader) Stack(name string) Stack {
-	x := &expansion{Reader: r, copies: map[string]*Component{}}
+// Fetch gets the remote stack that is generated in dir, and reports whether it could.
+type Fetch func(dir string, source module.RemoteSource) (module.Package, bool)
+
+// Stack lists the units that a stack file generates. If fetch is nil or fails, a remote stack is listed as one unit.
+func (r *Reader) Stack(name string, fetch Fetch) Stack {
+	x := &expansion{Reader: r, fetch: fetch, copies: map[string]*Component{}}
 	outermost := &Component{Dir: path.Dir(name), StackFile: name, template: module.Source{Dir: path.Dir(name), Pos: syntax.Pos{File: name, Line: 1}}}
 	if x.expand(outermost); x.count > maxComponents {
 		x.Units = nil
@@ -85,6 +92,11 @@ func (r *Reader) Stack(name string) Stack {
 
 func (c *Component) cannotDetermine(what string, why *syntax.Problem) {
 	c.unread = append(c.unread, undetermined(what, why))
+}
+
+// HidesTemplates reports whether the component stands for units whose templates are not known.
+func (c *Component) HidesTemplates() bool {
+	return c.isStack || c.template.Dir == "" && c.template.Remote.Text == ""
 }
 
 func (c *Component) isRead() bool { return len(c.problems)+len(c.unread) == 0 }
@@ -134,7 +146,10 @@ func (x *expansion) add(s *scope, stack *Component, b block, isStack bool) {
 		return
 	}
 	c.StackFile, c.parent, c.reads, c.copies = stack.StackFile, stack, s.reads, x.copies
-	if earlier := x.copies[c.Dir]; earlier != nil {
+	if isFetched(c.template.Pos.File) {
+		c.template.Pos = stack.template.Pos
+	}
+	if x.copies[c.Dir] != nil {
 		s.unread(whatUnits, &syntax.Problem{Pos: b.pos, Message: "two blocks generate " + syntax.Shorten(c.Dir), Hint: "give each its own path"})
 		return
 	}
@@ -143,27 +158,35 @@ func (x *expansion) add(s *scope, stack *Component, b block, isStack bool) {
 		if x.Nested = append(x.Nested, c.Dir); c.template.Dir != "" {
 			x.Nested = append(x.Nested, c.template.Dir)
 		}
-		if c.checkNesting(); c.isRead() {
+		if c.checkNesting(); !c.isRead() {
+			c.template = module.Source{Pos: c.template.Pos}
+		} else if c.template.Dir != "" || x.fetchTemplate(c) {
 			x.expand(c)
 			return
 		}
-		c.template = module.Source{Pos: c.template.Pos}
 	}
 	x.Units = append(x.Units, c)
 }
 
-// checkNesting refuses a nested stack that is remote, or that would never end.
+func (x *expansion) fetchTemplate(stack *Component) bool {
+	if x.fetch != nil {
+		if fetched, ok := x.fetch(stack.Dir, stack.template.Remote); ok {
+			stack.fetched = &fetched
+		}
+	}
+	return stack.fetched != nil
+}
+
+// checkNesting refuses a nested stack that may never end.
 func (c *Component) checkNesting() {
 	pos, depth := c.template.Pos, 0
-	if c.template.Remote.Text != "" {
-		c.cannotDetermine(whatUnits, &syntax.Problem{Pos: pos, Message: "a remote stack is not fetched", Hint: "list its units in a stack file of this repository"})
-	}
 	for outer := c.parent; outer != nil && c.isRead(); outer = outer.parent {
-		itself := syntax.Problem{Pos: pos, Message: "the stack in " + syntax.Shorten(c.template.Dir) + " includes itself", Hint: "break the cycle"}
+		itself := syntax.Problem{Pos: pos, Message: "the stack in " + syntax.Shorten(cmp.Or(c.template.Dir, "a remote package")) + " includes itself", Hint: "break the cycle"}
+		isSame := outer.template.Dir == c.template.Dir && outer.template.Remote == c.template.Remote
 		switch depth++; {
-		case outer.template.Dir == c.template.Dir && c.values == nil && outer.values == nil:
+		case isSame && c.values == nil && outer.values == nil:
 			c.problems = append(c.problems, itself)
-		case outer.template.Dir == c.template.Dir:
+		case isSame:
 			// Other values may end it.
 			c.cannotDetermine(whatUnits, &itself)
 		case depth > maxNesting:
@@ -191,7 +214,7 @@ func (s *scope) component(b block, isStack bool) *Component {
 		s.invalid(syntax.Problem{Pos: syntax.At(b.attributes["path"].Range()), Message: "the path of " + quote(b.label) + " leads out of its stack"})
 		return nil
 	}
-	c := &Component{Dir: path.Join(s.dir, StackFolder, target)}
+	c := &Component{Dir: path.Join(s.dir, StackFolder, target), isStack: isStack}
 	if beside {
 		c.Dir = path.Join(s.dir, target)
 	}
@@ -200,16 +223,16 @@ func (s *scope) component(b block, isStack bool) *Component {
 	}
 	s.readTemplate(c, b)
 	for _, added := range b.blocks["autoinclude"] {
-		c.readAutoInclude(added, isStack)
+		c.readAutoInclude(added)
 	}
 	return c
 }
 
 // readAutoInclude accepts what cannot change a unit's files: dependencies and inputs.
-func (c *Component) readAutoInclude(added block, isStack bool) {
+func (c *Component) readAutoInclude(added block) {
 	c.hasOpenInputs = c.hasOpenInputs || added.attributes["inputs"] != nil
 	names := slices.AppendSeq(slices.Collect(maps.Keys(added.attributes)), maps.Keys(added.blocks))
-	if isStack || slices.ContainsFunc(names, func(name string) bool {
+	if c.isStack || slices.ContainsFunc(names, func(name string) bool {
 		return !slices.Contains([]string{"inputs", "dependency", "dependencies"}, name)
 	}) {
 		c.cannotDetermine(whatFiles, &syntax.Problem{Pos: added.pos, Message: "autoinclude is read only for a unit's inputs and dependencies", Hint: "move the rest into the template"})
@@ -242,7 +265,9 @@ func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Pr
 		s.reads[dir] = true
 		dir, err = s.stored(dir)
 	}
-	if err == nil {
+	if err == nil && isFetched(dir) {
+		err = errNotFetched
+	} else if err == nil {
 		if resolved, err := treefs.Resolve(s.files, dir); err == nil && s.isFolder(resolved) {
 			return resolved, nil
 		}

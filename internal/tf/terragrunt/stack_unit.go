@@ -5,16 +5,21 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // Generated reads a unit of a stack. A remote one is read only once the module.Loader has fetched it.
 func (r *Reader) Generated(c *Component) Unit {
 	unit := r.generated(c, nil)
 	unit.Root.Template = &module.Template{Source: c.template}
+	for outer := c.parent; outer != nil; outer = outer.parent {
+		if outer.fetched != nil {
+			unit.Root.Template.Stacks = append(unit.Root.Template.Stacks, outer.template)
+		}
+	}
 	if c.template.Remote.Text != "" {
 		unit.Root.Template.Build = func(fetched module.Package) (module.Root, []string) {
 			built := r.generated(c, &fetched)
-			leavePackage(&built.Root, c.template.Pos)
 			return built.Root, built.Reads
 		}
 	}
@@ -23,16 +28,24 @@ func (r *Reader) Generated(c *Component) Unit {
 
 func (r *Reader) generated(c *Component, fetched *module.Package) Unit {
 	e := r.newEvaluation(c.Dir, c.copies)
-	e.fetched = fetched
+	e.fetched = map[*Component]*module.Package{c: fetched}
 	e.unit.Root.Problems, e.unit.Root.Unread = slices.Clone(c.problems), slices.Clone(c.unread)
 	e.unit.Root.OpenInputs = c.hasOpenInputs
 	e.unit.Engine = e.engine(nil)
 	for outer := c; outer != nil; outer = outer.parent {
 		maps.Copy(e.reads, outer.reads)
 	}
-	if c.template.Dir == "" && fetched == nil {
-		return e.finish()
+	switch {
+	case c.isStack && fetched != nil:
+		e.unread(whatUnits, &syntax.Problem{Pos: c.template.Pos, Message: "it was not fetched in time"})
+	case c.template.Dir != "" || fetched != nil:
+		e.readCopy(c)
 	}
+	leavePackage(&e.unit.Root, c.template.Pos)
+	return e.finish()
+}
+
+func (e *evaluation) readCopy(c *Component) {
 	name, err := e.find(c.Dir, JSONFileName)
 	if err != nil {
 		name, err = e.find(c.Dir, FileName)
@@ -42,7 +55,6 @@ func (r *Reader) generated(c *Component, fetched *module.Package) Unit {
 	} else {
 		e.readUnit(e.parseShared(name))
 	}
-	return e.finish()
 }
 
 // SameNeeds reports whether two units of one template are built from the same module and

@@ -50,9 +50,10 @@ type evaluation struct {
 	unit   Unit
 	reads  map[string]bool
 	budget eval.Budget
-	// copies holds the components of the unit's stack by folder, and fetched the unit's remote template.
-	copies  map[string]*Component
-	fetched *module.Package
+	// copies holds the components of the unit's stack by folder, and fetched the unit's own template, if that is remote.
+	copies   map[string]*Component
+	fetched  map[*Component]*module.Package
+	packages map[string]packageFile
 	// places holds where each stored file was found.
 	places map[string]string
 	// depth and work are bounded by maxDepth and maxWork.
@@ -74,6 +75,7 @@ func (r *Reader) Unit(name string) Unit {
 
 func (r *Reader) newEvaluation(dir string, copies map[string]*Component) *evaluation {
 	e := &evaluation{Reader: r, reads: map[string]bool{}, configs: map[memoKey]result{}, copies: copies, places: map[string]string{}}
+	e.packages = map[string]packageFile{}
 	e.unit.Root.Dir = dir
 	return e
 }

@@ -144,7 +144,11 @@ const valuesFileName = "terragrunt.values.hcl"
 
 // lacksValues reports whether the file refers to values, and none lie beside it.
 func (s *scope) lacksValues() bool {
-	return s.file.usesValues && !s.exists(path.Join(s.dir, valuesFileName))
+	if !s.file.usesValues {
+		return false
+	}
+	exists, _ := s.exists(path.Join(s.dir, valuesFileName))
+	return !exists
 }
 
 func (s *scope) valuesVariable(d *usage) result {
