@@ -38,6 +38,8 @@ type view struct {
 	loader *module.Loader
 	// local reads trees without their remote modules, and so asks no host.
 	local *module.Loader
+	// listsOnly says that no tree will be read, so that discovery fetches no remote stack.
+	listsOnly bool
 }
 
 func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
@@ -72,7 +74,9 @@ func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Lay
 	if err != nil {
 		return discover.Layout{}, err
 	}
-	found, err := s.view(s.working, settings).selectFolders(ctx, base)
+	v := s.view(s.working, settings)
+	v.listsOnly = true
+	found, err := v.selectFolders(ctx, base)
 	return found.checked, cmp.Or(err, found.baseErr)
 }
 
@@ -130,6 +134,7 @@ func merge(first, second discover.Layout) discover.Layout {
 	return discover.Layout{
 		Roots:  union(first.Roots, second.Roots, func(r discover.Root) string { return r.Path }),
 		Others: union(first.Others, second.Others, func(f discover.Folder) string { return f.Path }),
+		Notes:  first.Notes,
 	}
 }
 
@@ -147,6 +152,11 @@ func (v view) find(ctx context.Context, paths []string, implied bool, formerRoot
 	}
 	if v.settings.Given("globs") {
 		request.GlobBase = v.session.scope.base
+	}
+	if !v.listsOnly {
+		request.FetchStack = func(dir string, source module.RemoteSource) (module.Package, bool) {
+			return v.loader.Package(ctx, dir, source)
+		}
 	}
 	end := verbose.Start(ctx, "discover")
 	layout, err := discover.Find(ctx, v.snapshot, v.loader, request)
@@ -191,7 +201,7 @@ func (v view) read(ctx context.Context, checked discover.Layout, unaffected []di
 func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[string]survey.IgnoreRule, error) {
 	var locks []string
 	for _, root := range roots {
-		locks = append(locks, survey.LockPath(root.Path))
+		locks = append(locks, root.LockPath())
 		if root.SeedServes {
 			locks = append(locks, root.SeedLock)
 		}
