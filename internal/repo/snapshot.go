@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
@@ -15,7 +16,10 @@ var (
 	ErrOutsideSparse   = errors.New("the sparse checkout leaves it out; add it with `git sparse-checkout add`")
 )
 
-const lockName = ".terraform.lock.hcl"
+const (
+	lockName = ".terraform.lock.hcl"
+	stackDir = ".terragrunt-stack"
+)
 
 // Snapshot is the working tree or a commit as a file system rooted at the top. It implements
 // fs.ReadFileFS, fs.ReadDirFS, fs.StatFS and fs.ReadLinkFS and is safe for concurrent use.
@@ -40,7 +44,7 @@ type Snapshot struct {
 func (s *Snapshot) IsSparse() bool { return s.sparse }
 
 // Files lists in order what git tracks or would track and is there, and any lock beside such a
-// file even if it is ignored. Of tools' caches it lists only what git tracks.
+// file even if it is ignored. Of tools' caches it lists little but the tracked locks.
 // The caller must not change the slice.
 func (s *Snapshot) Files() []string { return s.files }
 
@@ -51,14 +55,23 @@ func (s *Snapshot) Tracked(name string) bool {
 }
 
 // cacheDirs are the folders that tools fill with copies of modules.
-var cacheDirs = []string{".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraspace-cache", ".external_modules", ".infracost", "node_modules"}
+var cacheDirs = []string{".terraform", ".terragrunt-cache", stackDir, ".terraspace-cache", ".external_modules", ".infracost", "node_modules"}
 
 // IsCacheDir reports whether tools fill a folder of this name with copies of modules.
 func IsCacheDir(name string) bool { return slices.Contains(cacheDirs, name) }
 
-// listable sorts names and drops the leftovers of a killed write.
+// listable sorts names, and drops the leftovers of a killed write and what lies in caches. Only tracked
+// files of a cache come here. Its locks stay, and so does what a Terragrunt stack is generated over.
 func listable(names []string) []string {
-	names = slices.DeleteFunc(names, func(name string) bool { return isTempFile(path.Base(name)) })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		dir, base := path.Split(name)
+		for element := range strings.SplitSeq(dir, "/") {
+			if IsCacheDir(element) && element != stackDir && base != lockName {
+				return true
+			}
+		}
+		return isTempFile(base)
+	})
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -21,6 +21,8 @@ type answer struct {
 	err error
 	// tryInstalled says that the call is valid, but its package could not be had.
 	tryInstalled bool
+	// lacksHCL says that the package comes from an older entry of the cache.
+	lacksHCL bool
 }
 
 func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answer {
@@ -28,7 +30,7 @@ func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answ
 	if err != nil {
 		return &answer{err: err}
 	}
-	get := getter{Fetcher: f}
+	get := getter{Fetcher: f, needsHCL: request.ForWrapper}
 	if request.Sums {
 		get.purpose = forSum
 	}
@@ -43,6 +45,7 @@ func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answ
 	a := &answer{call: c, err: err, tryInstalled: err != nil && !asFetchError(err).Invalid}
 	if err == nil {
 		a.pkg, a.err = found.pick(c.subdir)
+		a.lacksHCL = !found.HasHCL
 	}
 	if a.err != nil {
 		lock.Outage = lock.Outage || asFetchError(a.err).Lock.Outage

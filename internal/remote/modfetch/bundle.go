@@ -17,8 +17,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// contentsKind changes its number whenever module.IsKept or module.Trim keeps something new.
-const contentsKind cache.Kind = "module-2"
+// contentsKind changes its number whenever module.Trim keeps something new.
+const contentsKind cache.Kind = "module-1"
 
 const (
 	// maxEntries bounds the files and folders of one package.
@@ -41,6 +41,8 @@ type contents struct {
 	Version string
 	// Files holds those that module.IsKept names, trimmed.
 	Files map[string][]byte
+	// HasHCL says that Files has the locks and Terragrunt's files, which older entries lack.
+	HasHCL bool
 	// Folders lists them all, since one without configuration is still a valid module.
 	Folders []string
 	// Links maps each link that leads to a folder of the package to its target.
@@ -61,7 +63,7 @@ type contents struct {
 
 // readContents reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
 func readContents(files fs.FS) (contents, error) {
-	kept := contents{Files: map[string][]byte{}, Links: map[string]string{}}
+	kept := contents{HasHCL: true, Files: map[string][]byte{}, Links: map[string]string{}}
 	entries, size := 0, 0
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch entries++; {

@@ -78,8 +78,13 @@ func New(config Config) *Fetcher {
 // Fetch implements module.Fetcher. What cannot be downloaded is taken from the root's installed modules, if they have it.
 func (f *Fetcher) Fetch(ctx context.Context, request module.FetchRequest) (module.Package, error) {
 	anyRoot := request
-	anyRoot.RootDir = ""
-	found := f.answers.Get(anyRoot, func() *answer { return f.answer(ctx, anyRoot) })
+	anyRoot.RootDir, anyRoot.ForWrapper = "", false
+	ask := func() *answer { return f.answer(ctx, anyRoot) }
+	found := f.answers.Get(anyRoot, ask)
+	if found.lacksHCL && request.ForWrapper {
+		anyRoot.ForWrapper = true
+		found = f.answers.Get(anyRoot, ask)
+	}
 	if found.err == nil {
 		return found.pkg, nil
 	}

@@ -31,10 +31,14 @@ type getter struct {
 	purpose purpose
 	// sumDir is the folder of the package that a sum covers. It may be a glob, and is "." or empty for all of it.
 	sumDir string
+	// needsHCL refuses, online, a cached package that lacks the files which only a wrapper reads.
+	needsHCL bool
 }
 
 // memoKey keeps apart the results for different purposes.
-func (f getter) memoKey(key string) string { return fmt.Sprintf("%d %s", f.purpose, f.sumKey(key)) }
+func (f getter) memoKey(key string) string {
+	return fmt.Sprintf("%d %t %s", f.purpose, f.needsHCL, f.sumKey(key))
+}
 
 func (f getter) sumKey(key string) string { return fmt.Sprintf("%q %s", path.Clean(f.sumDir), key) }
 
@@ -65,7 +69,7 @@ func (f getter) remembered(key string, immutable bool, download func() (contents
 // cached returns a package from the cache. Online, it must have all that a download would give.
 func (f getter) cached(key string) (contents, bool) {
 	c, found := cache.Get[contents](f.config.Cache, contentsKind, key)
-	whole := len(c.MissingSubmodules) == 0
+	whole := len(c.MissingSubmodules) == 0 && (c.HasHCL || !f.needsHCL)
 	if f.purpose == forSum {
 		if c.sum, _ = cache.Get[sumfile.Sum](f.config.Cache, sumKind, f.sumKey(key)); c.sum == "" {
 			c.noSum, whole = blocked("the run is offline and the cache has no sum for it", "run once without offline"), false

@@ -60,12 +60,13 @@ func (w *walk) assemble(ctx context.Context) assembly {
 		}
 	}
 	own := w.findFolder(repository, root.Dir)
-	if root.Template != nil && !root.Template.OverOwnFiles {
+	switch {
+	case root.Template != nil && !root.Template.OverOwnFiles:
 		own.path = root.Dir
-	} else if own.err != nil {
+	case own.err != nil:
 		own.path = root.Dir
 		built.problems = append(built.problems, unreadFolder(repository, root.Dir, own.err))
-	} else {
+	default:
 		w.addLayer(stack, location{repository, own.path}, root.Templated)
 	}
 	if hasTemplate {

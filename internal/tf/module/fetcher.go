@@ -22,6 +22,8 @@ type FetchRequest struct {
 	RootDir string
 	// Sums asks for the sum of the package as its host serves it now.
 	Sums bool
+	// ForWrapper says that the package's lock and Terragrunt files may be read too.
+	ForWrapper bool
 }
 
 // Package is a remote package of modules.

@@ -64,7 +64,8 @@ func (w *walk) download(ctx context.Context, source RemoteSource) fetched {
 	if fetcher == nil {
 		return fetched{err: &FetchError{Cause: "it is remote, and remote modules are not being fetched"}}
 	}
-	pkg, err := fetcher.Fetch(ctx, FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir, Sums: w.loader.config.Sums})
+	forWrapper := w.root.Source != nil || w.root.Template != nil
+	pkg, err := fetcher.Fetch(ctx, FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir, Sums: w.loader.config.Sums, ForWrapper: forWrapper})
 	if failure, ok := errors.AsType[*FetchError](err); ok {
 		return fetched{lock: failure.Lock, err: err}
 	} else if err != nil {

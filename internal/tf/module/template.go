@@ -37,7 +37,7 @@ type ShippedLock struct {
 
 // Package fetches a remote package for a folder, unless it is forbidden there. A Tree that needs it says why it failed.
 func (l *Loader) Package(ctx context.Context, dir string, source RemoteSource) (Package, bool) {
-	found := l.newWalk(Root{Dir: dir, Engine: provider.Terraform}).fetch(ctx, source)
+	found := l.newWalk(Root{Dir: dir, Engine: provider.Terraform, Template: &Template{}}).fetch(ctx, source)
 	if found.err != nil {
 		return Package{}, false
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -35,7 +36,9 @@ func leavesFilesAlone(words []string) bool {
 		return len(args) > 0 && slices.Contains([]string{"fmt", "validate", "version", "show", "output", "workspace"}, args[0])
 	case "aws":
 		return len(args) > 0 && slices.Contains([]string{"sts", "sso"}, args[0])
-	case "rm", "touch":
+	case "touch":
+		return !slices.ContainsFunc(args, func(arg string) bool { return isUnknown(arg) || module.IsKept(path.Base(arg)) })
+	case "rm":
 		return !slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") && !isElsewhere(arg) })
 	case "cp":
 		return len(args) > 1 && isElsewhere(args[len(args)-1]) && !slices.Contains(args, "-t")

@@ -27,6 +27,7 @@ func TestSettingsAreModelledOrUnread(t *testing.T) {
 		{hook("before", "plan", `"echo", run_cmd("x")`), ""},
 		{hook("before", "init", `"bash", "-c", "echo a && tflint 2>/dev/null"`), ""},
 		{hook("before", "apply", `"git", "clone", "https://example.test/a", "/var/tmp/a"`), ""},
+		{hook("before", "apply", `"touch", "started.txt"`), ""},
 		{hook("after", "apply", `"./notify.sh"`), ""},
 		{hook("before", "init", `"bash", "-c", "echo a > a.tf"`), changes},
 		{hook("before", "plan", `"./prepare.sh"`), changes},
