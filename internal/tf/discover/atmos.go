@@ -153,7 +153,7 @@ func (r *repository) atmosBase(dir string, settings atmosSettings, components st
 		base = path.Clean(written)
 	case !known:
 		for _, name := range r.below(dir) {
-			if above, _, found := strings.Cut(name, "/"+path.Clean(components)+"/"); found && !isToolOutput(above) {
+			if above, _, found := strings.Cut(name, "/"+path.Clean(components)+"/"); found && toolOutput(above) == "" {
 				return above, false
 			}
 		}

@@ -66,7 +66,7 @@ func (r *repository) addVendorTarget(project atmosProject, target, file string, 
 	if module.IsConfigFile(path.Base(target)) {
 		dir = path.Dir(target)
 	}
-	if name, isComponent := relative(project.components, dir); isComponent && name != "" && !committed && !isToolOutput(dir) {
+	if name, isComponent := relative(project.components, dir); isComponent && name != "" && !committed && toolOutput(dir) == "" {
 		r.addMissingFiles(dir, notVendored(file, line))
 	}
 }
