@@ -59,7 +59,7 @@ func (v view) index(files []string) changedFiles {
 // mayBeRead reports whether a file can bear on the requirements or the lock of a module in its folder.
 func mayBeRead(name string) bool {
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-	return module.IsConfigFile(name) || slices.ContainsFunc([]string{".hcl", ".hcl.json", ".tfvars", ".tfvars.json", ".tftest.json", ".tofutest.json", ".rb"}, hasSuffix)
+	return module.IsConfigFile(name) || module.IsStackFile(name) || slices.ContainsFunc([]string{".hcl", ".hcl.json", ".tfvars", ".tfvars.json", ".tftest.json", ".tofutest.json", ".rb"}, hasSuffix)
 }
 
 func mayBeShared(name string) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
@@ -142,6 +143,10 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	if len(changes) > 0 && a.plan.Unmatched > 0 {
 		r.Notes = append(r.Notes, "the old hashes of "+english.Plural(a.plan.Unmatched, "replaced entry", "replaced entries")+" were not matched with platforms, so a "+
 			"platform that is not wanted, such as windows_amd64, may be lost; add it to platforms to keep it")
+	}
+	if guessed := guessedEngines(a.plan.Roots, changes); len(guessed) > 0 {
+		r.Notes = append(r.Notes, "nothing names the engine of "+safetext.List(guessed, 5)+", so Terraform was guessed; "+
+			"for OpenTofu, set engine to opentofu and run fix again")
 	}
 	baseFailOn := settings.FailOn
 	switch {

@@ -11,6 +11,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/verbose"
 )
@@ -105,7 +106,7 @@ func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *disco
 	}
 	b.leftOut = map[string]bool{}
 	for _, name := range files {
-		if _, err := v.snapshot.Lstat(name); errors.Is(err, repo.ErrOutsideSparse) && mayBeRead(path.Base(name)) && v.session.scope.mayHold(name) {
+		if _, err := v.snapshot.Lstat(name); errors.Is(err, treefs.ErrOutsideSparse) && mayBeRead(path.Base(name)) && v.session.scope.mayHold(name) {
 			b.leftOut[path.Dir(name)] = true
 		}
 	}

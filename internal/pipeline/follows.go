@@ -65,7 +65,7 @@ func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) erro
 		}
 		_, isRoot := follows[f.Dir]
 		_, err := v.snapshot.Lstat(survey.LockPath(f.Dir))
-		isLeftOut := errors.Is(err, repo.ErrOutsideSparse)
+		isLeftOut := errors.Is(err, treefs.ErrOutsideSparse)
 		followers[f.Pos], paired[f.Pos] = append(followers[f.Pos], dir), paired[f.Pos] || isRoot || isLeftOut
 		if checked[dir] != nil && isLeftOut {
 			leftOut = append(leftOut, f.Dir)

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -91,4 +93,18 @@ func shellWord(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// guessedEngines lists the roots that get their first lock for an engine which nothing names.
+func guessedEngines(roots []discover.Root, changes []plan.Change) (dirs []string) {
+	created := map[string]bool{}
+	for _, c := range changes {
+		created[c.Path] = c.Before == nil
+	}
+	for _, root := range roots {
+		if root.Module.EngineGuessed && created[root.LockPath()] {
+			dirs = append(dirs, root.Path)
+		}
+	}
+	return dirs
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/remote/registry/ziphash"
 	"github.com/org/lock-guard/internal/repo"
@@ -34,6 +35,7 @@ type view struct {
 	snapshot *repo.Snapshot
 	settings settings
 	secret   map[string]bool
+	ignored  *memo.Map[string, bool]
 	// loader reads whole trees. Its summaries serve discovery, so that a file is parsed once.
 	loader *module.Loader
 	// local reads trees without their remote modules, and so asks no host.
@@ -44,6 +46,7 @@ type view struct {
 
 func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 	v := view{session: s, snapshot: snapshot, settings: settings, secret: secretVariables(s.config.Env, snapshot.Files())}
+	v.ignored = new(memo.Map[string, bool])
 	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
 	v.local.Reuse(v.loader, func(string) bool { return true })
 	return v
@@ -52,7 +55,15 @@ func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
 	return module.NewLoader(module.Config{
 		Files: files, Fetcher: fetcher, Sums: v.settings.sums, Env: v.session.config.Env, Secret: v.secret,
-		Identify: modfetch.Identify, Forbids: v.settings.Policy.ForbidsModule,
+		Identify: modfetch.Identify, Forbids: v.settings.Policy.ForbidsModule, Ignored: v.isIgnored,
+	})
+}
+
+// isIgnored reports whether git ignores a file. If git cannot tell, the question about the locks fails the run.
+func (v view) isIgnored(name string) bool {
+	return v.ignored.Get(name, func() bool {
+		rules, _ := v.snapshot.Ignored(context.Background(), []string{name})
+		return len(rules) > 0
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
 // disk is the working tree as a treefs.Storage.
@@ -57,7 +58,7 @@ func (d *disk) Lstat(name string) (fs.FileInfo, error) {
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	case d.sparse[name]:
-		return nil, ErrOutsideSparse
+		return nil, treefs.ErrOutsideSparse
 	case d.emptySubmodules[name], d.emptySubmodules[path.Dir(name)]:
 		return nil, ErrSubmoduleAbsent
 	}

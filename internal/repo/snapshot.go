@@ -10,11 +10,8 @@ import (
 	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
-// Why a path that git knows cannot be read. Neither is fs.ErrNotExist: its content is unknown, not absent.
-var (
-	ErrSubmoduleAbsent = errors.New("it is in a git submodule that is not checked out; run `git submodule update --init`, or set `submodules: true` on the checkout step")
-	ErrOutsideSparse   = errors.New("the sparse checkout leaves it out; add it with `git sparse-checkout add`")
-)
+// ErrSubmoduleAbsent is no fs.ErrNotExist: the content is unknown, not absent.
+var ErrSubmoduleAbsent = errors.New("it is in a git submodule that is not checked out; run `git submodule update --init`, or set `submodules: true` on the checkout step")
 
 const (
 	lockName = ".terraform.lock.hcl"

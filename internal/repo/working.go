@@ -70,7 +70,7 @@ func (s *Snapshot) withIgnoredLocks(files []string) []string {
 		if _, listed := slices.BinarySearch(files, dir+lockName); listed {
 			continue
 		}
-		if info, err := s.Lstat(dir + lockName); err == nil && !info.IsDir() || errors.Is(err, ErrOutsideSparse) {
+		if info, err := s.Lstat(dir + lockName); err == nil && !info.IsDir() || errors.Is(err, treefs.ErrOutsideSparse) {
 			locks = append(locks, dir+lockName)
 		}
 	}

@@ -249,7 +249,7 @@ func TestSparseCheckout(t *testing.T) {
 		snapshot := working(t, opened)
 		equal(t, "files", snapshot.Files(), []string{"envs/a/main.tf"})
 		_, err := snapshot.ReadDir("modules/net")
-		wantError(t, "a folder left out", err, repo.ErrOutsideSparse)
+		wantError(t, "a folder left out", err, treefs.ErrOutsideSparse)
 		_, err = snapshot.ReadDir("absent")
 		wantError(t, "an absent folder", err, fs.ErrNotExist)
 		equal(t, "changed", changed(t, opened, commit(t, opened, id), snapshot), nil)

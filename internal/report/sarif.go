@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 
@@ -114,8 +113,8 @@ func sarifPlace(f rules.Finding, roots []discover.Root) syntax.Pos {
 	if len(f.Roots) == 0 {
 		return syntax.Pos{File: "."}
 	}
-	if slices.ContainsFunc(roots, func(root discover.Root) bool { return root.Path == f.Roots[0] && root.HasLock }) {
-		return syntax.Pos{File: path.Join(f.Roots[0], ".terraform.lock.hcl")}
+	if i := slices.IndexFunc(roots, func(root discover.Root) bool { return root.Path == f.Roots[0] && root.HasLock }); i >= 0 {
+		return syntax.Pos{File: roots[i].LockPath()}
 	}
 	return syntax.Pos{File: f.Roots[0]}
 }

@@ -18,7 +18,7 @@ var InvalidLock = Rule{
 // invalidLock gives one finding for a lock, on the problem that matters most.
 func invalidLock(group survey.LockGroup) []Finding {
 	problems := group.Lock.Problems
-	if len(problems) == 0 {
+	if len(problems) == 0 || group.Lock.LeftOut {
 		return nil
 	}
 	worst := 0

@@ -67,6 +67,8 @@ type Lock struct {
 	Content []byte
 	// Shipped says that it lies in a remote package. Path is then the file that names the package.
 	Shipped bool
+	// LeftOut says that a sparse checkout leaves it out. It is then unreadable, but not invalid.
+	LeftOut bool
 	// File is empty for an absent lock, and has a problem for an unreadable one.
 	lockfile.File
 }

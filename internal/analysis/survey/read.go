@@ -98,6 +98,9 @@ func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 	group.Needs = needsOf(root)
 	group.useShipped(&root)
 	root.reportReplaced()
+	if group.Lock.LeftOut {
+		root.addUnread(syntax.Problem{Pos: group.Lock.At(0), Message: "this lock is not checked: " + treefs.ErrOutsideSparse.Error()})
+	}
 	if !found.HasLock && found.SeedLock != "" {
 		group.seed = r.lock(found.SeedLock)
 		rule, ignored := r.Ignored[found.SeedLock]
@@ -122,6 +125,7 @@ func (r Reader) lock(name string) Lock {
 		if errors.Is(err, fs.ErrNotExist) {
 			cause = "its target does not exist"
 		}
+		lock.LeftOut = errors.Is(err, treefs.ErrOutsideSparse)
 		lock.Problems = []lockfile.Problem{{Message: "it is a link that cannot be followed: " + cause}}
 		return lock
 	}

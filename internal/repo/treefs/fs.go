@@ -20,6 +20,8 @@ var (
 	ErrTooLarge   = fmt.Errorf("it is over the limit of %d MiB", MaxFileSize>>20)
 	ErrNotRegular = errors.New("it is not a regular file")
 	ErrNotFolder  = errors.New("it is not a folder")
+	// ErrOutsideSparse is no fs.ErrNotExist: the content is unknown, not absent.
+	ErrOutsideSparse = errors.New("the sparse checkout leaves it out; add it with `git sparse-checkout add`")
 )
 
 // Storage holds a tree. It is given valid paths whose folders are real folders,

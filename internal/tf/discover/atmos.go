@@ -197,7 +197,7 @@ func (r *repository) byAtmosComponent(f *folder) classification {
 	case isExample || !f.summary.Resources && !f.summary.ModuleCalls:
 	case isComponent:
 		return isRoot("is an Atmos component")
-	case project.uncertain && !f.named && bySettings(f).reason == "":
+	case project.uncertain && !f.named && r.bySettings(f).reason == "":
 		return probablyRoot("may be an Atmos component: " + project.file + " does not tell where they are")
 	}
 	return classification{}

@@ -1,9 +1,11 @@
 package discover
 
+import "path"
+
 // classification says whether a folder is a root, and why.
 type classification struct {
-	root, probable bool
-	reason         string
+	root, probable, presumed bool
+	reason                   string
 }
 
 func isRoot(reason string) classification { return classification{root: true, reason: reason} }
@@ -16,7 +18,7 @@ func notRoot(reason string) classification { return classification{reason: reaso
 func (r *repository) classify(f *folder) classification {
 	for _, rule := range []func(*folder) classification{
 		byToolOutput, byPolicy, r.byStack, byTerragrunt, byTerramate, r.byTerraspace, r.byAtmosProject,
-		byUseAsInput, r.byBackend, byUseAsModule, byLock, r.byAtmosComponent, bySettings,
+		byUseAsInput, byComponents, r.byBackend, byUseAsModule, byLock, r.byAtmosComponent, r.bySettings,
 	} {
 		if v := rule(f); v.reason != "" {
 			return v
@@ -80,6 +82,18 @@ func (f *folder) isUnderExamples() (string, bool) {
 	return f.isUnder("examples", "example", "test", "tests")
 }
 
+// byComponents makes a root of a Terraform Stack, unless another embeds it.
+func byComponents(f *folder) classification {
+	_, isExample := f.isUnderExamples()
+	switch {
+	case !f.summary.Stack || f.calledBy != "" && !f.hasLock:
+		return classification{}
+	case isExample && !f.hasLock && !f.named:
+		return probablyRoot("is a Terraform Stack, but an example without a lock")
+	}
+	return isRoot("is a Terraform Stack")
+}
+
 func (r *repository) byBackend(f *folder) classification {
 	if !f.summary.Backend {
 		return classification{}
@@ -87,6 +101,9 @@ func (r *repository) byBackend(f *folder) classification {
 	// Modules that units fetch by their git address often have an empty backend block for Terragrunt to fill.
 	if name, isModule := f.isUnder("modules"); isModule && r.hasUnits && !f.hasLock && !f.named {
 		return probablyRoot("has a backend block, but is under " + name + " beside Terragrunt units")
+	}
+	if name, isExample := f.isUnder("examples", "example"); isExample && !f.hasLock && !f.named {
+		return probablyRoot("has a backend block, but no lock, and is under " + name)
 	}
 	return isRoot("has a backend block")
 }
@@ -115,7 +132,7 @@ func byLock(f *folder) classification {
 	return classification{}
 }
 
-func bySettings(f *folder) classification {
+func (r *repository) bySettings(f *folder) classification {
 	var reason string
 	switch {
 	case f.summary.ConfiguredProvider:
@@ -128,7 +145,31 @@ func bySettings(f *folder) classification {
 	if name, isExample := f.isUnderExamples(); isExample && !f.named {
 		return probablyRoot(reason + ", but is under " + name)
 	}
-	return isRoot(reason)
+	presumed := !f.hasTfvars && !f.named
+	if presumed && f.path != "." && r.libraries[path.Dir(f.path)] {
+		return probablyRoot(reason + ", but lies among reusable modules")
+	}
+	return classification{root: true, presumed: presumed, reason: reason}
+}
+
+// findLibraries finds the folders most of whose subfolders are modules for other repositories:
+// nothing here calls them, and they have neither a lock, a backend, a tfvars file nor provider settings.
+func (r *repository) findLibraries() {
+	const least = 3
+	modules, others := map[string]int{}, map[string]int{}
+	for _, f := range r.folders {
+		switch s := f.summary; {
+		case f.path == "." || f.calledBy != "" || f.sourceOf != "":
+		case f.hasLock || f.hasTfvars || f.isUnit() || s.Backend || s.ConfiguredProvider:
+			others[path.Dir(f.path)]++
+		case s.Resources:
+			modules[path.Dir(f.path)]++
+		}
+	}
+	r.libraries = map[string]bool{}
+	for dir, count := range modules {
+		r.libraries[dir] = count >= least && count > others[dir]
+	}
 }
 
 func byContent(f *folder) classification {

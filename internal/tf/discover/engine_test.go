@@ -21,7 +21,7 @@ func spelling(engine provider.Engine) string {
 }
 
 func TestAGuessedEngineIsRecorded(t *testing.T) {
-	r := newRepository(fstest.MapFS{}, []string{"guessed/main.tf", "named/.terraform-version", "named/main.tf"})
+	r := newRepository(fstest.MapFS{}, []string{"guessed/main.tf", "named/.terraform-version", "named/main.tf"}, Request{})
 	chooser := newEngineChooser(r)
 	for dir, want := range map[string]bool{"guessed": true, "named": false} {
 		f := r.byPath[dir]

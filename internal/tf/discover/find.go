@@ -31,6 +31,7 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 		return Layout{}, err
 	}
 	repo.relate()
+	repo.findLibraries()
 	for _, f := range repo.folders {
 		f.classification = repo.classify(f)
 		if certain, wasRoot := request.FormerRoots[f.path]; wasRoot && f.staysRoot(certain) {
@@ -101,7 +102,7 @@ func (r *repository) layout() Layout {
 
 func (r *repository) root(f *folder) Root {
 	root := Root{
-		Path: f.path, Kind: Plain, Probable: f.classification.probable, Reason: f.classification.reason,
+		Path: f.path, Kind: Plain, Probable: f.classification.probable, Presumed: f.classification.presumed, Reason: f.classification.reason,
 		HasLock: f.hasLock, ReplacesLock: f.replacesLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
 		Module: module.Root{Dir: f.path}, Reads: f.reads,
 	}
@@ -115,9 +116,11 @@ func (r *repository) root(f *folder) Root {
 	case isStack:
 		root.Kind, root.Module = Terraspace, r.terraspaceRoot(project, f)
 		root.Reads = append(root.Reads, project.projectFile())
+	case f.summary.Stack:
+		root.Kind = Stack
 	}
 	r.addWrapperFacts(f, &root)
-	root.Engine, root.Module.Engine = f.engine, f.engine
+	root.Engine, root.Module.Engine, root.Module.EngineGuessed = f.engine, f.engine, f.engineGuessed
 	slices.Sort(root.Reads)
 	root.Reads = slices.Compact(root.Reads)
 	return root

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -249,6 +250,26 @@ func TestDeadPins(t *testing.T) {
 		}
 		if got := fmt.Sprint(dead); got != test.want && (dead != nil || test.want != "") {
 			t.Errorf("%s: dead pins at %s, want %s", name, got, test.want)
+		}
+	}
+}
+
+func TestAProviderBlockAmongReusableModulesMakesAProbableRoot(t *testing.T) {
+	library := tree{"a/main.tf": resource, "b/main.tf": resource, "c/main.tf": resource, "roles/main.tf": configured}
+	for name, test := range map[string]struct {
+		more     tree
+		probable bool
+	}{
+		"among modules":         {probable: true},
+		"with a tfvars file":    {more: tree{"roles/prod.tfvars": ""}},
+		"beside called modules": {more: tree{"roles/calls.tf": calls("../a")}},
+		"among as many roots":   {more: tree{"d/main.tf": backend, "e/main.tf": backend}},
+	} {
+		files := maps.Clone(library)
+		maps.Copy(files, test.more)
+		roots := files.find(t, Request{}).Roots
+		if last := roots[len(roots)-1]; last.Path != "roles" || last.Probable != test.probable {
+			t.Errorf("%s: got %s, probable %t", name, last.Path, last.Probable)
 		}
 	}
 }

@@ -73,6 +73,8 @@ const (
 	Plain      Kind = "plain"
 	Terragrunt Kind = "terragrunt"
 	Terraspace Kind = "terraspace"
+	// Stack is a Terraform Stack. A unit of a Terragrunt stack is of kind Terragrunt.
+	Stack Kind = "stack"
 )
 
 // Root is a folder in which an engine is run.
@@ -80,8 +82,10 @@ type Root struct {
 	Path   string
 	Kind   Kind
 	Engine provider.Engine
-	// Probable roots may be examples or reusable modules after all.
+	// Probable roots may be examples, templates or reusable modules after all.
 	Probable bool
+	// Presumed roots count only by a provider block, which a folder of snippets has too.
+	Presumed bool
 	// Reason says why the folder counts, as in "has a backend block".
 	Reason string
 	// HasLock says that there is a lock at LockPath, or a link in its place.

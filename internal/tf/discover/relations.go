@@ -20,7 +20,7 @@ func (r *repository) readLinks(f *folder) {
 	}
 	entries, _ := fs.ReadDir(r.files, f.path) // The survey reports a folder that cannot be read.
 	for _, entry := range entries {
-		if entry.Type()&fs.ModeSymlink == 0 || !module.IsConfigFile(entry.Name()) {
+		if entry.Type()&fs.ModeSymlink == 0 || !module.IsConfigFile(entry.Name()) && !module.IsStackFile(entry.Name()) {
 			continue
 		}
 		if target, err := treefs.Resolve(r.files, path.Join(f.path, entry.Name())); err == nil {

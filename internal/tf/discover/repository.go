@@ -32,6 +32,8 @@ type repository struct {
 	atmos      map[string]atmosProject
 	notes      []string
 	hasUnits   bool
+	// libraries are the folders whose subfolders are mostly reusable modules.
+	libraries map[string]bool
 	// linked holds the files that are targets of links to configuration.
 	linked map[string]bool
 }
@@ -101,7 +103,7 @@ func (r *repository) add(name string) {
 	dir, base := path.Dir(name), path.Base(name)
 	var note func(*folder)
 	switch {
-	case module.IsConfigFile(base):
+	case module.IsConfigFile(base) || module.IsStackFile(base):
 		note = func(f *folder) { f.configs = append(f.configs, base) }
 	case base == lockfile.Name:
 		note = func(f *folder) { f.hasLock = true }

@@ -18,6 +18,8 @@ type Root struct {
 	// Dir is the root's own folder, as a slash path from the repository's top.
 	Dir    string
 	Engine provider.Engine
+	// EngineGuessed says that nothing names an engine, so that what only this one refuses is no proof of a fault.
+	EngineGuessed bool
 	// Source is the module that the root is built from. Local calls start there.
 	Source *Source
 	// KeepsSourceLock says that the wrapper does not copy the lock back to Dir, so that one in Source stays in use.

@@ -19,7 +19,7 @@ func (in *instance) variable(name string) outcome {
 		return unknown(unknownReason{
 			cause:   fmt.Sprintf("Terraform takes var.%s there only if it has const = true", name),
 			hint:    "add that, or set the engine to opentofu",
-			invalid: true,
+			invalid: !in.walk.root.EngineGuessed,
 		})
 	}
 	wanted := declared["type"].asType()
