@@ -20,7 +20,7 @@ func conflictingConstraints(s subject) []Finding {
 	if !s.Conflict {
 		return nil
 	}
-	constrained := slices.DeleteFunc(slices.Clone(s.need.Requirements), func(r module.Requirement) bool { return r.Constraints.IsZero() })
+	constrained := slices.DeleteFunc(slices.Clone(s.need.Requirements), func(r *module.Requirement) bool { return r.Constraints.IsZero() })
 	if len(constrained) == 0 {
 		f := s.findingAt(s.need.Requirements[0])
 		f.Message = fmt.Sprintf("%s has no release that is not a prerelease", s.Address.Short())

@@ -20,7 +20,7 @@ func floorOnlyProvider(root survey.Root, need survey.Need) []Finding {
 	if need.Constraints.IsZero() || need.Constraints.HasCeiling() {
 		return nil
 	}
-	floor := slices.IndexFunc(need.Requirements, func(r module.Requirement) bool { return !r.Constraints.IsZero() })
+	floor := slices.IndexFunc(need.Requirements, func(r *module.Requirement) bool { return !r.Constraints.IsZero() })
 	f := pinFinding(root, need, need.Requirements[floor])
 	f.Message = fmt.Sprintf("%s has no ceiling: %q", need.Address.Short(), need.Constraints)
 	return []Finding{f}

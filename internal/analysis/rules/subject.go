@@ -56,7 +56,7 @@ func (s subject) finding() Finding {
 }
 
 // findingAt starts a finding on a requirement of the subject.
-func (s subject) findingAt(requirement module.Requirement) Finding {
+func (s subject) findingAt(requirement *module.Requirement) Finding {
 	return Finding{Roots: s.need.Roots, Provider: s.Address, Pos: requirement.Pos, Details: origin(requirement)}
 }
 

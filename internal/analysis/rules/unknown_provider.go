@@ -61,14 +61,14 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 }
 
 // namesake finds another module's declaration of the provider that a requirement probably means.
-func namesake(s subject, requirement module.Requirement) (module.Requirement, bool) {
+func namesake(s subject, requirement *module.Requirement) (*module.Requirement, bool) {
 	for _, need := range s.group.Needs {
-		i := slices.IndexFunc(need.Requirements, func(other module.Requirement) bool {
+		i := slices.IndexFunc(need.Requirements, func(other *module.Requirement) bool {
 			return other.Address != s.Address && other.ImpliedBy == "" && (other.Name == requirement.Name || other.Address.Type == s.Address.Type)
 		})
 		if i >= 0 {
 			return need.Requirements[i], true
 		}
 	}
-	return module.Requirement{}, false
+	return nil, false
 }

@@ -30,7 +30,7 @@ func unpinnedProvider(root survey.Root, need survey.Need) []Finding {
 
 // pinFinding starts a finding on the root's own line that brings in a
 // provider, since a pin belongs in the root. It shows the way to cause.
-func pinFinding(root survey.Root, need survey.Need, cause module.Requirement) Finding {
+func pinFinding(root survey.Root, need survey.Need, cause *module.Requirement) Finding {
 	f := Finding{Severity: limitFor(root), Roots: []string{root.Path}, Provider: need.Address, Pos: entrance(need.Requirements[0])}
 	switch {
 	case cause.Remote != "":
@@ -47,7 +47,7 @@ func pinFinding(root survey.Root, need survey.Need, cause module.Requirement) Fi
 }
 
 // entrance is the line of the root module through which a requirement comes in.
-func entrance(requirement module.Requirement) syntax.Pos {
+func entrance(requirement *module.Requirement) syntax.Pos {
 	if len(requirement.Chain) > 0 {
 		return requirement.Chain[0].Pos
 	}

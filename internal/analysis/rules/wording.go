@@ -35,7 +35,7 @@ func Chain(chain []module.Call) string {
 }
 
 // origin says where a requirement comes from, if its position does not show that.
-func origin(requirement module.Requirement) []string {
+func origin(requirement *module.Requirement) []string {
 	if requirement.Remote == "" {
 		return nil
 	}

@@ -15,7 +15,7 @@ type Need struct {
 	Address     provider.Address
 	Constraints provider.Constraints
 	// Requirements come with those of a root's own module first.
-	Requirements []module.Requirement
+	Requirements []*module.Requirement
 	Roots        []string
 }
 
@@ -56,7 +56,8 @@ func needsOf(roots ...Root) []Need {
 	for _, root := range roots {
 		// A file that was not read may declare the name under another address.
 		impliedIsDoubtful := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0 && !root.AssumedComplete
-		for _, requirement := range root.Tree.Requirements {
+		for at := range root.Tree.Requirements {
+			requirement := &root.Tree.Requirements[at]
 			if requirement.ImpliedBy != "" && impliedIsDoubtful {
 				continue
 			}

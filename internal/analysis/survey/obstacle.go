@@ -45,8 +45,8 @@ func (q question) obstacle(v provider.Version, limits ...Limit) *Hold {
 }
 
 // Refuser returns the first requirement that turns a version away. If there is none, the version is a prerelease that none names.
-func (n Need) Refuser(v provider.Version) (module.Requirement, bool) {
-	i := slices.IndexFunc(n.Requirements, func(r module.Requirement) bool { return !r.Constraints.Admits(v) })
+func (n Need) Refuser(v provider.Version) (*module.Requirement, bool) {
+	i := slices.IndexFunc(n.Requirements, func(r *module.Requirement) bool { return !r.Constraints.Admits(v) })
 	return n.Requirements[max(0, i)], i >= 0
 }
 

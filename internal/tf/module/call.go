@@ -28,7 +28,7 @@ type pendingCall struct {
 }
 
 // prepare evaluates the source and version of each call, and reports those that are invalid or unknown.
-func (in *instance) prepare(calls []call, bases []location, test bool) []pendingCall {
+func (in *instance) prepare(calls []*call, bases []location, test bool) []pendingCall {
 	var prepared []pendingCall
 	for _, c := range calls {
 		next := pendingCall{caller: in, name: c.name, test: test, what: string(c.kind) + " " + strconv.Quote(c.name), position: c.source.position, bases: bases}
@@ -46,7 +46,7 @@ func (in *instance) prepare(calls []call, bases []location, test bool) []pending
 	return prepared
 }
 
-func (p *pendingCall) evaluate(c call) (problem *moduleProblem) {
+func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	if !c.source.set {
 		problem = new(invalid(c.position, "%s has no source", p.what))
 		problem.unread = p.caller.module.partial

@@ -24,7 +24,7 @@ type declarations struct {
 	providers         []providerBlock
 	resources         resourceList
 	imports           []importBlock
-	calls             []call
+	calls             []*call
 	// names holds the variables, outputs and locals, each keyed by its kind and name.
 	names resourceList
 }
@@ -239,7 +239,7 @@ func (r reader) constantVersion(version setting) setting {
 }
 
 func (r reader) readCall(kind callKind, name string, block syntax.Block) {
-	c := call{
+	c := &call{
 		name: strings.Clone(name), kind: kind, position: r.doc.at(block.Line),
 		source: r.setting(block, "source"), version: r.setting(block, "version"),
 	}

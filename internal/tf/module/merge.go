@@ -25,7 +25,7 @@ type module struct {
 	versioned []providerBlock
 	// implied holds the first use of each name that no entry declares.
 	implied []use
-	calls   []call
+	calls   []*call
 
 	fixedNeeds memo.Lazy[needs]
 	valued     memo.Lazy[*values]
@@ -181,6 +181,8 @@ func (m *merger) addCalls(doc *document, override bool) {
 		case override && !exists:
 			m.nothingToOverride(c.position, "module "+strconv.Quote(c.name))
 		case override:
+			// The overridden call belongs to its file, which other modules may share.
+			m.calls[i] = new(*m.calls[i])
 			if c.source.set {
 				m.calls[i].source, m.calls[i].sourceComment = c.source, c.sourceComment
 			}

@@ -28,7 +28,7 @@ func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
 	for _, u := range built.module.implied {
 		summary.ProviderNames = append(summary.ProviderNames, u.name)
 	}
-	var runs []call
+	var runs []*call
 	for _, f := range built.tests {
 		runs = append(runs, f.doc.declarations().calls...)
 	}
@@ -51,7 +51,7 @@ func (s *Summary) add(doc *document) {
 }
 
 // localFolders returns, sorted, the existing folders that local calls lead to.
-func (in *instance) localFolders(calls []call, bases []location) []string {
+func (in *instance) localFolders(calls []*call, bases []location) []string {
 	var dirs []string
 	for _, c := range calls {
 		source, problem := in.text(c.source, "")
