@@ -87,6 +87,7 @@ func TestAModuleThatTheBuildFillsIsUnread(t *testing.T) {
 	w.JSON("check").Is(0, "warning unread-module a/net.tf:2").IsComplete(false)
 	w.Write(files{".gitignore": ""})
 	w.JSON("check").Is(1, "error invalid-config a/net.tf:2")
+	w.JSON("check", "--since", "HEAD").Is(1, "error invalid-config a/net.tf:2")
 }
 
 func TestFixSaysThatItGuessedTheEngine(t *testing.T) {
@@ -116,4 +117,16 @@ func TestCDKTFProjectBesideARootGetsANote(t *testing.T) {
 	w.Commit("Add a project", files{"app/cdktf.json": "{}"})
 	w.JSON("check").Is(0).Says(note)
 	testkit.Contains(t, w.Run("roots").Stdout, note)
+}
+
+func TestAnAtmosManifestThatSetsAVariableSelectsTheComponents(t *testing.T) {
+	const component = "components/terraform/a"
+	w := testkit.NewWorld(t)
+	w.Commit("Start", files{
+		"atmos.yaml":     "components:\n  terraform:\n    base_path: components/terraform\nstacks:\n  base_path: stacks\n",
+		"stacks/dev.yml": "vars: {}\n", component + "/m/main.tf": "",
+		component + "/main.tofu": testkit.Root() + "variable \"m\" {\n  default = \"./m\"\n}\nmodule \"m\" {\n  source = var.m\n}\n",
+	})
+	w.Write(files{"stacks/dev.yml": "env:\n  TF_VAR_m: ./other\n"})
+	w.JSON("check", "--offline", "--since", "HEAD").Checked(component).IsComplete(false)
 }

@@ -24,7 +24,7 @@ func TestALinkedLockMovesOnlyForAllOfItsRoots(t *testing.T) {
 	w := widgets(t, "prod/app 2.4.0 < 4.0.0", "staging/app 2.5.0 ~> 2.4", "staging/db 2.9.0 ~> 2.4")
 	w.Write(files{"prod/db/main.tf": root("acme/widget", "~> 2.4")})
 	w.Symlink("prod/db/"+lock, "../app/"+lock)
-	w.JSON("fix", "--upgrade-provider", "acme/widget", "prod/app").Changed().HeldBack("prod/app at 2.4.0 prod/app/LOCK:0: a folder that is not checked links")
+	w.JSON("fix", "--upgrade-provider", "acme/widget", "prod/app").Changed().HeldBack("prod/app at 2.4.0 prod/app/LOCK:0: a folder that is not checked may use")
 	w.JSON("fix", "--versions-from", "staging", "prod").Is(1).Changed().HeldBack("prod/app prod/db at 2.4.0 :0: the roots share a lock")
 	w.JSON("fix", "--upgrade-provider", "acme/widget", "prod").Is(0).Moves("minor", "acme/widget upgraded 2.4.0>2.9.0 minor prod/app prod/db")
 }

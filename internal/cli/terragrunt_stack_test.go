@@ -238,16 +238,19 @@ func TestStacksThatCannotBeReadAreSaid(t *testing.T) {
 		files testkit.Files
 		code  int
 	}{
-		"the stack in live includes itself":  {testkit.Files{liveStack: nests("live")}, 1},
-		"the stack in other includes itself": {testkit.Files{liveStack: nests("other"), "other/terragrunt.stack.hcl": nests("live")}, 1},
-		"nested more than 20 deep":           {chain(21, 1), 0},
-		"over the limit of 5000":             {chain(15, 2), 0},
-		"the run is offline":                 {testkit.Files{liveStack: stackBlock("stack", "s", "git::file:///nowhere")}, 0},
-		"leads out of its stack":             {testkit.Files{liveStack: stackBlock("unit", "../a", "../units/app")}, 1},
-		"absent cannot be read":              {testkit.Files{liveStack: stackBlock("unit", "a", "../absent")}, 0},
-		"run_cmd would run a command":        {testkit.Files{liveStack: stackBlock("unit", "a", "../a", `enabled = run_cmd("x")`)}, 0},
-		`"expansion" is not known`:           {testkit.Files{liveStack: stackBlock("unit", "a", "../a", "expansion {}")}, 0},
-		"autoinclude is read only for":       {testkit.Files{liveStack: stackBlock("unit", "a", "../a", "autoinclude {\n terraform {}\n}")}, 0},
+		"the stack in live includes itself":   {testkit.Files{liveStack: nests("live")}, 1},
+		"the stack in other includes itself":  {testkit.Files{liveStack: nests("other"), "other/terragrunt.stack.hcl": nests("live")}, 1},
+		"nested more than 20 deep":            {chain(21, 1), 0},
+		"over the limit of 5000":              {chain(15, 2), 0},
+		"the run is offline":                  {testkit.Files{liveStack: stackBlock("stack", "s", "git::file:///nowhere")}, 0},
+		"leads out of its stack":              {testkit.Files{liveStack: stackBlock("unit", "../a", "../units/app")}, 1},
+		`"../absent", which does not exist`:   {testkit.Files{liveStack: stackBlock("unit", "a", "../absent")}, 1},
+		"built cannot be read":                {testkit.Files{liveStack: stackBlock("unit", "a", "../built"), ".gitignore": "built/\n"}, 0},
+		`another unit is named "a"`:           {testkit.Files{liveStack: stackBlock("unit", "a", "../a") + "unit \"a\" {\n source = \"../a\"\n path = \"b\"\n}\n", "a/terragrunt.hcl": ""}, 1},
+		"no folder above the unit has no.hcl": {testkit.Files{liveStack: "locals {\n a = find_in_parent_folders(\"no.hcl\")\n}\n"}, 1},
+		"run_cmd would run a command":         {testkit.Files{liveStack: stackBlock("unit", "a", "../a", `enabled = run_cmd("x")`), "a/terragrunt.hcl": ""}, 0},
+		`"expansion" is not known`:            {testkit.Files{liveStack: stackBlock("unit", "a", "../a", "expansion {}"), "a/terragrunt.hcl": ""}, 0},
+		"autoinclude is read only for":        {testkit.Files{liveStack: stackBlock("unit", "a", "../a", "autoinclude {\n terraform {}\n}"), "a/terragrunt.hcl": ""}, 0},
 	} {
 		t.Run(want, func(t *testing.T) {
 			w := testkit.NewWorld(t)

@@ -20,8 +20,10 @@ import (
 	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/remote/registry/ziphash"
 	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/eval"
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/sumfile"
@@ -160,6 +162,7 @@ func (v view) find(ctx context.Context, paths []string, implied bool, formerRoot
 	request := discover.Request{
 		Files: v.snapshot.Files(), Paths: paths, PathsImplied: implied, Globs: v.settings.Globs, GlobBase: ".",
 		Policy: v.settings.FolderPolicy, Env: v.session.config.Env, FormerRoots: formerRoots,
+		LeftOut: v.snapshot.LeftOut(), Ignored: v.isIgnored,
 	}
 	if v.settings.Given("globs") {
 		request.GlobBase = v.session.scope.base
@@ -201,12 +204,33 @@ func (v view) read(ctx context.Context, checked discover.Layout, unaffected []di
 	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)
 	}
+	if reader.LinkedFromAfar, err = v.linkedFromAfar(context.WithoutCancel(ctx)); err != nil {
+		return facts, fmt.Errorf("cannot read the locks that the sparse checkout leaves out: %w", err)
+	}
 	reader.Trees, reader.HashZip = v.loader, func(ctx context.Context, zip io.Reader) (provider.Hash, error) {
 		sums, err := ziphash.Read(ctx, zip, ziphash.Options{TempDir: v.session.tempDir})
 		return sums.H1, err
 	}
 	facts.Locks = reader.Locks(ctx, checked)
 	return facts, nil
+}
+
+// linkedFromAfar follows, in the last commit, the links among the locks that a sparse checkout leaves out.
+func (v view) linkedFromAfar(ctx context.Context) (targets []string, err error) {
+	locks := slices.DeleteFunc(slices.Clone(v.snapshot.LeftOut()), func(name string) bool { return path.Base(name) != lockfile.Name })
+	if len(locks) == 0 {
+		return nil, nil
+	}
+	last, err := v.session.BaseAt(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range locks {
+		if target, err := treefs.Resolve(last, name); err == nil && target != name {
+			targets = append(targets, target)
+		}
+	}
+	return targets, nil
 }
 
 func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[string]survey.IgnoreRule, error) {

@@ -34,11 +34,14 @@ type Snapshot struct {
 	tracked map[string]git.Entry
 	// untracked are the working tree's new files that are not ignored.
 	untracked []string
-	sparse    bool
+	leftOut   []string
 }
 
 // IsSparse reports whether a sparse checkout leaves out some of the tracked files.
-func (s *Snapshot) IsSparse() bool { return s.sparse }
+func (s *Snapshot) IsSparse() bool { return len(s.leftOut) > 0 }
+
+// LeftOut lists those files. The caller must not change the slice.
+func (s *Snapshot) LeftOut() []string { return s.leftOut }
 
 // Files lists in order what git tracks or would track and is there, and any lock beside such a
 // file even if it is ignored. Of tools' caches it lists little but the tracked locks.

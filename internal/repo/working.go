@@ -37,9 +37,10 @@ func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
 	for _, name := range listing.Skipped {
 		if absent[name] = !exists(filepath.Join(r.top, name)); absent[name] {
 			storage.leaveOut(name)
+			s.leftOut = append(s.leftOut, name)
 		}
 	}
-	s.untracked, s.sparse = listable(listing.Untracked), len(storage.sparse) > 0
+	s.untracked = listable(listing.Untracked)
 	s.tracked = make(map[string]git.Entry, len(listing.Index))
 	files := slices.Clone(s.untracked)
 	for _, entry := range listing.Index {

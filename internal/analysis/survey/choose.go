@@ -65,7 +65,7 @@ func (q question) answer(sel Selection) Selection {
 	case q.group.usesSeed():
 		sel.Hold = &Hold{Pos: q.group.seed.At(sel.Entry.Line), Reason: "its wrapper supplies this lock; copy it into the root, which can then move by itself"}
 	case q.group.UsedElsewhere && !q.locked.IsZero():
-		sel.Hold = &Hold{Pos: q.group.Lock.At(0), Reason: "a folder that is not checked links to this lock; check them together"}
+		sel.Hold = &Hold{Pos: q.group.Lock.At(0), Reason: "a folder that is not checked may use this lock; check them together"}
 	case c.version == sel.Version:
 	case sel.Origin == Locked:
 		sel.Next = &Selection{Address: sel.Address, Version: c.version, Origin: Chosen, Reason: c.reason, Needed: true, Replaces: sel.Entry}

@@ -49,7 +49,7 @@ type LockGroup struct {
 	Targets map[provider.Address]Target
 	// Replaced holds the entries that no selection keeps, but that are judged all the same.
 	Replaced []Selection
-	// UsedElsewhere says that a folder which is not checked links to the lock too.
+	// UsedElsewhere says that a folder which is not checked may use the lock too.
 	UsedElsewhere bool
 	// ReplacesLock says that a wrapper copies the lock over another of the repository.
 	ReplacesLock bool

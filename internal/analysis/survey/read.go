@@ -32,6 +32,8 @@ type Reader struct {
 	Files fs.FS
 	// Listed are the repository's files, among which links to locks are sought.
 	Listed []string
+	// LinkedFromAfar are the locks to which a folder outside the sparse checkout links.
+	LinkedFromAfar []string
 	// Trees is nil if only the locks are to be read.
 	Trees     Trees
 	Platforms func(dir string) []provider.Platform
@@ -179,6 +181,9 @@ func (r Reader) markUsedElsewhere(groups []LockGroup) {
 		}
 	}
 	usedElsewhere := map[string]bool{}
+	for _, name := range r.LinkedFromAfar {
+		usedElsewhere[name] = true
+	}
 	for _, name := range r.Listed {
 		if path.Base(name) != lockfile.Name || checked[path.Dir(name)] {
 			continue
@@ -189,7 +194,7 @@ func (r Reader) markUsedElsewhere(groups []LockGroup) {
 	}
 	for i := range groups {
 		groups[i].UsedElsewhere = usedElsewhere[groups[i].Lock.Path] || slices.ContainsFunc(groups[i].Roots, func(root Root) bool {
-			return slices.ContainsFunc(root.LockUsers, func(dir string) bool { return !checked[dir] })
+			return root.HasUnknownLockUsers || slices.ContainsFunc(root.LockUsers, func(dir string) bool { return !checked[dir] })
 		})
 	}
 }

@@ -22,6 +22,8 @@ type atmosStacks struct {
 	// byFolder is keyed by the path from the folder of components.
 	byFolder map[string]atmosEffects
 	inputs   unknownInputs
+	// inputFiles are the manifests that set inputs.
+	inputFiles map[string]bool
 }
 
 type atmosManifest struct {
@@ -48,7 +50,7 @@ type manifestReader struct {
 }
 
 func (r *repository) readAtmosStacks(dir string, passVars bool) *atmosStacks {
-	reader := manifestReader{&atmosStacks{byFolder: map[string]atmosEffects{}, inputs: unknownInputs{}}, map[string]*atmosInstance{}, passVars}
+	reader := manifestReader{&atmosStacks{byFolder: map[string]atmosEffects{}, inputs: unknownInputs{}, inputFiles: map[string]bool{}}, map[string]*atmosInstance{}, passVars}
 	for _, name := range r.below(dir) {
 		if isYAML(strings.TrimSuffix(name, ".tmpl")) && !isAtmosFile(path.Base(name)) {
 			reader.read(name, r.content(name))
@@ -121,11 +123,13 @@ func (m manifestReader) addSection(to *atmosEffects, file string, section atmosS
 	for name := range members(section.Vars) {
 		if m.passVars {
 			m.inputs.add(name.Value)
+			m.inputFiles[file] = true
 		}
 	}
 	for name := range members(section.Env) {
 		if variable, isInput := strings.CutPrefix(name.Value, "TF_VAR_"); isInput {
 			m.inputs.add(variable)
+			m.inputFiles[file] = true
 		}
 	}
 	if section.Overrides != nil {

@@ -36,10 +36,13 @@ func parseGlobs(base string, texts []string) (globs, error) {
 
 // selects reports whether the globs select dir, which holds the configuration files and lock in names.
 func (g globs) selects(dir string, names []string) bool {
-	// "!envs/*" is about the folders in envs, whatever files lie beside them.
-	excludes := func(p Pattern) bool { return p.matchPath(dir) || p.namesFiles() && p.matchFile(dir, names) }
 	includes := func(p Pattern) bool { return p.matchPath(dir) || p.matchFile(dir, names) }
-	return !slices.ContainsFunc(g.exclude, excludes) && (g.include == nil || slices.ContainsFunc(g.include, includes))
+	return !g.excludes(dir, names) && (g.include == nil || slices.ContainsFunc(g.include, includes))
+}
+
+// excludes takes "!envs/*" to be about the folders in envs, whatever files lie beside them.
+func (g globs) excludes(dir string, names []string) bool {
+	return slices.ContainsFunc(g.exclude, func(p Pattern) bool { return p.matchPath(dir) || p.namesFiles() && p.matchFile(dir, names) })
 }
 
 // names reports whether a pattern spells out the folder, or one of its files, without wildcards.

@@ -18,6 +18,10 @@ import (
 type Request struct {
 	// Files are the files that git tracks or would track, and the locks beside them, sorted.
 	Files []string
+	// LeftOut are the tracked files that a sparse checkout leaves out.
+	LeftOut []string
+	// Ignored reports whether git ignores a file, which need not exist. It may be nil.
+	Ignored func(name string) bool
 	// Paths are folders, with all below them, or globs for such folders.
 	// There is at least one; "." is the whole repository.
 	Paths []string
@@ -94,6 +98,8 @@ type Root struct {
 	// LockUsers then lists all roots that get an existing lock from there, selected or not.
 	LockDir   string
 	LockUsers []string
+	// HasUnknownLockUsers says that a stack which could not be read may copy that lock too.
+	HasUnknownLockUsers bool
 	// ReplacedLock is a lock in the root's folder, over which the wrapper copies another.
 	ReplacedLock string
 	// ReplacesLock says that the lock is copied over another, in this root or in one of LockUsers.

@@ -34,6 +34,8 @@ type repository struct {
 	hasUnits   bool
 	// libraries are the folders whose subfolders are mostly reusable modules.
 	libraries map[string]bool
+	// hasUnreadStacks says that not all users of a template may be known.
+	hasUnreadStacks bool
 	// linked holds the files that are targets of links to configuration.
 	linked map[string]bool
 }
@@ -84,7 +86,8 @@ func newRepository(files fs.FS, listed []string, request Request) *repository {
 		r.add(name)
 	}
 	r.findWrappers()
-	r.addStackUnits(request.FetchStack)
+	r.units.Ignored = request.Ignored
+	r.addStackUnits(request)
 	for dir, f := range r.byPath {
 		if output := r.outputAbove(dir); output != "" && f.generated == nil {
 			*f = folder{path: dir, hasLock: f.hasLock, output: output}

@@ -36,6 +36,8 @@ func (e *NoMatchError) Error() string {
 // selection is what a request says about one folder.
 type selection struct {
 	selected bool
+	// excluded says that a glob rules out a generated unit, which its template then does not select.
+	excluded bool
 	// base is the folder below which names such as "examples" count.
 	base string
 	// named says that the user named the folder without wildcards.
@@ -105,7 +107,7 @@ func (r *repository) selectFolders(request Request) error {
 	for _, f := range r.folders {
 		names := f.fileNames()
 		base, inScope := paths.base(f.path, names)
-		f.selection = selection{base: "."}
+		f.selection = selection{base: ".", excluded: f.generated != nil && globs.excludes(f.path, names)}
 		if inScope {
 			f.base = base
 			f.selected = globs.selects(f.path, names)

@@ -31,8 +31,8 @@ func byTerragrunt(f *folder) classification {
 	if name, isSample := f.isUnderSamples(); isSample && !f.hasLock && !f.named {
 		return probablyRoot(reason + ", but no lock, and is under " + name)
 	}
-	if f.unit.NeedsValues && !f.hasLock && !f.named {
-		return probablyRoot(reason + ", but no lock, and no stack gives it values")
+	if f.unit.NeedsStack && !f.hasLock && !f.named {
+		return probablyRoot(reason + ", but no lock, and works only where a stack generates it")
 	}
 	return isRoot(reason)
 }

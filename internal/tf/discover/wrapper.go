@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"maps"
 	"path"
 	"slices"
 
@@ -50,6 +51,7 @@ func (r *repository) addWrapperFacts(f *folder, root *Root) {
 	if project, isComponent := r.atmosProjectOf(f.path); isComponent && root.Kind == Plain {
 		unread = slices.Concat(unread, r.atmosUnread(project, f))
 		root.Module.Inputs = project.stacks.inputs
+		root.Reads = slices.AppendSeq(root.Reads, maps.Keys(project.stacks.inputFiles))
 	}
 	root.Module.Unread = slices.Concat(root.Module.Unread, unread)
 	if root.Kind == Terraspace {

@@ -73,7 +73,7 @@ func (w *walk) assemble(ctx context.Context) assembly {
 		w.addLayer(stack, location{repository, own.path}, root.Templated)
 	}
 	if hasTemplate {
-		built.bases = append(built.bases, template)
+		built.bases, w.template = append(built.bases, template), template
 		w.addLayer(stack, template, false)
 	}
 	built.bases = append(built.bases, location{repository, own.path})

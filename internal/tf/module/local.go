@@ -28,7 +28,10 @@ func (w *walk) locateLocal(bases []location, p pendingCall) (location, *modulePr
 	var first *moduleProblem
 	// The bases are free of links, so a leading ".." leaves the real folder, as it does for the engines.
 	source := path.Clean(strings.ReplaceAll(p.source.Text, `\`, "/"))
-	for _, base := range bases {
+	for i, base := range bases {
+		if base == w.template && i < len(bases)-1 && isWithin(source, "..") {
+			continue
+		}
 		for _, name := range w.candidates(base.sourceTree, path.Join(base.dir, source)) {
 			found := w.findFolder(base.sourceTree, name)
 			problem := w.localProblem(base.sourceTree, name, found, p)
@@ -66,6 +69,12 @@ func isWithin(name, dir string) bool { return name == dir || strings.HasPrefix(n
 
 func (w *walk) localProblem(in *sourceTree, name string, found target, p pendingCall) *moduleProblem {
 	err := found.err
+	if err != nil && fs.ValidPath(name) {
+		// Whether git ignores the folder decides what its absence means.
+		for dir := range treefs.Upwards(path.Dir(name)) {
+			w.read(in, path.Join(dir, ".gitignore"))
+		}
+	}
 	switch absent := errors.Is(err, fs.ErrNotExist); {
 	case absent && w.mayBeVendored(in, name):
 		return new(unread(p.position, "%s was not read: %q is absent, but the Terrafile may provide it", p.what, p.shown).withHint("run terraspace bundle first"))

@@ -32,7 +32,9 @@ type walk struct {
 	// stack says that the root is a Terraform Stack.
 	stack bool
 	// workDir is the folder in which the engine runs.
-	workDir    location
+	workDir location
+	// template is the folder that a wrapper copies to the root's. What lies beside it is not copied.
+	template   location
 	valueFiles []file
 	tests      []file
 	// sourceMissing says that the root is built from a module that could not be read.

@@ -151,7 +151,7 @@ func TestReadsAndAnchor(t *testing.T) {
 		"r/a.tf": "-> ../shared/a.tf", "shared/a.tf": "terraform { required_version = \">= 1\" }",
 		"r/b.tf": "\n" + calls("m", `"../link"`) + calls("n", `"../absent"`), "link": "-> m", "m/a.tf": "", "r/tests/a.tftest.hcl": "", "other/a.tf": "",
 	}}.tree(t, false)
-	if diff := cmp.Diff([]string{"absent", "link", "m", "r", "r/a.tf", "r/tests", "shared/a.tf"}, tree.Reads); diff != "" {
+	if diff := cmp.Diff([]string{".gitignore", "absent", "link", "m", "r", "r/a.tf", "r/tests", "shared/a.tf"}, tree.Reads); diff != "" {
 		t.Error(diff)
 	}
 	if tree.Anchor.String() != "r/b.tf:2" || !tree.HasRequiredVersion {

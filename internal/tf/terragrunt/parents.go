@@ -19,6 +19,10 @@ func (s *scope) checkParents() {
 			if why != nil || name == "" || in.mayBeAbove(name) {
 				continue
 			}
+			if s.mayBeTemplate && s.isAboveAStack(name) {
+				s.unit.NeedsStack = true
+				continue
+			}
 			pos := syntax.At(call.NameRange)
 			s.invalid(syntax.Problem{Pos: pos, Message: "no folder above the unit has " + syntax.Shorten(name), Hint: "fix the name, or commit the file"})
 			s.unit.Root.Unread = slices.DeleteFunc(s.unit.Root.Unread, func(p syntax.Problem) bool { return p.Pos == pos })
@@ -33,11 +37,24 @@ func (s *scope) mayBeAbove(name string) bool {
 		if err != nil {
 			return true
 		}
-		if exists, err := s.exists(located); exists || err != nil || !s.isAbsent(located) {
+		if exists, err := s.exists(located); exists || err != nil || !s.isMissing(located) {
 			return true
 		}
 	}
 	return s.dir == "."
+}
+
+// isAboveAStack reports whether a copy that some stack generates would find the file.
+func (r *Reader) isAboveAStack(name string) bool {
+	dirs := r.stackDirs.Get(func() (dirs []string) {
+		for _, file := range r.listed {
+			if path.Base(file) == StackFileName {
+				dirs = slices.AppendSeq(dirs, treefs.Upwards(path.Dir(file)))
+			}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(dirs)))
+	})
+	return slices.ContainsFunc(dirs, func(dir string) bool { return r.isListed(path.Join(dir, name)) })
 }
 
 // searchesOf lists the calls of find_in_parent_folders without a fallback that no condition or try guards.

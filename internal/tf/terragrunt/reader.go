@@ -24,6 +24,9 @@ var errNotListed = errors.New("git does not track it")
 
 // Reader reads the units of one repository. It is safe for concurrent use.
 type Reader struct {
+	// Ignored reports whether git ignores a file, which need not exist. It may be nil.
+	Ignored func(name string) bool
+
 	files  fs.FS
 	listed []string
 	env    map[string]string
@@ -32,6 +35,7 @@ type Reader struct {
 	pure   func() *hcl.EvalContext
 
 	// What many units may use is worked out once.
+	stackDirs memo.Lazy[[]string]
 	resolved  memo.Results[string, error]
 	shared    memo.Results[*file, *syntax.Problem]
 	templates memo.Results[hclsyntax.Expression, *syntax.Problem]
@@ -68,10 +72,11 @@ func (r *Reader) below(dir string) []string {
 	return r.listed[from:to]
 }
 
-// isAbsent reports whether nothing at all has the name, listed or not.
-func (r *Reader) isAbsent(name string) bool {
+// isMissing reports whether nothing at all has the name, and no build could add it unseen by git.
+func (r *Reader) isMissing(name string) bool {
 	_, err := fs.Lstat(r.files, name)
-	return errors.Is(err, fs.ErrNotExist)
+	isGits := slices.Contains(strings.Split(name, "/"), ".git")
+	return errors.Is(err, fs.ErrNotExist) && !isGits && (r.Ignored == nil || !r.Ignored(name))
 }
 
 // resolve returns the link-free path of a listed file.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -36,8 +35,8 @@ type Stack struct {
 	Units []*Component
 	// Nested are the folders of the stacks that it nests at any depth: both the templates and their copies.
 	Nested []string
-	// NeedsValues says that the file refers to values that only another stack can give it.
-	NeedsValues bool
+	// NeedsStack says that the file refers to values or files that it has only where another stack generates it.
+	NeedsStack bool
 }
 
 // Component is a unit or a stack that a stack generates.
@@ -47,8 +46,10 @@ type Component struct {
 	// StackFile is the outermost stack's file.
 	StackFile string
 
-	isStack  bool
-	template module.Source
+	isStack bool
+	// needsStack is Stack.NeedsStack, in the outermost stack.
+	needsStack bool
+	template   module.Source
 	// fetched is the template of a remote stack.
 	fetched *module.Package
 	// values is nil if the block sets none.
@@ -112,15 +113,14 @@ func (x *expansion) expand(stack *Component) {
 		e.invalid(*problem)
 	} else {
 		s := e.newScope(f, stack.Dir)
-		x.NeedsValues = x.NeedsValues || stack.parent == nil && s.lacksValues()
-		for _, included := range s.stackFiles() {
-			e.checkSettings(included, stackSchema())
-			for _, kind := range []string{"unit", "stack"} {
-				for _, b := range included.blocks[kind] {
-					x.add(s, stack, b, kind == "stack")
-				}
-			}
+		files := s.stackFiles()
+		if e.mayBeTemplate = stack.parent == nil; e.mayBeTemplate && s.lacksValues() {
+			e.unit.NeedsStack = true
+		} else if !x.NeedsStack {
+			s.checkParents()
 		}
+		stack.needsStack, x.NeedsStack = e.unit.NeedsStack, x.NeedsStack || e.unit.NeedsStack
+		x.addAll(s, stack, files)
 	}
 	if whole.problems, whole.unread = e.unit.Root.Problems, e.unit.Root.Unread; !whole.isRead() {
 		x.Units = append(x.Units, whole)
@@ -135,6 +135,22 @@ func (s *scope) stackFiles() []*file {
 		files = append(files, included.file)
 	}
 	return files
+}
+
+func (x *expansion) addAll(s *scope, stack *Component, files []*file) {
+	for _, included := range files {
+		s.checkSettings(included, stackSchema())
+		for _, kind := range []string{"unit", "stack"} {
+			named := map[string]bool{}
+			for _, b := range included.blocks[kind] {
+				if named[b.label] {
+					s.invalid(syntax.Problem{Pos: b.pos, Message: "another " + kind + " is named " + quote(b.label) + " too", Hint: "rename one"})
+				}
+				named[b.label] = true
+				x.add(s, stack, b, kind == "stack")
+			}
+		}
+	}
 }
 
 func (x *expansion) add(s *scope, stack *Component, b block, isStack bool) {
@@ -237,43 +253,6 @@ func (c *Component) readAutoInclude(added block) {
 	}) {
 		c.cannotDetermine(whatFiles, &syntax.Problem{Pos: added.pos, Message: "autoinclude is read only for a unit's inputs and dependencies", Hint: "move the rest into the template"})
 	}
-}
-
-func (s *scope) readTemplate(c *Component, b block) {
-	what := "what " + quote(b.label) + " is copied from"
-	expr := b.attributes["source"]
-	c.template.Pos = syntax.At(expr.Range())
-	source, why := s.text(expr)
-	local, query, isLocal := cutLocal(source)
-	if why = cmp.Or(why, s.rewrittenSource(b), s.overriddenSource(c.template.Pos, "SOURCE_MAP")); why == nil && query.Has("ref") {
-		why = otherCommit(c.template.Pos)
-	}
-	if why == nil && isLocal {
-		c.template.Dir, why = s.templateFolder(local, c.template.Pos)
-	} else if why == nil {
-		c.template.Remote = remoteSourceOf(source)
-	}
-	if why != nil {
-		c.cannotDetermine(what, why)
-	}
-}
-
-// templateFolder finds a local template. Its path counts from the stack file's copy, not from that file's template.
-func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Problem) {
-	dir, err := locate(s.dir, local)
-	if err == nil {
-		s.reads[dir] = true
-		dir, err = s.stored(dir)
-	}
-	if err == nil && isFetched(dir) {
-		err = errNotFetched
-	} else if err == nil {
-		if resolved, err := treefs.Resolve(s.files, dir); err == nil && s.isFolder(resolved) {
-			return resolved, nil
-		}
-		err = errNotListed
-	}
-	return "", cannotRead(pos, local, err)
 }
 
 // flag evaluates a block's boolean attribute.

@@ -34,6 +34,7 @@ func (r *Reader) generated(c *Component, fetched *module.Package) Unit {
 	e.unit.Engine = e.engine(nil)
 	for outer := c; outer != nil; outer = outer.parent {
 		maps.Copy(e.reads, outer.reads)
+		e.inTemplate = e.inTemplate || outer.needsStack
 	}
 	switch {
 	case c.isStack && fetched != nil:

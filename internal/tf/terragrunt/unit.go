@@ -36,8 +36,8 @@ type Unit struct {
 	SourceDir string
 	// Engine is empty unless the configuration or the environment chooses one.
 	Engine provider.Engine
-	// NeedsValues says that the unit refers to values that only a stack can give it.
-	NeedsValues bool
+	// NeedsStack says that the unit refers to values or files that it has only where a stack generates it.
+	NeedsStack bool
 	// Includes are the files that the unit includes.
 	Includes []string
 	// Reads lists, sorted, the files that were read or looked for.
@@ -54,6 +54,8 @@ type evaluation struct {
 	copies   map[string]*Component
 	fetched  map[*Component]*module.Package
 	packages map[string]packageFile
+	// mayBeTemplate says that no stack has put the file here, and inTemplate that the stack which has is itself a template.
+	mayBeTemplate, inTemplate bool
 	// places holds where each stored file was found.
 	places map[string]string
 	// depth and work are bounded by maxDepth and maxWork.
@@ -68,7 +70,7 @@ type evaluation struct {
 // Unit reads the unit whose file is name.
 func (r *Reader) Unit(name string) Unit {
 	e := r.newEvaluation(path.Dir(name), nil)
-	e.reads[name] = true
+	e.reads[name], e.mayBeTemplate = true, true
 	e.readUnit(e.parse(name))
 	return e.finish()
 }
@@ -94,7 +96,7 @@ func (e *evaluation) readUnit(own *file, problem *syntax.Problem) {
 	e.unit.Engine = e.engine(layers)
 	e.unit.Root.Inputs = inputs(layers)
 	// A template finds its parents only where a stack puts it.
-	if e.unit.NeedsValues = e.copies == nil && top.lacksValues(); !e.unit.NeedsValues {
+	if e.unit.NeedsStack = e.inTemplate || e.copies == nil && top.lacksValues(); !e.unit.NeedsStack {
 		top.checkParents()
 	}
 }

@@ -1,0 +1,60 @@
+package terragrunt
+
+import (
+	"cmp"
+	"path"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+func (s *scope) readTemplate(c *Component, b block) {
+	what := "what " + quote(b.label) + " is copied from"
+	expr := b.attributes["source"]
+	c.template.Pos = syntax.At(expr.Range())
+	source, why := s.text(expr)
+	local, query, isLocal := cutLocal(source)
+	if why = cmp.Or(why, s.rewrittenSource(b), s.overriddenSource(c.template.Pos, "SOURCE_MAP")); why == nil && query.Has("ref") {
+		why = otherCommit(c.template.Pos)
+	}
+	if why == nil && isLocal && s.isMissingFolder(local) {
+		c.problems = append(c.problems, syntax.Problem{
+			Pos: c.template.Pos, Message: quote(b.label) + " is copied from " + quote(local) + ", which does not exist", Hint: "fix the path, or commit the folder",
+		})
+	} else if why == nil && isLocal {
+		c.template.Dir, why = s.templateFolder(local, c.template.Pos)
+	} else if why == nil {
+		c.template.Remote = remoteSourceOf(source)
+	}
+	if why != nil {
+		c.cannotDetermine(what, why)
+	}
+}
+
+// templateFolder finds a local template. Its path counts from the stack file's copy, not from that file's template.
+func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Problem) {
+	dir, err := locate(s.dir, local)
+	if err == nil {
+		s.reads[dir] = true
+		dir, err = s.stored(dir)
+	}
+	if err == nil && isFetched(dir) {
+		err = errNotFetched
+	} else if err == nil {
+		if resolved, err := treefs.Resolve(s.files, dir); err == nil && s.isFolder(resolved) {
+			return resolved, nil
+		}
+		err = errNotListed
+	}
+	return "", cannotRead(pos, local, err)
+}
+
+// isMissingFolder reports whether a local template is surely absent. A pattern for folders ignores only the files in one.
+func (s *scope) isMissingFolder(local string) bool {
+	dir, err := locate(s.dir, local)
+	if err == nil {
+		s.reads[dir] = true
+		dir, err = s.stored(dir)
+	}
+	return err == nil && !isFetched(dir) && s.isMissing(dir) && s.isMissing(path.Join(dir, FileName))
+}
