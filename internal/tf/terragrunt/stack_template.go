@@ -17,13 +17,15 @@ func (s *scope) readTemplate(c *Component, b block) {
 	if why = cmp.Or(why, s.rewrittenSource(b), s.overriddenSource(c.template.Pos, "SOURCE_MAP")); why == nil && query.Has("ref") {
 		why = otherCommit(c.template.Pos)
 	}
-	if why == nil && isLocal && s.isMissingFolder(local) {
+	switch {
+	case why != nil:
+	case isLocal && s.isMissingFolder(local):
 		c.problems = append(c.problems, syntax.Problem{
 			Pos: c.template.Pos, Message: quote(b.label) + " is copied from " + quote(local) + ", which does not exist", Hint: "fix the path, or commit the folder",
 		})
-	} else if why == nil && isLocal {
+	case isLocal:
 		c.template.Dir, why = s.templateFolder(local, c.template.Pos)
-	} else if why == nil {
+	default:
 		c.template.Remote = remoteSourceOf(source)
 	}
 	if why != nil {
