@@ -88,7 +88,7 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 		return compared
 	})
 	facts.Unaffected = b.view.reader().Locks(ctx, discover.Layout{Roots: others})
-	facts.Followed = b.view.followed(ctx, facts)
+	facts.Followed = b.view.followed(ctx, facts, func() discover.Layout { return b.view.everywhere(ctx) })
 	if len(head.Inits) > 0 {
 		facts.Inits = b.view.inits()
 	}

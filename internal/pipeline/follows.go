@@ -19,7 +19,7 @@ import (
 )
 
 // followed reads the locks of the roots that a checked root follows, and that are not checked.
-func (v view) followed(ctx context.Context, facts survey.Facts) []survey.LockGroup {
+func (v view) followed(ctx context.Context, facts survey.Facts, everywhere func() discover.Layout) []survey.LockGroup {
 	if len(v.settings.Follows()) == 0 {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (v view) followed(ctx context.Context, facts survey.Facts) []survey.LockGro
 	if len(wanted) == 0 {
 		return nil
 	}
-	layout, _ := partition(v.everywhere(ctx), func(dir string) bool { return wanted[dir] })
+	layout, _ := partition(everywhere(), func(dir string) bool { return wanted[dir] })
 	return v.reader().Locks(ctx, discover.Layout{Roots: layout.Roots})
 }
 
@@ -47,9 +47,10 @@ func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) erro
 		return nil
 	}
 	ctx = context.WithoutCancel(ctx)
-	a.facts.Followed = v.followed(ctx, a.facts)
+	all := v.everywhere(ctx)
+	a.facts.Followed = v.followed(ctx, a.facts, func() discover.Layout { return all })
 	follows := map[string]survey.Follows{}
-	for _, root := range v.everywhere(ctx).Roots {
+	for _, root := range all.Roots {
 		follows[root.Path] = v.settings.RootPolicy(root.Path).Follows
 	}
 	checked := survey.LocksByRoot(a.facts.Locks)

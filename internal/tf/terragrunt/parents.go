@@ -32,16 +32,19 @@ func (s *scope) checkParents() {
 
 // mayBeAbove counts a file that git ignores too, and one that cannot be looked for.
 func (s *scope) mayBeAbove(name string) bool {
+	var places []string
 	for dir := range treefs.Upwards(path.Dir(s.dir)) {
 		located, err := locate(dir, "./"+name)
 		if err != nil {
 			return true
 		}
-		if exists, err := s.exists(located); exists || err != nil || !s.isMissing(located) {
+		if exists, err := s.exists(located); exists || err != nil {
 			return true
 		}
+		places = append(places, located)
 	}
-	return s.dir == "."
+	// Each of these questions may start git, so they wait until no listed file is found.
+	return s.dir == "." || slices.ContainsFunc(places, func(place string) bool { return !s.isMissing(place) })
 }
 
 // isAboveAStack reports whether a copy that some stack generates would find the file.
