@@ -83,13 +83,12 @@ func (s *Snapshot) withIgnoredLocks(files []string) []string {
 // walk lists the files and links below dir. It follows no link, enters no cache
 // and, like git, skips a folder that it may not read.
 func (s *Snapshot) walk(ctx context.Context, dir string) ([]string, error) {
-	caches := cacheDirs
 	var files []string
 	err := fs.WalkDir(s, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil && name == dir:
 			return err
-		case err != nil, entry.IsDir() && name != dir && slices.Contains(caches, entry.Name()):
+		case err != nil, entry.IsDir() && name != dir && IsCacheDir(entry.Name()):
 			return fs.SkipDir
 		case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink:
 			files = append(files, name)

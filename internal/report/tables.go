@@ -38,9 +38,7 @@ func Roots(w io.Writer, layout discover.Layout, all bool, style Style) error {
 	if all && len(layout.Others) > 0 {
 		style.writeTable(out, []string{"NOT A ROOT", "WHY"}, each(layout.Others, func(f discover.Folder) []textCell { return plainCells(f.Path, f.Reason) }))
 	}
-	for _, note := range layout.Notes {
-		fmt.Fprintf(out, "%s %s\n", style.paint(faint, "note:"), safetext.Inert(note))
-	}
+	style.writeNotes(out, Report{Notes: layout.Notes})
 	fmt.Fprint(out, english.Plural(len(layout.Roots), "root", ""), ".")
 	if !all && len(layout.Others) > 0 {
 		fmt.Fprintf(out, " --all also lists %s.", english.Plural(len(layout.Others), "other folder", ""))

@@ -66,7 +66,7 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 		}
 		for _, address := range mayNeed(*root, lock) {
 			if err := r.readLocalProvider(ctx, root, top, address); err != nil {
-				root.Tree.Unread = append(slices.Clip(root.Tree.Unread), syntax.Problem{
+				root.addUnread(syntax.Problem{
 					Pos: root.Tree.Anchor, Message: fmt.Sprintf("the packages of %s in %s were not read: %v", address.Short(), PluginDir, syntax.Cause(err)),
 					Hint: "init takes them in place of the registry's; make them readable, or remove them",
 				})

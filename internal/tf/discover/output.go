@@ -72,7 +72,7 @@ func (r *repository) unlisted() (names []string) {
 			switch base := path.Base(name); {
 			case err != nil, entry.IsDir() && name != named && base != cdktfOutput && toolOutput(base) != "":
 				return fs.SkipDir
-			case !entry.IsDir() && !r.has(name) && (module.IsConfigFile(base) || module.IsStackFile(base) || slices.Contains([]string{lockfile.Name, terragrunt.FileName, terragrunt.JSONFileName}, base)):
+			case !entry.IsDir() && !r.has(name) && (isConfig(base) || slices.Contains([]string{lockfile.Name, terragrunt.FileName, terragrunt.JSONFileName}, base)):
 				names = append(names, name)
 			}
 			return nil

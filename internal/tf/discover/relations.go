@@ -5,7 +5,6 @@ import (
 	"path"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
-	"github.com/org/lock-guard/internal/tf/module"
 )
 
 // relations name, for each way to use a folder, the first other folder that does so.
@@ -20,7 +19,7 @@ func (r *repository) readLinks(f *folder) {
 	}
 	entries, _ := fs.ReadDir(r.files, f.path) // The survey reports a folder that cannot be read.
 	for _, entry := range entries {
-		if entry.Type()&fs.ModeSymlink == 0 || !module.IsConfigFile(entry.Name()) && !module.IsStackFile(entry.Name()) {
+		if entry.Type()&fs.ModeSymlink == 0 || !isConfig(entry.Name()) {
 			continue
 		}
 		if target, err := treefs.Resolve(r.files, path.Join(f.path, entry.Name())); err == nil {

@@ -106,7 +106,7 @@ func (r *repository) add(name string) {
 	dir, base := path.Dir(name), path.Base(name)
 	var note func(*folder)
 	switch {
-	case module.IsConfigFile(base) || module.IsStackFile(base):
+	case isConfig(base):
 		note = func(f *folder) { f.configs = append(f.configs, base) }
 	case base == lockfile.Name:
 		note = func(f *folder) { f.hasLock = true }
@@ -131,6 +131,9 @@ func (r *repository) add(name string) {
 	}
 }
 
+// isConfig reports whether a file of this name is configuration, of a module or of a Terraform Stack.
+func isConfig(base string) bool { return module.IsConfigFile(base) || module.IsStackFile(base) }
+
 func (r *repository) addProjectFile(to *[]string, name string) {
 	if toolOutput(path.Dir(name)) == "" {
 		*to = append(*to, name)
@@ -151,14 +154,7 @@ func (r *repository) has(name string) bool {
 }
 
 // below lists the files at any depth in dir.
-func (r *repository) below(dir string) []string {
-	if dir == "." {
-		return r.listed
-	}
-	from, _ := slices.BinarySearch(r.listed, dir+"/")
-	to, _ := slices.BinarySearch(r.listed, dir+string('/'+1))
-	return r.listed[from:to]
-}
+func (r *repository) below(dir string) []string { return treefs.Below(r.listed, dir) }
 
 // content is a file's bytes, or nil if it cannot be read within the repository.
 func (r *repository) content(name string) []byte {

@@ -26,10 +26,8 @@ func (r *repository) findWrappers() {
 }
 
 func (r *repository) addMissingFiles(dir string, problem syntax.Problem) {
-	if r.byPath[dir] == nil {
-		r.byPath[dir] = &folder{path: dir}
-	}
-	r.byPath[dir].missingFiles = append(r.byPath[dir].missingFiles, problem)
+	f := r.folderAt(dir)
+	f.missingFiles = append(f.missingFiles, problem)
 }
 
 // hasConfigBelow reports whether the repository holds configuration at any depth in dir.

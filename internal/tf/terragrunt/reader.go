@@ -58,18 +58,7 @@ func (r *Reader) isListed(name string) bool {
 }
 
 func (r *Reader) isFolder(name string) bool {
-	at, _ := slices.BinarySearch(r.listed, name+"/")
-	return name == "." || at < len(r.listed) && strings.HasPrefix(r.listed[at], name+"/")
-}
-
-// below lists the files at any depth in dir, which may be empty for none.
-func (r *Reader) below(dir string) []string {
-	if dir == "." {
-		return r.listed
-	}
-	from, _ := slices.BinarySearch(r.listed, dir+"/")
-	to, _ := slices.BinarySearch(r.listed, dir+string('/'+1))
-	return r.listed[from:to]
+	return name == "." || len(treefs.Below(r.listed, name)) > 0
 }
 
 // isMissing reports whether nothing at all has the name, and no build could add it unseen by git.

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -154,7 +155,7 @@ func (s *scope) checkExclusions(expr hclsyntax.Expression) {
 	elements := map[string]bool{"main.tf": true, lockfile.Name: true}
 	dir, _ := s.stored(s.unit.Root.Dir)
 	for _, dir := range []string{dir, s.unit.SourceDir} {
-		for _, name := range s.below(dir) {
+		for _, name := range treefs.Below(s.listed, dir) {
 			if module.IsInputFile(path.Base(name)) {
 				for element := range strings.SplitSeq(relativePath(dir, name), "/") {
 					elements[element] = true

@@ -33,16 +33,23 @@ func (s *scope) readTemplate(c *Component, b block) {
 	}
 }
 
-// templateFolder finds a local template. Its path counts from the stack file's copy, not from that file's template.
-func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Problem) {
+// storedTemplate returns the repository's path for a local template, which counts from the stack file's copy, not from that file's template.
+func (s *scope) storedTemplate(local string) (string, error) {
 	dir, err := locate(s.dir, local)
-	if err == nil {
-		s.reads[dir] = true
-		dir, err = s.stored(dir)
+	if err != nil {
+		return "", err
 	}
-	if err == nil && isFetched(dir) {
+	s.reads[dir] = true
+	if dir, err = s.stored(dir); err == nil && isFetched(dir) {
 		err = errNotFetched
-	} else if err == nil {
+	}
+	return dir, err
+}
+
+// templateFolder finds a local template.
+func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Problem) {
+	dir, err := s.storedTemplate(local)
+	if err == nil {
 		if resolved, err := treefs.Resolve(s.files, dir); err == nil && s.isFolder(resolved) {
 			return resolved, nil
 		}
@@ -53,10 +60,6 @@ func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Pr
 
 // isMissingFolder reports whether a local template is surely absent. A pattern for folders ignores only the files in one.
 func (s *scope) isMissingFolder(local string) bool {
-	dir, err := locate(s.dir, local)
-	if err == nil {
-		s.reads[dir] = true
-		dir, err = s.stored(dir)
-	}
-	return err == nil && !isFetched(dir) && s.isMissing(dir) && s.isMissing(path.Join(dir, FileName))
+	dir, err := s.storedTemplate(local)
+	return err == nil && s.isMissing(dir) && s.isMissing(path.Join(dir, FileName))
 }
