@@ -14,6 +14,9 @@ var (
 	// Without a scheme, a colon may end the host, as in git@host:team/name@1.
 	leadingSSHUser = regexp.MustCompile(`^[^/]*@`)
 	queryStart     = regexp.MustCompile(`\?[\w.-]+=`)
+	// A password may also hold what looks like a query. Its "@" is then told by the host and path that follow
+	// it, or by a colon before it that starts no port.
+	userWithQuery = regexp.MustCompile(`(?s)^[^/:?]*:(?:.*@(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)/|\d*[^\d/@][^@]*@)`)
 
 	userInText      = regexp.MustCompile(`://(?:[^/\s":]*:[^\s"]*|[^/\s"]*)@`)
 	parameterInText = regexp.MustCompile(`[?&][\w.-]+=[^&"\s]*`)
@@ -28,11 +31,15 @@ func namesModule(parameter string) bool {
 
 // split takes an address apart. The prefix is its getter and scheme, and the user ends in "@".
 func split(address string) (prefix, user, place, query string) {
-	if at := queryStart.FindStringIndex(address); at != nil {
-		address, query = address[:at[0]], address[at[0]+1:]
-	}
 	prefix = getterAndScheme.FindString(address)
 	place = address[len(prefix):]
+	userEnd := 0
+	if strings.HasSuffix(prefix, "://") {
+		userEnd = strings.LastIndexByte(userWithQuery.FindString(place), '@') + 1
+	}
+	if at := queryStart.FindStringIndex(place[userEnd:]); at != nil {
+		place, query = place[:userEnd+at[0]], place[userEnd+at[0]+1:]
+	}
 	if strings.HasSuffix(prefix, "://") {
 		user = leadingUser.FindString(place)
 	} else {

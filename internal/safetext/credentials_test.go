@@ -30,7 +30,10 @@ func TestNoFormShowsAPartOfASecret(t *testing.T) {
 	for _, mark := range "/?@:#&%+=" {
 		addresses = append(addresses, "git::https://me:SECRET"+string(mark)+"SECRET@h.test:8443/r?ref=v1")
 	}
-	for _, address := range addresses {
+	for _, password := range []string{"SECRET?name=SECRET", "SECRET@SECRET?ref=SECRET", "1?a=SECRET&ref=SECRET@SECRET", "SECRET/SECRET?a=SECRET"} {
+		addresses = append(addresses, "git::https://SECRET:"+password+"@h.test/r?ref=v1&sshkey=SECRET", "https://me:"+password+"@h.test:8443/n.zip")
+	}
+	for _, address := range append(addresses, "https://me:SECRET?name=SECRET@h.test") {
 		for _, shown := range []string{
 			safetext.Address(address), safetext.Source(address),
 			safetext.Code(`  source = "` + address + `" # why`), safetext.Message("unable to access '" + address + "': 403"),
@@ -63,4 +66,11 @@ func FuzzAPasswordChangesNothingShown(f *testing.F) {
 			t.Errorf("%q is shown as %q and %q", given, address, source)
 		}
 	})
+}
+
+func TestAPortIsNoPassword(t *testing.T) {
+	const source = "git::https://h.test:8443/r?ref=net@1"
+	if got := safetext.Source(source); got != source {
+		t.Errorf("got %s", got)
+	}
 }
