@@ -38,6 +38,10 @@ inputs:
     description: >-
       A network mirror's URL or a filesystem mirror's folder, used in place of the providers'
       registries.
+  provider-installation:
+    description: >-
+      Get each provider from where init would, by the provider_installation block of the CLI
+      configuration.
   since:
     description: >-
       Check only the roots that changed since this revision, and fail only on new findings. The

@@ -30,6 +30,8 @@ type Options struct {
 	Offline     bool
 	CacheDir    string
 	Mirror      string
+	// ProviderInstallation says to follow the CLI configuration's block of that name.
+	ProviderInstallation bool
 	// Since is a revision, SinceNone, or empty for the default.
 	Since               string
 	Upgrade, Prune, Pin bool
@@ -121,6 +123,9 @@ func read(surface Surface, label string, lookup func(name string) string) (Optio
 	if first, second, found := o.contradiction(); found {
 		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: %s", first, second, contradictionHint)
 	}
+	if o.Mirror != "" && o.ProviderInstallation {
+		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: each says where providers come from, so keep one", "mirror", "provider-installation")
+	}
 	return o, nil
 }
 
@@ -190,7 +195,7 @@ func (o Options) RootPolicy(dir string) survey.RootPolicy {
 // FixFlags returns the arguments with which a fix on the command line would judge and repair as this run does.
 func (o Options) FixFlags() []string {
 	names := []string{
-		"globs", "platforms", "engine", "verify", "config", "upgrade", "upgrade-provider", "versions-from",
+		"globs", "platforms", "engine", "verify", "config", "provider-installation", "upgrade", "upgrade-provider", "versions-from",
 		"hashes-only", "select", "minimum-release-age", "assume-complete", "prune", "pin", "lock-modules", "pin-modules", "accept-module",
 	}
 	var args []string

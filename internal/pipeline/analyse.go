@@ -154,6 +154,9 @@ func (s *Session) read(ctx context.Context, request Request, judge bool) (*Analy
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkCLIConfig(found.checked); err != nil {
+		return nil, err
+	}
 	a.notes = slices.Clone(found.checked.Notes)
 	if a.facts, err = a.head.read(ctx, found.checked, found.unaffected); err == nil && a.widenForSums(ctx, &found) {
 		a.facts, err = a.head.read(ctx, found.checked, found.unaffected)

@@ -28,8 +28,15 @@ func (s *Session) notesOn(v *Analysis) []string {
 			"; they were read as links, but init fails on them here until you turn that setting on and check them out again")
 	}
 	releases := v.facts.Registry.Releases
+	var mirrored []string
 	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {
-		notes = append(notes, releaseNotes(releases[id])...)
+		if notes = append(notes, releaseNotes(releases[id])...); releases[id].Trust == provider.FromMirror {
+			mirrored = append(mirrored, id.Address.Short())
+		}
+	}
+	if len(mirrored) > 0 {
+		notes = append(notes, "a mirror served "+safetext.List(slices.Compact(mirrored), 3)+"; it has no signed checksums, so the hashes show what it serves, "+
+			"and not that the publisher built it, who signed it or when")
 	}
 	if v.base != nil && v.base.SettingsFile != "" && len(v.baseFindings) > 0 && slices.ContainsFunc(v.facts.Locks, func(g survey.LockGroup) bool { return g.Untouched }) {
 		notes = append(notes, "the changed settings were checked in every root, but fix repairs the roots that the change does not touch only when run without since")
@@ -51,12 +58,8 @@ func releaseNotes(release survey.Release) []string {
 	case provider.Keyless:
 		notes = append(notes, fmt.Sprintf("%s is not signed: its registry has no key for it", release.ID))
 	}
-	misreported := slices.DeleteFunc(release.Platforms(), func(platform provider.Platform) bool {
-		pkg := release.Packages[platform]
-		return pkg.ReportedH1 == "" || pkg.ReportedH1 == pkg.H1
-	})
-	if len(misreported) > 0 {
-		notes = append(notes, fmt.Sprintf("the registry reports a false h1 of %s for %s; the package's own was used",
+	if misreported := release.Misreported(); len(misreported) > 0 {
+		notes = append(notes, fmt.Sprintf("the registry reports a false h1 of %s for %s; the package's own was used, and no other reported h1 of that release",
 			release.ID, provider.JoinPlatforms(misreported)))
 	}
 	return notes

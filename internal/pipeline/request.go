@@ -87,7 +87,7 @@ func (a *Analysis) checkNamedVersions() error {
 		list := "its registry"
 		if a.head.settings.Offline {
 			list = "the cached list"
-		} else if a.facts.Registry.Mirrored {
+		} else if a.head.settings.Mirror != "" {
 			list = "the mirror"
 		}
 		return usagef("upgrade-provider: %s has no version %s of %s; did you mean %s?", list, named.Version, named.Address.Short(), strings.Join(nearest, " or "))

@@ -3,6 +3,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/verbose"
 )
 
@@ -92,7 +94,7 @@ func (s *Session) connect(ctx context.Context) (err error) {
 	if s.tempDir, err = os.MkdirTemp(s.config.Env["TMPDIR"], "lock-guard-"); err != nil {
 		return fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to one that can be written", err)
 	}
-	client := httpclient.New(httpclient.Config{Env: s.config.Env, UserAgent: "lock-guard/" + s.config.Version})
+	client := httpclient.New(httpclient.Config{Env: s.config.Env, UserAgent: "lock-guard/" + s.config.Version, AllowDefaultLogin: s.config.TrustMachine})
 	s.registry, err = registry.New(s.registryConfig(client, store))
 	if err != nil {
 		return &UsageError{err}
@@ -113,7 +115,7 @@ func (s *Session) connect(ctx context.Context) (err error) {
 func (s *Session) registryConfig(client *httpclient.Client, store *cache.Store) registry.Config {
 	return registry.Config{
 		Web: client, Cache: store, Env: s.config.Env, AllowHelper: s.config.TrustMachine, Mirror: s.mirror(),
-		Offline: s.config.Options.Offline, TempDir: s.tempDir, Progress: s.config.Progress,
+		FollowInstallation: s.config.Options.ProviderInstallation, Offline: s.config.Options.Offline, TempDir: s.tempDir, Progress: s.config.Progress,
 	}
 }
 
@@ -169,4 +171,20 @@ func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
 	}
 	verbose.Log(ctx, "cache", slog.String("folder", dir))
 	return cache.Open(dir), nil
+}
+
+// checkCLIConfig fails if the CLI configuration of an engine that the layout uses cannot be followed.
+func (s *Session) checkCLIConfig(layout discover.Layout) (err error) {
+	for _, root := range layout.Roots {
+		err = cmp.Or(err, s.registry.CheckConfig(root.Engine))
+	}
+	for _, folder := range layout.Others {
+		if folder.HasLock {
+			err = cmp.Or(err, s.registry.CheckConfig(folder.Engine))
+		}
+	}
+	if err != nil {
+		return &UsageError{err}
+	}
+	return nil
 }

@@ -255,7 +255,7 @@ func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[stri
 func (v view) resolver(ctx context.Context) survey.Resolver {
 	policy := v.settings.Policy
 	resolver := survey.Resolver{
-		Registry: v.session.registry, Verify: v.settings.Verify, Mirrored: v.settings.Mirror != "", SkipNewHashes: true,
+		Registry: v.session.registry, Verify: v.settings.Verify, SkipNewHashes: true,
 		Select: v.settings.Select, HashesOnly: v.settings.HashesOnly, Now: policy.Today, Waives: policy.Waives, Installed: v.session.installed,
 		AllLocks: func() []survey.LockGroup { return v.reader().Locks(ctx, v.everywhere(ctx)) },
 		Forbids: func(group survey.LockGroup, id provider.ReleaseID) bool {

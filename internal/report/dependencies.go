@@ -12,8 +12,8 @@ import (
 	svchost "github.com/hashicorp/terraform-svchost"
 
 	"github.com/org/lock-guard/internal/analysis/change"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -134,7 +134,7 @@ func (row dependencyRow) alarm() string {
 	if row.NewContent && row.Source.Kind == change.ModuleKind {
 		alarms = append(alarms, "CONTENT CHANGED")
 	} else if row.NewContent {
-		alarms = append(alarms, "PACKAGE CHANGED in "+survey.PluginDir)
+		alarms = append(alarms, "PACKAGE CHANGED in "+mirror.PluginDir)
 	}
 	return strings.Join(alarms, ", ")
 }

@@ -7,6 +7,8 @@ package testkit
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -61,6 +63,21 @@ func (w *World) InFolder(t *testing.T, files Files) *World {
 
 // ForgetCache gives later runs an empty cache.
 func (w *World) ForgetCache() { w.Env["XDG_CACHE_HOME"] = w.T.TempDir() }
+
+// Configure gives later runs a CLI configuration of the registry's present host blocks, and text.
+func (w *World) Configure(text string) {
+	w.T.Helper()
+	w.SetFile("TF_CLI_CONFIG_FILE", ReadFile(w.T, w.Registry.ConfigFile())+text)
+}
+
+// SetFile makes a variable name a new file outside the repository.
+func (w *World) SetFile(variable, content string) {
+	w.T.Helper()
+	w.Env[variable] = filepath.Join(w.T.TempDir(), "file.tfrc")
+	if err := os.WriteFile(w.Env[variable], []byte(content), 0o600); err != nil {
+		w.T.Fatal(err)
+	}
+}
 
 // StartBranch commits the working tree, and switches to a new branch.
 func (w *World) StartBranch(name string) {

@@ -93,25 +93,28 @@ func (e *lockEdit) complete(sel survey.Selection, platforms, checksums bool) {
 	if !e.registry.CanAddHashes(e.group, sel) {
 		return
 	}
-	audit := e.registry.Audit(e.group, sel)
+	audit, lacking := e.registry.Audit(e.group, sel), "the signed checksums"
+	if e.registry.ReleaseOf(sel).Trust == provider.FromMirror {
+		lacking = "the hashes that the mirror lists"
+	}
 	if !platforms && len(audit.Missing) > 0 {
 		// The user has silenced missing-platform here.
 		if checksums {
 			entry := sel.Entry
 			entry.Hashes = lockfile.SortedHashes(entry.Hashes, audit.MissingChecksums)
 			e.set(entry)
-			e.note("%s: added the signed checksums", sel.Release())
+			e.note("%s: added %s", sel.Release(), lacking)
 		}
 		return
 	}
 	e.set(e.entryFor(sel))
 	switch {
-	case len(audit.Missing) > 0 && len(audit.MissingChecksums) > 0:
-		e.note("%s: added %s, and the signed checksums", sel.Release(), provider.JoinPlatforms(audit.Missing))
+	case len(audit.Missing) > 0 && slices.ContainsFunc(audit.MissingChecksums, provider.Hash.IsZH):
+		e.note("%s: added %s, and %s", sel.Release(), provider.JoinPlatforms(audit.Missing), lacking)
 	case len(audit.Missing) > 0:
 		e.note("%s: added %s", sel.Release(), provider.JoinPlatforms(audit.Missing))
 	case checksums && len(audit.MissingChecksums) > 0:
-		e.note("%s: added the signed checksums", sel.Release())
+		e.note("%s: added %s", sel.Release(), lacking)
 	}
 }
 
@@ -167,16 +170,23 @@ func (e *lockEdit) entryFor(sel survey.Selection) lockfile.Entry {
 	hashes := slices.DeleteFunc(slices.Clone(sel.Entry.Hashes), func(hash provider.Hash) bool {
 		return !hash.IsH1() && !hash.IsZH() || slices.Contains(audit.Unknown, hash)
 	})
-	for platform, pkg := range release.Packages {
-		// tofu init 1.12 and later adds every h1 that its registry reports.
-		if slices.Contains(audit.Missing, platform) || pkg.ReportedH1 != "" && e.registry.Verify == survey.VerifyReported {
-			hashes = append(hashes, pkg.H1)
+	hashes = append(hashes, audit.MissingChecksums...)
+	for _, platform := range audit.Missing {
+		pkg := release.Packages[platform]
+		// Without the zip's checksum, init goes by the h1 of its entries.
+		if hashes = append(hashes, pkg.H1); pkg.ArchiveH1 != "" && !slices.Contains(hashes, pkg.ZH) {
+			hashes = append(hashes, pkg.ArchiveH1)
 		}
 	}
-	return lockfile.Entry{
-		Address: sel.Address, Version: sel.Version, Constraints: sel.Entry.Constraints,
-		Hashes: lockfile.SortedHashes(hashes, release.Checksums),
+	// tofu init 1.12 and later adds every h1 that its registry reports.
+	if e.registry.Verify == survey.VerifyReported && len(release.Misreported()) == 0 {
+		for _, pkg := range release.Packages {
+			if pkg.ReportedH1 != "" {
+				hashes = append(hashes, pkg.ReportedH1)
+			}
+		}
 	}
+	return lockfile.Entry{Address: sel.Address, Version: sel.Version, Constraints: sel.Entry.Constraints, Hashes: lockfile.SortedHashes(hashes)}
 }
 
 // version returns the version that the repaired lock has for a provider.

@@ -18,11 +18,19 @@ var MissingChecksums = Rule{
 func missingChecksums(s subject) []Finding {
 	release := s.registry.ReleaseOf(s.Selection)
 	// An entry with no h1 at all lacks its platforms, and gets its checksums with them.
-	if !s.completable || s.registry.Mirrored || s.Local != nil || !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1) {
+	if !s.completable || s.Local != nil || !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1) {
 		return nil
 	}
 	f := s.finding()
 	switch {
+	case release.Trust == provider.FromMirror:
+		// A missing platform gets the mirror's hashes with it.
+		if len(s.audit.MissingChecksums) == 0 || len(s.audit.Missing) > 0 {
+			return nil
+		}
+		f.Message = fmt.Sprintf("%s lacks %d of the hashes that its mirror lists", s.Release(), len(s.audit.MissingChecksums))
+		f.Details = []string{"tofu init adds them, and so rewrites the lock"}
+		return []Finding{f}
 	case !slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsZH):
 		f.Message = fmt.Sprintf("%s has none of its signed zh checksums", s.Release())
 	case len(s.audit.MissingChecksums) > 0:

@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -34,7 +34,7 @@ func shadowedProvider(s subject) (findings []Finding) {
 			default:
 				continue
 			}
-			f.Message = fmt.Sprintf("%s replaces %s for %s with a package that nobody signed", survey.PluginDir, s.Release(), pkg.Platform)
+			f.Message = fmt.Sprintf("%s replaces %s for %s with a package that nobody signed", mirror.PluginDir, s.Release(), pkg.Platform)
 			f.Details = append(f.Details, "init installs it in place of the registry's; find out who put it there, and delete it")
 			findings = append(findings, f)
 		}

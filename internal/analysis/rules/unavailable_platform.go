@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -26,7 +27,7 @@ func unavailablePlatform(s subject) []Finding {
 	f := s.finding()
 	f.Platforms = s.audit.Unpublished
 	platforms := provider.JoinPlatforms(f.Platforms)
-	if s.registry.Mirrored {
+	if s.Local == nil && s.registry.ReleaseOf(s.Selection).Trust == provider.FromMirror {
 		f.Message = fmt.Sprintf("the mirror does not have %s for %s", s.Release(), platforms)
 		f.Details = []string{"init fails on those platforms; add the packages to the mirror, or leave the platforms out"}
 		return []Finding{f}
@@ -61,7 +62,7 @@ func absentFromPluginDir(s subject) (findings []Finding) {
 			}
 		}
 		if local && len(f.Platforms) > 0 && !s.Version.IsZero() {
-			f.Message = fmt.Sprintf("%s does not have %s for %s", survey.PluginDir, s.Release(), provider.JoinPlatforms(f.Platforms))
+			f.Message = fmt.Sprintf("%s does not have %s for %s", mirror.PluginDir, s.Release(), provider.JoinPlatforms(f.Platforms))
 			f.Details = []string{"init fails on those platforms: it does not ask the registry for a provider that has any package there"}
 			findings = append(findings, f)
 		}

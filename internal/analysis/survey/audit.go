@@ -23,7 +23,7 @@ type HashAudit struct {
 	MustMatchAll bool
 	// Unverified are all the hashes that are not known to be of the release.
 	Unverified []provider.Hash
-	// MissingChecksums are the signed checksums that the entry lacks.
+	// MissingChecksums are the signed checksums that the entry lacks, and a mirror's hashes that init would add to it.
 	MissingChecksums []provider.Hash
 	// Contradicted are the wanted platforms whose package on a mirror contradicts the entry's checksums.
 	Contradicted []provider.Platform
@@ -47,10 +47,14 @@ type lockedHashes struct {
 	added []provider.Hash
 	// outgoing says that the entry is about to be replaced.
 	outgoing bool
+	engine   provider.Engine
 }
 
 func lockedHashesOf(group LockGroup, c Selection) lockedHashes {
-	locked := lockedHashes{hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted, added: c.addedHashes(), outgoing: c.outgoing || c.Next != nil}
+	locked := lockedHashes{
+		hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted, added: c.addedHashes(),
+		outgoing: c.outgoing || c.Next != nil, engine: group.Engine,
+	}
 	if len(c.Kept) > 0 {
 		locked.wanted = slices.SortedFunc(slices.Values(slices.Concat(group.Platforms, c.Kept)), provider.Platform.Compare)
 	}
@@ -60,6 +64,20 @@ func lockedHashesOf(group LockGroup, c Selection) lockedHashes {
 func (c lockedHashes) holds(hash provider.Hash) bool {
 	_, found := slices.BinarySearch(c.hashes, hash)
 	return found
+}
+
+func (c lockedHashes) lacking(hashes []provider.Hash) (lacking []provider.Hash) {
+	for _, hash := range hashes {
+		if !c.holds(hash) {
+			lacking = append(lacking, hash)
+		}
+	}
+	return lacking
+}
+
+// covers reports whether init and validate accept a package. The one checks the zip, and the other its files.
+func (c lockedHashes) covers(pkg provider.Package) bool {
+	return c.holds(pkg.H1) && (pkg.ArchiveH1 == "" || c.holds(pkg.ArchiveH1) || c.holds(pkg.ZH))
 }
 
 func (c lockedHashes) adds(hash provider.Hash) bool { return slices.Contains(c.added, hash) }
@@ -82,7 +100,7 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 			s.Unpublished = append(s.Unpublished, platform)
 		case pkg.H1 == "" || pkg.Source == provider.Reported && verify != VerifyReported:
 			s.Undecided = append(s.Undecided, platform)
-		case c.holds(pkg.H1):
+		case c.covers(pkg):
 			s.Covered = append(s.Covered, platform)
 		default:
 			s.Missing = append(s.Missing, platform)
@@ -91,14 +109,18 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 	accounted := make([]provider.Hash, 0, len(r.Packages))
 	for platform, pkg := range r.Packages {
 		believed := pkg.Source != provider.Reported || verify == VerifyReported || verify == VerifyDownload && !c.adds(pkg.H1)
-		switch {
-		case slices.Contains(s.Covered, platform):
-			accounted = append(accounted, pkg.H1)
-		case believed && c.holds(pkg.H1) && !slices.Contains(c.wanted, platform):
-			accounted = append(accounted, pkg.H1)
+		wanted := slices.Contains(c.wanted, platform)
+		if believed && !slices.Contains(s.Undecided, platform) {
+			accounted = append(accounted, pkg.H1, pkg.ArchiveH1)
+		}
+		if believed && !wanted && c.holds(pkg.H1) {
 			s.Extra = append(s.Extra, platform)
 		}
+		if c.engine == provider.OpenTofu && (wanted || r.TrustsListed) {
+			s.MissingChecksums = append(s.MissingChecksums, pkg.Listed...)
+		}
 	}
+	s.MissingChecksums = lockfile.SortedHashes(c.lacking(s.MissingChecksums), c.lacking(r.Checksums))
 	slices.SortFunc(s.Extra, provider.Platform.Compare)
 	for _, hash := range c.hashes {
 		if hash.IsH1() && !slices.Contains(accounted, hash) {
@@ -110,7 +132,7 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 		s.Contradicted = r.contradicted(c, s.Missing)
 		s.Unverified = slices.Concat(s.Unmatched, r.unmatchedChecksums(c))
 		untried := slices.ContainsFunc(r.Platforms(), func(p provider.Platform) bool { return r.Packages[p].H1 == "" })
-		s.MustMatchAll = untried && (slices.ContainsFunc(s.Unverified, c.adds) || c.outgoing && len(s.Unmatched) > len(s.Undecided))
+		s.MustMatchAll = untried && (len(s.Contradicted) > 0 || slices.ContainsFunc(s.Unverified, c.adds) || c.outgoing && len(s.Unmatched) > len(s.Undecided))
 	case r.Known():
 		r.auditAgainstChecksums(c, verify, &s)
 		s.Unverified = lockfile.SortedHashes(s.Unmatched, s.Unknown)
@@ -121,11 +143,6 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 }
 
 func (r Release) auditAgainstChecksums(c lockedHashes, verify Verify, s *HashAudit) {
-	for _, checksum := range r.Checksums {
-		if !c.holds(checksum) {
-			s.MissingChecksums = append(s.MissingChecksums, checksum)
-		}
-	}
 	for _, hash := range c.hashes {
 		if (hash.IsZH() || !hash.IsH1() && c.adds(hash)) && !slices.Contains(r.Checksums, hash) {
 			s.Unknown = append(s.Unknown, hash)
@@ -138,7 +155,7 @@ func (r Release) auditAgainstChecksums(c lockedHashes, verify Verify, s *HashAud
 	open, computed := 0, 0
 	for platform, pkg := range r.Packages {
 		switch {
-		case pkg.Source == provider.Computed:
+		case pkg.Source > provider.Reported:
 			computed++
 		case pkg.H1 == "" || slices.Contains(s.Undecided, platform):
 			open++
@@ -150,8 +167,9 @@ func (r Release) auditAgainstChecksums(c lockedHashes, verify Verify, s *HashAud
 	}
 	// If no locked hash is known to be of this release, the package may have been swapped, and adding our
 	// hashes would hide that.
-	hasTrueHash := len(s.Covered)+len(s.Extra) > 0 || len(s.MissingChecksums) < len(r.Checksums)
-	s.MustMatchAll = verify == VerifyAll || c.conflicted || !hasTrueHash || len(s.Unmatched) > open || slices.ContainsFunc(s.Unmatched, c.adds)
+	hasTrueHash := len(s.Covered)+len(s.Extra) > 0 || slices.ContainsFunc(r.Checksums, c.holds)
+	s.MustMatchAll = verify == VerifyAll || c.conflicted || !hasTrueHash || len(s.Unmatched) > open ||
+		slices.ContainsFunc(s.Unmatched, c.adds) || len(r.Misreported()) > 0
 	if c.outgoing {
 		// Its packages are needed only if it covers a platform that is not wanted, or if a check might find an unknown hash in it.
 		s.MustMatchAll = s.MustMatchAll || len(s.Unmatched) > min(len(s.Undecided), open-len(s.Undecided))

@@ -20,7 +20,7 @@ type releaseQuery struct {
 
 func withEntry(entries []lockedHashes, c lockedHashes) []lockedHashes {
 	same := func(other lockedHashes) bool {
-		return c.conflicted == other.conflicted && c.outgoing == other.outgoing &&
+		return c.conflicted == other.conflicted && c.outgoing == other.outgoing && c.engine == other.engine &&
 			slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted) && slices.Equal(c.added, other.added)
 	}
 	if slices.ContainsFunc(entries, same) {
@@ -39,7 +39,7 @@ func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts Regi
 		}
 		d := cmp.Or(queries[c.Release()], &releaseQuery{})
 		queries[c.Release()] = d
-		d.fresh = d.fresh || !c.HasHashes() || c.isNew() || r.Verify == VerifyAll && !r.Mirrored
+		d.fresh = d.fresh || !c.HasHashes() || c.isNew()
 		if len(local.hashes) > 0 {
 			d.entries = withEntry(d.entries, local)
 		}
@@ -70,7 +70,9 @@ func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts Regi
 // canAddTo reports whether fix could take a hash for an entry from the release.
 func (r Release) canAddTo(c lockedHashes, verify Verify) bool {
 	audit := r.audit(c, verify)
-	isReportedOnly := func(p provider.Platform) bool { return r.Packages[p].ReportedH1 != "" && !c.holds(r.Packages[p].H1) }
+	isReportedOnly := func(p provider.Platform) bool {
+		return r.Packages[p].ReportedH1 != "" && !c.holds(r.Packages[p].ReportedH1)
+	}
 	return len(c.hashes) == 0 || c.conflicted || len(audit.Missing)+len(audit.MissingChecksums) > 0 || verify == VerifyReported && slices.ContainsFunc(r.Platforms(), isReportedOnly)
 }
 
@@ -83,7 +85,7 @@ func (r Resolver) inspect(ctx context.Context, id provider.ReleaseID, d releaseQ
 	if !release.Known() {
 		return release
 	}
-	if !d.fresh {
+	if !d.fresh && (r.Verify != VerifyAll || release.Trust == provider.FromMirror) {
 		r.download(ctx, &release, d.entries)
 		unknown := func(c lockedHashes) bool { return len(release.audit(c, r.Verify).Unknown) > 0 }
 		if !slices.ContainsFunc(d.entries, unknown) {
@@ -118,11 +120,16 @@ func (r Resolver) download(ctx context.Context, release *Release, entries []lock
 			release.Packages[platform] = pkg
 		}
 	}
+	r.confirmReports(ctx, release, entries)
 	type outcome struct {
 		pkg     provider.Package
 		hostErr *provider.Error
 	}
 	for {
+		// A registry that has reported one false h1 of a release is not believed of the others.
+		if len(release.Misreported()) > 0 {
+			release.disbelieve(release.Platforms()...)
+		}
 		next := map[provider.Platform]bool{}
 		for _, c := range entries {
 			for _, platform := range release.nextDownloads(c, r.Verify, r.Comparing) {
@@ -137,6 +144,29 @@ func (r Resolver) download(ctx context.Context, release *Release, entries []lock
 			return outcome{pkg, asProviderError(ctx, release.ID.Address, err)}
 		}) {
 			release.record(platform, got.pkg, got.hostErr)
+		}
+	}
+}
+
+// confirmReports keeps the reported h1 of a wanted platform only if it is the one that validate needs.
+func (r Resolver) confirmReports(ctx context.Context, release *Release, entries []lockedHashes) {
+	relied := slices.DeleteFunc(release.Platforms(), func(platform provider.Platform) bool {
+		wants := func(c lockedHashes) bool { return !c.outgoing && slices.Contains(c.wanted, platform) }
+		return r.Verify != VerifyReported || release.Packages[platform].Source != provider.Reported || !slices.ContainsFunc(entries, wants)
+	})
+	for platform, holds := range gather(relied, func(platform provider.Platform) bool { return r.Registry.ReportHolds(ctx, release.ID, platform) }) {
+		if !holds {
+			release.disbelieve(platform)
+		}
+	}
+}
+
+// disbelieve forgets the platforms' h1 values that are only reported.
+func (r *Release) disbelieve(platforms ...provider.Platform) {
+	for _, platform := range platforms {
+		if pkg := r.Packages[platform]; pkg.Source == provider.Reported {
+			pkg.H1, pkg.Source = "", 0
+			r.Packages[platform] = pkg
 		}
 	}
 }
@@ -183,6 +213,9 @@ func (r Release) unlikeliness(c lockedHashes, platform provider.Platform) int {
 	rank := 0
 	if pkg := r.Packages[platform]; pkg.Source == provider.Reported && c.holds(pkg.H1) {
 		rank += 4
+	}
+	if r.Trust != provider.FromMirror && r.Packages[platform].ZH == "" {
+		rank += 8
 	}
 	if !slices.Contains([]string{"darwin", "linux", "windows"}, platform.OS) {
 		rank += 2

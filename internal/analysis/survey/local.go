@@ -16,10 +16,6 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// PluginDir is the folder of a root in which init looks for providers first. If a provider has
-// any package there, init does not ask its registry.
-const PluginDir = "terraform.d/plugins"
-
 // LocalPackage is a provider's package in a root's PluginDir.
 type LocalPackage struct {
 	mirror.Package
@@ -59,7 +55,7 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 		dirs = append(dirs, template.Dir)
 	}
 	for _, dir := range dirs {
-		top := path.Join(dir, PluginDir)
+		top := path.Join(dir, mirror.PluginDir)
 		root.PluginPaths = append(root.PluginPaths, top)
 		if _, err := fs.Lstat(r.Files, path.Dir(top)); err != nil {
 			continue
@@ -67,7 +63,7 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 		for _, address := range mayNeed(*root, lock) {
 			if err := r.readLocalProvider(ctx, root, top, address); err != nil {
 				root.addUnread(syntax.Problem{
-					Pos: root.Tree.Anchor, Message: fmt.Sprintf("the packages of %s in %s were not read: %v", address.Short(), PluginDir, syntax.Cause(err)),
+					Pos: root.Tree.Anchor, Message: fmt.Sprintf("the packages of %s in %s were not read: %v", address.Short(), mirror.PluginDir, syntax.Cause(err)),
 					Hint: "init takes them in place of the registry's; make them readable, or remove them",
 				})
 			}
@@ -157,7 +153,7 @@ func (r Resolver) findLocalReleases(ctx context.Context, groups []LockGroup) {
 			}
 		}
 		if sel.Local = (&Release{Release: release}); len(release.Packages) == 0 {
-			sel.Local = &Release{Err: &provider.Error{Kind: provider.NotFound, Host: PluginDir}}
+			sel.Local = &Release{Err: &provider.Error{Kind: provider.NotFound, Host: mirror.PluginDir}}
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -16,8 +17,6 @@ type RegistryFacts struct {
 	Dates    map[provider.Address]Dates
 	Verify   Verify
 	Select   Select
-	// Mirrored says that a mirror stands in for the registries.
-	Mirrored bool
 	// Comparing is that of the Resolver.
 	Comparing bool
 	// Previous holds the releases that a change replaces, as far as their signers matter.
@@ -96,7 +95,7 @@ func (facts RegistryFacts) Errors(group LockGroup, sel Selection) []LookupError 
 		if slices.ContainsFunc(facts.Audit(group, sel).Unverified, func(hash provider.Hash) bool { return slices.Contains(added, hash) }) {
 			host := "the mirror"
 			if sel.Local != nil {
-				host = PluginDir
+				host = mirror.PluginDir
 			}
 			errs = append(errs, LookupError{Release: sel.Release(), Err: &provider.Error{
 				Kind: provider.NotMirrored, Host: host, Cause: "it has no package for some of the added hashes",

@@ -17,6 +17,8 @@ import (
 
 // Registry answers for providers. It is called concurrently, and bounds its own work.
 type Registry interface {
+	// Expect notes a root that needs a provider, before that is looked up.
+	Expect(address provider.Address, user provider.User)
 	Versions(ctx context.Context, address provider.Address) ([]provider.Listing, error)
 	// KnownVersions may give a list that is out of date.
 	KnownVersions(ctx context.Context, address provider.Address) ([]provider.Listing, error)
@@ -24,6 +26,8 @@ type Registry interface {
 	Release(ctx context.Context, id provider.ReleaseID) (provider.Release, error)
 	FreshRelease(ctx context.Context, id provider.ReleaseID) (provider.Release, error)
 	Package(ctx context.Context, id provider.ReleaseID, platform provider.Platform) (provider.Package, error)
+	// ReportHolds reports whether a package's reported h1 can stand for that of its unpacked files.
+	ReportHolds(ctx context.Context, id provider.ReleaseID, platform provider.Platform) bool
 	// Dates may answer from a cache that has all of the versions. With an error, it gives what the cache has.
 	Dates(ctx context.Context, address provider.Address, versions []provider.Version) (map[provider.Version]time.Time, error)
 }
@@ -35,7 +39,6 @@ type BaseEntries func(dir string, address provider.Address) lockfile.Entry
 type Resolver struct {
 	Registry Registry
 	Verify   Verify
-	Mirrored bool
 	// Uncached, if set, takes the place of Registry for whatever fix may write: it knows only what this run has verified.
 	Uncached Registry
 
@@ -76,11 +79,12 @@ type Resolver struct {
 // Resolve fills in the Targets and Selections of each checked lock, and looks up what is needed to audit them.
 func (r Resolver) Resolve(ctx context.Context, local Facts) RegistryFacts {
 	groups := local.Locks
-	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Select: r.Select, Mirrored: r.Mirrored, Comparing: r.Comparing}
+	facts := RegistryFacts{Releases: map[provider.ReleaseID]Release{}, Verify: r.Verify, Select: r.Select, Comparing: r.Comparing}
 	end := verbose.Start(ctx, "ask the registries")
 	for i := range groups {
 		groups[i].Targets = r.Request.TargetsIn(groups[i])
 		groups[i].selectLocked(r.Comparing, r.Base)
+		r.announce(groups[i])
 	}
 	eachSelection(groups, func(group LockGroup, sel *Selection) {
 		sel.Forbidden = r.forbids(group, provider.ReleaseID{Address: sel.Address})
@@ -105,6 +109,25 @@ func (r Resolver) Resolve(ctx context.Context, local Facts) RegistryFacts {
 	facts.Previous = r.previousReleases(ctx, groups, facts)
 	end(slog.Int("releases", len(facts.Releases)))
 	return facts
+}
+
+// announce tells the registries who uses each provider of a group.
+func (r Resolver) announce(group LockGroup) {
+	for _, sel := range group.Selections {
+		if !provider.IsGeneric(sel.Address.Host) {
+			r.expect(sel.Address, provider.User{Engine: group.Engine})
+			continue
+		}
+		for _, root := range group.Roots {
+			r.expect(sel.Address, provider.User{Engine: group.Engine, Alias: root.Tree.Alias})
+		}
+	}
+}
+
+func (r Resolver) expect(address provider.Address, user provider.User) {
+	if r.Registry.Expect(address, user); r.Uncached != nil {
+		r.Uncached.Expect(address, user)
+	}
 }
 
 func (r Resolver) forbids(group LockGroup, id provider.ReleaseID) bool {

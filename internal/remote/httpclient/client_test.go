@@ -80,7 +80,7 @@ func TestStatuses(t *testing.T) {
 		{400, "", provider.Unreachable, 1, "400 Bad Request"},
 		{401, "", provider.Refused, 1, "401 Unauthorized"},
 		{403, "", provider.Refused, 1, "403 Forbidden"},
-		{403, "86400", provider.Unreachable, 5, "403 Forbidden; retrying did not help"},
+		{403, "86400", provider.Unreachable, 5, "403 Forbidden; its rate limit did not lift"},
 		{404, "", provider.NotFound, 1, "404"},
 		{410, "", provider.NotFound, 1, "410"},
 		{429, "86400", provider.Unreachable, 5, "429"},

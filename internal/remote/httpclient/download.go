@@ -39,8 +39,10 @@ type Download struct {
 }
 
 // Open starts a download, which the caller must close. It fails as Get does, and so does Read.
+// As in the engines, a Content-Encoding of gzip is undone. The Size is then unknown.
 func (c *Client) Open(ctx context.Context, request Request) (*Download, error) {
-	response, err := c.send(ctx, request, downloadHeader(), nil) //nolint:bodyclose // The Download owns the body.
+	request.isDownload = true
+	response, err := c.send(ctx, request, http.Header{}, nil) //nolint:bodyclose // The Download owns the body.
 	if err != nil {
 		return nil, err
 	}
@@ -54,9 +56,6 @@ func (c *Client) Open(ctx context.Context, request Request) (*Download, error) {
 	}
 	return d, nil
 }
-
-// downloadHeader asks for the file's own bytes, to which checksums and ranges refer.
-func downloadHeader() http.Header { return http.Header{"Accept-Encoding": {"identity"}} }
 
 func (d *Download) Read(p []byte) (n int, err error) {
 	for d.err == nil && n == 0 && len(p) > 0 {
@@ -110,7 +109,7 @@ func (d *Download) resume(cause error) error {
 
 // resumeHeader asks for the rest only if the host can tell that the file is still the same.
 func (d *Download) resumeHeader() http.Header {
-	header := downloadHeader()
+	header := http.Header{}
 	validator := cmp.Or(d.Header.Get("ETag"), d.Header.Get("Last-Modified"))
 	if validator != "" && !strings.HasPrefix(validator, "W/") && d.offset < d.Size {
 		header.Set("Range", fmt.Sprintf("bytes=%d-", d.offset))

@@ -90,7 +90,7 @@ func TestAStalledDownloadIsGivenUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer body.Close()
-	body.body.(*watchedBody).watch.timeout = 10 * time.Millisecond
+	body.body.(*watchedBody).watch.later = 10 * time.Millisecond
 	_, err = io.ReadAll(body)
 	wantError(t, err, provider.Unreachable, "it sent nothing for")
 	s.wantRequests(t, 1)

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,8 +26,14 @@ const (
 	errBadURL       finalError = "its URL is malformed"
 	errRedirectLoop finalError = "it redirects too many times"
 	errChanged      finalError = "the file changed while it was being downloaded"
-	errBadToken     finalError = "the token for it holds a line break or another control character"
 )
+
+// loginError says why a request's credentials cannot be sent.
+type loginError string
+
+func (e loginError) Error() string { return string(e) }
+
+const errBadToken loginError = "the token for it holds a line break or another control character"
 
 func tooLargeError(limit int64) error {
 	if limit%(1<<20) == 0 {
@@ -49,6 +54,11 @@ func (e *deadHostError) Unwrap() error { return e.cause }
 type statusError struct {
 	code       int
 	asksToWait bool
+	hint       string
+}
+
+func statusOf(response *http.Response) statusError {
+	return statusError{code: response.StatusCode, asksToWait: response.Header.Get("Retry-After") != ""}
 }
 
 func (e statusError) Error() string {
@@ -91,29 +101,22 @@ func requestError(ctx context.Context, u *url.URL, err error) error {
 	}
 	failure := &provider.Error{Kind: provider.Unreachable, Host: u.Host}
 	failure.Cause, failure.Hint = explain(err)
-	if status := (statusError{}); errors.As(err, &status) {
-		failure.Kind = status.kind()
-	}
-	if errors.Is(err, errBadToken) {
+	status, answered := errors.AsType[statusError](err)
+	switch {
+	case answered:
+		failure.Kind, failure.Status, failure.Outage = status.kind(), status.code, isTransient(err)
+	case errors.As(err, new(loginError)):
 		failure.Kind = provider.Refused
+	default:
+		failure.Outage = !errors.As(err, new(finalError)) && !isCertificateError(err)
 	}
 	return failure
 }
 
-// The hints for an outage. No other failure may have one of them, since IsOutage goes by them.
 const (
-	checkNetwork  = "check the network and HTTPS_PROXY"
-	checkProxy    = "check HTTPS_PROXY"
-	tryLater      = "try again later"
-	retriedInVain = "retrying did not help; " + tryLater
+	checkNetwork = "check the network and HTTPS_PROXY"
+	tryLater     = "try again later"
 )
-
-// IsOutage reports whether a request failed because its host could not be reached, stalled, or answered
-// with a server error or a rate limit. It also holds for a copy of the error with another host or cause.
-func IsOutage(err error) bool {
-	failure, ok := errors.AsType[*provider.Error](err)
-	return ok && failure.Kind == provider.Unreachable && slices.Contains([]string{checkNetwork, checkProxy, tryLater, retriedInVain}, failure.Hint)
-}
 
 // quotedOrURL matches where the errors of net/http repeat URLs and headers.
 var quotedOrURL = regexp.MustCompile(`\s*("(\\.|[^"\\])*"|\S+://\S*)`)
@@ -123,25 +126,32 @@ func explain(err error) (cause, hint string) {
 		err = wrapper.Err
 	}
 	var (
+		status      statusError
 		certificate *tls.CertificateVerificationError
 		dns         *net.DNSError
 		operation   *net.OpError
 		timeout     net.Error
 	)
 	switch {
+	case errors.Is(err, errNotHTTPS):
+		return err.Error(), "use https; plain http is only for this machine, and for files that signed checksums cover"
 	case errors.As(err, new(finalError)):
 		return err.Error(), ""
-	case errors.As(err, new(statusError)) && !isTransient(err):
-		return err.Error(), ""
-	case errors.As(err, new(statusError)):
-		return err.Error(), retriedInVain
+	case errors.As(err, new(loginError)):
+		return err.Error(), "correct that"
+	case errors.As(err, &status) && !isTransient(err):
+		return err.Error(), status.hint
+	case status.isRateLimit():
+		return err.Error(), "its rate limit did not lift; " + tryLater + ", or keep the cache between runs"
+	case status.code != 0:
+		return err.Error(), "retrying did not help; " + tryLater
 	case errors.As(err, new(stallError)):
 		return err.Error(), tryLater
 	case errors.As(err, &certificate):
 		return "its certificate is not trusted (" + strings.TrimPrefix(certificate.Err.Error(), "x509: ") + ")",
 			"set SSL_CERT_FILE to a readable PEM file that holds its authority's certificate"
 	case errors.As(err, &operation) && operation.Op == "proxyconnect":
-		return "the proxy could not be reached", checkProxy
+		return "the proxy could not be reached", "check HTTPS_PROXY"
 	case errors.As(err, &dns):
 		return "its name could not be resolved", checkNetwork
 	case errors.As(err, &timeout) && timeout.Timeout():

@@ -12,13 +12,15 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/org/lock-guard/internal/remote/retry"
 )
 
-// hostGuard is the transport of every hop, redirects included. It demands HTTPS,
-// bounds the requests to each host, ends idle waits and remembers dead hosts.
+// hostGuard makes every hop, redirects included. It bounds and paces the
+// requests to each host, ends idle waits and remembers dead hosts.
 type hostGuard struct {
-	next http.RoundTripper
-	idle time.Duration
+	next   http.RoundTripper
+	config Config
 
 	mu    sync.Mutex
 	hosts map[string]*host
@@ -26,6 +28,7 @@ type hostGuard struct {
 
 type host struct {
 	slots chan struct{}
+	pace  pace
 	// probe is held by the one request that may try a host not yet connected to.
 	probe     chan struct{}
 	connected atomic.Bool
@@ -37,9 +40,9 @@ type host struct {
 	dead            atomic.Pointer[deadHostError]
 }
 
-// endpoint is the host and port that u leads to.
+// endpoint is the scheme, host and port that u leads to.
 func endpoint(u *url.URL) string {
-	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), "443"))
+	return u.Scheme + " " + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), "443"))
 }
 
 func (g *hostGuard) host(u *url.URL) *host {
@@ -52,10 +55,8 @@ func (g *hostGuard) host(u *url.URL) *host {
 	return g.hosts[key]
 }
 
-func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Scheme != "https" {
-		return nil, errNotHTTPS
-	}
+// roundTrip waits up to firstByte for the reply's body to begin.
+func (g *hostGuard) roundTrip(r *http.Request, firstByte time.Duration) (*http.Response, error) {
 	h := g.host(r.URL)
 	freeSlot, err := acquire(r.Context(), h.slots)
 	if err != nil {
@@ -69,7 +70,7 @@ func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 	defer endProbe()
 
 	var connected atomic.Bool
-	watch := newIdleWatch(r.Context(), g.idle, freeSlot)
+	watch := newIdleWatch(r.Context(), firstByte, g.config.IdleTimeout, freeSlot)
 	ctx := httptrace.WithClientTrace(watch.ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
 		connected.Store(true)
 		h.connected.Store(true)
@@ -88,13 +89,22 @@ func (g *hostGuard) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, h.recordFailure(err, connected.Load())
 	}
 	h.answered.Store(true)
+	if statusOf(response).isRateLimit() {
+		asked, _ := retry.After(response.Header)
+		h.pace.slowDown(min(asked, g.config.MaxRetryAfter), g.config.RetryWait)
+	} else {
+		h.pace.answered()
+	}
 	response.Body = &watchedBody{body: response.Body, watch: watch}
 	return response, nil
 }
 
-// admit lets one request at a time try a host until one has connected, so that
-// a dead host is not dialled once for each of them.
+// admit keeps to the host's pace. It lets one request at a time try a host until one has connected,
+// so that a dead host is not dialled once for each of them.
 func (h *host) admit(ctx context.Context) (endProbe func(), err error) {
+	if err := h.pace.wait(ctx); err != nil {
+		return nil, err
+	}
 	endProbe = func() {}
 	if !h.connected.Load() {
 		if endProbe, err = acquire(ctx, h.probe); err != nil {

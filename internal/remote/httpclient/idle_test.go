@@ -80,7 +80,11 @@ func TestAReplyThatEndsOnceItIsGivenUpIsNotWhole(t *testing.T) {
 			}
 			t.Run(reader+" stalls in the "+part, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
-					wantError(t, readFor(t, time.Hour), provider.Unreachable, "it sent nothing for 30s")
+					want := "30s"
+					if reader == "download" && part == "header" {
+						want = "5m0s"
+					}
+					wantError(t, readFor(t, time.Hour), provider.Unreachable, "it sent nothing for "+want)
 				})
 			})
 			t.Run(reader+" times out in the "+part, func(t *testing.T) {
@@ -96,7 +100,10 @@ func TestAReplyThatEndsOnceItIsGivenUpIsNotWhole(t *testing.T) {
 
 func TestASlowConsumerIsNoStall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		watch := newIdleWatch(t.Context(), time.Second, func() {})
+		watch := newIdleWatch(t.Context(), time.Minute, time.Second, func() {})
+		if err := watch.pause(nil); err != nil {
+			t.Fatal(err)
+		}
 		body := &watchedBody{body: io.NopCloser(strings.NewReader("ab")), watch: watch}
 		defer body.Close()
 		for range 2 {

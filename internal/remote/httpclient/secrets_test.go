@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -40,13 +42,71 @@ func TestATokenStaysWithItsHost(t *testing.T) {
 	}
 }
 
-func TestPlainHTTPIsNeverSpoken(t *testing.T) {
-	plain := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request was made in the clear") }))
+func TestPlainHTTPIsForThisMachineOrVerifiedContent(t *testing.T) {
+	// The plain server is also the proxy, and so stands in for another machine.
+	plain, s := httptest.NewServer(http.HandlerFunc(echoHeaders)), serve(t, echoHeaders)
 	defer plain.Close()
-	s := serve(t, echoHeaders)
-	for _, start := range []string{plain.URL, s.URL + "?to=" + plain.URL} {
-		_, err := New(s.config(t)).Get(t.Context(), to(start))
-		wantError(t, err, provider.Unreachable, "not https")
+	const far, refused = "http://me:secret@files.example.test", "not https"
+	config := s.config(t)
+	config.Env["HTTP_PROXY"] = plain.URL
+	for _, c := range []struct {
+		start    string
+		verified bool
+		want     string
+	}{
+		{plain.URL, false, "Bearer secret"},
+		{far, false, refused},
+		{far, true, ""},
+		{s.URL + "?to=" + plain.URL, false, refused},
+		{s.URL + "?to=" + far, true, ""},
+		{plain.URL + "?to=" + far, false, refused},
+	} {
+		request := to(c.start)
+		request.Token, request.Verified = "secret", c.verified
+		reply, err := confined(config).Get(t.Context(), request)
+		if c.want == refused {
+			wantError(t, err, provider.Unreachable, refused)
+		} else if err != nil || string(reply.Body) != c.want {
+			t.Errorf("%s ended with %q, %v; want %q", c.start, reply.Body, err, c.want)
+		}
+	}
+}
+
+func TestALoginFromNetrcStaysWithItsMachine(t *testing.T) {
+	home, other := serve(t, echoHeaders), serve(t, echoHeaders)
+	config := home.config(t)
+	config.Env["NETRC"] = filepath.Join(t.TempDir(), "logins")
+	get := func(content, start string, wanted bool) (string, error) {
+		if err := os.WriteFile(config.Env["NETRC"], []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		request := to(start)
+		request.Netrc = wanted
+		reply, err := New(config).Get(t.Context(), request)
+		return string(reply.Body), err
+	}
+	const login, basic = " login me password secret\r\n", "Basic bWU6c2VjcmV0"
+	entry := "# CI\r\nmachine " + home.Listener.Addr().String() + login
+	for _, c := range []struct {
+		content, start       string
+		wanted, allowDefault bool
+		want                 string
+	}{
+		{entry, home.URL, true, false, basic},
+		{entry, home.URL, false, false, ""},
+		{entry, other.URL, true, false, ""},
+		{entry, home.URL + "?to=" + other.URL, true, false, ""},
+		{"default" + login, home.URL, true, true, basic},
+		{"default" + login, home.URL, true, false, ""},
+	} {
+		config.AllowDefaultLogin = c.allowDefault
+		if got, err := get(c.content, c.start, c.wanted); err != nil || got != c.want {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+	_, err := get("machine a login secret\nlogin secret", home.URL, true)
+	if wantError(t, err, provider.Refused, "logins, which is malformed at line 2"); strings.Contains(err.Error(), "secret") {
+		t.Error(err)
 	}
 }
 

@@ -26,7 +26,7 @@ type answer struct {
 }
 
 func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answer {
-	c, err := parseCall(request.Source, request.Engine)
+	c, err := f.resolveCall(request.Source, request.Engine)
 	if err != nil {
 		return &answer{err: err}
 	}

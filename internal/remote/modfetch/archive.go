@@ -2,7 +2,9 @@ package modfetch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -43,15 +45,28 @@ func formatOfName(name string) archiveFormat {
 	return ""
 }
 
+func formatOfContent(archive io.ReaderAt) archiveFormat {
+	// What is too short for its start to be read fails as a tar.
+	start := make([]byte, 4)
+	_, _ = archive.ReadAt(start, 0)
+	for magic, format := range map[string]archiveFormat{"PK\x03\x04": zipFormat, "\x1f\x8b": tarGzipFormat, "BZh": tarBzip2Format, "\xfd7zX": tarXzFormat} {
+		if bytes.HasPrefix(start, []byte(magic)) {
+			return format
+		}
+	}
+	return tarFormat
+}
+
 // downloadArchive reads an archive without extracting it. No entry's name ever becomes a path on disk.
-func (f getter) downloadArchive(ctx context.Context, h httpOrigin) (found contents, err error) {
+// If h has no format, the content tells it.
+func (f getter) downloadArchive(ctx context.Context, h httpOrigin, request httpclient.Request) (found contents, err error) {
 	err = f.withDownloadDir(ctx, func(dir string) error {
 		archive, err := os.Create(filepath.Join(dir, "archive"))
 		if err != nil {
 			return err
 		}
 		defer archive.Close()
-		size, err := f.save(ctx, h, archive)
+		size, err := f.save(ctx, h, request, archive)
 		if err != nil {
 			return err
 		}
@@ -60,6 +75,7 @@ func (f getter) downloadArchive(ctx context.Context, h httpOrigin) (found conten
 			return err
 		}
 		defer spool.Close()
+		h.format = cmp.Or(h.format, formatOfContent(archive))
 		index, err := indexArchive(ctx, h.format, io.NewSectionReader(archive, 0, size), spool)
 		if err != nil {
 			return fmt.Errorf("cannot unpack it as %s: %w", h.format, err)
@@ -73,8 +89,9 @@ func (f getter) downloadArchive(ctx context.Context, h httpOrigin) (found conten
 	return found, err
 }
 
-func (f *Fetcher) save(ctx context.Context, h httpOrigin, file io.Writer) (int64, error) {
-	download, err := f.config.Web.Open(ctx, httpclient.Request{URL: h.url, Limit: maxArchiveBytes})
+func (f *Fetcher) save(ctx context.Context, h httpOrigin, request httpclient.Request, file io.Writer) (int64, error) {
+	request.Limit, request.Verified = maxArchiveBytes, len(h.checksum) >= sha256.Size
+	download, err := f.config.Web.Open(ctx, request)
 	if err != nil {
 		return 0, err
 	}

@@ -128,7 +128,7 @@ func TestUnfitArchives(t *testing.T) {
 	} {
 		wantUnread(t, f, server.ServeFile(name, c.archive), c.part)
 	}
-	wantUnread(t, f, strings.Replace(server.URL(), "https", "http", 1)+"/n.zip", "not https")
+	wantUnread(t, f, "http://files.example.test/n.zip", "not https")
 
 	link := tar.Header{Typeflag: tar.TypeSymlink, Name: "link.tf", Linkname: server.CertFile()}
 	pkg := wantMark(t, f, request(server.ServeFile("link.tar", tarOf(t, files{"/main.tf": marked("net")}, link)), ""), "net")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -50,7 +49,7 @@ func asFetchError(err error) *module.FetchError {
 		return &own
 	}
 	if request := (*provider.Error)(nil); errors.As(err, &request) {
-		return &module.FetchError{Blocked: request.Kind == provider.Unreachable, Cause: request.Host + ": " + request.Cause, Hint: request.Hint, Lock: module.Lock{Outage: httpclient.IsOutage(err)}}
+		return &module.FetchError{Blocked: request.Kind == provider.Unreachable, Cause: request.Host + ": " + request.Cause, Hint: request.Hint, Lock: module.Lock{Outage: request.Outage}}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return &module.FetchError{Blocked: true, Cause: "the run was cut short", Lock: module.Lock{Outage: errors.Is(err, context.DeadlineExceeded)}}

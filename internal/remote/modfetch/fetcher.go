@@ -10,12 +10,15 @@ import (
 	"path/filepath"
 	"sync"
 
+	svchost "github.com/hashicorp/terraform-svchost"
+
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -24,10 +27,11 @@ import (
 // Registry speaks the module registry protocol.
 type Registry interface {
 	ModuleVersions(ctx context.Context, engine provider.Engine, pkg tfaddr.ModulePackage) ([]string, error)
-	ModuleLocation(ctx context.Context, engine provider.Engine, pkg tfaddr.ModulePackage, version string) (string, error)
+	ModuleLocation(ctx context.Context, engine provider.Engine, pkg tfaddr.ModulePackage, version string) (registry.Location, error)
+	Resolve(engine provider.Engine, host svchost.Hostname, alias provider.Alias) svchost.Hostname
 }
 
-// Config sets up a Fetcher. Offline, neither Registry nor Web is used.
+// Config sets up a Fetcher. Offline, it makes no request.
 type Config struct {
 	Registry Registry
 	Web      *httpclient.Client

@@ -57,14 +57,14 @@ func (f getter) follow(ctx context.Context, location string, hops int) (contents
 
 func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents, error) {
 	if h.format != "" {
-		return f.downloadArchive(ctx, h)
+		return f.downloadArchive(ctx, h, httpclient.Request{URL: h.url, Netrc: true})
 	}
 	if hops == maxHops {
 		return contents{}, fmt.Errorf("it is over the limit of %d redirects", maxHops)
 	}
 	page := *h.url
 	page.RawQuery = strings.TrimPrefix(page.RawQuery+"&terraform-get=1", "&")
-	reply, err := f.config.Web.Get(ctx, httpclient.Request{URL: &page, Limit: 1 << 20})
+	reply, err := f.config.Web.Get(ctx, httpclient.Request{URL: &page, Netrc: true, Limit: 1 << 20})
 	if err != nil {
 		return contents{}, err
 	}

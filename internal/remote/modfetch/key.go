@@ -1,6 +1,7 @@
 package modfetch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -20,7 +21,7 @@ func (r registryOrigin) sumKey(version string) sumfile.Key {
 	if version == "" {
 		return sumfile.Key{}
 	}
-	return sumfile.Key{Source: string(r.Host) + "/" + r.ForRegistryProtocol(), Version: version}
+	return sumfile.Key{Source: string(cmp.Or(r.generic, r.Host)) + "/" + r.ForRegistryProtocol(), Version: version}
 }
 
 // sumKey gives one source to a repository's HTTPS address and to its SSH address for the user git,

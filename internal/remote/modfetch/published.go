@@ -43,7 +43,7 @@ func (f *Fetcher) ClaimedTag(ctx context.Context, remote module.Remote) (module.
 // Versions lists what is published of a call's package: a registry's versions, or the git tags that are
 // versions of the call's own series. An archive has none. The error is a *module.FetchError.
 func (f *Fetcher) Versions(ctx context.Context, remote module.Remote) (module.Versions, error) {
-	c, err := parseCall(remote.Source(), remote.Engine)
+	c, err := f.resolveCall(remote.Source(), remote.Engine)
 	if err != nil {
 		return module.Versions{}, asFetchError(err)
 	}

@@ -2,10 +2,13 @@ package modfetch
 
 import (
 	"context"
+	"net/url"
 
 	"github.com/hashicorp/go-version"
 
 	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -26,13 +29,24 @@ func (f getter) fromRegistry(ctx context.Context, o registryOrigin, versions ver
 		if err != nil {
 			return contents{}, err
 		}
-		found, err := f.follow(ctx, location, 0)
+		found, err := f.fromLocation(ctx, location)
 		if err != nil {
-			return contents{}, wrapIndirect("the registry has version "+name+" at "+safetext.Address(location), err)
+			return contents{}, wrapIndirect("the registry has version "+name+" at "+safetext.Address(location.Address), err)
 		}
 		found.ID, found.Version = o.String()+" "+name, name
 		return found, nil
 	})
+}
+
+func (f getter) fromLocation(ctx context.Context, location registry.Location) (contents, error) {
+	if !location.IsArchive {
+		return f.follow(ctx, location.Address, 0)
+	}
+	address, err := url.Parse(location.Address)
+	if err != nil {
+		return contents{}, unread("it is not a URL", "")
+	}
+	return f.downloadArchive(ctx, httpOrigin{url: address}, httpclient.Request{URL: address, Token: location.Token})
 }
 
 // cacheKey gives each engine its own entries, since they may be given different locations.

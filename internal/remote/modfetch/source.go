@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	svchost "github.com/hashicorp/terraform-svchost"
+
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/org/lock-guard/internal/safetext"
@@ -36,7 +38,12 @@ type call struct {
 	engine   provider.Engine
 }
 
-type registryOrigin struct{ tfaddr.ModulePackage }
+type registryOrigin struct {
+	// ModulePackage is on the host that is asked.
+	tfaddr.ModulePackage
+	// generic is the generic host that the call names in place of that one, if it does.
+	generic svchost.Hostname
+}
 
 func (r registryOrigin) key() string { return "registry " + r.String() }
 
@@ -64,6 +71,16 @@ func parseCall(remote module.RemoteSource, engine provider.Engine) (call, error)
 	return c, err
 }
 
+// resolveCall is parseCall with a generic host replaced by the one that it stands for.
+func (f *Fetcher) resolveCall(remote module.RemoteSource, engine provider.Engine) (call, error) {
+	c, err := parseCall(remote, engine)
+	if o, isRegistry := c.origin.(registryOrigin); isRegistry && o.Host == remote.Alias.Generic {
+		o.generic, o.Host = o.Host, f.config.Registry.Resolve(engine, o.Host, remote.Alias)
+		c.origin = o
+	}
+	return c, err
+}
+
 func parseSource(text string, engine provider.Engine) (source, error) {
 	address, err := tfaddr.ParseModuleSource(text)
 	if err != nil {
@@ -73,7 +90,7 @@ func parseSource(text string, engine provider.Engine) (source, error) {
 		address.Package.Host = engine.DefaultHost()
 	}
 	subdir, err := cleanSubdir(address.Subdir)
-	return source{registryOrigin{address.Package}, subdir}, err
+	return source{registryOrigin{ModulePackage: address.Package}, subdir}, err
 }
 
 var forcedKind = regexp.MustCompile(`(?s)^([A-Za-z0-9]+)::(.+)$`)
@@ -96,6 +113,9 @@ func parseAddress(text string) (source, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme == "" {
 		return source{}, invalid("it is not an address of a module", sourceHint)
+	}
+	if strings.Contains(parsed.RawQuery, "@") && !strings.Contains(safetext.Address(address), parsed.Host) {
+		return source{}, invalid("its password holds a question mark, so a part of it would be taken for the host", "write that as %3F, or keep the login in .netrc")
 	}
 	if kind == "" {
 		kind = parsed.Scheme

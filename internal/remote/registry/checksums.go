@@ -19,9 +19,8 @@ import (
 const maxChecksumsBytes = 1 << 20
 
 type checksumsKey struct {
-	id provider.ReleaseID
-	// document is the URL less its query, which a registry may sign anew for each reply.
-	document string
+	id   provider.ReleaseID
+	link string
 }
 
 // checksums is a verified SHA256SUMS.
@@ -36,7 +35,7 @@ type checksums struct {
 
 // getChecksums returns the checksums that m links to, provided that they bear m out.
 func (o *origin) getChecksums(ctx context.Context, m *metadata) (*checksums, error) {
-	sums, err := o.checksums.Do(ctx, checksumsKey{m.id, httpclient.Redact(m.sums)}, func() (*checksums, error) { return m.fetchChecksums(ctx) })
+	sums, err := o.checksums.Do(ctx, checksumsKey{m.id, m.sums.String()}, func() (*checksums, error) { return m.fetchChecksums(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +47,7 @@ func (o *origin) getChecksums(ctx context.Context, m *metadata) (*checksums, err
 
 func (m *metadata) fetchChecksums(ctx context.Context) (*checksums, error) {
 	fetch := func(link *url.URL, file string) ([]byte, error) {
-		reply, err := m.service.web.Get(ctx, httpclient.Request{URL: link, Limit: maxChecksumsBytes})
+		reply, err := m.service.web.Get(ctx, httpclient.Request{URL: link, Limit: maxChecksumsBytes, Verified: len(m.keys) > 0})
 		return reply.Body, m.service.linkError(err, file+" of "+m.id.String())
 	}
 	var (
@@ -71,8 +70,8 @@ func (m *metadata) fetchChecksums(ctx context.Context) (*checksums, error) {
 	if trust == "" {
 		return nil, errorf(provider.Untrusted, m.service.name(), "the checksums of %s bear no good signature by any of its keys", m.id)
 	}
-	sums, valid := parseChecksums(document)
-	if !valid {
+	sums := parseChecksums(document)
+	if len(sums.all) == 0 {
 		return nil, errorf(provider.Untrusted, m.service.name(), "the checksums of %s are not a SHA256SUMS file", m.id)
 	}
 	sums.trust, sums.signer = trust, signer
@@ -108,21 +107,22 @@ func verifySignature(document, signature []byte, armoredKeys []string) (trust pr
 	return trust, fingerprint
 }
 
-func parseChecksums(document []byte) (sums *checksums, valid bool) {
-	sums = &checksums{byFile: map[string]provider.Hash{}}
+// parseChecksums passes over a line that is no checksum, such as a comment, as the engines do.
+func parseChecksums(document []byte) *checksums {
+	sums := &checksums{byFile: map[string]provider.Hash{}}
 	for line := range strings.Lines(string(document)) {
 		fields := strings.Fields(line)
-		if len(fields) == 0 {
+		if len(fields) < 2 {
 			continue
 		}
 		zh := provider.Hash("zh:" + strings.ToLower(fields[0]))
-		if len(fields) < 2 || !wellFormed(zh) {
-			return nil, false
+		if !wellFormed(zh) {
+			continue
 		}
 		sums.all = append(sums.all, zh)
 		if _, repeated := sums.byFile[fields[1]]; !repeated {
 			sums.byFile[fields[1]] = zh
 		}
 	}
-	return sums, true
+	return sums
 }

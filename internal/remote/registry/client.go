@@ -3,17 +3,19 @@
 package registry
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
+	"os"
+	"slices"
 	"sync"
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/remote/registry/cliconfig"
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
-	"github.com/org/lock-guard/internal/verbose"
 )
 
 // Config sets up a Client.
@@ -27,6 +29,8 @@ type Config struct {
 	AllowHelper bool
 	// Mirror is a network mirror's URL or a filesystem mirror's folder, to ask for providers in place of their origin.
 	Mirror string
+	// FollowInstallation seeks each provider where the CLI configuration's provider_installation block says.
+	FollowInstallation bool
 	// Offline forbids every request. A filesystem mirror still serves.
 	Offline bool
 	// TempDir takes the rare zip that cannot be hashed as it arrives.
@@ -39,178 +43,97 @@ type Config struct {
 // concurrent use. Its methods fail with a *provider.Error or the context's error.
 // Callers share the slices that it returns, and must not change them.
 type Client struct {
-	hosts  *hosts
-	cache  *cache.Store
-	source source
-	// remote is false for a source on this machine, whose lists and releases are never cached.
-	remote            bool
-	offline, mirrored bool
+	config    Config
+	hosts     *hosts
+	downloads *downloads
+	// mirror is nil unless one mirror stands in for every origin.
+	mirror *catalog
 
-	versions      memo.Calls[provider.Address, []provider.Listing]
-	knownVersions memo.Calls[provider.Address, []provider.Listing]
-	// listedWarnings holds the []string of each provider whose versions this run has listed.
-	listedWarnings sync.Map
-	cachedReleases memo.Calls[provider.ReleaseID, *releaseRecord]
-	freshReleases  memo.Calls[provider.ReleaseID, *releaseRecord]
-	// renewed holds the releases for which FreshRelease has replaced the cache's answer.
-	renewed  sync.Map
-	packages memo.Calls[packageKey, provider.Package]
+	mu    sync.Mutex
+	users map[provider.Address][]provider.User
+
+	routes   memo.Map[provider.Address, route]
+	catalogs memo.Map[catalogKey, *catalog]
 	dates    memo.Calls[provider.Address, datesRecord]
 
 	moduleVersions  memo.Calls[moduleKey, []string]
-	moduleLocations memo.Calls[moduleKey, string]
+	moduleLocations memo.Calls[moduleKey, Location]
 }
 
-// source is where providers come from: their origin or a mirror.
-type source interface {
-	// scope tells apart the places that could answer for address, so that their cache entries never mix.
-	scope(address provider.Address) string
-	// name is the Host of errors.
-	name(address provider.Address) string
-	versions(ctx context.Context, address provider.Address) ([]provider.Listing, error)
-	release(ctx context.Context, id provider.ReleaseID) (*releaseRecord, error)
-	// present turns a record into a release, with the hashes that are known without a download.
-	present(id provider.ReleaseID, record *releaseRecord) (provider.Release, error)
-	hash(ctx context.Context, key packageKey) (provider.Package, error)
-}
-
-// packageKey names a package as one record of its release describes it.
-type packageKey struct {
-	id       provider.ReleaseID
-	platform provider.Platform
-	record   *releaseRecord
-}
-
-// New fails if the mirror is malformed or the CLI configuration does not parse.
+// New fails if the mirror is malformed.
 func New(config Config) (*Client, error) {
-	hosts, err := newHosts(config)
-	if err != nil {
-		return nil, err
-	}
-	c := &Client{hosts: hosts, cache: config.Cache, offline: config.Offline, mirrored: config.Mirror != "", remote: true}
-	downloads := newDownloads(config)
+	c := &Client{config: config, hosts: newHosts(config), downloads: newDownloads(config), users: map[provider.Address][]provider.User{}}
+	source := cliconfig.Source{Kind: cliconfig.FilesystemMirror, Location: config.Mirror}
 	switch {
 	case config.Mirror == "":
-		c.source = &origin{hosts: hosts, downloads: downloads, cache: config.Cache, env: config.Env, list: c.Versions, renew: c.fetchRelease, warned: c.keepWarnings}
+		return c, nil
 	case isURL(config.Mirror):
-		c.source, err = newNetworkMirror(config, hosts, downloads)
-	default:
-		c.source, err = newFolderMirror(config, downloads)
-		c.remote = false
+		source.Kind = cliconfig.NetworkMirror
+	case !mirror.IsFolder(os.DirFS(config.Mirror), "."):
+		return nil, fmt.Errorf("the mirror %q is neither a folder nor an https URL", config.Mirror)
 	}
-	if err != nil {
-		return nil, err
+	var err error
+	c.mirror, err = c.newCatalog(catalogKey{Source: source})
+	return c, err
+}
+
+// CheckConfig fails if an engine's CLI configuration cannot be followed.
+func (c *Client) CheckConfig(engine provider.Engine) error {
+	config := c.hosts.configs[cmp.Or(engine, provider.Terraform)]
+	if config.Err == nil && config.Installation != nil && c.config.FollowInstallation {
+		return config.Installation.Err
 	}
-	return c, nil
+	return config.Err
 }
 
 // Warnings returns remarks on the CLI configuration and, so far, on the cache.
 func (c *Client) Warnings() []string {
 	warnings := c.hosts.warnings()
-	if err := c.cache.WriteError(); err != nil {
+	if c.config.FollowInstallation && c.hosts.configs[provider.Terraform].Installation == nil && c.hosts.configs[provider.OpenTofu].Installation == nil {
+		warnings = append(warnings, "provider-installation is set, but the CLI configuration has no such block, so each provider's own registry was asked")
+	}
+	if err := c.config.Cache.WriteError(); err != nil {
 		warnings = append(warnings, fmt.Sprintf("the cache could not be written (%v); set cache-dir to a writable folder", err))
 	}
 	return warnings
 }
 
+// Expect notes a root that needs a provider. Those noted before the provider's first lookup decide where it is sought.
+func (c *Client) Expect(address provider.Address, user provider.User) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.users[address], user) {
+		c.users[address] = append(c.users[address], user)
+	}
+}
+
 // Versions asks for a provider's versions, oldest first. Offline, it gives the cached list.
 func (c *Client) Versions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
-	return c.versions.Do(ctx, address, func() ([]provider.Listing, error) {
-		if c.offline {
-			if listings, found := c.cachedVersions(address); found {
-				return listings, nil
-			}
-		}
-		listings, err := c.source.versions(ctx, address)
-		if err == nil && c.remote {
-			cache.Put(c.cache, versionsKind, c.cacheKey(address, ""), recordListings(listings))
-		}
-		return listings, err
-	})
+	return c.route(address).versions(func(from *catalog) ([]provider.Listing, error) { return from.Versions(ctx, address) })
 }
 
 // KnownVersions gives the cached list of versions if there is one, and else asks.
 func (c *Client) KnownVersions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
-	return c.knownVersions.Do(ctx, address, func() ([]provider.Listing, error) {
-		if listings, found := c.cachedVersions(address); found {
-			return listings, nil
-		}
-		return c.Versions(ctx, address)
-	})
-}
-
-func (c *Client) cachedVersions(address provider.Address) ([]provider.Listing, bool) {
-	records, found := cache.Get[[]listingRecord](c.cache, versionsKind, c.cacheKey(address, ""))
-	return parseListings(records), found
+	return c.route(address).versions(func(from *catalog) ([]provider.Listing, error) { return from.KnownVersions(ctx, address) })
 }
 
 // Release gives a verified release, from the cache and with no request if it is there.
 func (c *Client) Release(ctx context.Context, id provider.ReleaseID) (provider.Release, error) {
-	record, err := c.currentRelease(ctx, id)
-	if err != nil {
-		return provider.Release{}, err
-	}
-	return c.present(ctx, id, record)
+	return c.route(id.Address).release(ctx, id, (*catalog).Release)
 }
 
 // FreshRelease gives a release as it is published now, and renews the cache.
 // From then on, Release and Package go by it too.
 func (c *Client) FreshRelease(ctx context.Context, id provider.ReleaseID) (provider.Release, error) {
-	record, err := c.fetchRelease(ctx, id)
-	if err != nil {
-		return provider.Release{}, err
-	}
-	c.renewed.Store(id, true)
-	return c.present(ctx, id, record)
+	return c.route(id.Address).release(ctx, id, (*catalog).FreshRelease)
 }
 
 // Package gives the hashes of one platform's package. The h1 is computed, never merely reported.
 func (c *Client) Package(ctx context.Context, id provider.ReleaseID, platform provider.Platform) (provider.Package, error) {
-	record, err := c.currentRelease(ctx, id)
-	if err != nil {
-		return provider.Package{}, err
-	}
-	key := packageKey{id, platform, record}
-	return c.packages.Do(ctx, key, func() (provider.Package, error) {
-		if _, published := record.Packages[platform.String()]; !published {
-			return provider.Package{}, unpublished(c.source.name(id.Address), key)
-		}
-		return c.source.hash(ctx, key)
-	})
+	return c.route(id.Address).hash(ctx, id, platform)
 }
 
-func (c *Client) currentRelease(ctx context.Context, id provider.ReleaseID) (*releaseRecord, error) {
-	if _, renewed := c.renewed.Load(id); renewed {
-		return c.fetchRelease(ctx, id)
-	}
-	return c.cachedReleases.Do(ctx, id, func() (*releaseRecord, error) {
-		if record, found := cache.Get[releaseRecord](c.cache, releaseKind, c.cacheKey(id.Address, id.Version.String())); found {
-			verbose.Log(ctx, "found in the cache", slog.String("release", id.String()))
-			return &record, nil
-		}
-		return c.fetchRelease(ctx, id)
-	})
-}
-
-func (c *Client) fetchRelease(ctx context.Context, id provider.ReleaseID) (*releaseRecord, error) {
-	return c.freshReleases.Do(ctx, id, func() (*releaseRecord, error) {
-		record, err := c.source.release(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		record.fresh = true
-		if c.remote {
-			cache.Put(c.cache, releaseKind, c.cacheKey(id.Address, id.Version.String()), record)
-		}
-		return record, nil
-	})
-}
-
-func (c *Client) cacheKey(address provider.Address, version string) string {
-	return fmt.Sprintf("%q %s %s", c.source.scope(address), address, version)
-}
-
-func isKind(err error, kind provider.ErrorKind) bool {
-	var hostErr *provider.Error
-	return errors.As(err, &hostErr) && hostErr.Kind == kind
+// ReportHolds reports whether a package's reported h1 can stand for that of its unpacked files. It downloads no package.
+func (c *Client) ReportHolds(ctx context.Context, id provider.ReleaseID, platform provider.Platform) bool {
+	return slices.ContainsFunc(c.route(id.Address).catalogs, func(from *catalog) bool { return from.ReportHolds(ctx, id, platform) })
 }

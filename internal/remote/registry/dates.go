@@ -22,10 +22,10 @@ type datesRecord map[string]time.Time
 // Dates gives the day on which each version of a provider was published, from the cache if that has all of versions.
 // The protocol has no dates, so it gives none for a private registry or a mirror. With an error, it gives what is cached.
 func (c *Client) Dates(ctx context.Context, address provider.Address, versions []provider.Version) (map[provider.Version]time.Time, error) {
-	if _, public := provider.EngineOfHost(address.Host); !public || c.mirrored {
+	if _, public := provider.EngineOfHost(address.Host); !public || !c.route(address).reachesOrigin() {
 		return nil, nil
 	}
-	record, _ := cache.Get[datesRecord](c.cache, datesKind, address.String())
+	record, _ := cache.Get[datesRecord](c.config.Cache, datesKind, address.String())
 	cached := record.parse()
 	if !slices.ContainsFunc(versions, func(v provider.Version) bool { return cached[v].IsZero() }) {
 		return cached, nil
@@ -33,7 +33,7 @@ func (c *Client) Dates(ctx context.Context, address provider.Address, versions [
 	record, err := c.dates.Do(ctx, address, func() (datesRecord, error) {
 		record, err := c.fetchDates(ctx, address)
 		if err == nil {
-			cache.Put(c.cache, datesKind, address.String(), record)
+			cache.Put(c.config.Cache, datesKind, address.String(), record)
 		}
 		return record, err
 	})
@@ -59,7 +59,7 @@ func (c *Client) fetchDates(ctx context.Context, address provider.Address) (date
 	if address.Host == provider.OpenTofuHost {
 		target = &url.URL{Scheme: "https", Host: openTofuAPI, Path: "/registry/docs/providers/" + address.Short() + "/index.json"}
 	}
-	if c.offline {
+	if c.config.Offline {
 		return nil, notCached(target.Host)
 	}
 	reply, err := c.hosts.web.Get(ctx, httpclient.Request{URL: target})

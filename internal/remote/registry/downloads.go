@@ -34,9 +34,22 @@ func newDownloads(config Config) *downloads {
 	}
 }
 
-// fetch hashes the zip at link as it arrives. The caller holds a slot.
-func (d *downloads) fetch(ctx context.Context, key packageKey, link *url.URL) (ziphash.Sums, error) {
-	body, err := d.web.Open(ctx, httpclient.Request{URL: link, Limit: maxPackageBytes})
+// packageRequest asks for a zip as the engine does: only Terraform sends a login from .netrc.
+func packageRequest(link *url.URL, engine provider.Engine, verified bool) httpclient.Request {
+	return httpclient.Request{URL: link, Limit: maxPackageBytes, Netrc: engine != provider.OpenTofu, Verified: verified}
+}
+
+func hashed(sums ziphash.Sums, source provider.HashSource) provider.Package {
+	pkg := provider.Package{H1: sums.H1, ZH: sums.ZH, Source: source}
+	if sums.ArchiveH1 != sums.H1 {
+		pkg.ArchiveH1 = sums.ArchiveH1
+	}
+	return pkg
+}
+
+// fetch hashes a zip as it arrives. The caller holds a slot.
+func (d *downloads) fetch(ctx context.Context, key packageKey, request httpclient.Request) (ziphash.Sums, error) {
+	body, err := d.web.Open(ctx, request)
 	if err != nil {
 		return ziphash.Sums{}, err
 	}

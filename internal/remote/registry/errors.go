@@ -39,3 +39,8 @@ func amend(err error, change func(*provider.Error)) error {
 	change(&changed)
 	return &changed
 }
+
+func isKind(err error, kind provider.ErrorKind) bool {
+	var hostErr *provider.Error
+	return errors.As(err, &hostErr) && hostErr.Kind == kind
+}

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/url"
@@ -40,25 +41,27 @@ type discovery struct {
 	services map[string]string
 }
 
-func newHosts(config Config) (*hosts, error) {
+func newHosts(config Config) *hosts {
 	h := &hosts{web: config.Web, configs: map[provider.Engine]*cliconfig.Config{}, allowHelper: config.AllowHelper, offline: config.Offline}
 	for _, engine := range []provider.Engine{provider.Terraform, provider.OpenTofu} {
-		var err error
-		if h.configs[engine], err = cliconfig.Load(config.Env, engine); err != nil {
-			return nil, err
-		}
+		h.configs[engine] = cliconfig.Load(config.Env, engine)
 	}
-	return h, nil
+	return h
 }
 
 func (h *hosts) warnings() []string {
-	warnings := slices.Concat(h.configs[provider.Terraform].Warnings, h.configs[provider.OpenTofu].Warnings)
+	var warnings []string
+	for _, config := range h.configs {
+		if warnings = append(warnings, config.Warnings...); config.Err != nil {
+			warnings = append(warnings, config.Err.Error()+"; it was left out")
+		}
+	}
 	slices.Sort(warnings)
 	return slices.Compact(warnings)
 }
 
 // configFor returns engine's CLI configuration, unless only the other's speaks of host.
-// Providers are shared between roots, so for them the engine is zero and goes by the host.
+// A zero engine goes by the host.
 func (h *hosts) configFor(engine provider.Engine, host svchost.Hostname) *cliconfig.Config {
 	if engine == "" {
 		engine, _ = provider.EngineOfHost(host)
@@ -74,6 +77,18 @@ func (h *hosts) configFor(engine provider.Engine, host svchost.Hostname) *clicon
 	return own
 }
 
+// Resolve returns the host that answers for host in a root with the given alias. A host block for a generic host comes first.
+func (c *Client) Resolve(engine provider.Engine, host svchost.Hostname, alias provider.Alias) svchost.Hostname {
+	if host != alias.Generic {
+		return host
+	}
+	if _, overridden := c.hosts.configFor(engine, host).Services(host); overridden {
+		return host
+	}
+	fromEnvironment, _ := svchost.ForComparison(c.config.Env["TF_CLOUD_HOSTNAME"])
+	return cmp.Or(alias.Host, fromEnvironment, provider.HCPHost)
+}
+
 // service finds one of host's services, by its host block or else by discovery.
 func (h *hosts) service(ctx context.Context, engine provider.Engine, host svchost.Hostname, id string) (*service, error) {
 	s, err := h.serviceAt(ctx, engine, host, &url.URL{Scheme: "https", Host: host.String(), Path: "/.well-known/"})
@@ -83,6 +98,11 @@ func (h *hosts) service(ctx context.Context, engine provider.Engine, host svchos
 	found := discovery{base: s.base}
 	var overridden bool
 	if found.services, overridden = h.configFor(engine, host).Services(host); !overridden {
+		if provider.IsGeneric(host) {
+			hostErr := errorf(provider.Unreachable, s.name(), "it stands for the host of a cloud or remote backend, and the root shows none that gives it a meaning")
+			hostErr.Hint = "write the backend's hostname in the root, or add a host block for " + s.name() + " to the CLI configuration"
+			return nil, hostErr
+		}
 		if found, err = h.discovered.Do(ctx, host, func() (discovery, error) { return s.discover(ctx) }); err != nil {
 			return nil, err
 		}
@@ -96,8 +116,10 @@ func (h *hosts) service(ctx context.Context, engine provider.Engine, host svchos
 		return nil, hostErr
 	}
 	home := s.base
-	if s.base, err = found.base.Parse(target); err != nil || s.base.Scheme != "https" || s.base.User != nil {
-		return nil, errorf(provider.Unreachable, s.name(), "its %s service is not at a plain https URL", id)
+	if s.base, err = found.base.Parse(target); err != nil || !httpclient.IsPrivate(s.base) || s.base.User != nil {
+		hostErr := errorf(provider.Unreachable, s.name(), "its %s service is not at a plain https URL", id)
+		hostErr.Hint = "give it one, with no user in it; plain http is only for a service on this machine"
+		return nil, hostErr
 	}
 	// A host may name another as its service, but whoever it redirects to has no say over its token.
 	if s.token != "" && !httpclient.SameHost(found.base, home) && !httpclient.SameHost(s.base, home) {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -86,7 +85,7 @@ func TestLinksCountFromWhereRedirectsEnd(t *testing.T) {
 func TestUnusableServices(t *testing.T) {
 	f := newFixture(t)
 	for document, want := range map[string]provider.Error{
-		`{"providers.v1": "http://` + f.Host() + `/p/"}`:       {Kind: provider.Unreachable, Cause: "not at a plain https URL"},
+		`{"providers.v1": "http://registry.example.test/p/"}`:  {Kind: provider.Unreachable, Cause: "not at a plain https URL"},
 		`{"providers.v1": "https://user@` + f.Host() + `/p/"}`: {Kind: provider.Unreachable, Cause: "not at a plain https URL"},
 		`{"modules.v1": "/m/", "login.v1": {}}`:                {Kind: provider.NotFound, Cause: "offers no providers.v1"},
 	} {
@@ -107,7 +106,7 @@ func TestAHostBlockReplacesDiscoveryWholly(t *testing.T) {
 func TestTheCLIConfigurationMustParseButNeedNotExist(t *testing.T) {
 	f := newFixture(t)
 	writeFile(t, f.ConfigFile(), []byte("host {"))
-	if _, err := registry.New(registry.Config{Env: f.env}); err == nil {
+	if f.run().CheckConfig(provider.Terraform) == nil {
 		t.Error("a broken file was accepted")
 	}
 	os.Remove(f.ConfigFile())

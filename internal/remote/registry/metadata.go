@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"regexp"
 	"slices"
@@ -29,6 +30,7 @@ type metadata struct {
 
 type reportedPackage struct {
 	Hashes []provider.Hash
+	Size   int64 `json:"package_size"`
 }
 
 type metadataDocument struct {
@@ -97,10 +99,20 @@ func isUsableProtocol(version string) bool {
 	return major == "5" || major == "6"
 }
 
+// unlistedError says that the checksums, though sound, do not cover one platform.
+type unlistedError struct{ error }
+
+func (e unlistedError) Unwrap() error { return e.error }
+
+// concernsOnePlatform reports whether init may work on the other platforms, whatever err does to this one.
+func concernsOnePlatform(err error) bool {
+	return errors.As(err, new(unlistedError)) || isKind(err, provider.Refused)
+}
+
 // contradiction is the error of a registry whose checksum is not the signed one.
 func (m *metadata) contradiction(signed provider.Hash) error {
 	if signed == "" {
-		return errorf(provider.Untrusted, m.service.name(), "the checksums of %s have no line for %.200q", m.id, m.filename)
+		return unlistedError{errorf(provider.Untrusted, m.service.name(), "the checksums of %s have no line for %.200q", m.id, m.filename)}
 	}
 	hostErr := errorf(provider.Untrusted, m.service.name(), "it gives %s for %s on %s, but the release's checksums say %s", m.shasum, m.id, m.platform, signed)
 	hostErr.Hint = "the release may have been uploaded twice; tell its publisher"

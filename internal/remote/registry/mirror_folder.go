@@ -3,11 +3,9 @@ package registry
 import (
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/org/lock-guard/internal/memo"
@@ -17,7 +15,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// folderMirror gets every provider from a filesystem mirror, packed or unpacked.
+// folderMirror gets providers from a filesystem mirror, packed or unpacked.
 type folderMirror struct {
 	dir       string
 	files     fs.FS
@@ -29,14 +27,6 @@ type folderMirror struct {
 
 // folderContents has each zip or unpacked package of one provider.
 type folderContents map[provider.Version]map[provider.Platform]mirror.Package
-
-func newFolderMirror(config Config, downloads *downloads) (*folderMirror, error) {
-	files := os.DirFS(config.Mirror)
-	if !mirror.IsFolder(files, ".") {
-		return nil, fmt.Errorf("the mirror %q is neither a folder nor an https URL", config.Mirror)
-	}
-	return &folderMirror{dir: config.Mirror, files: files, downloads: downloads, cache: config.Cache}, nil
-}
 
 func (m *folderMirror) scope(provider.Address) string { return "folder" }
 func (m *folderMirror) name(provider.Address) string  { return m.dir }
@@ -88,7 +78,7 @@ func (m *folderMirror) release(ctx context.Context, id provider.ReleaseID) (*rel
 	return record, nil
 }
 
-func (m *folderMirror) present(id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
+func (m *folderMirror) present(_ context.Context, id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
 	return record.release(id, func(packageKey) provider.Package { return provider.Package{} }), nil
 }
 
@@ -110,7 +100,7 @@ func (m *folderMirror) hash(ctx context.Context, key packageKey) (provider.Packa
 	if err != nil {
 		return provider.Package{}, packageError(err, m.dir, key)
 	}
-	return mirrored(sums), nil
+	return hashed(sums, provider.Mirrored), nil
 }
 
 // hashPacked finds a known zip by its zh, which costs a tenth of unpacking it.

@@ -16,13 +16,15 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// networkMirror gets every provider by the network mirror protocol.
+// networkMirror gets providers by the network mirror protocol.
 type networkMirror struct {
 	base      *url.URL
 	host      svchost.Hostname
 	hosts     *hosts
 	downloads *downloads
 	cache     *cache.Store
+	engine    provider.Engine
+	trustAll  bool
 
 	documents memo.Calls[provider.ReleaseID, mirrorDocument]
 	fetched   memo.Calls[metadataKey, ziphash.Sums]
@@ -39,8 +41,8 @@ type mirrorDocument struct {
 
 func isURL(name string) bool { return strings.Contains(name, "://") }
 
-func newNetworkMirror(config Config, hosts *hosts, downloads *downloads) (*networkMirror, error) {
-	base, err := url.Parse(config.Mirror)
+func newNetworkMirror(key catalogKey, hosts *hosts, downloads *downloads, store *cache.Store) (*networkMirror, error) {
+	base, err := url.Parse(key.Location)
 	if err != nil || base.Scheme != "https" {
 		return nil, errors.New("the mirror is neither a folder nor an https URL such as https://mirror.example.com/providers/")
 	}
@@ -48,7 +50,7 @@ func newNetworkMirror(config Config, hosts *hosts, downloads *downloads) (*netwo
 	if err != nil {
 		return nil, errors.New("the mirror's URL has no valid host name")
 	}
-	return &networkMirror{base: base, host: host, hosts: hosts, downloads: downloads, cache: config.Cache}, nil
+	return &networkMirror{base: base, host: host, hosts: hosts, downloads: downloads, cache: store, engine: key.engine, trustAll: key.TrustAllHashes}, nil
 }
 
 func (m *networkMirror) scope(provider.Address) string {
@@ -58,7 +60,7 @@ func (m *networkMirror) scope(provider.Address) string {
 func (m *networkMirror) name(provider.Address) string { return m.host.ForDisplay() }
 
 func (m *networkMirror) getJSON(ctx context.Context, document any, address provider.Address, file string) (*service, *url.URL, error) {
-	s, err := m.hosts.serviceAt(ctx, "", m.host, m.base)
+	s, err := m.hosts.serviceAt(ctx, m.engine, m.host, m.base)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -84,7 +86,7 @@ func (m *networkMirror) versions(ctx context.Context, address provider.Address) 
 
 func notMirrored(name string, address provider.Address) error {
 	hostErr := errorf(provider.NotFound, name, "it has no provider %s", address)
-	hostErr.Hint = "add it to the mirror"
+	hostErr.Hint = "add it to the mirror; to get only some providers from one, use provider-installation"
 	return hostErr
 }
 
@@ -113,17 +115,31 @@ func (m *networkMirror) release(ctx context.Context, id provider.ReleaseID) (*re
 	return record, nil
 }
 
-func (m *networkMirror) present(id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
-	return record.release(id, func(key packageKey) provider.Package {
+func (m *networkMirror) present(_ context.Context, id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
+	release := record.release(id, func(key packageKey) provider.Package {
 		if sums, found := m.cached(key); found {
-			return mirrored(sums)
+			return m.describe(key, sums)
 		}
-		return provider.Package{}
-	}), nil
+		return provider.Package{Listed: m.listed(key, ziphash.Sums{})}
+	})
+	release.TrustsListed = m.trustAll
+	return release, nil
 }
 
-func mirrored(sums ziphash.Sums) provider.Package {
-	return provider.Package{H1: sums.H1, ZH: sums.ZH, Source: provider.Mirrored}
+func (m *networkMirror) describe(key packageKey, sums ziphash.Sums) provider.Package {
+	pkg := hashed(sums, provider.Mirrored)
+	pkg.Listed = m.listed(key, sums)
+	return pkg
+}
+
+// listed returns the mirror's further hashes that OpenTofu records: those that the package bears out, unless all are trusted.
+func (m *networkMirror) listed(key packageKey, sums ziphash.Sums) (listed []provider.Hash) {
+	for _, h := range key.packageRecord().Stated {
+		if m.trustAll && wellFormed(h) || h != sums.H1 && (h == sums.ZH || h == sums.ArchiveH1) {
+			listed = append(listed, h)
+		}
+	}
+	return listed
 }
 
 func (m *networkMirror) cacheKey(key packageKey) string {
@@ -146,18 +162,18 @@ func fits(sums ziphash.Sums, stated []provider.Hash) bool {
 func (m *networkMirror) hash(ctx context.Context, key packageKey) (provider.Package, error) {
 	sums, found := m.cached(key)
 	if found {
-		return mirrored(sums), nil
+		return m.describe(key, sums), nil
 	}
 	sums, err := m.fetched.Do(ctx, metadataKey{key.id, key.platform}, func() (ziphash.Sums, error) { return m.fetch(ctx, key) })
 	if err != nil {
 		return provider.Package{}, err
 	}
 	cache.Put(m.cache, mirroredKind, m.cacheKey(key), sums)
-	return mirrored(sums), nil
+	return m.describe(key, sums), nil
 }
 
 func (m *networkMirror) fetch(ctx context.Context, key packageKey) (ziphash.Sums, error) {
-	s, err := m.hosts.serviceAt(ctx, "", m.host, m.base)
+	s, err := m.hosts.serviceAt(ctx, m.engine, m.host, m.base)
 	if err != nil {
 		return ziphash.Sums{}, err
 	}
@@ -177,8 +193,9 @@ func (m *networkMirror) fetch(ctx context.Context, key packageKey) (ziphash.Sums
 		return ziphash.Sums{}, err
 	}
 	defer m.downloads.slots.Release(1)
-	sums, err := m.downloads.fetch(ctx, key, link)
-	if stated := knownSchemes(archive.Hashes); err == nil && !fits(sums, stated) {
+	stated := knownSchemes(archive.Hashes)
+	sums, err := m.downloads.fetch(ctx, key, packageRequest(link, m.engine, len(stated) > 0))
+	if err == nil && !fits(sums, stated) {
 		err = errorf(provider.Untrusted, s.name(), "the package of %s is %s, but the mirror lists %.100q", key, sums.H1, stated[0])
 	}
 	return sums, s.linkError(packageError(err, s.name(), key), "the package of "+key.String())

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -42,40 +43,57 @@ func (c *Client) ModuleVersions(ctx context.Context, engine provider.Engine, mod
 	})
 }
 
-// ModuleLocation returns the source address of one version of a registry module.
-// It may hold a subdirectory, and credentials or a signed query: never show it as it is.
-func (c *Client) ModuleLocation(ctx context.Context, engine provider.Engine, module tfaddr.ModulePackage, version string) (string, error) {
-	return c.moduleLocations.Do(ctx, moduleKey{engine, module, version}, func() (string, error) {
+// Location is where a registry has one version of a module.
+type Location struct {
+	// Address may hold a subdirectory, and credentials or a signed query: never show it as it is.
+	Address string
+	// IsArchive says that Address is the plain URL of an archive, whose format its content tells.
+	IsArchive bool
+	// Token is the registry's, if it asks for that to go with the archive's request.
+	Token string
+}
+
+// ModuleLocation asks where one version of a registry module is.
+func (c *Client) ModuleLocation(ctx context.Context, engine provider.Engine, module tfaddr.ModulePackage, version string) (Location, error) {
+	return c.moduleLocations.Do(ctx, moduleKey{engine, module, version}, func() (Location, error) {
 		s, err := c.hosts.service(ctx, engine, module.Host, modulesService)
 		if err != nil {
-			return "", err
+			return Location{}, err
 		}
 		reply, err := s.get(ctx, module.Namespace, module.Name, module.TargetSystem, version, "download")
 		if err != nil {
-			return "", ifNotFound(err, s.notFound("version "+version+" of the module "+module.ForRegistryProtocol()))
+			return Location{}, ifNotFound(err, s.notFound("version "+version+" of the module "+module.ForRegistryProtocol()))
 		}
-		location := locationIn(reply, engine)
-		if location == "" {
-			return "", s.malformed()
+		location := locationIn(reply, engine, s.token)
+		if location.Address == "" {
+			return Location{}, s.malformed()
 		}
-		if !strings.HasPrefix(location, "/") && !strings.HasPrefix(location, "./") && !strings.HasPrefix(location, "../") {
+		isRelative := slices.ContainsFunc([]string{"/", "./", "../"}, func(prefix string) bool { return strings.HasPrefix(location.Address, prefix) })
+		if !isRelative && !location.IsArchive {
 			return location, nil
 		}
-		resolved, err := s.link(reply.URL, location)
+		resolved, err := s.link(reply.URL, location.Address)
 		if err != nil {
-			return "", err
+			return Location{}, err
 		}
-		return resolved.String(), nil
+		location.Address = resolved.String()
+		return location, nil
 	})
 }
 
 // locationIn takes either form of reply. Given both, Terraform goes by the header and OpenTofu by the body.
-func locationIn(reply httpclient.Reply, engine provider.Engine) string {
-	var body struct{ Location string }
+func locationIn(reply httpclient.Reply, engine provider.Engine, token string) Location {
+	var body struct {
+		Location       string
+		UseCredentials *bool `json:"use_registry_credentials"`
+	}
 	_ = json.Unmarshal(reply.Body, &body)
 	header := reply.Header.Get("X-Terraform-Get")
-	if header == "" || engine == provider.OpenTofu && body.Location != "" {
-		return body.Location
+	switch {
+	case engine == provider.OpenTofu && body.UseCredentials != nil && *body.UseCredentials:
+		return Location{Address: body.Location, IsArchive: true, Token: token}
+	case header == "" || engine == provider.OpenTofu && body.Location != "":
+		return Location{Address: body.Location, IsArchive: engine == provider.OpenTofu && body.UseCredentials != nil}
 	}
-	return header
+	return Location{Address: header}
 }

@@ -37,7 +37,7 @@ func TestModules(t *testing.T) {
 	for _, engine := range []provider.Engine{provider.Terraform, provider.OpenTofu, provider.Terraform} {
 		wantEqual(t, "versions", must(client.ModuleVersions(ctx, engine, module(source))), versions)
 		for _, c := range cases {
-			wantEqual(t, c.Version, must(client.ModuleLocation(ctx, engine, module(source), c.Version)), c.want)
+			wantEqual(t, c.Version, must(client.ModuleLocation(ctx, engine, module(source), c.Version)).Address, c.want)
 		}
 	}
 	wantEqual(t, "requests", f.Count(), 1+2*(1+len(cases)))

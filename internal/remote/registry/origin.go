@@ -1,12 +1,15 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
+
+	svchost "github.com/hashicorp/terraform-svchost"
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
+	"github.com/org/lock-guard/internal/remote/registry/ziphash"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -16,7 +19,10 @@ type origin struct {
 	downloads *downloads
 	cache     *cache.Store
 	env       map[string]string
-	// list and renew are the client's, so that their work is shared with its other callers.
+	engine    provider.Engine
+	// host, if set, answers for the providers' generic host.
+	host svchost.Hostname
+	// list and renew are the catalog's, so that their work is shared with its other callers.
 	list  func(context.Context, provider.Address) ([]provider.Listing, error)
 	renew func(context.Context, provider.ReleaseID) (*releaseRecord, error)
 	// warned is given the warnings of each list of versions.
@@ -24,19 +30,28 @@ type origin struct {
 
 	metadata  memo.Calls[metadataKey, *metadata]
 	checksums memo.Calls[checksumsKey, *checksums]
+	layouts   memo.Calls[provider.Hash, ziphash.Layout]
+}
+
+func (o *origin) hostOf(address provider.Address) svchost.Hostname {
+	return cmp.Or(o.host, address.Host)
 }
 
 func (o *origin) scope(address provider.Address) string {
-	if services, overridden := o.hosts.configFor("", address.Host).Services(address.Host); overridden {
+	host := o.hostOf(address)
+	if services, overridden := o.hosts.configFor(o.engine, host).Services(host); overridden {
 		return "host block " + services[providersService]
+	}
+	if host != address.Host {
+		return "origin " + host.String()
 	}
 	return "origin"
 }
 
-func (o *origin) name(address provider.Address) string { return address.Host.ForDisplay() }
+func (o *origin) name(address provider.Address) string { return o.hostOf(address).ForDisplay() }
 
 func (o *origin) service(ctx context.Context, address provider.Address) (*service, error) {
-	return o.hosts.service(ctx, "", address.Host, providersService)
+	return o.hosts.service(ctx, o.engine, o.hostOf(address), providersService)
 }
 
 func (o *origin) versions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
@@ -90,68 +105,82 @@ func (o *origin) admit(id provider.ReleaseID, trust provider.Trust) error {
 	return nil
 }
 
-func (o *origin) present(id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
+func (o *origin) present(ctx context.Context, id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
 	if err := o.admit(id, record.Trust); err != nil {
 		return provider.Release{}, err
 	}
-	return record.release(id, func(key packageKey) provider.Package {
-		known := provider.Package{ZH: key.packageRecord().ZH, ReportedH1: o.stated(key)}
-		if known.ReportedH1 != "" {
-			known.H1, known.Source = known.ReportedH1, provider.Reported
-		}
-		if h1, found := cache.Get[provider.Hash](o.cache, packageKind, string(known.ZH)); found {
-			known.H1, known.Source = h1, provider.Computed
-		}
-		return known
-	}), nil
+	return record.release(id, func(key packageKey) provider.Package { return o.known(ctx, key) }), nil
 }
 
-func (o *origin) stated(key packageKey) provider.Hash {
-	if stated := key.packageRecord().Stated; len(stated) == 1 && o.lenient(key.id.Address) {
-		return stated[0]
+// known returns what the report and the cache say of a package.
+func (o *origin) known(ctx context.Context, key packageKey) provider.Package {
+	sums, reported := ziphash.Sums{ZH: key.packageRecord().ZH}, o.reported(key)
+	var computed, complete bool
+	if sums.H1, computed = cache.Get[provider.Hash](o.cache, packageKind, string(sums.ZH)); !computed {
+		if reported == "" {
+			return provider.Package{ZH: sums.ZH}
+		}
+		return provider.Package{ZH: sums.ZH, H1: reported, ReportedH1: reported, Source: provider.Reported}
 	}
-	return ""
+	// The first release cached only the one h1. The zip's layout then explains a report that differs.
+	if sums.ArchiveH1, complete = cache.Get[provider.Hash](o.cache, archiveKind, string(sums.ZH)); !complete &&
+		reported != "" && reported != sums.H1 && o.layout(ctx, key) == ziphash.ListsMore {
+		sums.ArchiveH1 = reported
+	}
+	pkg := hashed(sums, provider.Computed)
+	pkg.ReportedH1 = reported
+	return pkg
 }
 
 func (o *origin) hash(ctx context.Context, key packageKey) (provider.Package, error) {
 	if err := o.admit(key.id, key.record.Trust); err != nil {
 		return provider.Package{}, err
 	}
-	zh := key.packageRecord().ZH
-	h1, found := cache.Get[provider.Hash](o.cache, packageKind, string(zh))
-	if !found {
-		var err error
-		if h1, err = o.compute(ctx, key); err != nil {
-			return provider.Package{}, err
-		}
-		cache.Put(o.cache, packageKind, string(zh), h1)
+	if known := o.known(ctx, key); known.Source == provider.Computed {
+		return known, nil
 	}
-	return provider.Package{H1: h1, ZH: zh, Source: provider.Computed, ReportedH1: o.stated(key)}, nil
+	sums, err := o.compute(ctx, key)
+	if err != nil {
+		return provider.Package{}, err
+	}
+	cache.Put(o.cache, archiveKind, string(sums.ZH), sums.ArchiveH1)
+	cache.Put(o.cache, packageKind, string(sums.ZH), sums.H1)
+	pkg := hashed(sums, provider.Computed)
+	pkg.ReportedH1 = o.reported(key)
+	return pkg, nil
 }
 
-func (o *origin) compute(ctx context.Context, key packageKey) (provider.Hash, error) {
+func (o *origin) compute(ctx context.Context, key packageKey) (ziphash.Sums, error) {
 	s, err := o.service(ctx, key.id.Address)
 	if err != nil {
-		return "", err
+		return ziphash.Sums{}, err
 	}
 	// The link is asked for only once there is a free slot, since a signed one may soon expire.
 	if err := o.downloads.slots.Acquire(ctx, 1); err != nil {
-		return "", err
+		return ziphash.Sums{}, err
 	}
 	defer o.downloads.slots.Release(1)
 	m, err := o.getMetadata(ctx, key.id, key.platform)
 	if err != nil {
-		return "", ifNotFound(err, errorf(provider.Unreachable, s.name(), "it answered 404 for %s, which the release's checksums list", key))
+		gone := errorf(provider.Unreachable, s.name(), "it answered 404 for %s, which the release lists", key)
+		gone.Hint = "init fails on that platform too; if that lasts, tell whoever runs the registry"
+		return ziphash.Sums{}, ifNotFound(err, gone)
 	}
 	signed := key.packageRecord().ZH
+	if signed == "" {
+		if _, err := o.getChecksums(ctx, m); err != nil {
+			return ziphash.Sums{}, err
+		}
+		signed = m.shasum
+	}
 	if m.shasum != signed {
-		return "", o.explainChange(ctx, key, m)
+		return ziphash.Sums{}, o.explainChange(ctx, key, m)
 	}
-	sums, err := o.downloads.fetch(ctx, key, m.download)
+	sums, err := o.downloads.fetch(ctx, key, packageRequest(m.download, o.engine, true))
 	if sums.ZH != "" && sums.ZH != signed {
-		return "", errorf(provider.Untrusted, s.name(), "the package of %s is %s, but the release's checksums say %s", key, sums.ZH, signed)
+		return ziphash.Sums{}, errorf(provider.Untrusted, s.name(), "the package of %s is %s, but the release's checksums say %s", key, sums.ZH, signed)
 	}
-	return sums.H1, s.linkError(packageError(err, s.name(), key), "the package of "+key.String())
+	return sums, s.linkError(packageError(err, s.name(), key), "the package of "+key.String())
 }
 
 // explainChange tells a registry that contradicts the signed checksums from a
@@ -169,13 +198,4 @@ func (o *origin) explainChange(ctx context.Context, key packageKey, m *metadata)
 	hostErr := errorf(provider.Untrusted, o.name(key.id.Address), "%s was published anew: its checksum was %s and is now %s", key, before, now)
 	hostErr.Hint = "find out why; the next run goes by the new release"
 	return hostErr
-}
-
-// reportedH1 returns the one h1 among hashes, if they are those of the package with the given zh.
-func reportedH1(hashes []provider.Hash, zh provider.Hash) []provider.Hash {
-	h1s := slices.DeleteFunc(slices.Clone(hashes), func(h provider.Hash) bool { return !h.IsH1() })
-	if len(h1s) != 1 || !wellFormed(h1s[0]) || !slices.Contains(hashes, zh) {
-		return nil
-	}
-	return h1s
 }

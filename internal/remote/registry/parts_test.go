@@ -11,9 +11,15 @@ import (
 )
 
 func TestEachEngineHasItsFormOfLocation(t *testing.T) {
-	both := httpclient.Reply{Header: http.Header{"X-Terraform-Get": {"header"}}, Body: []byte(`{"location": "body"}`)}
-	if terraform, tofu := locationIn(both, provider.Terraform), locationIn(both, provider.OpenTofu); terraform != "header" || tofu != "body" {
-		t.Errorf("Terraform takes the %s, and OpenTofu the %s", terraform, tofu)
+	for extra, want := range map[string]Location{
+		"":                                    {Address: "body"},
+		`, "use_registry_credentials": false`: {Address: "body", IsArchive: true},
+		`, "use_registry_credentials": true`:  {Address: "body", IsArchive: true, Token: "secret"},
+	} {
+		both := httpclient.Reply{Header: http.Header{"X-Terraform-Get": {"header"}}, Body: []byte(`{"location": "body"` + extra + "}")}
+		if terraform, tofu := locationIn(both, provider.Terraform, "secret"), locationIn(both, provider.OpenTofu, "secret"); terraform != (Location{Address: "header"}) || tofu != want {
+			t.Errorf("with %q, Terraform takes %v, and OpenTofu %v", extra, terraform, tofu)
+		}
 	}
 }
 
@@ -32,10 +38,7 @@ func FuzzParseChecksums(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, document string) {
-		sums, valid := parseChecksums([]byte(document))
-		if !valid {
-			return
-		}
+		sums := parseChecksums([]byte(document))
 		for file, zh := range sums.byFile {
 			if !wellFormed(zh) || !slices.Contains(sums.all, zh) || !strings.Contains(document, file) {
 				t.Errorf("%q has %q", file, zh)

@@ -20,6 +20,10 @@ const (
 	releaseKind cache.Kind = "release-1"
 	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.
 	packageKind cache.Kind = "package-1"
+	// archiveKind holds the h1 of the entries of such a package's zip, by its zh.
+	archiveKind cache.Kind = "archive-1"
+	// layoutKind holds the ziphash.Layout of a zip whose directory was read, by its zh.
+	layoutKind cache.Kind = "layout-1"
 	// mirroredKind holds the ziphash.Sums of a mirror's package.
 	mirroredKind cache.Kind = "mirrored-1"
 )
@@ -45,6 +49,10 @@ func parseListings(records []listingRecord) []provider.Listing {
 			listings = append(listings, provider.Listing{Version: version, Platforms: parsePlatforms(record.Platforms)})
 		}
 	}
+	return sortListings(listings)
+}
+
+func sortListings(listings []provider.Listing) []provider.Listing {
 	slices.SortStableFunc(listings, func(a, b provider.Listing) int { return a.Version.Compare(b.Version) })
 	return slices.CompactFunc(listings, func(a, b provider.Listing) bool { return a.Version == b.Version })
 }
@@ -68,13 +76,15 @@ type releaseRecord struct {
 	Checksums []provider.Hash `json:"checksums,omitempty"`
 	// Packages has the name of every published platform.
 	Packages map[string]packageRecord `json:"packages"`
+	// NeedsLayout says that a reported h1 counts only once its zip's layout is known. Records of the first release lack it.
+	NeedsLayout bool `json:"needsLayout,omitempty"`
 
 	// fresh says that the record was made in this run.
 	fresh bool
 }
 
 type packageRecord struct {
-	// ZH is from the release's checksums. A mirror gives none.
+	// ZH is from the release's checksums. It is empty for a mirror, and where they have no line for the platform.
 	ZH provider.Hash `json:"zh,omitempty"`
 	// Stated are hashes that the source lists and nobody signed.
 	Stated []provider.Hash `json:"stated,omitempty"`

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,11 +24,7 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 	if err != nil {
 		return nil, err
 	}
-	first, err := o.firstMetadata(ctx, id, listed)
-	if err != nil {
-		return nil, err
-	}
-	sums, err := o.getChecksums(ctx, first)
+	first, sums, err := o.firstPlatform(ctx, id, listed)
 	if err != nil {
 		return nil, err
 	}
@@ -37,19 +34,23 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 	if candidates = slices.Compact(candidates); len(candidates) > maxPlatforms {
 		return nil, errorf(provider.Unreachable, o.name(id.Address), "%s has more platforms than the limit of %d", id, maxPlatforms)
 	}
-	record := &releaseRecord{Packages: map[string]packageRecord{}}
+	record := &releaseRecord{Packages: map[string]packageRecord{}, NeedsLayout: true}
 	record.add(sums)
 	for _, platform := range candidates {
 		zh := named[platform]
 		if zh == "" || !slices.Contains(listed, platform) {
-			asked, err := o.askFor(ctx, id, platform, record)
-			switch {
+			m, own, err := o.askFor(ctx, id, platform)
+			switch isListed := slices.Contains(listed, platform); {
 			case err == nil:
-				zh = asked
-			case !isKind(err, provider.NotFound):
+				// A few registries sign a SHA256SUMS for each platform.
+				record.add(own)
+				zh = m.shasum
+			case concernsOnePlatform(err) && isListed:
+				// The failure comes again when a lock wants that platform.
+			case !concernsOnePlatform(err) && !isKind(err, provider.NotFound):
 				return nil, err
 			case len(listed) > 0, zh == "":
-				// A 404 means "not published" only if the list of versions or the checksums agree.
+				// A refusal means "not published" only if the list of versions or the checksums agree.
 				continue
 			}
 		}
@@ -79,9 +80,9 @@ func noSuchVersion(host string, id provider.ReleaseID) error {
 	return errorf(provider.NotFound, host, "it has no version %s of %s/%s", id.Version, id.Address.Namespace, id.Address.Type)
 }
 
-// firstMetadata returns the metadata of any one platform. It prefers the usual
+// firstPlatform returns the metadata and checksums of any one platform that works. It prefers the usual
 // ones, whose metadata a download will need anyway.
-func (o *origin) firstMetadata(ctx context.Context, id provider.ReleaseID, listed []provider.Platform) (*metadata, error) {
+func (o *origin) firstPlatform(ctx context.Context, id provider.ReleaseID, listed []provider.Platform) (*metadata, *checksums, error) {
 	usual := []provider.Platform{
 		{OS: "linux", Arch: "amd64"}, {OS: "darwin", Arch: "arm64"}, {OS: "linux", Arch: "arm64"},
 		{OS: "darwin", Arch: "amd64"}, {OS: "windows", Arch: "amd64"},
@@ -89,12 +90,16 @@ func (o *origin) firstMetadata(ctx context.Context, id provider.ReleaseID, liste
 	if len(listed) > 0 {
 		usual = slices.DeleteFunc(usual, func(p provider.Platform) bool { return !slices.Contains(listed, p) })
 	}
+	var failure error
 	for _, platform := range slices.Concat(usual, listed[:min(len(listed), maxPlatforms)]) {
-		if m, err := o.getMetadata(ctx, id, platform); !isKind(err, provider.NotFound) {
-			return m, err
+		m, sums, err := o.askFor(ctx, id, platform)
+		if concernsOnePlatform(err) {
+			failure = cmp.Or(failure, err)
+		} else if !isKind(err, provider.NotFound) {
+			return m, sums, err
 		}
 	}
-	return nil, errorf(provider.NotFound, o.name(id.Address), "it lists %s, but has no package of it", id)
+	return nil, nil, cmp.Or[error](failure, errorf(provider.NotFound, o.name(id.Address), "it lists %s, but has no package of it", id))
 }
 
 // siblingsOf returns the zh of each file that is named as m's is, but for its platform.
@@ -111,19 +116,14 @@ func (c *checksums) siblingsOf(m *metadata) map[provider.Platform]provider.Hash 
 	return siblings
 }
 
-// askFor returns a platform's verified zh. A few registries sign a SHA256SUMS
-// for each platform, so its checksums are added to the record.
-func (o *origin) askFor(ctx context.Context, id provider.ReleaseID, platform provider.Platform, record *releaseRecord) (provider.Hash, error) {
+// askFor returns a platform's metadata, and the checksums that bear it out.
+func (o *origin) askFor(ctx context.Context, id provider.ReleaseID, platform provider.Platform) (*metadata, *checksums, error) {
 	m, err := o.getMetadata(ctx, id, platform)
 	if err != nil {
-		return "", err
+		return nil, nil, err
 	}
 	sums, err := o.getChecksums(ctx, m)
-	if err != nil {
-		return "", err
-	}
-	record.add(sums)
-	return m.shasum, nil
+	return m, sums, err
 }
 
 func (r *releaseRecord) add(sums *checksums) {

@@ -165,7 +165,8 @@ func TestPackageContents(t *testing.T) {
 	folders := f.Publish(registrytest.Release{Source: widget, Version: "1.0.0", Files: map[string][]byte{"docs/": nil, "docs/a.txt": []byte("a")}})
 	f.Publish(registrytest.Release{Source: widget, Version: "2.0.0", Files: map[string][]byte{"../escape": nil}})
 	client := f.run()
-	f.wantPackage(client, widget, folders, linux)
+	want := provider.Package{H1: folders.H1(linux), ArchiveH1: folders.ArchiveH1(linux), ZH: folders.ZH(linux), Source: provider.Computed}
+	wantEqual(t, "package", must(client.Package(t.Context(), id(widget, "1.0.0"), platform(linux))), want)
 	_, err := client.Package(t.Context(), id(widget, "2.0.0"), platform(linux))
 	wantFault(t, err, provider.Untrusted, "acme/widget 2.0.0", "unsafe path")
 }
@@ -228,7 +229,7 @@ func TestRelativeSignedLinksLeaveNoTrace(t *testing.T) {
 	f.env["TF_TOKEN_registry_terraform_io"] = "5ec2e7"
 	f.wantPackage(f.run(), widget, published, linux)
 	entries := must(filepath.Glob(filepath.Join(f.cacheDir, "*", "*", "*")))
-	wantEqual(t, "cache entries", len(entries), 4)
+	wantEqual(t, "cache entries", len(entries), 5)
 	for _, entry := range entries {
 		if content := string(must(os.ReadFile(entry))); strings.Contains(content, "5ec2e7") {
 			t.Errorf("the cache holds a secret: %s", content)

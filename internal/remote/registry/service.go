@@ -2,8 +2,10 @@ package registry
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"net/http"
 	"net/url"
 
 	svchost "github.com/hashicorp/terraform-svchost"
@@ -39,11 +41,17 @@ func (s *service) get(ctx context.Context, path ...string) (httpclient.Reply, er
 			return
 		}
 		hostErr.Host = s.name()
-		if hostErr.Kind == provider.Refused {
+		switch _, public := provider.EngineOfHost(s.host); {
+		case hostErr.Kind != provider.Refused:
+		case public && s.token == "" && hostErr.Status == http.StatusForbidden:
+			hostErr.Hint = blockedHint
+		default:
 			hostErr.Hint = s.tokenHint()
 		}
 	})
 }
+
+const blockedHint = "a public registry wants no token, so a proxy, a firewall or the registry itself blocks this network; have it allowed, or use a mirror"
 
 func (s *service) tokenHint() string {
 	hint := "set " + cliconfig.TokenVariable(s.host) + " to a token that may read it"
@@ -85,6 +93,8 @@ func (s *service) link(base *url.URL, text string) (*url.URL, error) {
 	return target, nil
 }
 
+const goneHint = "the release is listed but its file is gone, so init fails too; tell its publisher, or move to another version"
+
 // linkError words the failure to follow a link. A file that the registry
 // promised and does not deliver says nothing about what is published.
 func (s *service) linkError(err error, file string) error {
@@ -95,8 +105,11 @@ func (s *service) linkError(err error, file string) error {
 		if hostErr.Kind == provider.NotFound || hostErr.Kind == provider.Refused {
 			hostErr.Cause += " for " + file
 		}
-		if hostErr.Kind == provider.NotFound {
-			hostErr.Kind, hostErr.FileGone = provider.Unreachable, true
+		switch hostErr.Kind {
+		case provider.NotFound:
+			hostErr.Kind, hostErr.FileGone, hostErr.Hint = provider.Unreachable, true, goneHint
+		case provider.Refused:
+			hostErr.Hint = cmp.Or(hostErr.Hint, "the engine sends no token or login for that file, so its link must work without; tell whoever runs "+s.name()+", or check the proxy")
 		}
 	})
 }

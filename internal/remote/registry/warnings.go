@@ -24,15 +24,15 @@ func parseWarnings(list json.RawMessage) []string {
 	return warnings
 }
 
-func (c *Client) keepWarnings(address provider.Address, warnings []string) {
+func (c *catalog) keepWarnings(address provider.Address, warnings []string) {
 	c.listedWarnings.Store(address, warnings)
 	cache.Put(c.cache, warningsKind, c.cacheKey(address, ""), warnings)
 }
 
 // present returns a record's release, with the warnings of its provider's latest list of versions.
 // A cache that is older than the warnings learns them from one such list, if the registry answers.
-func (c *Client) present(ctx context.Context, id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
-	release, err := c.source.present(id, record)
+func (c *catalog) present(ctx context.Context, id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
+	release, err := c.source.present(ctx, id, record)
 	if err != nil || release.Trust == provider.FromMirror {
 		return release, err
 	}

@@ -21,8 +21,8 @@ const Platform = runtime.GOOS + "_" + runtime.GOARCH
 
 // Engine is a real terraform or tofu that sees none of this machine's settings.
 type Engine struct {
-	path string
-	env  []string
+	path, version string
+	env           []string
 }
 
 // NewEngine finds terraform or tofu as Program does; one too old for the tests'
@@ -40,14 +40,17 @@ func NewEngine(t testing.TB, name string, env map[string]string) Engine {
 		engine.env = append(engine.env, variable+"="+value)
 	}
 	oldest := map[string]string{"terraform": "v1.15.0", "tofu": "v1.11.0"}[name]
-	if found := engine.version(t); semver.Compare(found, oldest) < 0 {
-		missing(t, fmt.Sprintf("%s is %s, and the tests need %s or later", engine.path, found, oldest))
+	if engine.version = engine.askVersion(t); !engine.IsAtLeast(oldest) {
+		missing(t, fmt.Sprintf("%s is %s, and the tests need %s or later", engine.path, engine.version, oldest))
 	}
 	return engine
 }
 
-// version reads a first line such as "Terraform v1.15.5".
-func (e Engine) version(t testing.TB) string {
+// IsAtLeast compares the engine's version with one such as "v1.12.0".
+func (e Engine) IsAtLeast(version string) bool { return semver.Compare(e.version, version) >= 0 }
+
+// askVersion reads a first line such as "Terraform v1.15.5".
+func (e Engine) askVersion(t testing.TB) string {
 	t.Helper()
 	output, _ := e.Run(t, t.TempDir(), "version")
 	return regexp.MustCompile(`v\d+\.\d+\.\d+`).FindString(output)

@@ -50,12 +50,14 @@ type archive struct {
 	path    string
 	size    int64
 	sum     [sha256.Size]byte
-	h1      func() provider.Hash
+	// h1 is that of the files, and entriesH1 that of all entries, as dirhash.HashZip gives it.
+	h1, entriesH1 func() provider.Hash
 }
 
 func newArchive(content []byte, path string) *archive {
 	a := &archive{content: content, path: path}
-	a.h1 = sync.OnceValue(a.hashFiles)
+	a.h1 = sync.OnceValue(func() provider.Hash { return a.hash(false) })
+	a.entriesH1 = sync.OnceValue(func() provider.Hash { return a.hash(true) })
 	a.read(func(r *io.SectionReader) {
 		digest := sha256.New()
 		a.size = must(io.Copy(digest, r))
@@ -74,12 +76,12 @@ func (a *archive) read(use func(*io.SectionReader)) {
 	use(io.NewSectionReader(file, 0, must(file.Stat()).Size()))
 }
 
-// hashFiles shares no code with the product, whose results it is there to check.
-func (a *archive) hashFiles() (h1 provider.Hash) {
+// hash shares no code with the product, whose results it is there to check.
+func (a *archive) hash(folders bool) (h1 provider.Hash) {
 	a.read(func(r *io.SectionReader) {
 		files := map[string]*zip.File{}
 		for _, file := range must(zip.NewReader(r, r.Size())).File {
-			if !file.FileInfo().IsDir() {
+			if folders || !file.FileInfo().IsDir() {
 				files[file.Name] = file
 			}
 		}

@@ -1,13 +1,15 @@
 package registrytest
 
 import (
+	"compress/gzip"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// Fault is a failure of the network or the server. Set one of Status, Redirect, Body, Cut and Stall.
+// Fault is a failure of the network or the server. Set one of the fields from Status on.
 type Fault struct {
 	// Kind and Path select the requests: those of the kind whose path holds the text. Empty ones select all.
 	Kind Kind
@@ -27,6 +29,33 @@ type Fault struct {
 	Cut bool
 	// Stall sends half of the body, and then nothing.
 	Stall bool
+	// Delay comes before the reply's first byte, as with a pull-through cache.
+	Delay time.Duration
+	// Gzip sends the body with that Content-Encoding, whatever the client accepts.
+	Gzip bool
+	// NoRanges sends the whole body for a range.
+	NoRanges bool
+}
+
+// rateLimit counts requests by the second.
+type rateLimit struct {
+	perSecond, used int
+	second          int64
+}
+
+// LimitRate answers 429 with no Retry-After, as HCP Terraform does, to each request beyond so many in a second. Zero lifts the limit.
+func (s *Server) LimitRate(perSecond int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rate = rateLimit{perSecond: perSecond}
+}
+
+func (l *rateLimit) refuses() bool {
+	if now := time.Now().Unix(); now != l.second {
+		l.second, l.used = now, 0
+	}
+	l.used++
+	return l.perSecond > 0 && l.used > l.perSecond
 }
 
 type injected struct {
@@ -50,6 +79,9 @@ func (s *Server) Heal() {
 
 // faultFor returns the zero Fault for a request that is to work. The caller holds the lock.
 func (s *Server) faultFor(request Request) Fault {
+	if s.rate.refuses() {
+		return Fault{Status: http.StatusTooManyRequests}
+	}
 	for _, f := range s.faults {
 		selected := (f.Kind == "" || f.Kind == request.Kind) && strings.Contains(request.Path, f.Path)
 		if selected && (f.Times == 0 || f.failures[request.Path] < f.Times) {
@@ -70,7 +102,10 @@ func (s *Server) observed(handler http.Handler) http.Handler {
 		latency, bandwidth := s.latency, s.bandwidth
 		s.mu.Unlock()
 
-		time.Sleep(latency)
+		time.Sleep(latency + fault.Delay)
+		if fault.NoRanges {
+			r.Header.Del("Range")
+		}
 		switch {
 		case fault.Status != 0:
 			if fault.RetryAfter != "" {
@@ -83,6 +118,13 @@ func (s *Server) observed(handler http.Handler) http.Handler {
 			serveBytes(w, r, []byte(fault.Body))
 		case !authorized:
 			http.Error(w, "a token is required", http.StatusUnauthorized)
+		case fault.Gzip:
+			reply := httptest.NewRecorder()
+			handler.ServeHTTP(reply, r)
+			w.Header().Set("Content-Encoding", "gzip")
+			packed := gzip.NewWriter(w)
+			_, _ = reply.Body.WriteTo(packed)
+			_ = packed.Close()
 		case fault.Cut:
 			handler.ServeHTTP(&halfWriter{ResponseWriter: w, then: func() {}}, r)
 		case fault.Stall:

@@ -33,6 +33,9 @@ const (
 	BodyReply
 	// BothReply is 200 with the header and the body.
 	BothReply
+	// ArchiveReply is BodyReply with use_registry_credentials false, and CredentialsReply with it true.
+	ArchiveReply
+	CredentialsReply
 )
 
 type moduleKey struct{ host, path, version string }
@@ -123,12 +126,16 @@ func (s *Server) serveModuleLocation(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	if module.reply != BodyReply {
+	if module.reply == HeaderReply || module.reply == BothReply {
 		w.Header().Set("X-Terraform-Get", module.location)
 	}
 	if module.reply == HeaderReply {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	writeJSON(w, object{"location": module.location})
+	body := object{"location": module.location}
+	if module.reply >= ArchiveReply {
+		body["use_registry_credentials"] = module.reply == CredentialsReply
+	}
+	writeJSON(w, body)
 }

@@ -2,8 +2,10 @@ package registrytest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -59,7 +61,10 @@ func (s *Server) serveMetadata(w http.ResponseWriter, r *http.Request) {
 		if p.RelativeLinks {
 			return "pkg/" + file + "?" + SignedQuery
 		}
-		return strings.Join([]string{s.URL(), "releases", key.host, key.namespace, key.name, key.version, file}, "/")
+		if p.SumsByQuery {
+			file += "?platform=" + platform
+		}
+		return strings.Join([]string{cmp.Or(p.LinkBase, s.URL()), "releases", key.host, key.namespace, key.name, key.version, file}, "/")
 	}
 	sum := p.archive(platform).sum
 	if p.Flaw == WrongShasum {
@@ -94,7 +99,7 @@ func (p *Published) reported(platform string) []provider.Hash {
 	if p.Flaw == FalseH1 {
 		return []provider.Hash{p.ZH(platform), p.FalseH1For(platform)}
 	}
-	return []provider.Hash{p.ZH(platform), p.H1(platform)}
+	return []provider.Hash{p.ZH(platform), p.ArchiveH1(platform)}
 }
 
 func (s *Server) serveReleaseFile(w http.ResponseWriter, r *http.Request) {
@@ -109,11 +114,16 @@ func (s *Server) serveReleaseFile(w http.ResponseWriter, r *http.Request) {
 	}
 	suffix := strings.TrimPrefix(r.PathValue("file"), p.stem()+"_")
 	platform := strings.TrimSuffix(suffix, ".zip")
+	sums, signature := p.sums, p.signature
+	if only := r.URL.Query().Get("platform"); only != "" {
+		sums = fmt.Appendf(nil, "%x  %s\n", p.archive(only).sum, p.Filename(only))
+		signature = p.key.sign(sums)
+	}
 	switch {
 	case suffix == "SHA256SUMS":
-		serveBytes(w, r, p.sums)
+		serveBytes(w, r, sums)
 	case suffix == "SHA256SUMS.sig":
-		serveBytes(w, r, p.signature)
+		serveBytes(w, r, signature)
 	case slices.Contains(p.Platforms, platform):
 		a := p.archive(platform)
 		if p.Flaw == TamperedZip {
@@ -130,6 +140,11 @@ func serveBytes(w http.ResponseWriter, r *http.Request, content []byte) {
 }
 
 func serveArchive(w http.ResponseWriter, r *http.Request, a *archive) {
+	// GitHub's downloads do not take a range that counts from the end.
+	if strings.HasPrefix(r.Header.Get("Range"), "bytes=-") {
+		http.Error(w, "Unsupported client range", http.StatusNotImplemented)
+		return
+	}
 	w.Header().Set("ETag", `"`+hex.EncodeToString(a.sum[:])+`"`)
 	a.read(func(content *io.SectionReader) { http.ServeContent(w, r, "", time.Time{}, content) })
 }
@@ -154,8 +169,13 @@ func (s *Server) serveMirror(w http.ResponseWriter, r *http.Request) {
 	}
 	archives := object{}
 	for _, platform := range p.Platforms {
+		if p.Mirrored != nil && !slices.Contains(p.Mirrored, platform) {
+			continue
+		}
 		entry := object{"url": p.Version + "/" + p.Filename(platform)}
-		if !p.NoPackages {
+		if p.MirrorListsZH {
+			entry["hashes"] = p.reported(platform)
+		} else if !p.NoPackages {
 			entry["hashes"] = p.reported(platform)[1:]
 		}
 		archives[platform] = entry

@@ -42,6 +42,17 @@ type Release struct {
 	NoPlatformList bool
 	// Unserved are platforms that SHA256SUMS has a line for, but the registry neither lists nor serves.
 	Unserved []string
+	// Unsummed are platforms that the registry serves, but SHA256SUMS has no line for.
+	Unsummed []string
+	// SumsComment is a first line of SHA256SUMS that is no checksum.
+	SumsComment string
+	// SumsByQuery gives each platform a SHA256SUMS of its own, which only the link's query names.
+	SumsByQuery bool
+	// LinkBase replaces the server's URL in the links to the release's files.
+	LinkBase string
+	// Mirrored are the platforms that the mirror has; by default, all. MirrorListsZH makes it list their zh too.
+	Mirrored      []string
+	MirrorListsZH bool
 	// RelativeLinks makes the links relative, and valid only with SignedQuery.
 	RelativeLinks bool
 	// Warnings are given with the provider's list of versions.
@@ -171,13 +182,18 @@ func (s *Server) build(release Release, namespace, name string) *Published {
 		release.Protocols = []string{"5.0"}
 	}
 	p := &Published{Release: release, namespace: namespace, name: name, archives: map[string]*archive{}}
+	if release.SumsComment != "" {
+		p.sums = []byte(release.SumsComment + "\n")
+	}
 	for _, platform := range slices.Concat(release.Platforms, release.Unserved) {
 		if path := release.ZipFiles[platform]; path != "" {
 			p.archives[platform] = newArchive(nil, path)
 		} else {
 			p.archives[platform] = newArchive(Zip(p.Contents(platform)), "")
 		}
-		p.addSum(p.archives[platform].sum, p.Filename(platform))
+		if !slices.Contains(release.Unsummed, platform) {
+			p.addSum(p.archives[platform].sum, p.Filename(platform))
+		}
 	}
 	if !release.NoManifest {
 		p.addSum(sha256.Sum256(p.manifest()), p.stem()+"_manifest.json")
@@ -235,6 +251,9 @@ func (p *Published) Zip(platform string) []byte { return p.archive(platform).con
 
 // H1 is the hash of a platform's files.
 func (p *Published) H1(platform string) provider.Hash { return p.archive(platform).h1() }
+
+// ArchiveH1 is the hash of all entries of a platform's zip, which OpenTofu's registry and the engines' mirror command give.
+func (p *Published) ArchiveH1(platform string) provider.Hash { return p.archive(platform).entriesH1() }
 
 // FalseH1For is the h1 that a release with the flaw FalseH1 reports, and that of its TamperedZip.
 func (p *Published) FalseH1For(platform string) provider.Hash { return p.tampered(platform).h1() }

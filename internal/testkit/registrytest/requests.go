@@ -11,12 +11,14 @@ type Kind string
 
 // The kinds of request. A mirror's documents count as Versions and Metadata.
 const (
-	Discovery      Kind = "discovery"
-	Versions       Kind = "versions"
-	Metadata       Kind = "metadata"
-	Checksums      Kind = "checksums"
-	Signature      Kind = "signature"
-	Package        Kind = "package"
+	Discovery Kind = "discovery"
+	Versions  Kind = "versions"
+	Metadata  Kind = "metadata"
+	Checksums Kind = "checksums"
+	Signature Kind = "signature"
+	Package   Kind = "package"
+	// Part is a request for a range of a package that has both ends, as that for a zip's directory.
+	Part           Kind = "part"
 	Dates          Kind = "dates"
 	ModuleVersions Kind = "module versions"
 	ModuleLocation Kind = "module location"
@@ -79,6 +81,8 @@ func kindOf(r *http.Request) Kind {
 		return Checksums
 	case strings.HasSuffix(file, ".sig"):
 		return Signature
+	case file != "" && r.Header.Get("Range") != "" && !strings.HasSuffix(r.Header.Get("Range"), "-"):
+		return Part
 	case file != "":
 		return Package
 	case hasVersion || document != "" && document != "index.json":
@@ -89,6 +93,9 @@ func kindOf(r *http.Request) Kind {
 
 // authorized reports whether r bears the token, if its kind needs one. The caller holds the lock.
 func (s *Server) authorized(r *http.Request, kind Kind) bool {
+	if wanted, guarded := s.authorizations[kind]; guarded {
+		return r.Header.Get("Authorization") == wanted
+	}
 	host := s.Host()
 	if strings.HasPrefix(r.URL.Path, "/hosts/") {
 		host = r.PathValue("host")

@@ -35,17 +35,19 @@ type Server struct {
 	closed chan struct{}
 	close  sync.Once
 
-	mu        sync.Mutex
-	hosts     map[string]bool
-	releases  map[releaseKey]*Published
-	catalogue []string
-	modules   map[moduleKey]publishedModule
-	files     map[string][]byte
-	tokens    map[string]string
-	faults    []*injected
-	requests  []Request
-	latency   time.Duration
-	bandwidth int64
+	mu             sync.Mutex
+	hosts          map[string]bool
+	releases       map[releaseKey]*Published
+	catalogue      []string
+	modules        map[moduleKey]publishedModule
+	files          map[string][]byte
+	tokens         map[string]string
+	faults         []*injected
+	requests       []Request
+	authorizations map[Kind]string
+	rate           rateLimit
+	latency        time.Duration
+	bandwidth      int64
 }
 
 // New starts a server that ends with the test.
@@ -70,6 +72,8 @@ func Start(dir string) (*Server, error) {
 		modules:  map[moduleKey]publishedModule{},
 		files:    map[string][]byte{},
 		tokens:   map[string]string{},
+
+		authorizations: map[Kind]string{},
 	}
 	s.https = httptest.NewUnstartedServer(s.routes())
 	s.https.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -151,6 +155,22 @@ func (s *Server) RequireToken(host, token string) {
 	s.tokens[host] = token
 }
 
+// RequireAuthorization makes requests of some kinds answer 401 to any other such header.
+func (s *Server) RequireAuthorization(header string, kinds ...Kind) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, kind := range kinds {
+		s.authorizations[kind] = header
+	}
+}
+
+// PlainURL starts a second listener that speaks plain http. It also serves as a proxy for any http URL.
+func (s *Server) PlainURL(t testing.TB) string {
+	plain := httptest.NewServer(s.routes())
+	t.Cleanup(plain.Close)
+	return plain.URL
+}
+
 // Throttle delays each reply by latency, and holds each download to
 // bytesPerSecond. Zero turns either off.
 func (s *Server) Throttle(latency time.Duration, bytesPerSecond int64) {
@@ -192,6 +212,7 @@ func (s *Server) routes() http.Handler {
 	route(string(provider.TerraformHost)+"/v2/providers/{namespace}/{type}", s.serveTerraformDates)
 	route(openTofuAPI+"/registry/docs/providers/{namespace}/{type}/index.json", s.serveOpenTofuDates)
 	route("/files/{name...}", s.serveFile)
+	route("/api/v2/", serveBackend)
 	route("/", http.NotFound)
 	return mux
 }
@@ -200,6 +221,7 @@ func (s *Server) serveDiscovery(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, map[string]string{
 		"providers.v1": "/hosts/" + s.Host() + "/v1/providers/",
 		"modules.v1":   s.RegistryURL(s.Host()) + "v1/modules/",
+		"tfe.v2":       "/api/v2/", "tfe.v2.1": "/api/v2/", "state.v2": "/api/v2/",
 	})
 }
 

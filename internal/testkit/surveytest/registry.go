@@ -93,6 +93,14 @@ func (r *Registry) Package(_ context.Context, id provider.ReleaseID, platform pr
 	return provider.Package{H1: hash(id.Version.String(), platform.OS), Source: provider.Computed}, r.ask(id.Address, "package", id.Version.String(), platform.OS)
 }
 
+// Expect implements survey.Registry.
+func (r *Registry) Expect(provider.Address, provider.User) {}
+
+// ReportHolds implements survey.Registry.
+func (r *Registry) ReportHolds(context.Context, provider.ReleaseID, provider.Platform) bool {
+	return true
+}
+
 // Dates implements survey.Registry.
 func (r *Registry) Dates(_ context.Context, address provider.Address, _ []provider.Version) (map[provider.Version]time.Time, error) {
 	if err := r.ask(address, "dates"); err != nil {

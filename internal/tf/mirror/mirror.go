@@ -18,6 +18,10 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
+// PluginDir is the folder of a root in which init looks for providers first. If a provider has
+// any package there, init does not ask its registry.
+const PluginDir = "terraform.d/plugins"
+
 // Package is one zip or unpacked package.
 type Package struct {
 	Version  provider.Version

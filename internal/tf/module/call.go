@@ -58,6 +58,9 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	if p.source.Version, problem = p.caller.text(c.version, "the version of "+p.what); problem != nil {
 		return problem
 	}
+	if host, _, _ := strings.Cut(p.source.Text, "/"); strings.EqualFold(host, string(p.caller.walk.alias.Generic)) {
+		p.source.Alias = p.caller.walk.alias
+	}
 	if p.shown = shownSource(p.source.Text); c.source.expr != nil && p.caller.walk.readEnvironment {
 		p.shown = shownSource(strings.Trim(c.source.text, `"`))
 	}

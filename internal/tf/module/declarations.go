@@ -19,6 +19,8 @@ type declarations struct {
 	requiredVersion          bool
 	backend                  bool
 	configuredProvider       bool
+	// hosted is set for a cloud or remote backend.
+	hosted *hostedBackend
 
 	requirementBlocks []requirementBlock
 	providers         []providerBlock
@@ -199,7 +201,7 @@ func (r reader) readTerraform(block syntax.Block) {
 	for _, inner := range block.Blocks {
 		switch inner.Type {
 		case "backend", "cloud", "state_store":
-			r.backend = true
+			r.backend, r.hosted = true, r.readHosted(inner)
 		case "required_providers":
 			r.readRequirements(inner)
 		}

@@ -12,6 +12,8 @@ type RemoteSource struct {
 	Text string
 	// Version is the call's version constraint; empty if it has none.
 	Version string
+	// Alias is the root's, if Text is on its generic host.
+	Alias provider.Alias
 }
 
 // FetchRequest asks for the module that a call names.

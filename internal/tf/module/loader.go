@@ -72,6 +72,7 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 		Reads:        slices.Sorted(maps.Keys(w.reads)),
 		Anchor:       built.anchor,
 		Shipped:      built.shipped,
+		Alias:        w.alias,
 
 		HasRequiredVersion: w.stack,
 	}

@@ -31,6 +31,7 @@ type Tree struct {
 	HasRequiredVersion bool
 	// Shipped is the lock in the remote package that the root is built from, if that has one.
 	Shipped *ShippedLock
+	Alias   provider.Alias
 }
 
 // Complete reports whether every requirement of the root is known.

@@ -43,6 +43,7 @@ type walk struct {
 	fetched       memo.Map[RemoteSource, fetched]
 	// source holds the remote package that a wrapper builds the root from, if there is one.
 	source []Remote
+	alias  provider.Alias
 
 	budget         eval.Budget
 	referenceDepth int
@@ -92,6 +93,7 @@ func (w *walk) run(ctx context.Context, built assembly) {
 	for passes := 1; ; passes++ {
 		w.pass = pass{byKey: map[instanceKey]*instance{}, listed: map[requirementKey]bool{}}
 		root := w.rootInstance(built)
+		w.alias = root.alias()
 		root.report(built.problems...)
 		calls := append(root.visit(built.bases), root.visitTests(built)...)
 		for len(calls) > 0 {

@@ -30,6 +30,10 @@ type Error struct {
 	Cause string
 	// Hint is the user's next step, if there is one, such as the variable to set.
 	Hint string
+	// Status is the HTTP status that the host answered with, if that is the cause.
+	Status int
+	// Outage says that the host could not be reached, stalled, or answered with a server error or a rate limit.
+	Outage bool
 	// FileGone says that a file which the registry names was not found, though Kind is not NotFound.
 	FileGone bool
 }

@@ -52,6 +52,16 @@ type Package struct {
 	// ReportedH1 is the h1 that OpenTofu's public registry reports, if it does. It
 	// stays when H1 is replaced by a computed value.
 	ReportedH1 Hash
+	// ArchiveH1 is the h1 of the zip's entries, where that differs from H1, which is that of the unpacked
+	// files: the zip lists its folders. init checks a download by this one, and registries and mirrors give it.
+	ArchiveH1 Hash
+	// Listed are those of a network mirror's hashes for the package that OpenTofu's init copies into a lock.
+	Listed []Hash
+}
+
+// IsMisreported reports whether the package was found not to have the h1 that its registry reports.
+func (p Package) IsMisreported() bool {
+	return p.Source == Computed && p.ReportedH1 != "" && p.ReportedH1 != p.H1 && p.ReportedH1 != p.ArchiveH1
 }
 
 // Trust says how far a release's checksums can be relied on. The words are stored in the cache.
@@ -106,6 +116,8 @@ type Release struct {
 	Warnings []string
 	// Checksums has a zh for every line of SHA256SUMS, the manifest's too, sorted.
 	Checksums []Hash
+	// TrustsListed says that the user has OpenTofu copy a mirror's hashes of every platform.
+	TrustsListed bool
 	// Packages has a key for every published platform, and no other.
 	Packages map[Platform]Package
 }
@@ -113,4 +125,9 @@ type Release struct {
 // Platforms returns the published platforms, sorted.
 func (r Release) Platforms() []Platform {
 	return slices.SortedFunc(maps.Keys(r.Packages), Platform.Compare)
+}
+
+// Misreported returns the platforms whose reported h1 has proved false, sorted.
+func (r Release) Misreported() []Platform {
+	return slices.DeleteFunc(r.Platforms(), func(platform Platform) bool { return !r.Packages[platform].IsMisreported() })
 }

@@ -1,5 +1,5 @@
 // Package cliconfig reads Terraform's and OpenTofu's CLI configuration (such as .terraformrc)
-// and TF_TOKEN_ variables, to find each registry host's services and token.
+// and TF_TOKEN_ variables, to find each registry host's services and token, and where providers come from.
 package cliconfig
 
 import (
@@ -17,34 +17,50 @@ import (
 type Config struct {
 	// Warnings are to be shown to the user, one line each.
 	Warnings []string
+	// Err says what is wrong with a file, which is then left out. It never quotes the file.
+	Err error
+	// Installation is nil if there is no provider_installation block.
+	Installation *Installation
 
 	services map[svchost.Hostname]map[string]string
 	tokens   map[svchost.Hostname]string
 	helper   *Helper
 }
 
-// Load reads the files and variables that engine would read. Its errors never quote a file.
-func Load(env map[string]string, engine provider.Engine) (*Config, error) {
+// Load reads the files and variables that engine would read.
+func Load(env map[string]string, engine provider.Engine) *Config {
 	c := &Config{services: map[svchost.Hostname]map[string]string{}, tokens: map[svchost.Hostname]string{}}
 	places := locate(env, engine)
 	for _, name := range places.files {
 		file, err := readFile(name)
+		if err == nil {
+			c.addInstallation(name, readInstallation(file.installations, engine))
+			err = c.merge(file, places.pluginDirs, env)
+		}
 		switch {
-		case err == nil:
-			if err := c.merge(file, places.pluginDirs, env); err != nil {
-				return nil, fmt.Errorf("CLI configuration %s: %w", name, err)
-			}
-		case errors.Is(err, fs.ErrNotExist) && places.namedBy == "":
+		case err == nil, errors.Is(err, fs.ErrNotExist) && places.namedBy == "":
 		case errors.Is(err, fs.ErrNotExist):
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s names %s, which does not exist", places.namedBy, name))
 		case errors.Is(err, fs.ErrPermission):
 			c.Warnings = append(c.Warnings, fmt.Sprintf("the CLI configuration %s is left out, for lack of permission to read it", name))
-		default:
-			return nil, fmt.Errorf("CLI configuration %s: %w", name, err)
+		case c.Err == nil:
+			c.Err = fmt.Errorf("CLI configuration %s: %w", name, err)
 		}
 	}
 	maps.Copy(c.tokens, environmentTokens(env))
-	return c, nil
+	return c
+}
+
+func (c *Config) addInstallation(name string, found *Installation) {
+	if found == nil {
+		return
+	}
+	if c.Installation != nil {
+		found.Err = errOneBlock
+	}
+	if c.Installation = found; found.Err != nil {
+		found.Err = fmt.Errorf("CLI configuration %s: provider_installation: %w", name, found.Err)
+	}
 }
 
 func (c *Config) merge(f file, pluginDirs []string, env map[string]string) error {

@@ -38,9 +38,9 @@ func home(t *testing.T, files, env text) text {
 
 func load(t *testing.T, env text, engine provider.Engine) *Config {
 	t.Helper()
-	config, err := Load(env, engine)
-	if err != nil {
-		t.Fatal(err)
+	config := Load(env, engine)
+	if config.Err != nil {
+		t.Fatal(config.Err)
 	}
 	return config
 }
@@ -125,7 +125,7 @@ func TestErrorsNameTheFileAndQuoteNothing(t *testing.T) {
 		"a = " + strings.Repeat("[", 300_000):                      "over the limit",
 		"credentials_helper \"a\" {}\ncredentials_helper \"b\" {}": "more than one",
 	} {
-		_, err := Load(home(t, text{".terraformrc": content}, nil), provider.Terraform)
+		err := Load(home(t, text{".terraformrc": content}, nil), provider.Terraform).Err
 		if err == nil || !strings.Contains(err.Error(), ".terraformrc: ") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%.60q: got %v, want %q", content, err, want)
 		}

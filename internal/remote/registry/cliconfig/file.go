@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/hashicorp/hcl"
+	"github.com/hashicorp/hcl/hcl/ast"
 	"github.com/hashicorp/hcl/hcl/parser"
 )
 
@@ -19,6 +20,8 @@ type file struct {
 	Hosts       map[string]*hostBlock     `hcl:"host"`
 	Credentials map[string]map[string]any `hcl:"credentials"`
 	Helpers     map[string]*helperBlock   `hcl:"credentials_helper"`
+
+	installations *ast.ObjectList
 }
 
 type hostBlock struct {
@@ -57,7 +60,11 @@ func parse(content []byte) (f file, err error) {
 			f, err = file{}, malformed
 		}
 	}()
-	err = hcl.Unmarshal(bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")), &f)
+	tree, err := hcl.ParseBytes(bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")))
+	if err == nil {
+		err = hcl.DecodeObject(&f, tree)
+		f.installations = tree.Node.(*ast.ObjectList).Filter("provider_installation")
+	}
 	if placed := (*parser.PosError)(nil); errors.As(err, &placed) && placed.Pos.Line > 0 {
 		return file{}, fmt.Errorf("line %d: %w", placed.Pos.Line, malformed)
 	}
