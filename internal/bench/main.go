@@ -82,7 +82,7 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 }
 
 func workloads() map[string]func(context.Context, *bench) error {
-	return map[string]func(context.Context, *bench) error{"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules}
+	return map[string]func(context.Context, *bench) error{"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules, "network": companyNetwork}
 }
 
 func parseFlags(args []string, log io.Writer) (*bench, error) {

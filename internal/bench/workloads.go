@@ -46,21 +46,7 @@ func (b *bench) coldFix(ctx context.Context, title string, roots int, providers 
 	want := sortedHashes(completeLock(releases...))
 	var rows []row
 	for _, t := range b.available(b.lockingTools()) {
-		result, err := b.median(t.title, func() (sample, error) {
-			if err := e.emptyLocks(); err != nil {
-				return sample{}, err
-			}
-			cacheDir, err := os.MkdirTemp(b.scratch, "cache-")
-			if err != nil {
-				return sample{}, err
-			}
-			defer os.RemoveAll(cacheDir)
-			s, err := b.measure(ctx, t, e, cacheDir)
-			if err == nil {
-				err = e.checkHashes(want, t.omitsZH)
-			}
-			return s, err
-		})
+		result, err := b.fillLocks(ctx, t, e, want)
 		if err != nil {
 			return err
 		}
@@ -69,6 +55,25 @@ func (b *bench) coldFix(ctx context.Context, title string, roots int, providers 
 	b.printTable(title+", "+strings.Join(names, " and ")+", four platforms, nothing cached", rows,
 		"Every run wrote the same hashes: those that the standard library computes.")
 	return nil
+}
+
+// fillLocks times a tool from empty locks and an empty cache, and fails unless it writes the wanted hashes.
+func (b *bench) fillLocks(ctx context.Context, t tool, e repository, want []string) (sample, error) {
+	return b.median(t.title, func() (sample, error) {
+		if err := e.emptyLocks(); err != nil {
+			return sample{}, err
+		}
+		cacheDir, err := os.MkdirTemp(b.scratch, "cache-")
+		if err != nil {
+			return sample{}, err
+		}
+		defer os.RemoveAll(cacheDir)
+		s, err := b.measure(ctx, t, e, cacheDir)
+		if err == nil {
+			err = e.checkHashes(want, t.omitsZH)
+		}
+		return s, err
+	})
 }
 
 // warmCheck checks complete locks with a cache that an untimed run has filled.
