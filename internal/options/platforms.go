@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -45,13 +46,38 @@ func parsePlatform(word string) (provider.Platform, error) {
 	if slices.Contains(knownPlatforms(), name) {
 		return provider.ParsePlatform(name)
 	}
-	inGoNames := strings.NewReplacer(
-		"macos", "darwin", "osx", "darwin", "mac_", "darwin_", "win_", "windows_", "ubuntu", "linux",
-		"x86_64", "amd64", "x64", "amd64", "aarch64", "arm64", "i386", "386", "x86", "386", "m1", "arm64",
-	).Replace(name)
-	hint := Suggestion(inGoNames, knownPlatforms())
-	if hint == "" {
-		hint = "; write OS_ARCH, as in linux_amd64, darwin_arm64 or windows_amd64"
+	return provider.Platform{}, fmt.Errorf("%q is not a platform%s", word, platformHint(name))
+}
+
+// goNames translates what uname, compilers and runners call a system or a processor.
+var goNames = map[string]string{
+	"mac": "darwin", "macos": "darwin", "macosx": "darwin", "osx": "darwin", "apple": "darwin",
+	"win": "windows", "win32": "windows", "win64": "windows", "ubuntu": "linux", "debian": "linux", "alpine": "linux",
+	"x64": "amd64", "64": "amd64", "intel": "amd64", "x86": "386", "i386": "386", "i686": "386",
+	"aarch64": "arm64", "armv8": "arm64", "silicon": "arm64", "m1": "arm64", "m2": "arm64", "m3": "arm64", "m4": "arm64",
+	"armv6": "arm", "armv6l": "arm", "armv7": "arm", "armv7l": "arm", "armhf": "arm",
+}
+
+// platformHint never suggests another system than the one that name has.
+func platformHint(name string) string {
+	words := strings.Split(strings.ReplaceAll(name, "x86_64", "amd64"), "_")
+	for i, word := range words {
+		words[i] = cmp.Or(goNames[word], word)
 	}
-	return provider.Platform{}, fmt.Errorf("%q is not a platform%s", word, hint)
+	var ofSystem []string
+	for _, known := range knownPlatforms() {
+		system, processor, _ := strings.Cut(known, "_")
+		if !slices.Contains(words, system) {
+			continue
+		}
+		if slices.Contains(words, processor) {
+			return "; did you mean " + known + "?"
+		}
+		ofSystem = append(ofSystem, known)
+	}
+	inGoNames := strings.Join(words, "_")
+	if ofSystem == nil {
+		return cmp.Or(Suggestion(inGoNames, knownPlatforms()), "; write OS_ARCH, as in linux_amd64, darwin_arm64 or windows_amd64")
+	}
+	return cmp.Or(Suggestion(inGoNames, ofSystem), "; write OS_ARCH, as in "+strings.Join(ofSystem[:min(2, len(ofSystem))], " or "))
 }
