@@ -11,7 +11,10 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // Process is what the operating system gives a program.
@@ -56,6 +59,8 @@ func Main(ctx context.Context, process Process) int {
 type cli struct {
 	Process
 	code pipeline.ExitCode
+	// location is known once the repository is open.
+	location report.Location
 }
 
 func (c *cli) execute(ctx context.Context) (err error) {
@@ -88,5 +93,16 @@ func (c *cli) printError(err error) {
 		}
 		return
 	}
-	fmt.Fprintln(c.Stderr, "lock-guard:", safetext.Inert(err.Error()))
+	fmt.Fprintln(c.Stderr, "lock-guard:", safetext.Inert(c.describe(err)))
+}
+
+// describe words an error so that the file which it is about opens from the current folder.
+func (c *cli) describe(err error) string {
+	var name string
+	if problem, found := errors.AsType[*syntax.Problem](err); found {
+		name = problem.Pos.File
+	} else if unwritten, found := errors.AsType[*repo.WriteError](err); found {
+		name = unwritten.Path
+	}
+	return strings.Replace(err.Error(), name, c.location.Path(name), 1)
 }

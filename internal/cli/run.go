@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/org/lock-guard/docs"
 	"github.com/org/lock-guard/internal/action"
@@ -151,6 +152,9 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 	if err != nil {
 		return err
 	}
+	// The system resolves ".." from where a link leads. A folder that has gone leaves every path absolute.
+	dir, _ := filepath.EvalSymlinks(c.Dir)
+	c.location = report.Location{Top: session.Repo().Top(), Dir: dir}
 	return errors.Join(use(session), session.Close())
 }
 

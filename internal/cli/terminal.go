@@ -25,5 +25,5 @@ func (c *cli) terminalWidth(w io.Writer) (int, bool) {
 
 func (c *cli) style() report.Style {
 	_, isTerminal := c.terminalWidth(c.Stdout)
-	return report.Style{Colour: isTerminal && c.Env["NO_COLOR"] == ""}
+	return report.Style{Colour: isTerminal && c.Env["NO_COLOR"] == "", Location: c.location}
 }

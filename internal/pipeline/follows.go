@@ -62,7 +62,7 @@ func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) erro
 			continue
 		}
 		if cycle := cycleFrom(dir, follows); cycle != nil {
-			return usagef("%s: follows forms a cycle: %s; one of these roots must go first", f.Pos, strings.Join(cycle, " follows "))
+			return &UsageError{&syntax.Problem{Pos: f.Pos, Message: "follows forms a cycle: " + strings.Join(cycle, " follows "), Hint: "one of these roots must go first"}}
 		}
 		_, isRoot := follows[f.Dir]
 		_, err := v.snapshot.Lstat(survey.LockPath(f.Dir))
@@ -80,7 +80,8 @@ func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) erro
 			a.Note(fmt.Sprintf("%s: this follows has no effect, since its path block applies to no root", f.Pos))
 		case !paired[f.Pos]:
 			others := slices.DeleteFunc(withParents(maps.Keys(follows)), func(dir string) bool { return dir == f.Dir })
-			return usagef("%s: follows matches nothing: %s would follow %s, which is no root%s", f.Pos, dirs[0], follows[dirs[0]].Dir, options.Suggestion(f.Dir, others))
+			message := fmt.Sprintf("follows matches nothing: %s would follow %s, which is no root%s", dirs[0], follows[dirs[0]].Dir, options.Suggestion(f.Dir, others))
+			return &UsageError{&syntax.Problem{Pos: f.Pos, Message: message}}
 		}
 	}
 	if len(unpaired) > 0 {

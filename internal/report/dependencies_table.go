@@ -18,7 +18,7 @@ func (s Style) writeDependencies(out io.Writer, r Report, verified bool) bool {
 	rows := each(dependencyRows(r.Summary), func(row dependencyRow) []textCell {
 		roots := english.Plural(len(row.Roots), "root", "")
 		if len(row.Roots) == 1 {
-			roots += " (" + row.Roots[0] + ")"
+			roots += " (" + s.Path(row.Roots[0]) + ")"
 		}
 		step, remark := textCell{text: row.step()}, textCell{text: row.context()}
 		if row.isLarge() {

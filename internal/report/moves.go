@@ -16,9 +16,12 @@ import (
 )
 
 // MoveLines words each row of the table of dependencies as one plain line.
-func MoveLines(moves change.Summary) []string {
+func MoveLines(moves change.Summary) []string { return Location{}.moveLines(moves) }
+
+func (l Location) moveLines(moves change.Summary) []string {
 	plain := func(text string) string { return text }
 	return each(dependencyRows(moves), func(row dependencyRow) string {
+		row.Roots = l.paths(row.Roots)
 		step := ""
 		if row.step() != "" {
 			step = " (" + row.step() + ")"
@@ -121,7 +124,7 @@ func (r Report) movesHeading() string {
 func (s Style) writeMoves(out io.Writer, r Report) {
 	if r.Asked {
 		fmt.Fprintln(out, s.paint(bold, r.movesHeading()))
-		for _, line := range MoveLines(r.Moves) {
+		for _, line := range s.moveLines(r.Moves) {
 			fmt.Fprintf(out, "  %s\n", safetext.Inert(line))
 		}
 		fmt.Fprintln(out)
@@ -133,9 +136,9 @@ func (s Style) writeMoves(out io.Writer, r Report) {
 	for _, h := range r.HeldCauses() {
 		place := ""
 		if !h.Pos.IsZero() {
-			place = s.paint(bold, h.Pos.String()+":") + " "
+			place = s.paint(bold, s.pos(h.Pos).String()+":") + " "
 		}
-		fmt.Fprintf(out, "  %s%s\n    in %s\n", place, safetext.Inert(h.Message), safetext.Inert(strings.Join(h.Roots, ", ")))
+		fmt.Fprintf(out, "  %s%s\n    in %s\n", place, safetext.Inert(h.Message), safetext.Inert(strings.Join(s.paths(h.Roots), ", ")))
 	}
 	fmt.Fprintln(out)
 }

@@ -32,11 +32,11 @@ func Roots(w io.Writer, layout discover.Layout, all bool, style Style) error {
 			if root.Probable {
 				reason = "probably: " + reason
 			}
-			return append(plainCells(root.Path, string(root.Engine), string(root.Kind)), lock, textCell{text: reason})
+			return append(plainCells(style.Path(root.Path), string(root.Engine), string(root.Kind)), lock, textCell{text: reason})
 		}))
 	}
 	if all && len(layout.Others) > 0 {
-		style.writeTable(out, []string{"NOT A ROOT", "WHY"}, each(layout.Others, func(f discover.Folder) []textCell { return plainCells(f.Path, f.Reason) }))
+		style.writeTable(out, []string{"NOT A ROOT", "WHY"}, each(layout.Others, func(f discover.Folder) []textCell { return plainCells(style.Path(f.Path), f.Reason) }))
 	}
 	style.writeNotes(out, Report{Notes: layout.Notes})
 	fmt.Fprint(out, english.Plural(len(layout.Roots), "root", ""), ".")
@@ -73,7 +73,7 @@ func Status(w io.Writer, r Report, style Style) error {
 		header = append(header, provider.PlatformNames(platforms)...)
 		style.writeTable(out, header, each(r.Coverage, func(row plan.Coverage) []textCell {
 			marks := each(platforms, func(p provider.Platform) textCell { return markCell(row.Marks[p]) })
-			cells := plainCells(row.Root, row.Provider.Short(), cmp.Or(row.Version.String(), "not locked"))
+			cells := plainCells(style.Path(row.Root), row.Provider.Short(), cmp.Or(row.Version.String(), "not locked"))
 			if r.showsNewest() {
 				cells = append(cells, newerCell(row.Version, row.NewestAllowed), newerCell(row.Version, row.Newest))
 			}
@@ -83,7 +83,7 @@ func Status(w io.Writer, r Report, style Style) error {
 	}
 	if len(r.Modules) > 0 {
 		style.writeTable(out, []string{"ROOT", "MODULE", "VERSION", "ALLOWED", "NEWEST"}, each(r.Modules, func(m ModuleStatus) []textCell {
-			return append(plainCells(m.Root, m.Source.Short(), shortRef(m.Version)), m.cell(m.Allowed), m.cell(m.Newest))
+			return append(plainCells(style.Path(m.Root), m.Source.Short(), shortRef(m.Version)), m.cell(m.Allowed), m.cell(m.Newest))
 		}))
 	}
 	style.writeTally(out, r)

@@ -19,6 +19,7 @@ import (
 type Style struct {
 	// Colour is for a terminal.
 	Colour bool
+	Location
 }
 
 // colour is a parameter of the terminal's "select graphic rendition".
@@ -85,7 +86,7 @@ func (s Style) writeChange(out io.Writer, change plan.Change) {
 	if change.Before == nil {
 		verb = "created"
 	}
-	fmt.Fprintf(out, "%s %s\n", s.paint(green, verb), s.paint(bold, change.Path))
+	fmt.Fprintf(out, "%s %s\n", s.paint(green, verb), s.paint(bold, s.Path(change.Path)))
 	for _, step := range change.Steps {
 		fmt.Fprintf(out, "    %s\n", safetext.Inert(step))
 	}
@@ -93,6 +94,7 @@ func (s Style) writeChange(out io.Writer, change plan.Change) {
 }
 
 func (s Style) writeFinding(out io.Writer, f rules.Finding) {
+	f.Pos, f.Roots = s.pos(f.Pos), s.paths(f.Roots)
 	if !f.Pos.IsZero() {
 		fmt.Fprint(out, s.paint(bold, f.Pos.String()+":"), " ")
 	}
@@ -105,7 +107,7 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 		fmt.Fprintf(out, "  %s %s\n", s.paint(faint, strconv.Itoa(f.Pos.Line)+" |"), safetext.Inert(f.Quote))
 	}
 	for _, related := range f.Related {
-		fmt.Fprintf(out, "    %s\n", safetext.Inert(related.Pos.String()+": "+related.Message))
+		fmt.Fprintf(out, "    %s\n", safetext.Inert(s.pos(related.Pos).String()+": "+related.Message))
 	}
 	named := rootsNamed
 	if f.Severity == rules.Error {

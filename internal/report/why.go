@@ -31,8 +31,9 @@ func WhyText(w io.Writer, answer Why, style Style) error {
 	for _, use := range answer.Uses {
 		version := cmp.Or(use.Version, map[change.Kind]string{change.ProviderKind: "no locked version", change.ModuleKind: "no ref"}[use.Source.Kind])
 		roots[version]++
-		fmt.Fprintf(out, "%s has %s at %s\n", style.paint(bold, use.Root), safetext.Inert(use.Source.Short()), safetext.Inert(version))
+		fmt.Fprintf(out, "%s has %s at %s\n", style.paint(bold, style.Path(use.Root)), safetext.Inert(use.Source.Short()), safetext.Inert(version))
 		for _, demand := range use.Demands {
+			demand.Pos = style.pos(demand.Pos)
 			fmt.Fprintf(out, "    %s\n", safetext.Inert(demandLine(use.Source.Kind, demand)))
 		}
 		if len(use.Demands) == 0 {
@@ -41,7 +42,7 @@ func WhyText(w io.Writer, answer Why, style Style) error {
 		fmt.Fprintln(out)
 	}
 	if len(answer.Unread) > 0 {
-		fmt.Fprintln(out, style.paint(yellow, "incomplete:"), safetext.Inert("these roots were not read completely, and `lock-guard check` says why: "+safetext.List(answer.Unread, rootsNamed)))
+		fmt.Fprintln(out, style.paint(yellow, "incomplete:"), safetext.Inert("these roots were not read completely, and `lock-guard check` says why: "+safetext.List(style.paths(answer.Unread), rootsNamed)))
 	}
 	counts := each(slices.SortedFunc(maps.Keys(roots), change.CompareVersions), func(version string) string {
 		return english.Plural(roots[version], "root", "") + " at " + version
