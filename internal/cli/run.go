@@ -19,10 +19,16 @@ import (
 )
 
 func (c *cli) check(ctx context.Context, o options.Options, paths []string) error {
+	if o.Format == options.GitLab && hasBase(o) {
+		return &pipeline.UsageError{Err: errors.New("--format gitlab: GitLab compares whole reports, and would call the findings of unchanged roots fixed; leave out --since")}
+	}
 	return c.analyse(ctx, o, paths, pipeline.Request{}, func(analysis *pipeline.Analysis) error { return c.print(o.Format, analysis.Found()) })
 }
 
 func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun bool) error {
+	if o.Format == options.GitLab {
+		return &pipeline.UsageError{Err: errors.New("--format gitlab: GitLab would call findings fixed that the commit still has; write the report with `lock-guard check`")}
+	}
 	return c.analyse(ctx, o, paths, pipeline.Request{Repair: true}, func(analysis *pipeline.Analysis) error {
 		if analysis.LacksBase() && len(analysis.Changes()) > 0 {
 			analysis.Note("nothing was repaired, since it is unknown which roots changed; run `git fetch`, or leave out --since to repair every root")
@@ -181,9 +187,11 @@ func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, re
 	})
 }
 
+func hasBase(o options.Options) bool { return o.Since != "" && o.Since != options.SinceNone }
+
 // baseOf returns the base that --since names or, if it cannot be had, a note that says so.
 func baseOf(ctx context.Context, session *pipeline.Session, o options.Options) (base *repo.Snapshot, note string) {
-	if o.Since == "" || o.Since == options.SinceNone {
+	if !hasBase(o) {
 		return nil, ""
 	}
 	base, err := session.BaseAt(ctx, o.Since)
@@ -203,6 +211,8 @@ func (c *cli) print(format options.Format, outcome pipeline.Outcome) error {
 		return report.SARIF(c.Stdout, r, c.Version)
 	case options.GitHub:
 		return action.WriteCommands(c.Stdout, r)
+	case options.GitLab:
+		return report.GitLab(c.Stdout, r)
 	case options.Markdown:
 		return report.Markdown(c.Stdout, r)
 	}

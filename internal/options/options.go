@@ -77,6 +77,7 @@ const (
 	JSON     Format = "json"
 	SARIF    Format = "sarif"
 	GitHub   Format = "github"
+	GitLab   Format = "gitlab"
 	Markdown Format = "markdown"
 )
 

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/safetext"
-	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -69,9 +68,9 @@ func describeRule(rule rules.Rule) sarifRule {
 func sarifResults(r Report) []sarifResult {
 	fresh, existing := newAndExisting(r.shown())
 	results := []sarifResult{}
-	seen := map[string]int{}
+	seen, places := map[string]int{}, rootPlacesOf(r)
 	for _, f := range append(fresh, existing...) {
-		place := sarifPlace(f, r.Roots)
+		place := sarifPlace(f, places)
 		identity := fingerprintOf(f)
 		seen[identity]++
 		result := sarifResult{
@@ -98,25 +97,13 @@ func sarifResults(r Report) []sarifResult {
 	return results
 }
 
-// fingerprintOf names a finding by what it is about. Lines, versions and
-// wording are left out, so an alert keeps its history while the cause lasts.
-func fingerprintOf(f rules.Finding) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", f.Rule, f.Pos.File, f.Provider, f.Subject))
-	return fmt.Sprintf("%x", sum[:8])
-}
-
-// sarifPlace gives a finding with no place one in its first root: code scanning demands a location.
-func sarifPlace(f rules.Finding, roots []discover.Root) syntax.Pos {
-	if f.Pos.File != "" {
-		return f.Pos
+// sarifPlace falls back on a folder, since code scanning demands a location.
+func sarifPlace(f rules.Finding, places rootPlaces) syntax.Pos {
+	folder := "."
+	if len(f.Roots) > 0 {
+		folder = f.Roots[0]
 	}
-	if len(f.Roots) == 0 {
-		return syntax.Pos{File: "."}
-	}
-	if i := slices.IndexFunc(roots, func(root discover.Root) bool { return root.Path == f.Roots[0] && root.HasLock }); i >= 0 {
-		return syntax.Pos{File: roots[i].LockPath()}
-	}
-	return syntax.Pos{File: f.Roots[0]}
+	return cmp.Or(places.of(f), syntax.Pos{File: folder})
 }
 
 func sarifPhysicalAt(pos syntax.Pos) sarifPhysical {
