@@ -1,3 +1,4 @@
+# A runner may have any older image under this tag, and the image fetches no other toolchain, so go.mod must accept Go 1.26.0.
 # The compiler runs natively and cross-compiles. The default serves builders that set no platform.
 FROM --platform=${BUILDPLATFORM:-linux} docker.io/library/golang:1.26-alpine AS toolchain
 
