@@ -15,11 +15,18 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
+    # With fixed times, a second run of a release uploads the same bytes.
+    builds_info: &fixed {owner: root, group: root, mtime: "{{ .CommitDate }}"}
+    files:
+      - {src: LICENSE, info: *fixed}
+      - {src: README.md, info: *fixed}
 
 checksum:
   name_template: checksums.txt
 
 release:
   prerelease: auto
+  make_latest: '{{ envOrDefault "LATEST" "false" }}'
   # A run that failed halfway can be run again.
+  use_existing_draft: true
   replace_existing_artifacts: true

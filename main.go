@@ -10,7 +10,7 @@ import (
 	"github.com/org/lock-guard/internal/cli"
 )
 
-// version is set by a release's build.
+// version is set in a release's commit, and by the build of its image, which comes before that commit.
 var version string
 
 func main() {

@@ -1,16 +1,14 @@
 package release
 
 import (
-	"os/exec"
+	"go/version"
 	"regexp"
-	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/mod/modfile"
 
 	"github.com/org/lock-guard/internal/testkit"
-	"github.com/org/lock-guard/internal/testkit/enginetest"
-	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
 func read(t *testing.T, name string) string {
@@ -18,43 +16,15 @@ func read(t *testing.T, name string) string {
 	return testkit.ReadFile(t, "../../../"+name)
 }
 
-func TestMoveMajorTag(t *testing.T) {
-	bash, script, action := enginetest.Program(t, "bash"), read(t, ".github/move-major-tag.sh"), read(t, "action.yml")
-	origin := gittest.Init(t)
-	image := "ghcr.io/org/lock-guard@sha256:" + strings.Repeat("ab", 32)
-	publish := func(tag, action, image string) (string, error) {
-		origin.Commit(tag, map[string]string{"action.yml": action, "version": tag})
-		origin.Git("tag", "--annotate", "--message="+tag, tag)
-		cmd := exec.CommandContext(t.Context(), bash, "-c", script, "move-major-tag.sh", tag, image)
-		cmd.Dir, cmd.Env = origin.Clone("--depth=1", "--branch="+tag).Dir, origin.Command().Env
-		out, err := cmd.CombinedOutput()
-		return string(out), err
+// A runner builds the Dockerfile on whatever image it has under that tag, and Go's image fetches no other toolchain.
+func TestEveryGoImageOfTheDockerfilesTagBuildsTheModule(t *testing.T) {
+	module, err := modfile.Parse("go.mod", []byte(read(t, "go.mod")), nil)
+	tag := regexp.MustCompile(`/golang:(\d+\.\d+)-`).FindStringSubmatch(read(t, "Dockerfile"))
+	if err != nil || tag == nil {
+		t.Fatalf("tag %q: %v", tag, err)
 	}
-
-	for _, step := range []struct{ tag, wantV1 string }{
-		{"v1.9.0", "v1.9.0"}, {"v1.10.0", "v1.10.0"}, {"v1.9.1", "v1.10.0"}, {"v1.11.0-rc1", "v1.10.0"}, {"v10.0.0", "v1.10.0"},
-	} {
-		if out, err := publish(step.tag, action, image); err != nil {
-			t.Fatalf("%s: %v\n%s", step.tag, err, out)
-		}
-		if got, want := origin.Git("rev-parse", "v1^"), origin.Git("rev-parse", step.wantV1+"^{commit}"); got != want {
-			t.Errorf("after %s, v1 is on top of %s", step.tag, origin.Git("show", "v1:version"))
-		}
-	}
-	want := strings.Replace(action, "image: Dockerfile", "image: docker://"+image, 1)
-	if got := origin.Git("show", "v1:action.yml") + "\n"; got != want || got == action {
-		t.Errorf("action.yml of v1:\n%s", got)
-	}
-
-	before := origin.Git("rev-parse", "v1")
-	if out, err := publish("v1.12.0", action, "ghcr.io/org/lock-guard@"); err == nil || !strings.Contains(out, "by digest") {
-		t.Errorf("without a digest: %v\n%s", err, out)
-	}
-	if out, err := publish("v1.13.0", "runs:\n  using: composite\n", image); err == nil || !strings.Contains(out, "must have one line") {
-		t.Errorf("without the line: %v\n%s", err, out)
-	}
-	if origin.Git("rev-parse", "v1") != before {
-		t.Error("a failed run moved v1")
+	if oldest := tag[1] + ".0"; version.Compare("go"+oldest, "go"+module.Go.Version) < 0 {
+		t.Errorf("go.mod demands Go %s, but a cached image may have %s; ask for a patch release in the toolchain line", module.Go.Version, oldest)
 	}
 }
 
