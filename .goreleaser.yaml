@@ -24,6 +24,10 @@ archives:
 checksum:
   name_template: checksums.txt
 
+changelog:
+  filters:
+    exclude: ["^(Release|Record) v[0-9]"]
+
 release:
   prerelease: auto
   make_latest: '{{ envOrDefault "LATEST" "false" }}'
