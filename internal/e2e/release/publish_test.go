@@ -3,6 +3,7 @@ package release
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -69,7 +70,7 @@ func (p project) publish(release, source, image string) (string, error) {
 	var output []byte
 	for _, step := range [][]string{{"tag-release.sh", release, image}, {"promote-release.sh", release}} {
 		cmd := exec.CommandContext(p.t.Context(), enginetest.Program(p.t, "bash"), append([]string{"-c", read(p.t, ".github/"+step[0])}, step...)...)
-		cmd.Dir, cmd.Env = job.Dir, append(job.Command().Env, "GITHUB_ACTIONS=true")
+		cmd.Dir, cmd.Env = job.Dir, slices.Concat(job.Command().Env, []string{"GITHUB_ACTIONS=true"})
 		out, err := cmd.CombinedOutput()
 		if output = append(output, out...); err != nil {
 			return string(output), err
