@@ -79,6 +79,7 @@ const (
 	JSON     Format = "json"
 	SARIF    Format = "sarif"
 	GitHub   Format = "github"
+	GitLab   Format = "gitlab"
 	Markdown Format = "markdown"
 )
 
