@@ -189,7 +189,7 @@ func (a *Analysis) resolver(ctx context.Context) survey.Resolver {
 	resolver := v.resolver(ctx)
 	resolver.Request, resolver.OnlyRequested = a.request, a.onlyRequested()
 	if a.base != nil {
-		resolver.Comparing = true
+		resolver.Comparing, resolver.Unchanged = true, a.base.unchanged(a.facts, func(dir string) string { return dir })
 		resolver.Base = func(dir string, address provider.Address) lockfile.Entry {
 			return a.base.Inventory[dir].Providers[address].Entry
 		}

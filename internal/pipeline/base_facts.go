@@ -74,11 +74,12 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 		dir     string
 		address provider.Address
 	}
-	uses := map[use]bool{}
+	// needsPackages has a key for each use that has a finding.
+	needsPackages := map[use]bool{}
 	for _, f := range findings {
 		if rule := f.Rule.Rule(); !rule.NeverExisting && !rule.OnChange && !rule.ComparesLocks {
 			for _, dir := range f.Roots {
-				uses[use{dir, f.Provider}] = true
+				needsPackages[use{dir, f.Provider}] = needsPackages[use{dir, f.Provider}] || rule.NeedsPackages
 			}
 		}
 	}
@@ -95,11 +96,28 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 	resolver := b.view.resolver(ctx)
 	resolver.Comparing, resolver.Learnt, resolver.Select = true, head.Registry.Releases, survey.SelectNewest
 	resolver.Skip = func(group survey.LockGroup, address provider.Address) bool {
-		return !slices.ContainsFunc(group.Dirs, func(dir string) bool { return uses[use{b.headPath(dir), address}] })
+		return !slices.ContainsFunc(group.Dirs, func(dir string) bool {
+			_, used := needsPackages[use{b.headPath(dir), address}]
+			return used
+		})
+	}
+	resolver.Unchanged = b.unchanged(head, b.headPath)
+	resolver.SkipPackages = func(group survey.LockGroup, address provider.Address) bool {
+		return !slices.ContainsFunc(group.Dirs, func(dir string) bool { return needsPackages[use{b.headPath(dir), address}] })
 	}
 	facts.Registry = resolver.Resolve(ctx, facts)
 	b.facts = facts
 	return rules.Checker{Policy: b.view.settings.Policy}.CheckBase(facts, b.headPath)
+}
+
+// unchanged returns the test of whether the change leaves a provider's packages alone in every folder of a group.
+func (b *baseline) unchanged(head survey.Facts, headPath func(dir string) string) func(survey.LockGroup, provider.Address) bool {
+	after := change.InventoryOf(survey.Facts{Locks: head.Locks})
+	return func(group survey.LockGroup, address provider.Address) bool {
+		return !slices.ContainsFunc(group.Dirs, func(dir string) bool {
+			return !b.Inventory[headPath(dir)].Providers[address].SamePackages(after[headPath(dir)].Providers[address])
+		})
+	}
 }
 
 // notChecked says what is unknown about the base, and about the versions of the changed roots.

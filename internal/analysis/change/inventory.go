@@ -47,6 +47,8 @@ type Provider struct {
 	Through string
 	// Local describes the provider's packages in terraform.d/plugins, by content.
 	Local string
+	// Alias is the root's, if the provider is on a generic host.
+	Alias provider.Alias
 }
 
 // InventoryOf lists the dependencies of the checked folders.
@@ -91,6 +93,9 @@ func withNeeds(locked map[provider.Address]Provider, root survey.Root) map[provi
 		if chain := need.Requirements[0].Chain; len(chain) > 0 {
 			p.Through = chain[0].Name
 		}
+		if provider.IsGeneric(need.Address.Host) {
+			p.Alias = root.Tree.Alias
+		}
 		providers[need.Address] = p
 	}
 	for _, pkg := range root.LocalPackages {
@@ -113,6 +118,11 @@ func invalidFiles(tree module.Tree) (files []string) {
 // SameEntry reports whether two folders lock a provider at the same version, with the same hashes.
 func (p Provider) SameEntry(other Provider) bool {
 	return p.Entry.Version == other.Entry.Version && slices.Equal(p.Entry.Hashes, other.Entry.Hashes)
+}
+
+// SamePackages reports whether two folders lock the same packages of a provider, and get them from the same place.
+func (p Provider) SamePackages(other Provider) bool {
+	return p.SameEntry(other) && p.Local == other.Local && p.Alias == other.Alias
 }
 
 // SameVersion reports whether two folders lock a provider at the same version, and ask the same of it.

@@ -37,7 +37,9 @@ func lockCoverage(group survey.LockGroup, registry survey.RegistryFacts) []Cover
 	for _, sel := range group.Selections {
 		if sel.Origin == survey.Locked && sel.HasHashes() {
 			judged[sel.Address] = true
-			rows = append(rows, Coverage{Provider: sel.Address, Version: sel.Version, Marks: marksOf(registry.Audit(group, sel))})
+			if !registry.IsSpared(group, sel) {
+				rows = append(rows, Coverage{Provider: sel.Address, Version: sel.Version, Marks: marksOf(registry.Audit(group, sel))})
+			}
 		}
 	}
 	usesSeed := slices.ContainsFunc(group.Roots, func(r survey.Root) bool { return r.UsesSeed })

@@ -9,6 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -77,7 +78,9 @@ func (found BaseFindings) New(findings []Finding, base change.Base, head change.
 
 func (found BaseFindings) isNew(c claim, base change.Base, head change.Inventory) bool {
 	was, is := base.Inventory[c.Root], head[c.Root]
-	if c.unverified && touches(c, base.Files, was, is) {
+	// Both sides are looked up at the head's host, so the base says nothing of a provider that moves to another.
+	moves := provider.IsGeneric(c.Provider.Host) && was.Providers[c.Provider].Alias != is.Providers[c.Provider].Alias
+	if moves || c.unverified && touches(c, base.Files, was, is) {
 		return true
 	}
 	return found[c.Key] < c.severity && (!c.Rule.Rule().NeedsReadableRoot || !wasHidden(c, base.Files, was, is))

@@ -15,6 +15,7 @@ var MissingPlatform = Rule{
 	ID: "missing-platform", Severity: Error, Repair: ByFix,
 	Summary:           "An entry lacks the h1 hash of a wanted platform.",
 	NeedsReadableRoot: true,
+	NeedsPackages:     true,
 	provider:          missingPlatform,
 }
 

@@ -24,6 +24,8 @@ type Rule struct {
 	UnderBasePolicy bool
 	// NeedsReadableRoot says that the rule may miss a finding while the root's lock or configuration is invalid.
 	NeedsReadableRoot bool
+	// NeedsPackages says that the rule may miss a finding unless packages are downloaded.
+	NeedsPackages bool
 	// AuditsReplaced says that a provider check also sees the entries that fix would replace.
 	AuditsReplaced bool
 	// ComparesLocks says that the rule reads the locks of all roots, and nothing else.

@@ -11,8 +11,9 @@ import (
 // ShadowedProvider is the rule shadowed-provider.
 var ShadowedProvider = Rule{
 	ID: "shadowed-provider", Severity: Error, Repair: Never,
-	Summary:  "A package in a root's terraform.d/plugins replaces a published provider, and is not the signed one.",
-	provider: shadowedProvider,
+	Summary:       "A package in a root's terraform.d/plugins replaces a published provider, and is not the signed one.",
+	NeedsPackages: true,
+	provider:      shadowedProvider,
 }
 
 func shadowedProvider(s subject) (findings []Finding) {

@@ -13,6 +13,7 @@ var UnknownHash = Rule{
 	ID: "unknown-hash", Severity: Error, Repair: Never,
 	Summary:        "A locked hash belongs to no file of the locked release.",
 	AuditsReplaced: true,
+	NeedsPackages:  true,
 	provider:       unknownHash,
 }
 

@@ -11,6 +11,7 @@ var UntrustedPackage = Rule{
 	ID: "untrusted-package", Severity: Error, Repair: Never,
 	Summary:        "A release's signature or a package's checksum does not hold.",
 	AuditsReplaced: true,
+	NeedsPackages:  true,
 	provider:       untrustedPackage,
 }
 

@@ -38,6 +38,11 @@ func (s HashAudit) MissingForSure() (named []provider.Platform, counted int) {
 	return s.Missing, max(0, len(s.Undecided)-len(s.Unmatched))
 }
 
+// mayBeComplete reports whether the entry has an h1 line for each wanted platform, and is not known to lack any.
+func (s HashAudit) mayBeComplete() bool {
+	return len(s.Missing) == 0 && len(s.Unmatched) >= len(s.Undecided)
+}
+
 // lockedHashes is an entry's hashes, and the platforms that it should cover.
 type lockedHashes struct {
 	hashes     []provider.Hash
@@ -47,13 +52,15 @@ type lockedHashes struct {
 	added []provider.Hash
 	// outgoing says that the entry is about to be replaced.
 	outgoing bool
-	engine   provider.Engine
+	// unchanged is that of the Selection.
+	unchanged bool
+	engine    provider.Engine
 }
 
 func lockedHashesOf(group LockGroup, c Selection) lockedHashes {
 	locked := lockedHashes{
 		hashes: c.Entry.Hashes, wanted: group.Platforms, conflicted: c.Entry.Conflicted, added: c.addedHashes(),
-		outgoing: c.outgoing || c.Next != nil, engine: group.Engine,
+		outgoing: c.outgoing || c.Next != nil, unchanged: c.Unchanged && !c.outgoing && !c.Entry.Conflicted, engine: group.Engine,
 	}
 	if len(c.Kept) > 0 {
 		locked.wanted = slices.SortedFunc(slices.Values(slices.Concat(group.Platforms, c.Kept)), provider.Platform.Compare)
@@ -203,4 +210,9 @@ func (r Release) unmatchedChecksums(c lockedHashes) []provider.Hash {
 		return unmatched
 	}
 	return nil
+}
+
+// IsSpared reports whether a selection's packages were not needed, since the change leaves its entry alone.
+func (facts RegistryFacts) IsSpared(group LockGroup, sel Selection) bool {
+	return sel.Unchanged && facts.Audit(group, sel).mayBeComplete()
 }

@@ -20,7 +20,7 @@ type releaseQuery struct {
 
 func withEntry(entries []lockedHashes, c lockedHashes) []lockedHashes {
 	same := func(other lockedHashes) bool {
-		return c.conflicted == other.conflicted && c.outgoing == other.outgoing && c.engine == other.engine &&
+		return c.conflicted == other.conflicted && c.outgoing == other.outgoing && c.unchanged == other.unchanged && c.engine == other.engine &&
 			slices.Equal(c.hashes, other.hashes) && slices.Equal(c.wanted, other.wanted) && slices.Equal(c.added, other.added)
 	}
 	if slices.ContainsFunc(entries, same) {
@@ -40,6 +40,9 @@ func (r Resolver) inspectAll(ctx context.Context, groups []LockGroup, facts Regi
 		d := cmp.Or(queries[c.Release()], &releaseQuery{})
 		queries[c.Release()] = d
 		d.fresh = d.fresh || !c.HasHashes() || c.isNew()
+		if r.SkipPackages != nil && r.SkipPackages(group, c.Address) {
+			return
+		}
 		if len(local.hashes) > 0 {
 			d.entries = withEntry(d.entries, local)
 		}
@@ -151,7 +154,9 @@ func (r Resolver) download(ctx context.Context, release *Release, entries []lock
 // confirmReports keeps the reported h1 of a wanted platform only if it is the one that validate needs.
 func (r Resolver) confirmReports(ctx context.Context, release *Release, entries []lockedHashes) {
 	relied := slices.DeleteFunc(release.Platforms(), func(platform provider.Platform) bool {
-		wants := func(c lockedHashes) bool { return !c.outgoing && slices.Contains(c.wanted, platform) }
+		wants := func(c lockedHashes) bool {
+			return !c.outgoing && slices.Contains(c.wanted, platform) && (!c.unchanged || !c.holds(release.Packages[platform].H1))
+		}
 		return r.Verify != VerifyReported || release.Packages[platform].Source != provider.Reported || !slices.ContainsFunc(entries, wants)
 	})
 	for platform, holds := range gather(relied, func(platform provider.Platform) bool { return r.Registry.ReportHolds(ctx, release.ID, platform) }) {
@@ -187,7 +192,7 @@ func (r *Release) record(platform provider.Platform, pkg provider.Package, hostE
 // for each hash that must be matched.
 func (r Release) nextDownloads(c lockedHashes, verify Verify, comparing bool) []provider.Platform {
 	audit := r.audit(c, verify)
-	if len(audit.Unknown) > 0 && !c.conflicted && !comparing {
+	if len(audit.Unknown) > 0 && !c.conflicted && !comparing || c.unchanged && audit.mayBeComplete() {
 		return nil
 	}
 	if c.outgoing && !audit.MustMatchAll && r.Trust != provider.FromMirror {

@@ -42,6 +42,7 @@ func (g LockGroup) localHashes(sel Selection) (local lockedHashes) {
 			local.hashes, local.wanted = lockfile.SortedHashes(local.hashes, []provider.Hash{pkg.H1}), append(local.wanted, pkg.Platform)
 		}
 	}
+	local.unchanged = sel.Unchanged
 	return local
 }
 

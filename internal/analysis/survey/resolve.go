@@ -72,6 +72,9 @@ type Resolver struct {
 	Comparing bool
 	// Base is nil without a base.
 	Base BaseEntries
+	// Unchanged reports whether the change leaves a provider's entry and local packages alone, so that they can
+	// hold only old findings. SkipPackages reports whether nothing depends on its packages. Either may be nil.
+	Unchanged, SkipPackages func(group LockGroup, address provider.Address) bool
 	// Learnt holds releases that this run has looked up already, so that both sides are audited on the same facts.
 	Learnt map[provider.ReleaseID]Release
 }
@@ -138,6 +141,7 @@ func (r Resolver) forbids(group LockGroup, id provider.ReleaseID) bool {
 func (r Resolver) describe(group LockGroup, sel *Selection) {
 	sel.Forbidden = !sel.Version.IsZero() && r.forbids(group, sel.Release())
 	sel.Skipped, sel.Base = sel.Forbidden, nil
+	sel.Unchanged = r.Verify != VerifyAll && sel.HasHashes() && sel.Next == nil && r.Unchanged != nil && r.Unchanged(group, sel.Address)
 	if r.Base != nil {
 		for _, dir := range group.Dirs {
 			sel.Base = append(sel.Base, r.Base(dir, sel.Address))

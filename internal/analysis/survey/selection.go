@@ -52,6 +52,8 @@ type Selection struct {
 	Skipped bool
 	// Forbidden says that the user's policy forbids the release. It is then Skipped too.
 	Forbidden bool
+	// Unchanged says that a change leaves the entry alone. If it has enough h1 lines, no package is downloaded for it.
+	Unchanged bool
 	// Local is set for a provider that exists only in terraform.d/plugins. It stands in for the release.
 	Local *Release
 	// Base holds, for each folder that uses the lock, the entry that it had at the base of
