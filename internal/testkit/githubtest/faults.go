@@ -13,7 +13,11 @@ const (
 	GetRef        Operation = "get ref"
 	CreateRef     Operation = "create ref"
 	DeleteRef     Operation = "delete ref"
+	ListRefs      Operation = "list refs"
 	GetCommit     Operation = "get commit"
+	PostBlob      Operation = "post blob"
+	PostTree      Operation = "post tree"
+	PostCommit    Operation = "post commit"
 	Compare       Operation = "compare"
 	ListPulls     Operation = "list pulls"
 	CreatePull    Operation = "create pull"
@@ -31,7 +35,10 @@ const (
 
 // Fault is something that happens to the next calls of an operation.
 type Fault struct {
+	// Operation is empty for a fault that meets calls of any kind.
 	Operation Operation
+	// After is how many calls it lets pass first.
+	After int
 	// Times is how many calls it meets; zero is one.
 	Times int
 	// Before runs first, as when somebody else pushes at the last moment.
@@ -56,6 +63,13 @@ func (s *Server) Inject(fault Fault) {
 	s.faults = append(s.faults, &fault)
 }
 
+// Recover drops the faults that are still queued.
+func (s *Server) Recover() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = nil
+}
+
 // Count returns how often the operations were called, or the API at all if none is given.
 func (s *Server) Count(operations ...Operation) (n int) {
 	s.mu.Lock()
@@ -72,11 +86,15 @@ func (s *Server) nextFault(operation Operation) Fault {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls = append(s.calls, operation)
-	i := slices.IndexFunc(s.faults, func(f *Fault) bool { return f.Operation == operation })
+	i := slices.IndexFunc(s.faults, func(f *Fault) bool { return f.Operation == operation || f.Operation == "" })
 	if i < 0 {
 		return Fault{}
 	}
 	fault := s.faults[i]
+	if fault.After > 0 {
+		fault.After--
+		return Fault{}
+	}
 	if fault.Times--; fault.Times <= 0 {
 		s.faults = slices.Delete(s.faults, i, i+1)
 	}

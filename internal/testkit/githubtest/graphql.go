@@ -60,6 +60,10 @@ func malformed(err error) *graphQLError {
 	return &graphQLError{Message: err.Error(), Extensions: object{"code": "argumentNotAccepted"}}
 }
 
+func protectedBranch() *graphQLError {
+	return &graphQLError{Type: "BRANCH_PROTECTION_RULE_VIOLATION", Message: "Changes must be made through a pull request."}
+}
+
 func mutate[Input any](s *Server, variables []byte, apply func(Input) (object, *graphQLError)) (object, *graphQLError) {
 	var given struct{ Input Input }
 	decoder := json.NewDecoder(bytes.NewReader(variables))
@@ -82,14 +86,16 @@ type createCommitInput struct {
 
 func (s *Server) createCommit(input createCommitInput) (object, *graphQLError) {
 	branch := input.Branch.BranchName
-	head := s.Head(branch)
+	head := s.seenHead(branch)
 	switch {
+	case len(input.FileChanges.Additions) > maxRequestFiles:
+		return nil, &graphQLError{Message: timedOut}
 	case input.Branch.RepositoryNameWithOwner != Repository || head == "":
 		return nil, &graphQLError{Type: "NOT_FOUND", Message: "Could not resolve to a ref named " + branch}
 	case head != input.ExpectedHeadOid:
 		return nil, &graphQLError{Type: "STALE_DATA", Message: fmt.Sprintf("Expected branch to point to %q but it did not.", input.ExpectedHeadOid)}
 	case s.protected[branch]:
-		return nil, &graphQLError{Type: "BRANCH_PROTECTION_RULE_VIOLATION", Message: "Changes must be made through a pull request."}
+		return nil, protectedBranch()
 	}
 	sha, err := s.commit(head, input.Message.Headline+"\n\n"+input.Message.Body, input.FileChanges.Additions)
 	if err == nil {
@@ -115,6 +121,12 @@ func (s *Server) updateRefs(input updateRefsInput) (object, *graphQLError) {
 	}
 	for _, update := range input.RefUpdates {
 		branch := strings.TrimPrefix(update.Name, "refs/heads/")
+		switch {
+		case s.protected[branch]:
+			return nil, protectedBranch()
+		case s.changesWorkflows(update.AfterOid):
+			return nil, &graphQLError{Type: "FORBIDDEN", Message: notAccessible}
+		}
 		head := s.Head(branch)
 		_, diverges := s.git("", "merge-base", "--is-ancestor", head, update.AfterOid)
 		stale := update.BeforeOid != "" && update.BeforeOid != head

@@ -90,6 +90,10 @@ func (s *Server) createPull(w http.ResponseWriter, r request) {
 			return
 		}
 	}
+	if s.seenHead(pull.Head) == "" {
+		answer(w, http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []object{{"resource": "PullRequest", "field": "head", "code": "invalid"}}})
+		return
+	}
 	if !s.isAhead(pull.Head, pull.Base) {
 		invalid(w, "No commits between "+pull.Base+" and "+pull.Head)
 		return

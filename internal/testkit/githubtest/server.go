@@ -43,7 +43,12 @@ type Server struct {
 	// Repo is the bare repository.
 	Repo *gittest.Repo
 
-	mu        sync.Mutex
+	mu       sync.Mutex
+	personal bool
+	// lag is how many calls miss a new branch, and unseen how many are left for each.
+	lag       int
+	unseen    map[string]int
+	moves     map[string]int
 	revoked   map[Permission]bool
 	protected map[string]bool
 	pulls     []*Pull
@@ -56,7 +61,7 @@ type Server struct {
 // New starts a server with a copy of source. It stops with the test.
 func New(t testing.TB, source *gittest.Repo) *Server {
 	t.Helper()
-	s := &Server{Git: gittest.NewHost(t), revoked: map[Permission]bool{}, protected: map[string]bool{}}
+	s := &Server{Git: gittest.NewHost(t), revoked: map[Permission]bool{}, protected: map[string]bool{}, unseen: map[string]int{}, moves: map[string]int{}}
 	s.Git.RequireToken(Token)
 	s.Repo = s.Git.Add(Repository, source)
 	s.URL, s.CertFile = gittest.Serve(t, s.routes())
@@ -85,6 +90,20 @@ func (s *Server) Protect(branch string) {
 	s.protected[branch] = true
 }
 
+// UsePersonalToken makes the token a person's. GitHub then signs the commits of GraphQL, but not those of REST.
+func (s *Server) UsePersonalToken() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.personal = true
+}
+
+// Lag hides each new branch from the next calls that name it.
+func (s *Server) Lag(calls int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lag = calls
+}
+
 // object is a JSON object of a reply. Replies are spelt out, not built from a
 // client's types, so that they check those types.
 type object = map[string]any
@@ -102,6 +121,10 @@ func (s *Server) routes() http.Handler {
 	rest := func(method, path string, operation Operation, needs Permission, handle handler) {
 		mux.HandleFunc(method+" /api/v3/repos/"+Repository+path, func(w http.ResponseWriter, r *http.Request) {
 			s.serve(w, read(r), operation, func(w http.ResponseWriter, r request) {
+				// The header describes the endpoint. It does not say which permission a refused token lacks.
+				if operation == CreateRef || operation == PostTree {
+					w.Header().Set("X-Accepted-GitHub-Permissions", "contents=write; contents=write,workflows=write")
+				}
 				if s.revoked[needs] {
 					refuse(w, http.StatusForbidden, notAccessible)
 					return
@@ -114,6 +137,10 @@ func (s *Server) routes() http.Handler {
 	rest("POST", "/git/refs", CreateRef, Contents, s.createRef)
 	rest("DELETE", "/git/refs/heads/{branch...}", DeleteRef, Contents, s.deleteRef)
 	rest("GET", "/git/commits/{sha}", GetCommit, "", s.getCommit)
+	rest("GET", "/git/matching-refs/heads/{prefix...}", ListRefs, "", s.listRefs)
+	rest("POST", "/git/blobs", PostBlob, Contents, s.postBlob)
+	rest("POST", "/git/trees", PostTree, Contents, s.postTree)
+	rest("POST", "/git/commits", PostCommit, Contents, s.postCommit)
 	rest("GET", "/compare/{range...}", Compare, "", s.compare)
 	rest("GET", "/pulls", ListPulls, "", s.listPulls)
 	rest("POST", "/pulls", CreatePull, PullRequests, s.createPull)
@@ -132,7 +159,16 @@ func (s *Server) routes() http.Handler {
 	})
 }
 
-const notAccessible = "Resource not accessible by integration"
+const (
+	notAccessible = "Resource not accessible by integration"
+	timedOut      = "We couldn't respond to your request in time."
+)
+
+// GitHub names no limits, but large requests run into its timeout. Here, any request over these does.
+const (
+	maxRequestBytes = 4_000_000
+	maxRequestFiles = 200
+)
 
 func read(r *http.Request) request {
 	body, _ := io.ReadAll(r.Body)
@@ -149,6 +185,8 @@ func (s *Server) serve(w http.ResponseWriter, r request, operation Operation, ha
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+Token:
 		refuse(w, http.StatusUnauthorized, "Bad credentials")
+	case len(r.body) > maxRequestBytes:
+		refuse(w, http.StatusBadGateway, timedOut)
 	case fault.Status == 0:
 		handle(w, r)
 	default:
