@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -31,11 +30,24 @@ func Diff(w io.Writer, changes []plan.Change) error {
 func patchName(name string) string {
 	switch {
 	case strings.ContainsAny(name, "\"\\\t") || safetext.Visible(name) != name:
-		return strconv.Quote(name)
+		return quoteForGit(name)
 	case strings.Contains(name, " "):
 		return name + "\t"
 	}
 	return name
+}
+
+// quoteForGit escapes in octal, since git reads neither \x nor \u.
+func quoteForGit(name string) string {
+	var quoted strings.Builder
+	for _, b := range []byte(name) {
+		if b < ' ' || b > '~' || b == '"' || b == '\\' {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	return `"` + quoted.String() + `"`
 }
 
 // InertDiff writes the patch for a terminal or a log. Unless a file holds

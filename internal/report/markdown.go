@@ -111,7 +111,7 @@ func (p Page) compose(r Report) mdDocument {
 		}
 	}
 	if p.Patch != "" {
-		doc.patch = mdFold("The repairs as a patch, for <code>git apply</code>", mdBlock("diff", p.Patch))
+		doc.patch = mdPatch(p.Patch)
 	}
 	if p.RunURL != "" {
 		doc.footer = "<sub>From " + mdLink("this run", p.RunURL) + ", whose log has the whole report.</sub>"
