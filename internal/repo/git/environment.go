@@ -1,6 +1,8 @@
 package git
 
 import (
+	"os"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -18,13 +20,25 @@ func allowedEnvironment(env map[string]string) map[string]string {
 			allowed[name] = value
 		}
 	}
-	// Only some builds of git read the variables that Go and OpenSSL read.
+	// Git runs in other folders than the one from which these paths count.
+	for _, name := range []string{"TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "GIT_SSL_CERT", "GIT_SSL_KEY", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"} {
+		if absolute, err := filepath.Abs(allowed[name]); err == nil && allowed[name] != "" && exists(absolute) {
+			allowed[name] = absolute
+		}
+	}
+	// Only some builds of git read the variables that Go and OpenSSL read. Go passes over
+	// a path that is not there, such as a host's in a container, where git would trust no host at all.
 	for gitName, name := range map[string]string{"GIT_SSL_CAINFO": "SSL_CERT_FILE", "GIT_SSL_CAPATH": "SSL_CERT_DIR"} {
-		if allowed[gitName] == "" && allowed[name] != "" {
+		if allowed[gitName] == "" && exists(allowed[name]) {
 			allowed[gitName] = allowed[name]
 		}
 	}
 	return allowed
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }
 
 func isAllowed(name string) bool {
