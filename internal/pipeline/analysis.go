@@ -166,7 +166,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	}
 	addQuotes(state.Findings, files)
 	code := withHeld(exitCodeFor(state.Findings, settings.FailOn, baseFailOn), r.Held)
-	if a.cutShort != nil || code == Pass && len(a.planner.Frozen) > 0 {
+	if a.cutShort != nil || len(a.planner.Frozen) > 0 {
 		code = Unfinished
 	}
 	r.MinSeverity = settings.MinSeverity

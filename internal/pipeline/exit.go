@@ -19,7 +19,8 @@ const (
 	Findings
 	// Usage: wrong usage or configuration.
 	Usage
-	// Unfinished: the only failing findings are unchecked, or the run was cut short.
+	// Unfinished: the only failing findings are unchecked. Or, whatever the findings, the run
+	// was cut short, or could not write a file or deliver its repairs.
 	Unfinished
 )
 
