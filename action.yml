@@ -141,3 +141,6 @@ outputs:
 runs:
   using: docker
   image: Dockerfile
+  # The image has the same entry point, but ARC's Kubernetes mode refuses an action that names none.
+  entrypoint: /usr/local/bin/lock-guard
+  args: [action]

@@ -20,7 +20,13 @@ const projectTop = "../.."
 
 type declaration struct{ Description, Default string }
 
-type manifest struct{ Inputs, Outputs map[string]declaration }
+type manifest struct {
+	Inputs, Outputs map[string]declaration
+	Runs            struct {
+		Entrypoint string
+		Args       []string
+	}
+}
 
 func readManifest(t *testing.T) (m manifest) {
 	t.Helper()
@@ -95,6 +101,7 @@ func TestDocumentedWorkflowsPassActionlint(t *testing.T) {
 	project := gittest.Init(t)
 	project.Write(workflows)
 	project.Write(map[string]string{"action.yml": readFile(t, projectTop+"/action.yml"), "Dockerfile": ""})
+	project.Write(map[string]string{".github/actionlint.yaml": readFile(t, projectTop+"/.github/actionlint.yaml")})
 	lint := func() (string, error) {
 		command := exec.Command(actionlint, "-no-color")
 		command.Dir = project.Dir
