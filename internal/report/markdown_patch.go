@@ -19,7 +19,6 @@ func mdPatch(patch string) string {
 	for chunk := range slices.Chunk([]byte(patch), bytesPerLine) {
 		lines = append(lines, base64.StdEncoding.EncodeToString(chunk))
 	}
-	return mdFold("The repairs as a patch, in a command for a shell", joinBlocks(
-		"The patch is encoded, because this page cannot show some of its bytes, such as CRLF line ends or a byte order mark.",
-		mdBlock("sh", strings.Join(append(lines, "END-OF-PATCH"), "\n"))))
+	return mdFold("The repairs as a patch, in a shell command that keeps line ends and invisible characters",
+		mdBlock("sh", strings.Join(append(lines, "END-OF-PATCH"), "\n")))
 }
