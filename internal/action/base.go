@@ -21,7 +21,7 @@ func (r *run) against(ctx context.Context, request pipeline.Request, analysed re
 	}
 	if err != nil {
 		r.remark(runner.Warning, "Every root was checked and every finding counts as new, because the base could not be had: "+err.Error()+".")
-		request.BaseUnread = true
+		request.BaseUnread, r.baseErr = true, err
 	}
 	return request
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/org/lock-guard/internal/action/runner"
@@ -55,7 +53,8 @@ func (c checkout) whyNotOfEvent() string {
 	if c.commit == "" {
 		return "the workspace is not a git checkout"
 	}
-	return "the checkout holds " + c.commit.Short() + ", which is not the commit that this run is for"
+	return "the checkout holds " + c.commit.Short() + ", which is not the commit that this run is for; " +
+		"check the checkout step's `ref`, or if it has a `path`, set `working-directory` to that"
 }
 
 // noteWhoseFiles warns if the event is about a pull request but the checkout is not. For a comment or
@@ -75,27 +74,3 @@ func (r *run) noteWhoseFiles() {
 
 var errNotThePullRequest = errors.New("under pull_request_target the checkout is not the pull request, so none of its files would be checked; " +
 	"run on pull_request, which serves forks and Dependabot too")
-
-// workingDirectory returns the link-free folder to check. A pull request may
-// have made it a link, so it is held to the workspace.
-func workingDirectory(workspace, given string) (string, error) {
-	top, err := filepath.EvalSymlinks(workspace)
-	if err != nil {
-		return "", fmt.Errorf("GITHUB_WORKSPACE: %w", err)
-	}
-	dir, err := filepath.EvalSymlinks(inWorkspace(top, given))
-	if info, _ := os.Stat(dir); err != nil || info == nil || !info.IsDir() {
-		return "", fmt.Errorf("working-directory: %q is not a folder of the workspace; is there an actions/checkout step before this one?", given)
-	}
-	if _, inside := repo.RelativeTo(top, dir); !inside {
-		return "", fmt.Errorf("working-directory: %q leads out of the workspace", given)
-	}
-	return dir, nil
-}
-
-func inWorkspace(workspace, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(workspace, name)
-}

@@ -21,6 +21,9 @@ func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Ana
 	if len(analysis.Changes()) == 0 {
 		return result{Outcome: analysis.Found(), shown: to.head}, nil
 	}
+	if github.Is(r.baseErr, github.Unavailable, github.Limited) {
+		return result{}, r.baseErr
+	}
 	if analysis.LacksBase() {
 		return result{}, errNoBase
 	}
@@ -35,8 +38,9 @@ func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Ana
 	if digestIn(head) != "" {
 		return result{}, errWouldLoop
 	}
+	r.removeLeftovers(ctx, api)
 	repaired := analysis.Repaired()
-	made, err := api.Push(ctx, to.branch, newCommit(r.options.CommitMessage, to, r.secrets.hideInReport(repaired.Report)))
+	made, err := api.Deliver(ctx, to.branch, string(to.head), newCommit(r.options.CommitMessage, to, r.secrets.hideInReport(repaired.Report)))
 	if err != nil {
 		return result{}, err
 	}
@@ -47,6 +51,13 @@ func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Ana
 		r.remark(runner.Notice, fmt.Sprintf("Renovate stops updating this branch unless its `gitIgnoredAuthors` lists `%s`.", made.AuthorEmail))
 	}
 	return result{Outcome: repaired, shown: id, commit: made.SHA}, nil
+}
+
+// removeLeftovers never changes the result, since a temporary branch that stays does no harm.
+func (r *run) removeLeftovers(ctx context.Context, api *github.Client) {
+	if err := api.RemoveDeadStaging(ctx); err != nil {
+		r.remark(runner.Notice, "Temporary branches of earlier runs, if there are any, were not removed: "+explain(err)+".")
+	}
 }
 
 // adviseOnChecks tells the default token by the commit's author: nothing in the token itself does.

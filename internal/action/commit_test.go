@@ -132,4 +132,10 @@ func TestAnOutageThatKeepsRepairsBackIsNotAPass(t *testing.T) {
 	outage.Times = 99
 	w.github.Inject(outage)
 	w.pullRequest(botBranch).run(committing()).exits(3).says("502", "again later")
+	w.bump(botBranch).run(committing()).exits(3).flags(lockOf("prod")+":4").says("502", "again later")
+
+	w.github.Recover()
+	outage.Operation = githubtest.Compare
+	w.github.Inject(outage)
+	w.pullRequest(botBranch).run(committing()).exits(3).sets("commit-sha", "").says("502", "again later")
 }

@@ -17,6 +17,8 @@ type destination struct {
 	branch               string
 	head                 repo.CommitID
 	dependabot, renovate bool
+	// files are those of head.
+	files *repo.Snapshot
 }
 
 // refusal is a reason not to push that is part of a sound setup, such as a fork.

@@ -30,18 +30,19 @@ var trailerLine = regexp.MustCompile(`(?m)^` + trailerKey + `([0-9a-f]+)\s*\z`)
 // newCommit makes the commit for the changes of a report. message is the user's, or empty.
 func newCommit(message string, to destination, repaired report.Report) github.NewCommit {
 	headline, body, _ := strings.Cut(cmp.Or(message, defaultMessage(repaired)), "\n")
-	var paragraphs []string
-	if body = strings.TrimSpace(body); body != "" {
-		paragraphs = append(paragraphs, body)
-	}
-	if to.dependabot {
-		paragraphs = append(paragraphs, dependabotSkip)
+	details := func(body string, files []github.File) string {
+		if to.dependabot {
+			body += "\n\n" + dependabotSkip
+		}
+		return strings.TrimSpace(body + "\n\n" + trailerKey + digestOf(files))
 	}
 	next := github.NewCommit{Parent: string(to.head), Headline: strings.TrimSpace(headline)}
 	for _, change := range repaired.Changes {
-		next.Files = append(next.Files, github.File{Path: change.Path, Content: change.After})
+		info, err := to.files.Stat(change.Path)
+		next.Files = append(next.Files, github.File{Path: change.Path, Content: change.After, Executable: err == nil && info.Mode()&0o100 != 0})
 	}
-	next.Details = strings.Join(append(paragraphs, trailerKey+digestOf(next.Files)), "\n\n")
+	// Only the last part has the digest of the files, so no earlier one passes for the whole.
+	next.Details, next.PartDetails = details(strings.TrimSpace(body), next.Files), details("", nil)
 	return next
 }
 

@@ -41,7 +41,8 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 	request := pipeline.Request{Repair: true}
 	to, cause := r.destination()
 	if cause == nil {
-		request.Head, cause = r.snapshot(ctx, to.head)
+		to.files, cause = r.snapshot(ctx, to.head)
+		request.Head = to.files
 	}
 	if cause == nil {
 		// The branch may be older than the configuration file that its base has, and by which it will be judged.

@@ -37,7 +37,7 @@ func TestScheduledRunsKeepOnePullRequest(t *testing.T) {
 	contains(t, w.onlyPull(true).Body, "| `"+lockOf("legacy")+"` |", "linux_arm64")
 
 	w.scheduled().exits(0).sets("pull-request-url", url).sets("commit-sha", w.github.Head(fixBranch))
-	wantEqual(t, "writes after two runs", w.github.Count(githubtest.CreateCommit, githubtest.UpdateRefs, githubtest.EditPull), 1)
+	wantEqual(t, "writes after two runs", w.github.Moves(fixBranch)+w.github.Count(githubtest.EditPull), 1)
 
 	base := w.push("main", w.root("later", "darwin_arm64"))
 	w.scheduled().exits(0).sets("pull-request-url", url)

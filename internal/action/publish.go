@@ -24,7 +24,7 @@ func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
 	if r.options.SARIFFile != "" {
 		if err := r.writeSARIF(res.Report); err != nil {
 			r.remark(runner.Error, "`sarif-file` could not be written: "+err.Error()+".")
-			res.Code = failing(res.Code)
+			res.Code = unwritten(res.Code)
 		}
 	}
 	if r.options.Comment && r.job.Event.PullRequest != nil && ctx.Err() == nil {
@@ -37,7 +37,18 @@ func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
 // fail ends a run that has no result.
 func (r *run) fail(err error, code pipeline.ExitCode) pipeline.ExitCode {
 	r.remark(runner.Error, err.Error())
-	return r.finish(result{Outcome: pipeline.Outcome{Code: code, Report: report.Report{NotChecked: []string{"nothing was checked"}}}}, report.Failure(r.secrets.hide(err.Error())), nil)
+	return r.finish(unchecked(code), report.Failure(r.secrets.hide(err.Error())), nil)
+}
+
+// skip ends a run that has nothing to check.
+func (r *run) skip(reason string) pipeline.ExitCode {
+	text := "Nothing was checked: " + reason + "."
+	_, logErr := fmt.Fprintln(r.config.Stdout, text)
+	return r.finish(unchecked(pipeline.Pass), text+"\n", logErr)
+}
+
+func unchecked(code pipeline.ExitCode) result {
+	return result{Outcome: pipeline.Outcome{Code: code, Report: report.Report{NotChecked: []string{"nothing was checked"}}}}
 }
 
 func (r *run) finish(res result, summary string, logErr error) pipeline.ExitCode {
@@ -45,16 +56,17 @@ func (r *run) finish(res result, summary string, logErr error) pipeline.ExitCode
 	err := errors.Join(logErr, r.annotate(res.Report), runner.AddSummary(env, summary), runner.SetOutputs(env, outputsOf(res)))
 	if err != nil {
 		fmt.Fprintln(r.config.Stderr, safetext.Inert("lock-guard: "+err.Error()))
-		return failing(res.Code)
+		return unwritten(res.Code)
 	}
 	return res.Code
 }
 
-func failing(code pipeline.ExitCode) pipeline.ExitCode {
-	if code == pipeline.Pass {
-		return pipeline.Unfinished
+// unwritten returns the code for a run that could not write a file. Only wrong usage outranks that.
+func unwritten(code pipeline.ExitCode) pipeline.ExitCode {
+	if code == pipeline.Usage {
+		return code
 	}
-	return code
+	return pipeline.Unfinished
 }
 
 // annotate writes no more annotations than GitHub shows: the log has every finding already.

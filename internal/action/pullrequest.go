@@ -3,12 +3,10 @@ package action
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/org/lock-guard/internal/action/github"
 	"github.com/org/lock-guard/internal/action/runner"
@@ -19,11 +17,8 @@ import (
 )
 
 const (
-	fixBranchPrefix     = "lock-guard/fix-"
-	moveBranchPrefix    = "lock-guard/move-"
-	stagingBranchPrefix = "lock-guard/tmp-"
-	// The runner kills a cancelled step after about ten seconds.
-	cleanUpTimeout = 5 * time.Second
+	fixBranchPrefix  = "lock-guard/fix-"
+	moveBranchPrefix = "lock-guard/move-"
 )
 
 // fixBranch is the branch of repairs for one base, and its pull request, as they stand on GitHub.
@@ -48,6 +43,7 @@ func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pip
 	if err != nil {
 		return result{}, err
 	}
+	r.removeLeftovers(ctx, p.github)
 	res := result{Outcome: analysis.Found(), shown: to.head}
 	switch {
 	case p.touched:
@@ -68,7 +64,7 @@ func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pip
 	next := newCommit(r.options.CommitMessage, to, shown)
 	made, current := p.holds(next)
 	if !current {
-		if made, err = p.push(ctx, next); err != nil {
+		if made, err = p.github.Deliver(ctx, p.branch, p.tip, next); err != nil {
 			return result{}, err
 		}
 	}
@@ -152,39 +148,16 @@ func (p *fixBranch) linked(res result) result {
 	return res
 }
 
-// holds reports whether the branch is already the commit that next would make.
-func (p *fixBranch) holds(next github.NewCommit) (github.Commit, bool) {
-	if len(p.commits) != 1 {
-		return github.Commit{}, false
-	}
-	commit := p.commits[0]
-	return commit, slices.Equal(commit.Parents, []string{next.Parent}) && digestIn(commit) == digestOf(next.Files)
-}
-
-// push makes the branch one commit on top of the base. The commit is made
-// aside and swapped in: GitHub closes a pull request whose branch equals its
-// base even for a moment.
-func (p *fixBranch) push(ctx context.Context, next github.NewCommit) (made github.Commit, err error) {
-	if p.tip == "" {
-		if err := p.github.CreateBranch(ctx, p.branch, next.Parent); err != nil {
-			return made, err
+// holds reports whether the branch is already what next would make of it, and returns its tip.
+func (p *fixBranch) holds(next github.NewCommit) (tip github.Commit, holds bool) {
+	tip.SHA = next.Parent
+	for _, commit := range p.commits {
+		if !slices.Equal(commit.Parents, []string{tip.SHA}) {
+			return github.Commit{}, false
 		}
-		return p.github.Push(ctx, p.branch, next)
+		tip = commit
 	}
-	staging := stagingBranchPrefix + strings.ToLower(rand.Text()[:12])
-	if err := p.github.CreateBranch(ctx, staging, next.Parent); err != nil {
-		return made, err
-	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
-		defer cancel()
-		// One that stays behind does no harm.
-		_ = p.github.DeleteBranch(ctx, staging)
-	}()
-	if made, err = p.github.Push(ctx, staging, next); err != nil {
-		return made, err
-	}
-	return made, p.github.ReplaceBranch(ctx, p.branch, p.tip, made.SHA)
+	return tip, digestIn(tip) == digestOf(next.Files)
 }
 
 // describe opens the pull request, or brings its description up to date.

@@ -4,11 +4,13 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,6 +45,8 @@ type run struct {
 	github   func() (*github.Client, error)
 	repo     *repo.Repo
 	checkout checkout
+	// baseErr says why the base could not be had.
+	baseErr error
 	// notChecked says what the run failed to check, apart from what its analysis says.
 	notChecked []string
 	remarks    []remark
@@ -72,10 +76,13 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	if err := r.readSettings(); err != nil {
 		return r.fail(err, pipeline.Usage)
 	}
+	if r.isForStaging() {
+		return r.skip("the event is for a temporary branch of lock-guard's")
+	}
 	if r.options.Verbose || config.Env["RUNNER_DEBUG"] == "1" {
 		ctx = verbose.To(ctx, config.Stderr)
 	}
-	dir, err := workingDirectory(r.job.Workspace, r.options.WorkingDirectory)
+	dir, err := workingDirectory(r.job.Workspace, r.folderToCheck())
 	if err != nil {
 		return r.fail(err, pipeline.Usage)
 	}
@@ -97,6 +104,11 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	return r.publish(ctx, res)
 }
 
+// isForStaging reports whether another run started this one, by making or deleting its temporary branch.
+func (r *run) isForStaging() bool {
+	return strings.HasPrefix(strings.TrimPrefix(cmp.Or(r.job.Event.Ref, r.job.Ref), "refs/heads/"), github.StagingPrefix)
+}
+
 func (r *run) pipelineConfig(dir string) pipeline.Config {
 	// workingDirectory has resolved it already.
 	workspace, _ := filepath.EvalSymlinks(r.job.Workspace)
@@ -104,7 +116,7 @@ func (r *run) pipelineConfig(dir string) pipeline.Config {
 	distrust := r.options.Mode != options.ModeCheck && (r.options.Mode != options.ModeFix || !r.options.Offline)
 	return pipeline.Config{
 		Workspace: workspace, DistrustCache: distrust,
-		Options: r.options, Env: withoutRunnerSecrets(r.config.Env), Dir: dir, Version: r.config.Version,
+		Options: r.options, Env: inContainer(withoutRunnerSecrets(r.config.Env)), Dir: dir, Version: r.config.Version,
 		CacheHome: r.job.Temp, AlwaysCheckWorkflows: true, AdviseFromTop: true,
 		GitAuth: r.gitAuth(), Progress: progress.New(r.config.Stderr, 0).Update,
 	}
@@ -128,7 +140,7 @@ func (r *run) connect() (*github.Client, error) {
 		UserAgent: "lock-guard/" + r.config.Version,
 		Transport: httpclient.New(httpclient.Config{Env: r.config.Env}).Transport(),
 		Wait: func(ctx context.Context, pause time.Duration, cause error) error {
-			fmt.Fprintln(r.config.Stderr, safetext.Inert(fmt.Sprintf("%v; trying again in %s", cause, pause)))
+			fmt.Fprintln(r.config.Stderr, safetext.Inert(fmt.Sprintf("%v; waiting %s", cause, pause)))
 			return retry.Wait(ctx, pause, cause)
 		},
 	})

@@ -79,6 +79,8 @@ type job struct {
 	ref, sha  string
 	payload   runner.Event
 	workspace *gittest.Repo
+	// container holds variables that replace the usual ones.
+	container map[string]string
 }
 
 func (w *world) job(event runner.EventName, ref, sha string) *job {
@@ -89,9 +91,15 @@ func (w *world) job(event runner.EventName, ref, sha string) *job {
 
 // checkOut does what actions/checkout does: one commit, and no history.
 func (j *job) checkOut(sha string) {
-	j.workspace = gittest.Init(j.T)
-	j.workspace.Git("fetch", "--quiet", "--depth=1", j.github.Repo.URL(), sha)
-	j.workspace.Git("checkout", "--quiet", "--detach", sha)
+	j.workspace = gittest.At(j.T, j.T.TempDir())
+	j.checkOutAt(".", sha)
+}
+
+// checkOutAt is checkOut with the checkout step's path.
+func (j *job) checkOutAt(path, sha string) {
+	j.workspace.Git("init", "--quiet", "--template=", path)
+	j.workspace.Git("-C", path, "fetch", "--quiet", "--depth=1", j.github.Repo.URL(), sha)
+	j.workspace.Git("-C", path, "checkout", "--quiet", "--detach", sha)
 }
 
 func (w *world) onBranch(event runner.EventName, branch string) *job {
@@ -143,6 +151,7 @@ func (j *job) run(with inputs) step {
 		"GITHUB_EVENT_NAME": string(j.event), "GITHUB_REF": j.ref, "GITHUB_SHA": j.sha, "GITHUB_EVENT_PATH": filepath.Join(temp, "event.json"),
 		"GITHUB_OUTPUT": filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY": filepath.Join(temp, "summary"),
 	})
+	maps.Copy(env, j.container)
 	for name, input := range declared.Inputs {
 		value, given := with[name]
 		if !given {
@@ -151,7 +160,7 @@ func (j *job) run(with inputs) step {
 		env["INPUT_"+strings.ToUpper(name)] = value
 	}
 
-	result := container.Run("action")
+	result := container.Run(declared.Runs.Args...)
 	s := step{t: t, code: result.Code, summary: readFile(t, env["GITHUB_STEP_SUMMARY"]), outputs: map[string]string{}}
 	s.readLog(result.Output)
 	for line := range strings.Lines(readFile(t, env["GITHUB_OUTPUT"])) {

@@ -24,7 +24,8 @@ func (r *run) undelivered(analysis *pipeline.Analysis, analysed repo.CommitID, c
 		res.patch = r.secrets.hide(patch.String())
 	}
 	level, code := r.classify(cause)
-	if res.Code == pipeline.Pass || code == pipeline.Usage {
+	// As on the command line, a run that lacks its base fails on its findings first.
+	if res.Code == pipeline.Pass || code != pipeline.Pass && !errors.Is(cause, errNoBase) {
 		res.Code = code
 	}
 	lead := "Nothing was pushed: "
@@ -38,9 +39,9 @@ func (r *run) undelivered(analysis *pipeline.Analysis, analysed repo.CommitID, c
 	return res
 }
 
-// classify says at what level the cause of an undelivered repair is reported, and how it ends a run that would pass.
+// classify says at what level the cause of an undelivered repair is reported, and how it ends the run. Pass leaves that to the findings.
 func (r *run) classify(cause error) (runner.Level, pipeline.ExitCode) {
-	inSetup := errors.As(cause, new(setupError)) || github.Is(cause, github.Denied) || github.Is(cause, github.Protected)
+	inSetup := errors.As(cause, new(setupError)) || github.Is(cause, github.Denied, github.WorkflowsDenied, github.Protected, github.Blocked, github.ModeLost)
 	switch {
 	case errors.As(cause, new(refusal)), github.Is(cause, github.Moved):
 		return runner.Notice, pipeline.Pass
@@ -65,6 +66,14 @@ func explain(err error) string {
 		return err.Error() + `; switch on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General`
 	case apiErr.Kind == github.Denied:
 		return "the token lacks `" + apiErr.Permission + "`; add it to the job's `permissions` (" + err.Error() + ")"
+	case apiErr.Kind == github.WorkflowsDenied:
+		return err.Error() + "; without `workflows: write`, a token may point a branch only at workflow files that some branch has now, " +
+			"and they have changed since this run's commit; start a new run (a re-run keeps the old commit), or give `github-token` a GitHub App's token with that permission"
+	case apiErr.Kind == github.Blocked:
+		return err.Error() + ", since no branch's name may be a folder of another's; rename or delete it"
+	case apiErr.Kind == github.ModeLost:
+		return err.Error() + ", and with this token GitHub signs no commit that keeps the bit; " +
+			"clear it with `git update-index --chmod=-x`, or use the default token or a GitHub App's token"
 	case apiErr.Kind == github.Protected:
 		return err.Error() + "; a rule of the repository keeps this token from writing there"
 	case apiErr.Kind == github.Unauthenticated:

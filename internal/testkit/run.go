@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -51,7 +53,7 @@ func (w *World) RunContext(ctx context.Context, args ...string) Result {
 	} else {
 		result.Code = w.runBinary(ctx, process)
 	}
-	if left, err := os.ReadDir(w.Env["TMPDIR"]); err != nil || len(left) > 0 {
+	if left, err := os.ReadDir(w.Env["TMPDIR"]); err != nil && !errors.Is(err, fs.ErrNotExist) || len(left) > 0 {
 		w.T.Errorf("temporary files are left: %v, %v", left, err)
 	}
 	return result

@@ -21,6 +21,35 @@ func (c *Client) Head(ctx context.Context, branch string) (sha string, err error
 	return sha, err
 }
 
+// branches lists the branches whose names start with prefix.
+func (c *Client) branches(ctx context.Context, prefix string) (names []string, err error) {
+	err = c.do(ctx, call{doing: "listing the branches " + prefix + "*", permission: readContents, send: func() error {
+		refs, _, err := c.api().Git.ListMatchingRefs(ctx, c.owner, c.name, &github.ReferenceListOptions{Ref: "heads/" + prefix})
+		for _, ref := range refs {
+			names = append(names, strings.TrimPrefix(ref.GetRef(), "refs/heads/"))
+		}
+		return err
+	}})
+	return names, err
+}
+
+// blockedOr turns a refused creation into Blocked if one branch's name is a folder of the other's. GitHub's answer does not say so.
+func (c *Client) blockedOr(ctx context.Context, err error, branch string) error {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok || failure.Kind != Rejected {
+		return err
+	}
+	top, _, _ := strings.Cut(branch, "/")
+	// Without the list, GitHub's own answer stands.
+	others, _ := c.branches(ctx, top)
+	for _, other := range others {
+		if strings.HasPrefix(branch, other+"/") || strings.HasPrefix(other, branch+"/") {
+			return &Error{Kind: Blocked, Doing: failure.Doing, Cause: "the branch " + other + " is in the way"}
+		}
+	}
+	return err
+}
+
 // CreateBranch makes a new branch. It fails with Moved if there is one of that name.
 func (c *Client) CreateBranch(ctx context.Context, branch, sha string) error {
 	ref := &github.Reference{Ref: new("refs/heads/" + branch), Object: &github.GitObject{SHA: &sha}}
@@ -32,7 +61,7 @@ func (c *Client) CreateBranch(ctx context.Context, branch, sha string) error {
 		},
 		landed: c.pointsTo(ctx, branch, sha),
 	})
-	return c.movedOr(ctx, err, branch, "")
+	return c.movedOr(ctx, c.blockedOr(ctx, err, branch), branch, "")
 }
 
 const (
@@ -61,7 +90,11 @@ type refUpdate struct {
 // with Moved unless the branch points to from, so a commit that the caller has
 // not seen is never lost. REST has no such guard.
 func (c *Client) ReplaceBranch(ctx context.Context, branch, from, to string) error {
-	doing, update := "updating the branch "+branch, refUpdate{Name: "refs/heads/" + branch, Before: from, After: to, Force: true}
+	return c.updateRef(ctx, branch, from, to, true)
+}
+
+func (c *Client) updateRef(ctx context.Context, branch, from, to string, force bool) error {
+	doing, update := "updating the branch "+branch, refUpdate{Name: "refs/heads/" + branch, Before: from, After: to, Force: force}
 	if to == "" {
 		doing, update.After = "deleting the branch "+branch, strings.Repeat("0", len(from))
 	}
@@ -87,7 +120,7 @@ func (c *Client) DeleteBranch(ctx context.Context, branch string) error {
 		_, err := c.api().Git.DeleteRef(ctx, c.owner, c.name, "refs/heads/"+branch)
 		return err
 	}})
-	if Is(err, Rejected) || Is(err, NotFound) {
+	if Is(err, Rejected, NotFound) {
 		if gone, _ := c.pointsTo(ctx, branch, "")(); gone {
 			return nil
 		}

@@ -1,6 +1,6 @@
 // Package github is the action's client for GitHub's API. It reads and writes the commits,
 // branches, pull requests and comments of one repository. Every call is retried after a
-// rate limit or a transient error, and no write is made twice.
+// rate limit or a transient error, and no write that can be seen is made twice.
 package github
 
 import (
@@ -29,7 +29,7 @@ type Config struct {
 	Token     string
 	UserAgent string
 	Transport http.RoundTripper
-	// Wait pauses before another attempt. It is given the cause, and fails when ctx ends.
+	// Wait pauses before another attempt, or between writes. It is given the cause, and fails when ctx ends.
 	Wait func(ctx context.Context, pause time.Duration, cause error) error
 }
 

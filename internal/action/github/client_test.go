@@ -77,7 +77,7 @@ func TestPushMakesOneCommitWhateverTheAnswer(t *testing.T) {
 			for _, fault := range faults {
 				f.Inject(fault)
 			}
-			made, err := f.client.Push(t.Context(), "main", f.change)
+			made, err := f.client.Deliver(t.Context(), "main", f.change.Parent, f.change)
 			must(t, err)
 			if made.SHA != f.Head("main") || made.AuthorEmail != githubtest.BotEmail || f.Repo.Git("rev-parse", "main^") != f.change.Parent {
 				t.Errorf("made %+v, with the history\n%s", made, f.Repo.Git("log", "main"))
@@ -114,7 +114,7 @@ func TestPushClassifiesItsErrors(t *testing.T) {
 			f := setUp(t)
 			test.arrange(f)
 			before := f.Head("main")
-			_, err := f.client.Push(t.Context(), "main", f.change)
+			_, err := f.client.Deliver(t.Context(), "main", f.change.Parent, f.change)
 			if !github.Is(err, test.want) || strings.Contains(err.Error(), githubtest.Token) || f.Head("main") != before {
 				t.Errorf("got %#v, want kind %d and the branch as it was", err, test.want)
 			}
@@ -267,7 +267,7 @@ func TestRequestsAreLoggedWithoutTheToken(t *testing.T) {
 	f := setUp(t)
 	f.Inject(githubtest.BadGateway(githubtest.CreateCommit, false))
 	var log strings.Builder
-	_, err := f.client.Push(verbose.To(t.Context(), &log), "main", f.change)
+	_, err := f.client.Deliver(verbose.To(t.Context(), &log), "main", f.change.Parent, f.change)
 	must(t, err)
 	for _, status := range []string{"502", "200"} {
 		if want := "msg=http method=POST url=" + f.GraphQLURL() + " status=" + status; !strings.Contains(log.String(), want) {

@@ -25,6 +25,8 @@ type Commit struct {
 	// ByGitHub says that GitHub itself is the committer, as for a commit made
 	// through the API. Amending a commit in a clone ends that.
 	ByGitHub bool
+	signed   bool
+	tree     string
 }
 
 func commitOf(sha string, commit *github.Commit, parents []*github.Commit) Commit {
@@ -33,6 +35,8 @@ func commitOf(sha string, commit *github.Commit, parents []*github.Commit) Commi
 		Message:     commit.GetMessage(),
 		AuthorEmail: commit.GetAuthor().GetEmail(),
 		ByGitHub:    strings.HasPrefix(commit.GetCommitter().GetEmail(), "noreply@") && strings.HasPrefix(commit.GetCommitter().GetName(), "GitHub"),
+		signed:      commit.GetVerification().GetVerified(),
+		tree:        commit.GetTree().GetSHA(),
 	}
 	for _, parent := range parents {
 		found.Parents = append(found.Parents, parent.GetSHA())
@@ -44,10 +48,13 @@ func commitOf(sha string, commit *github.Commit, parents []*github.Commit) Commi
 func (c *Client) Commit(ctx context.Context, sha string) (found Commit, err error) {
 	err = c.do(ctx, call{doing: "reading commit " + sha, permission: readContents, send: func() error {
 		commit, _, err := c.api().Git.GetCommit(ctx, c.owner, c.name, sha)
-		if err == nil {
-			found = commitOf(commit.GetSHA(), commit, commit.Parents)
+		if err != nil {
+			return err
 		}
-		return err
+		if found = commitOf(commit.GetSHA(), commit, commit.Parents); found.tree == "" {
+			return &Error{Kind: Unavailable, Cause: "GitHub's answer names no tree"}
+		}
+		return nil
 	}})
 	return found, err
 }
@@ -84,13 +91,19 @@ type NewCommit struct {
 	// Parent is the commit that the branch must point to.
 	Parent            string
 	Headline, Details string
-	Files             []File
+	// PartDetails replaces Details in all commits but the last, if the files take several.
+	PartDetails string
+	Files       []File
 }
+
+func (n NewCommit) message() string { return strings.TrimSpace(n.Headline + "\n\n" + n.Details) }
 
 // File is the new content of a file. Its path is relative to the repository's top.
 type File struct {
 	Path    string `json:"path"`
 	Content []byte `json:"contents"`
+	// Executable has no field in GraphQL, which makes every file a plain one.
+	Executable bool `json:"-"`
 }
 
 const createCommitMutation = `mutation($input: CreateCommitOnBranchInput!) {
@@ -121,21 +134,17 @@ type createCommitReply struct {
 	}
 }
 
-// Push adds one commit, which GitHub signs, to a branch. It fails with Moved
+// push adds one commit, which GitHub signs, to a branch in one request. It fails with Moved
 // unless the branch points to the new commit's parent.
-func (c *Client) Push(ctx context.Context, branch string, change NewCommit) (made Commit, err error) {
-	doing := "committing to " + branch
-	if len(change.Files) == 0 {
-		return made, &Error{Kind: Rejected, Doing: doing, Cause: "the commit would be empty"}
-	}
+func (c *Client) push(ctx context.Context, branch string, change NewCommit) (made Commit, err error) {
 	var fields createCommitInput
 	fields.Branch.Repository, fields.Branch.Name = c.config.Repository, branch
 	fields.ExpectedHead = change.Parent
 	fields.Message.Headline, fields.Message.Body = change.Headline, change.Details
 	fields.FileChanges.Additions = change.Files
-	message := strings.TrimSpace(change.Headline + "\n\n" + change.Details)
+	message := change.message()
 	err = c.do(ctx, call{
-		doing: doing, permission: writeContents,
+		doing: "committing to " + branch, permission: writeContents, mayLag: strings.HasPrefix(branch, StagingPrefix),
 		send: func() error {
 			reply, err := graphQL[createCommitReply](ctx, c, createCommitMutation, input[createCommitInput]{fields})
 			commit := reply.CreateCommitOnBranch.Commit

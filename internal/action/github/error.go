@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,10 +27,16 @@ const (
 	Rejected Kind = iota + 1
 	// Denied: the token lacks a permission.
 	Denied
+	// WorkflowsDenied: the token may write, but not point a branch at these workflow files.
+	WorkflowsDenied
 	// Unauthenticated: the token is absent, wrong or expired.
 	Unauthenticated
 	// Protected: a branch protection or ruleset forbids the write.
 	Protected
+	// Blocked: another branch's name leaves no room for the new one.
+	Blocked
+	// ModeLost: no signed commit would keep a file's executable bit.
+	ModeLost
 	// Moved: the branch is no longer where the caller saw it.
 	Moved
 	NotFound
@@ -48,14 +55,17 @@ type Error struct {
 	Permission string
 	// pause is the wait that GitHub asked for, if it did.
 	pause *time.Duration
+	// mayNeedWorkflows says that the workflows permission could be what a denied call lacks. GitHub's header
+	// lists what the endpoint accepts, and is the same for a token that cannot write at all.
+	mayNeedWorkflows bool
 }
 
 func (e *Error) Error() string { return e.Doing + ": " + e.Cause }
 
-// Is reports whether err is an Error of the given kind.
-func Is(err error, kind Kind) bool {
+// Is reports whether err is an Error of one of the given kinds.
+func Is(err error, kinds ...Kind) bool {
 	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.Kind == kind
+	return ok && slices.Contains(kinds, failure.Kind)
 }
 
 var (
@@ -111,11 +121,16 @@ func classifyStatus(refusal *github.ErrorResponse) *Error {
 	case status == http.StatusUnauthorized:
 		failure.Kind = Unauthenticated
 	case status == http.StatusForbidden:
-		failure.Kind = Denied
-	case status == http.StatusNotFound:
+		failure.Kind, failure.mayNeedWorkflows = Denied, strings.Contains(header.Get("X-Accepted-GitHub-Permissions"), "workflows=")
+	case status == http.StatusNotFound, slices.ContainsFunc(refusal.Errors, isUnknownHead):
 		failure.Kind = NotFound
 	}
 	return failure
+}
+
+// isUnknownHead recognises how GitHub says that a pull request's branch does not exist.
+func isUnknownHead(detail github.Error) bool {
+	return detail.Field == "head" && detail.Code == "invalid"
 }
 
 func limited(message string, header http.Header) *Error {

@@ -59,7 +59,8 @@ func (e graphQLError) classify(header http.Header) *Error {
 	case e.Type == "BRANCH_PROTECTION_RULE_VIOLATION", e.Type == "REPOSITORY_RULE_VIOLATION", protectedWording.MatchString(e.Message):
 		failure.Kind = Protected
 	case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":
-		failure.Kind = Denied
+		// GraphQL does not say which permissions it accepts.
+		failure.Kind, failure.mayNeedWorkflows = Denied, true
 	case e.Type == "NOT_FOUND":
 		failure.Kind = NotFound
 	case e.Type == "INTERNAL", e.Type == "SERVICE_UNAVAILABLE", e.Type == "" && e.Extensions.Code == "":

@@ -53,7 +53,7 @@ func (c *Client) OpenPull(ctx context.Context, branch, base, title, body string)
 		return opened != nil, err
 	}
 	err = c.do(ctx, call{
-		doing: "opening a pull request from " + branch, permission: writePulls,
+		doing: "opening a pull request from " + branch, permission: writePulls, mayLag: true,
 		send: func() error {
 			pull, _, err := c.api().PullRequests.Create(ctx, c.owner, c.name, &github.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body})
 			opened = pullOf(pull)

@@ -16,7 +16,9 @@ const (
 // call is one request, which may be sent several times.
 type call struct {
 	doing, permission string
-	send              func() error
+	// mayLag says that the call names a branch so new that GitHub may not find it yet.
+	mayLag bool
+	send   func() error
 	// landed is set for a write that must not be made twice. After an attempt
 	// with no clear answer, it checks whether the write is there.
 	landed func() (bool, error)
@@ -52,6 +54,9 @@ func (c *Client) do(ctx context.Context, call call) error {
 func (c *Client) describe(call call, err error) *Error {
 	failure := *classify(err)
 	failure.Doing, failure.Permission = call.doing, call.permission
+	if failure.Kind == NotFound && call.mayLag {
+		failure.Kind = Unavailable
+	}
 	if failure.Kind == Limited && failure.pause != nil && *failure.pause > maxPause {
 		failure.Cause += fmt.Sprintf("; it resets in %d minutes", failure.pause.Round(time.Minute)/time.Minute)
 	}

@@ -25,6 +25,8 @@ type Event struct {
 	// Issue is set for a comment, and WorkflowRun when another workflow's run starts this one.
 	Issue       *Issue       `json:"issue"`
 	WorkflowRun *WorkflowRun `json:"workflow_run"`
+	// Ref is what was pushed, created or deleted. After a deletion, the job's own Ref is the default branch.
+	Ref string `json:"ref"`
 	// Deleted says that a push removed its ref.
 	Deleted bool `json:"deleted"`
 }
