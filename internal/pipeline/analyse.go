@@ -46,6 +46,25 @@ type Request struct {
 func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, error) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
+	a, err := s.analyse(ctx, request)
+	// A commit's files may be fetched as they are read. One that did not come must not pass for one that is broken.
+	if unread := request.Base.Err(); unread != nil {
+		request.Base, request.BaseUnread = nil, true
+		if a, err = s.analyse(ctx, request); err == nil {
+			a.Note(baseFailure(unread).Error())
+		}
+	}
+	if err := cmp.Or(request.Head.Err(), request.Merged.Err(), err); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+func baseFailure(cause error) error {
+	return errors.New(baseUnread + ", so every finding counts as new: " + cause.Error())
+}
+
+func (s *Session) analyse(ctx context.Context, request Request) (*Analysis, error) {
 	a, err := s.read(ctx, request, true)
 	if err == nil && s.config.Options.Installed {
 		err = a.readInstalled(ctx)
@@ -135,7 +154,12 @@ func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (Outcome, error
 
 func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	timeout := s.config.Options.Timeout
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run reached its timeout of %s", timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run reached its timeout of %s", timeout))
+	stop := context.AfterFunc(ctx, func() { s.repo.StopFetching(context.Cause(ctx)) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // read starts an analysis with the facts that lie in the repository and its modules, at the head and the base.
@@ -168,7 +192,7 @@ func (s *Session) read(ctx context.Context, request Request, judge bool) (*Analy
 		found.base.facts.Sums.Merged = a.facts.Sums.Merged
 	}
 	if found.baseErr != nil {
-		a.baseErr = errors.New(baseUnread + ", so every finding counts as new: " + found.baseErr.Error())
+		a.baseErr = baseFailure(found.baseErr)
 		a.Note(a.baseErr.Error())
 	} else if a.base = found.base; a.base != nil {
 		a.since = request.Since

@@ -18,11 +18,11 @@ func (r *Repo) Commit(ctx context.Context, id CommitID) (*Snapshot, error) {
 		return nil, err
 	}
 	index := treefs.NewIndex()
-	entries, err := r.addTree(ctx, index, ".", store, id)
+	content, entries, err := r.addTree(ctx, index, ".", store, id)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read commit %s: %w", id.Short(), err)
 	}
-	s := &Snapshot{FS: treefs.New(index), repo: r, commit: id, tracked: make(map[string]git.Entry, len(entries))}
+	s := &Snapshot{FS: treefs.New(index), repo: r, commit: id, blobs: content, tracked: make(map[string]git.Entry, len(entries))}
 	for _, entry := range entries {
 		if s.tracked[entry.Path] = entry; entry.Mode != git.Submodule {
 			s.files = append(s.files, entry.Path)
@@ -33,19 +33,23 @@ func (r *Repo) Commit(ctx context.Context, id CommitID) (*Snapshot, error) {
 }
 
 // addTree puts a commit's files in index below dir, and returns those that git would check out.
-func (r *Repo) addTree(ctx context.Context, index *treefs.Index, dir string, store *git.Store, id CommitID) ([]git.Entry, error) {
+func (r *Repo) addTree(ctx context.Context, index *treefs.Index, dir string, store *git.Store, id CommitID) (*blobs, []git.Entry, error) {
 	entries, err := store.Tree(ctx, id)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	reader := store.Objects(context.WithoutCancel(ctx))
 	r.mu.Lock()
 	r.readers = append(r.readers, reader)
 	r.mu.Unlock()
 
+	content := &blobs{repo: r, store: store, reader: reader, entries: entries, fetches: map[fileKind]int{}}
 	added := make([]git.Entry, 0, len(entries))
 	for _, entry := range entries {
 		name, item := path.Join(dir, entry.Path), reader.Item(entry)
+		if dir == "." {
+			item.Content = func() ([]byte, error) { return content.read(entry.Entry) }
+		}
 		if entry.Mode == git.Submodule {
 			item = treefs.FolderItem(ErrSubmoduleAbsent)
 		}
@@ -57,7 +61,7 @@ func (r *Repo) addTree(ctx context.Context, index *treefs.Index, dir string, sto
 			index.Add(name, treefs.FolderItem(nil))
 		}
 	}
-	return added, ctx.Err()
+	return content, added, ctx.Err()
 }
 
 // addSubmodule adds a submodule's files if the working tree has it, with that commit.
@@ -74,6 +78,6 @@ func (r *Repo) addSubmodule(ctx context.Context, index *treefs.Index, dir string
 	if submodule == nil || err != nil {
 		return false
 	}
-	_, err = r.addTree(ctx, index, dir, store.Borrowing(submodule), id)
+	_, _, err = r.addTree(ctx, index, dir, store.Borrowing(submodule), id)
 	return err == nil
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/org/lock-guard/internal/repo/git"
 )
@@ -65,8 +63,8 @@ func (r *Repo) MergeBase(ctx context.Context, a, b CommitID) (CommitID, error) {
 	return base, err
 }
 
-// Fetch makes a commit and its files available until Close, without its history.
-// No request is made if they are here already.
+// Fetch makes a commit and its files available until Close, without its history. No request is made if they
+// are here already. A partial clone gets only the commit's trees now, and its files as they are read.
 func (r *Repo) Fetch(ctx context.Context, url string, auth git.Auth, id CommitID) error {
 	store, err := r.objects(id)
 	if err != nil {
@@ -74,11 +72,16 @@ func (r *Repo) Fetch(ctx context.Context, url string, auth git.Auth, id CommitID
 	}
 	r.fetching.Lock()
 	defer r.fetching.Unlock()
-	if store.HasTree(ctx, id) {
+	remote := git.Remote{URL: url, Auth: auth, Local: true}
+	download := git.Download{Refspecs: []string{string(id) + ":refs/fetched/" + string(id)}, NoBlobs: r.isPartialClone()}
+	if download.NoBlobs {
+		r.promisor = &remote
+	}
+	if store.HasTree(ctx, id, !download.NoBlobs) {
 		return nil
 	}
-	if r.isPartialClone() {
-		// Git would claim to have the files that such a clone left out.
+	if download.NoBlobs {
+		// Git would claim to have the objects that such a clone left out.
 		if store, err = r.ownStore(); err != nil {
 			return err
 		}
@@ -88,16 +91,10 @@ func (r *Repo) Fetch(ctx context.Context, url string, auth git.Auth, id CommitID
 			return err
 		}
 	}
-	remote := git.Remote{URL: url, Auth: auth, Local: true}
-	if err := store.Fetch(ctx, remote, git.Download{Refspecs: []string{string(id) + ":refs/fetched/" + string(id)}}); err != nil {
+	if err := store.Fetch(ctx, remote, download); err != nil {
 		return fmt.Errorf("cannot fetch commit %s: %w", id.Short(), err)
 	}
 	return nil
-}
-
-func (r *Repo) isPartialClone() bool {
-	packs, _ := os.ReadDir(filepath.Join(r.checkout.CommonDir, "objects", "pack"))
-	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return strings.HasSuffix(pack.Name(), ".promisor") })
 }
 
 // objects checks ids and returns a store with the checkout's objects and the fetched ones.

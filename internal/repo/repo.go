@@ -30,6 +30,11 @@ type Repo struct {
 
 	// fetching admits one fetch at a time.
 	fetching sync.Mutex
+	// promisor has the files that a partial clone lacks. It is nil until Fetch names a remote.
+	promisor *git.Remote
+	// fetchCtx is the context of the fetches that reading a file starts, since an fs.FS takes none.
+	fetchCtx     context.Context
+	stopFetching context.CancelCauseFunc
 
 	mu      sync.Mutex
 	tempDir string
@@ -47,6 +52,7 @@ func Open(ctx context.Context, dir string, env map[string]string) (*Repo, error)
 		dir = filepath.Dir(dir)
 	}
 	repo := &Repo{top: dir, env: env}
+	repo.fetchCtx, repo.stopFetching = context.WithCancelCause(context.WithoutCancel(ctx))
 	if repo.program, repo.notInGit = git.Find(ctx, env); repo.program == nil {
 		return repo, nil
 	}
@@ -119,6 +125,7 @@ func (r *Repo) WhyNotInGit() error { return r.notInGit }
 
 // Close removes the temporary files. Snapshots of commits cannot be read afterwards.
 func (r *Repo) Close() error {
+	r.StopFetching(nil)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, reader := range r.readers {

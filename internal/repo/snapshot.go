@@ -35,6 +35,8 @@ type Snapshot struct {
 	// untracked are the working tree's new files that are not ignored.
 	untracked []string
 	leftOut   []string
+	// blobs is nil for the working tree.
+	blobs *blobs
 }
 
 // IsSparse reports whether a sparse checkout leaves out some of the tracked files.

@@ -24,7 +24,7 @@ func (c *Checkout) Ignored(ctx context.Context, tree string, paths []string) (ma
 		input.WriteString("./" + path + "\x00")
 	}
 	check := c.command("check-ignore", "-z", "--stdin", "--no-index", "--verbose", "--non-matching")
-	check.dir, check.env["GIT_WORK_TREE"], check.stdin = tree, tree, strings.NewReader(input.String())
+	check.dir, check.env["GIT_WORK_TREE"], check.stdin = tree, tree, input.String()
 	check.env["GIT_FLUSH"] = "0"
 	out, err := c.program.run(ctx, check)
 	if err != nil && !exitedWithOne(err) {

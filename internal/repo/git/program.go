@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"maps"
 	"os"
@@ -33,7 +32,7 @@ type command struct {
 	args     []string
 	env      map[string]string
 	settings []setting
-	stdin    io.Reader
+	stdin    string
 	// secrets are kept out of errors.
 	secrets []string
 	// loggedArgs stand in for args in the log, if those may hold credentials.
@@ -71,7 +70,9 @@ func (p *Program) prepare(ctx context.Context, c command) *exec.Cmd {
 	// These are arguments, which every version of git heeds. An empty monitor is off in all of them.
 	args := []string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
 	cmd := exec.CommandContext(ctx, p.path, append(args, c.args...)...)
-	cmd.Dir, cmd.Stdin = c.dir, c.stdin
+	if cmd.Dir = c.dir; c.stdin != "" {
+		cmd.Stdin = strings.NewReader(c.stdin)
+	}
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ const (
 func (s *Store) Refs(ctx context.Context, remote Remote, patterns ...string) (map[string]ObjectID, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, ErrNoAnswer)
 	defer cancel()
-	out, err := s.contact(ctx, remote, append([]string{"ls-remote", "--", remote.URL}, patterns...))
+	out, err := s.contact(ctx, remote, s.command(append([]string{"ls-remote", "--", remote.URL}, patterns...)...))
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +58,8 @@ type Download struct {
 	Refspecs []string
 	// History fetches every ancestor too.
 	History bool
+	// NoBlobs leaves out the files, if the remote can. FetchBlobs brings them.
+	NoBlobs bool
 	// MaxBytes ends a fetch that makes the store larger; zero is no limit.
 	MaxBytes int64
 }
@@ -79,21 +82,43 @@ func (s *Store) Fetch(ctx context.Context, remote Remote, download Download) err
 			return err
 		}
 	}
-	args := []string{"fetch", "--quiet", "--force", "--no-tags", "--no-recurse-submodules"}
+	fetch := s.fetchCommand(remote, download.NoBlobs)
 	if !download.History {
-		args = append(args, "--depth=1")
+		fetch.args = append(fetch.args, "--depth=1")
 	}
-	args = append(append(args, "--", remote.URL), download.Refspecs...)
+	fetch.args = append(append(fetch.args, "--", remote.URL), download.Refspecs...)
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if download.MaxBytes > 0 {
 		go s.watchSize(ctx, download.MaxBytes, cancel)
 	}
-	if _, err := s.contact(ctx, remote, args); err != nil {
+	if _, err := s.contact(ctx, remote, fetch); err != nil {
 		return err
 	}
 	return s.checkSize(download.MaxBytes)
+}
+
+// FetchBlobs brings files into the store, all in one request.
+func (s *Store) FetchBlobs(ctx context.Context, remote Remote, ids []ObjectID) error {
+	fetch := s.fetchCommand(remote, true)
+	fetch.args, fetch.stdin = append(fetch.args, "--no-write-fetch-head", "--stdin", "--", remote.URL), joinLines(ids)
+	// A remote that is told of a commit takes it that the store has its files.
+	fetch.settings = append(fetch.settings, setting{"fetch.negotiationAlgorithm", "noop"})
+	_, err := s.contact(ctx, remote, fetch)
+	return err
+}
+
+const noBlobs = "--filter=blob:none"
+
+func (s *Store) fetchCommand(remote Remote, filtered bool) command {
+	fetch := s.command("fetch", "--quiet", "--force", "--no-tags", "--no-recurse-submodules")
+	if filtered {
+		// Git would otherwise write these into the store's settings, and each later command would try to fetch what is missing.
+		fetch.settings = append(fetch.settings, setting{"remote." + remote.URL + ".promisor", "true"}, setting{"remote." + remote.URL + ".partialCloneFilter", "blob:none"})
+		fetch.args = append(fetch.args, noBlobs)
+	}
+	return fetch
 }
 
 func (s *Store) watchSize(ctx context.Context, limit int64, cancel context.CancelCauseFunc) {
@@ -128,14 +153,14 @@ func (s *Store) checkSize(limit int64) error {
 
 // contact runs a command that talks to a remote. If that fails with a token, it is tried without:
 // a public repository needs none, and only then is the redirect of a renamed repository followed.
-func (s *Store) contact(ctx context.Context, remote Remote, args []string) (string, error) {
-	out, err := s.runWithRetries(ctx, s.remoteCommand(remote, args))
+func (s *Store) contact(ctx context.Context, remote Remote, c command) (string, error) {
+	out, err := s.runWithRetries(ctx, c.reaching(remote))
 	if failure, failed := errors.AsType[*Error](err); !failed || !remote.Auth.Covers(remote.URL) || failure.Unreachable() {
 		return out, err
 	}
 	verbose.Log(ctx, "retry without the token", slog.String("cause", err.Error()))
 	remote.Auth = Auth{}
-	out, anonymousErr := s.runWithRetries(ctx, s.remoteCommand(remote, args))
+	out, anonymousErr := s.runWithRetries(ctx, c.reaching(remote))
 	if _, failed := errors.AsType[*Error](anonymousErr); failed {
 		return "", err
 	}
@@ -155,8 +180,9 @@ func (s *Store) runWithRetries(ctx context.Context, c command) (string, error) {
 	}
 }
 
-func (s *Store) remoteCommand(remote Remote, args []string) command {
-	c := s.command(args...)
+// reaching returns the command with the transports and credentials for a remote.
+func (c command) reaching(remote Remote) command {
+	c.env, c.settings = maps.Clone(c.env), slices.Clone(c.settings)
 	c.env["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git"
 	if remote.Local {
 		c.env["GIT_ALLOW_PROTOCOL"] += ":file"
@@ -164,8 +190,8 @@ func (s *Store) remoteCommand(remote Remote, args []string) command {
 	c.settings = append(c.settings,
 		setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "30"},
 		setting{"fetch.unpackLimit", "1"}, setting{"fetch.writeCommitGraph", "false"}, setting{"credential.interactive", "false"})
-	c.loggedArgs = slices.Clone(args)
-	c.loggedArgs[slices.Index(args, remote.URL)] = safetext.Address(remote.URL)
+	c.loggedArgs = slices.Clone(c.args)
+	c.loggedArgs[slices.Index(c.args, remote.URL)] = safetext.Address(remote.URL)
 	authorize(&c, remote)
 	return c
 }

@@ -114,7 +114,7 @@ func TestSecretsAreInNoArgumentAndOnlyOursReachGit(t *testing.T) {
 		{URL: "https://me:" + token + "@example.test/a"},
 		{URL: "https://" + token + "xx@example.test/a"},
 	} {
-		cmd := store.program.prepare(t.Context(), store.remoteCommand(remote, []string{"ls-remote", "--", remote.URL}))
+		cmd := store.program.prepare(t.Context(), store.command("ls-remote", "--", remote.URL).reaching(remote))
 		if last := cmd.Args[len(cmd.Args)-1]; last != "https://example.test/a" || strings.Contains(strings.Join(cmd.Args, " "), "Basic") {
 			t.Errorf("arguments %q", cmd.Args)
 		}

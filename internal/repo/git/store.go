@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -63,10 +64,27 @@ func (s *Store) Resolve(ctx context.Context, revision string) (ObjectID, error) 
 	return resolve(ctx, s.program, s.command(), revision)
 }
 
-// HasTree reports whether the store has a commit and every file of it.
-func (s *Store) HasTree(ctx context.Context, id ObjectID) bool {
-	_, err := s.program.run(ctx, s.command("rev-list", "--objects", "--quiet", string(id)+"^{tree}", "--"))
+// HasTree reports whether the store has a commit and every folder of it, and if withBlobs is set, every file too.
+func (s *Store) HasTree(ctx context.Context, id ObjectID, withBlobs bool) bool {
+	filter := noBlobs
+	if withBlobs {
+		filter = "--no-filter"
+	}
+	_, err := s.program.run(ctx, s.command("rev-list", "--objects", "--quiet", filter, string(id)+"^{tree}", "--"))
 	return err == nil
+}
+
+// Missing returns those of the objects that the store lacks, each once.
+func (s *Store) Missing(ctx context.Context, ids []ObjectID) (missing []ObjectID, err error) {
+	check := s.command("cat-file", "--batch-check=%(objectname)", "--buffer")
+	check.stdin = joinLines(slices.Compact(slices.Sorted(slices.Values(ids))))
+	out, err := s.program.run(ctx, check)
+	for line := range strings.Lines(out) {
+		if id, found := strings.CutSuffix(line, " missing\n"); found {
+			missing = append(missing, ObjectID(id))
+		}
+	}
+	return missing, err
 }
 
 // TreeEntry is an entry of a commit's tree.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -24,6 +25,8 @@ type Host struct {
 	mu       sync.Mutex
 	token    string
 	requests []Request
+
+	fetches, sent atomic.Int64
 }
 
 // Request is what a Host saw of one request.
@@ -71,6 +74,23 @@ func (h *Host) Requests() []Request {
 	return slices.Clone(h.requests)
 }
 
+// Fetches counts the requests for objects so far.
+func (h *Host) Fetches() int { return int(h.fetches.Load()) }
+
+// BytesSent is the size of the answers so far.
+func (h *Host) BytesSent() int { return int(h.sent.Load()) }
+
+// countingWriter adds up the size of a body.
+type countingWriter struct {
+	http.ResponseWriter
+	total *atomic.Int64
+}
+
+func (w countingWriter) Write(data []byte) (int, error) {
+	w.total.Add(int64(len(data)))
+	return w.ResponseWriter.Write(data)
+}
+
 // IsGitRequest tells a fetch's requests from others, for a server that has more to serve.
 func IsGitRequest(r *http.Request) bool {
 	return strings.HasSuffix(r.URL.Path, "/info/refs") || strings.HasSuffix(r.URL.Path, "/git-upload-pack")
@@ -88,6 +108,10 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	// Git compresses a long request, and only one for objects is long.
+	if bytes.Contains(body, []byte("command=fetch")) || r.Header.Get("Content-Encoding") == "gzip" {
+		h.fetches.Add(1)
+	}
 	r = r.Clone(r.Context())
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	backend := cgi.Handler{
@@ -97,7 +121,7 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Env:    append(isolated(), "GIT_PROJECT_ROOT="+h.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL="+r.Header.Get("Git-Protocol")),
 		Stderr: io.Discard,
 	}
-	backend.ServeHTTP(w, r)
+	backend.ServeHTTP(countingWriter{w, &h.sent}, r)
 }
 
 func (h *Host) admit(r *http.Request) bool {
