@@ -2,8 +2,6 @@ package repo
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/org/lock-guard/internal/repo/git"
@@ -17,48 +15,35 @@ func (r *Repo) Changed(ctx context.Context, base, head *Snapshot) ([]string, err
 		return nil, r.notInGit
 	}
 	changed := map[string]bool{}
-	for _, pair := range [][2]*Snapshot{{base, head}, {head, base}} {
-		for name, entry := range pair[0].tracked {
-			if pair[1].tracked[name] != entry {
-				changed[name] = true
-			}
-		}
+	for name := range base.tracked.Differences(head.tracked) {
+		changed[name] = true
 	}
-	if err := errors.Join(r.markUncommitted(ctx, base, head, changed), r.markUncommitted(ctx, head, base, changed)); err != nil {
-		return nil, fmt.Errorf("cannot list the changes: %w", err)
-	}
+	markUncommitted(ctx, base, head, changed)
+	markUncommitted(ctx, head, base, changed)
 	var names []string
 	for name := range changed {
 		names = append(names, name)
 		for _, side := range []*Snapshot{base, head} {
-			if side.tracked[name].Mode == git.Submodule {
+			if side.tracked.Find(name).Mode == git.Submodule {
 				files, _ := side.walk(ctx, name) // One that is not checked out has only its own name.
 				names = append(names, files...)
 			}
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names), ctx.Err()
+	return slices.Compact(names), context.Cause(ctx)
 }
 
 // markUncommitted corrects what the index says of side, if that is the working tree.
-func (r *Repo) markUncommitted(ctx context.Context, side, other *Snapshot, changed map[string]bool) error {
-	if side.commit != "" {
-		return nil
-	}
-	modified, err := r.checkout.Modified(ctx)
-	if err != nil {
-		return err
-	}
-	for _, name := range slices.Concat(modified, side.untracked) {
+func markUncommitted(ctx context.Context, side, other *Snapshot, changed map[string]bool) {
+	for _, name := range slices.Concat(side.modified, side.untracked) {
 		changed[name] = true
 	}
-	for _, name := range modified {
-		if sameContent(side, other, name) {
+	for _, name := range side.modified {
+		if ctx.Err() == nil && sameContent(side, other, name) {
 			delete(changed, name)
 		}
 	}
-	return nil
 }
 
 // sameContent reports whether a file of the working tree is the one that another snapshot tracks.
@@ -66,9 +51,9 @@ func (r *Repo) markUncommitted(ctx context.Context, side, other *Snapshot, chang
 func sameContent(working, other *Snapshot, name string) bool {
 	info, err := working.Lstat(name)
 	otherInfo, otherErr := other.Lstat(name)
-	if err != nil || otherErr != nil || !info.Mode().IsRegular() || !otherInfo.Mode().IsRegular() || info.Size() != otherInfo.Size() {
+	if err != nil || otherErr != nil || !info.Mode().IsRegular() || !otherInfo.Mode().IsRegular() {
 		return false
 	}
 	content, err := working.ReadFile(name)
-	return err == nil && other.tracked[name].ID.IsBlobOf(content)
+	return err == nil && other.tracked.Find(name).ID.IsBlobOf(content)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
@@ -17,67 +19,73 @@ func (r *Repo) Commit(ctx context.Context, id CommitID) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	index := treefs.NewIndex()
-	content, entries, err := r.addTree(ctx, index, ".", store, id)
+	r.mu.Lock()
+	index := r.index
+	r.mu.Unlock()
+	top, err := r.readTree(ctx, ".", store, id, index)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read commit %s: %w", id.Short(), err)
 	}
-	s := &Snapshot{FS: treefs.New(index), repo: r, commit: id, blobs: content, tracked: make(map[string]git.Entry, len(entries))}
-	for _, entry := range entries {
-		if s.tracked[entry.Path] = entry; entry.Mode != git.Submodule {
-			s.files = append(s.files, entry.Path)
-		}
-	}
-	s.files = listable(s.files)
+	top.blobs.fetches = map[fileKind]int{}
+	s := &Snapshot{FS: treefs.New(top), repo: r, commit: id, blobs: top.blobs, tracked: top.entries}
+	s.files = listable(slices.DeleteFunc(slices.Clone(top.entries.Paths), func(name string) bool {
+		_, isSubmodule := top.submodules[name]
+		return isSubmodule
+	}))
 	return s, nil
 }
 
-// addTree puts a commit's files in index below dir, and returns those that git would check out.
-func (r *Repo) addTree(ctx context.Context, index *treefs.Index, dir string, store *git.Store, id CommitID) (*blobs, []git.Entry, error) {
-	entries, err := store.Tree(ctx, id)
+// readTree lists those files of a commit that git would check out in dir.
+func (r *Repo) readTree(ctx context.Context, dir string, store *git.Store, id CommitID, like git.Entries) (*tree, error) {
+	entries, err := store.Entries(ctx, id, like)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	dropUnsafe(&entries)
 	reader := store.Objects(context.WithoutCancel(ctx))
 	r.mu.Lock()
 	r.readers = append(r.readers, reader)
 	r.mu.Unlock()
 
-	content := &blobs{repo: r, store: store, reader: reader, entries: entries, fetches: map[fileKind]int{}}
-	added := make([]git.Entry, 0, len(entries))
-	for _, entry := range entries {
-		name, item := path.Join(dir, entry.Path), reader.Item(entry)
-		if dir == "." {
-			item.Content = func() ([]byte, error) { return content.read(entry.Entry) }
-		}
-		if entry.Mode == git.Submodule {
-			item = treefs.FolderItem(ErrSubmoduleAbsent)
-		}
-		if entry.Path == "." || !treefs.IsTreePath(entry.Path) || !index.Add(name, item) {
-			continue
-		}
-		added = append(added, entry.Entry)
-		if entry.Mode == git.Submodule && r.addSubmodule(ctx, index, name, store, entry.ID) {
-			index.Add(name, treefs.FolderItem(nil))
+	t := &tree{entries: entries, blobs: &blobs{repo: r, store: store, reader: reader, entries: entries}, submodules: map[string]*tree{}}
+	for i, name := range entries.Paths {
+		if entries.Mode(i) == git.Submodule {
+			t.submodules[name] = r.readSubmodule(ctx, path.Join(dir, name), store, entries.At(i).ID)
 		}
 	}
-	return content, added, ctx.Err()
+	return t, context.Cause(ctx)
 }
 
-// addSubmodule adds a submodule's files if the working tree has it, with that commit.
-func (r *Repo) addSubmodule(ctx context.Context, index *treefs.Index, dir string, store *git.Store, id CommitID) bool {
+// dropUnsafe removes the paths that leave the tree, enter .git, or lie beneath a file or link.
+func dropUnsafe(entries *git.Entries) {
+	// above holds the kept paths that are a prefix of the current one. In sorted order, they form a stack.
+	var above []string
+	entries.Keep(func(name string) bool {
+		for len(above) > 0 && !strings.HasPrefix(name, above[len(above)-1]) {
+			above = above[:len(above)-1]
+		}
+		if name == "." || !treefs.IsTreePath(name) || slices.ContainsFunc(above, func(file string) bool { return name[len(file)] == '/' }) {
+			return false
+		}
+		above = append(above, name)
+		return true
+	})
+}
+
+// readSubmodule returns a submodule's tree if the working tree has it, with that commit, and otherwise nil.
+func (r *Repo) readSubmodule(ctx context.Context, dir string, store *git.Store, id CommitID) *tree {
 	local, err := filepath.Localize(dir)
 	if err != nil {
-		return false
+		return nil
 	}
 	top := filepath.Join(r.top, local)
 	if resolveExisting(top) != top {
-		return false
+		return nil
 	}
 	submodule, err := r.checkoutAt(ctx, top)
 	if submodule == nil || err != nil {
-		return false
+		return nil
 	}
-	_, _, err = r.addTree(ctx, index, dir, store.Borrowing(submodule), id)
-	return err == nil
+	t, _ := r.readTree(ctx, dir, store.Borrowing(submodule), id, git.Entries{})
+	return t
 }

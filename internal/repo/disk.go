@@ -16,6 +16,9 @@ import (
 	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
+// longestTarget bounds a link. No operating system takes a longer one.
+const longestTarget = 4096
+
 // disk is the working tree as a treefs.Storage.
 type disk struct {
 	top             string
@@ -100,7 +103,6 @@ func (d *disk) leaveOut(name string) {
 
 // noteIfFlat records a tracked link if it is a file that holds its target, as under core.symlinks=false.
 func (d *disk) noteIfFlat(link git.Entry) {
-	const longestTarget = 4096
 	full := filepath.Join(d.top, link.Path)
 	if info, err := os.Lstat(full); err == nil && info.Mode().IsRegular() && info.Size() <= longestTarget {
 		if target, err := os.ReadFile(full); err == nil && link.ID.IsBlobOf(target) {

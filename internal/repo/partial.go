@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -23,33 +22,11 @@ func (r *Repo) StopFetching(cause error) { r.stopFetching(cause) }
 // fileKind is an extension, or the mark of a link. Whoever reads one file of a kind tends to read those near it.
 type fileKind string
 
-func kindOf(entry git.Entry) fileKind {
-	if entry.Mode == git.Symlink || entry.Mode == git.Submodule {
-		return fileKind(entry.Mode)
+func kindOf(name string, mode git.Mode) fileKind {
+	if mode == git.Symlink || mode == git.Submodule {
+		return fileKind(mode)
 	}
-	return fileKind(path.Ext(entry.Path))
-}
-
-// blobs reads the files of one commit, and fetches those that a partial clone left out.
-type blobs struct {
-	repo    *Repo
-	store   *git.Store
-	reader  *git.Objects
-	entries []git.TreeEntry
-
-	// These are guarded by the repository's fetching.
-	fetches map[fileKind]int
-	failed  error
-}
-
-func (b *blobs) read(entry git.Entry) ([]byte, error) {
-	content, err := b.reader.Read(entry.ID)
-	if errors.Is(err, git.ErrMissingObject) {
-		if err = b.fetchAround(entry); err == nil {
-			return b.reader.Read(entry.ID)
-		}
-	}
-	return content, err
+	return fileKind(path.Ext(name))
 }
 
 // fetchAround fetches a file with those of its kind in its folder. Each further fetch for a kind starts
@@ -58,24 +35,24 @@ func (b *blobs) fetchAround(entry git.Entry) error {
 	r := b.repo
 	r.fetching.Lock()
 	defer r.fetching.Unlock()
-	if r.promisor == nil {
+	if r.promisor == nil || b.fetches == nil {
 		return git.ErrMissingObject
 	}
 	if b.failed != nil {
 		return b.failed
 	}
-	if _, err := b.reader.Read(entry.ID); !errors.Is(err, git.ErrMissingObject) {
-		return err // The fetch that this one waited for has brought it.
+	if _, _, err := b.reader.ReadUpTo(entry.ID, 0); err == nil {
+		return nil // The fetch that this one waited for has brought it.
 	}
-	kind, dir := kindOf(entry), path.Dir(entry.Path)
+	kind, dir := kindOf(entry.Path, entry.Mode), path.Dir(entry.Path)
 	for range b.fetches[kind] {
 		dir = path.Dir(dir)
 	}
 	b.fetches[kind]++
 	var ids []git.ObjectID
-	for _, other := range b.entries {
-		if kindOf(other.Entry) == kind && (dir == "." || strings.HasPrefix(other.Path, dir+"/")) {
-			ids = append(ids, other.ID)
+	for i, name := range b.entries.Paths {
+		if kindOf(name, b.entries.Mode(i)) == kind && (dir == "." || strings.HasPrefix(name, dir+"/")) {
+			ids = append(ids, b.entries.At(i).ID)
 		}
 	}
 	own, err := r.ownStore()
@@ -89,14 +66,4 @@ func (b *blobs) fetchAround(entry git.Entry) error {
 		b.failed = fmt.Errorf("cannot fetch the files that this partial clone lacks: %w", err)
 	}
 	return b.failed
-}
-
-// Err returns the error of a fetch that failed while the snapshot was read. What was concluded from it is then not to be trusted.
-func (s *Snapshot) Err() error {
-	if s == nil || s.blobs == nil {
-		return nil
-	}
-	s.repo.fetching.Lock()
-	defer s.repo.fetching.Unlock()
-	return s.blobs.failed
 }

@@ -40,6 +40,8 @@ type Repo struct {
 	tempDir string
 	store   *git.Store
 	readers []*git.Objects
+	// index is that of the last working snapshot. A commit has mostly the same paths, and shares their memory.
+	index git.Entries
 }
 
 // Open finds the top of the repository that holds dir. Outside git, or without the program, the top is dir itself.

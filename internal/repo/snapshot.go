@@ -31,10 +31,12 @@ type Snapshot struct {
 	commit CommitID
 	files  []string
 	// tracked is the index, or the commit's tree.
-	tracked map[string]git.Entry
+	tracked git.Entries
 	// untracked are the working tree's new files that are not ignored.
 	untracked []string
-	leftOut   []string
+	// modified are the working tree's files that differ from the index.
+	modified []string
+	leftOut  []string
 	// blobs is nil for the working tree.
 	blobs *blobs
 }
@@ -52,7 +54,7 @@ func (s *Snapshot) Files() []string { return s.files }
 
 // Tracked reports whether the index, or the commit, has the path.
 func (s *Snapshot) Tracked(name string) bool {
-	_, ok := s.tracked[name]
+	_, ok := slices.BinarySearch(s.tracked.Paths, name)
 	return ok
 }
 
@@ -65,14 +67,13 @@ func IsCacheDir(name string) bool { return slices.Contains(cacheDirs, name) }
 // listable sorts names, and drops the leftovers of a killed write and what lies in caches. Only tracked
 // files of a cache come here. Its locks stay, and so does what a Terragrunt stack is generated over.
 func listable(names []string) []string {
+	lastDir, inCache := "", false
 	names = slices.DeleteFunc(names, func(name string) bool {
 		dir, base := path.Split(name)
-		for element := range strings.SplitSeq(dir, "/") {
-			if IsCacheDir(element) && element != stackDir && base != lockName {
-				return true
-			}
+		if dir != lastDir {
+			lastDir, inCache = dir, slices.ContainsFunc(strings.Split(dir, "/"), func(element string) bool { return IsCacheDir(element) && element != stackDir })
 		}
-		return isTempFile(base)
+		return inCache && base != lockName || isTempFile(base)
 	})
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -35,36 +35,43 @@ func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
 		absent[name] = true
 	}
 	for _, name := range listing.Skipped {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		if absent[name] = !exists(filepath.Join(r.top, name)); absent[name] {
 			storage.leaveOut(name)
 			s.leftOut = append(s.leftOut, name)
 		}
 	}
 	s.untracked = listable(listing.Untracked)
-	s.tracked = make(map[string]git.Entry, len(listing.Index))
-	files := slices.Clone(s.untracked)
-	for _, entry := range listing.Index {
-		if s.tracked[entry.Path] = entry; entry.Mode == git.Symlink {
-			storage.noteIfFlat(entry)
+	s.tracked, s.modified = listing.Index, listing.Modified
+	files := make([]string, 0, len(s.tracked.Paths)+len(s.untracked))
+	for i, name := range s.tracked.Paths {
+		mode := s.tracked.Mode(i)
+		if mode == git.Symlink {
+			storage.noteIfFlat(s.tracked.At(i))
 		}
-		if entry.Mode == git.Submodule {
-			storage.emptySubmodules[entry.Path] = isEmptyDir(filepath.Join(r.top, entry.Path))
-		} else if !absent[entry.Path] {
-			files = append(files, entry.Path)
+		if mode == git.Submodule {
+			storage.emptySubmodules[name] = isEmptyDir(filepath.Join(r.top, name))
+		} else if !absent[name] {
+			files = append(files, name)
 		}
 	}
-	s.files, r.flatLinks = s.withIgnoredLocks(listable(files)), slices.Sorted(maps.Keys(storage.flatLinks))
-	return s, nil
+	r.mu.Lock()
+	r.index = s.tracked
+	r.mu.Unlock()
+	s.files, r.flatLinks = s.withIgnoredLocks(ctx, withSorted(listable(files), s.untracked)), slices.Sorted(maps.Keys(storage.flatLinks))
+	return s, context.Cause(ctx)
 }
 
 // withIgnoredLocks adds the locks that lie beside sorted files and are not among them: those that git
 // ignores, and those that a sparse checkout leaves out.
-func (s *Snapshot) withIgnoredLocks(files []string) []string {
+func (s *Snapshot) withIgnoredLocks(ctx context.Context, files []string) []string {
 	seen := map[string]bool{}
 	var locks []string
 	for _, name := range files {
 		dir, _ := path.Split(name)
-		if seen[dir] {
+		if seen[dir] || ctx.Err() != nil {
 			continue
 		}
 		seen[dir] = true
@@ -75,9 +82,20 @@ func (s *Snapshot) withIgnoredLocks(files []string) []string {
 			locks = append(locks, dir+lockName)
 		}
 	}
-	files = append(files, locks...)
-	slices.Sort(files)
-	return files
+	slices.Sort(locks)
+	return withSorted(files, locks)
+}
+
+// withSorted merges a short sorted list into a long one, at less cost than sorting both.
+func withSorted(long, short []string) []string {
+	rest := len(long)
+	merged := append(long, short...)
+	for i, name := range slices.Backward(short) {
+		at, _ := slices.BinarySearch(merged[:rest], name)
+		copy(merged[at+i+1:], merged[at:rest])
+		merged[at+i], rest = name, at
+	}
+	return slices.Compact(merged)
 }
 
 // walk lists the files and links below dir. It follows no link, enters no cache
@@ -93,7 +111,7 @@ func (s *Snapshot) walk(ctx context.Context, dir string) ([]string, error) {
 		case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink:
 			files = append(files, name)
 		}
-		return ctx.Err()
+		return context.Cause(ctx)
 	})
 	return files, err
 }

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 )
@@ -80,74 +79,6 @@ func resolve(ctx context.Context, program *Program, in command, revision string)
 		return "", err
 	}
 	return ParseObjectID(strings.TrimSpace(out))
-}
-
-// Listing is what git knows of the working tree's files.
-type Listing struct {
-	// Index has a path in a merge conflict once for each side.
-	Index []Entry
-	// Deleted are in the index but not on disk.
-	Deleted []string
-	// Skipped are in the index, and git does not look for them on disk: those outside a sparse checkout.
-	Skipped []string
-	// Untracked are not ignored. A nested repository is not listed.
-	Untracked []string
-}
-
-// List lists the working tree. No untracked file is sought in folders that have one of skipDirs' names.
-func (c *Checkout) List(ctx context.Context, skipDirs []string) (Listing, error) {
-	args := []string{"ls-files", "-z", "-t", "--stage", "--cached", "--deleted", "--others", "--exclude-standard"}
-	for _, name := range skipDirs {
-		args = append(args, "--exclude="+name+"/")
-	}
-	out, err := c.program.run(ctx, c.command(args...))
-	if err != nil {
-		return Listing{}, err
-	}
-	return parseListing(out)
-}
-
-func parseListing(out string) (Listing, error) {
-	var listing Listing
-	for _, record := range records(out) {
-		tag, rest, _ := strings.Cut(record, " ")
-		if tag == "?" {
-			if !strings.HasSuffix(rest, "/") {
-				listing.Untracked = append(listing.Untracked, rest)
-			}
-			continue
-		}
-		details, path, _ := strings.Cut(rest, "\t")
-		fields := strings.Fields(details)
-		if len(fields) != 3 {
-			return Listing{}, fmt.Errorf("git ls-files: cannot read the line %q", record)
-		}
-		switch tag {
-		case "R":
-			listing.Deleted = append(listing.Deleted, path)
-			continue
-		case "S":
-			listing.Skipped = append(listing.Skipped, path)
-		}
-		listing.Index = append(listing.Index, Entry{Path: path, Mode: Mode(fields[0]), ID: ObjectID(fields[1])})
-	}
-	return listing, nil
-}
-
-// Modified lists the tracked paths that differ from the index, deleted ones included.
-// A file that needs a filter to be compared may be listed though it is the same.
-func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
-	keys, err := c.program.run(ctx, c.command("config", "-z", "--name-only", "--get-regexp", `^filter\.`))
-	if err != nil && !exitedWithOne(err) {
-		return nil, err
-	}
-	list := c.command("ls-files", "-z", "--modified")
-	for _, key := range records(keys) {
-		// An empty value is no command, and for "required" it is false.
-		list.settings = append(list.settings, setting{key, ""})
-	}
-	out, err := c.program.run(ctx, list)
-	return records(out), err
 }
 
 // Tracks reports whether the index has an entry at or below a slash path, in any letter case if foldCase is set.

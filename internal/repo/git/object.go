@@ -43,8 +43,9 @@ const (
 // Mode is the kind of a tree or index entry, as git prints it.
 type Mode string
 
-// The modes other than that of a plain file.
+// The modes.
 const (
+	Regular    Mode = "100644"
 	Executable Mode = "100755"
 	Symlink    Mode = "120000"
 	Submodule  Mode = "160000"

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -39,16 +40,24 @@ func (s *Store) Objects(ctx context.Context) *Objects {
 
 // Read returns an object's content. The caller has checked its size.
 func (o *Objects) Read(id ObjectID) ([]byte, error) {
+	content, _, err := o.ReadUpTo(id, math.MaxInt64)
+	return content, err
+}
+
+// ReadUpTo returns an object's size, and its content unless the size is over limit.
+func (o *Objects) ReadUpTo(id ObjectID, limit int64) (content []byte, size int64, err error) {
 	stream, err := o.open(id)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	content := make([]byte, stream.rest.N)
-	_, err = io.ReadFull(stream, content)
+	if size = stream.rest.N; size <= limit {
+		content = make([]byte, size)
+		_, err = io.ReadFull(stream, content)
+	}
 	if err = cmp.Or(stream.Close(), err); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return content, nil
+	return content, size, nil
 }
 
 // Open returns an object's content as a stream. Every other read waits until it is closed.

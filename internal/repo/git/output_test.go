@@ -21,8 +21,17 @@ func FuzzOutput(f *testing.F) {
 	f.Add("tree " + id + "\nparent " + id + "\n\nparent " + id + "\n")
 	f.Add("fatal: https://me:" + token + "@example.test/?a\n")
 	f.Fuzz(func(t *testing.T, out string) {
-		if listing, _ := parseListing(out); len(listing.Index)+len(listing.Untracked)+len(listing.Deleted) > len(records(out)) {
-			t.Errorf("too much in %v", listing)
+		var listing Listing
+		for _, record := range records(out) {
+			_ = listing.addFile([]byte(record))
+		}
+		for i, path := range listing.Index.Paths {
+			if entry := listing.Index.At(i); listing.Index.Find(path) != entry {
+				t.Errorf("%+v is not found by its path", entry)
+			}
+		}
+		if len(listing.Index.Paths)+len(listing.Untracked) > len(records(out)) {
+			t.Errorf("more entries than records: %+v", listing)
 		}
 		if entries, err := parseTree(out); err == nil && len(entries) != len(records(out)) {
 			t.Errorf("entries %v", entries)

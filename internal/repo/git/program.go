@@ -86,39 +86,81 @@ const maxOutput = 256 << 20
 
 // run returns git's output, also when it fails. The error is an *Error or the context's cause.
 func (p *Program) run(ctx context.Context, c command) (string, error) {
+	var out strings.Builder
+	err := p.stream(ctx, c, func(data []byte) error {
+		out.Write(data)
+		return nil
+	})
+	return out.String(), err
+}
+
+// eachRecord passes on each record of an output whose records end in a NUL, as it comes. use must not keep the slice.
+func (p *Program) eachRecord(ctx context.Context, c command, use func(record []byte) error) error {
+	var pending []byte
+	return p.stream(ctx, c, func(data []byte) error {
+		pending = append(pending, data...)
+		rest := pending
+		for end := bytes.IndexByte(rest, 0); end >= 0; end = bytes.IndexByte(rest, 0) {
+			if err := use(rest[:end]); err != nil {
+				return fmt.Errorf("cannot read its output: %w", err)
+			}
+			rest = rest[end+1:]
+		}
+		pending = append(pending[:0], rest...)
+		return nil
+	})
+}
+
+// stream passes git's output to use, whose first error ends the command.
+func (p *Program) stream(ctx context.Context, c command, use func(data []byte) error) error {
 	runCtx, stop := context.WithCancel(ctx)
 	defer stop()
-	stdout, stderr := &boundedBuffer{room: maxOutput, onFull: stop}, &boundedBuffer{room: 64 << 10}
+	stdout, stderr := &output{use: use, stop: stop}, &boundedBuffer{room: 64 << 10}
 	cmd := p.prepare(runCtx, c)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	log := c.startLog(ctx)
 	err := cmd.Run()
 	log(cmd)
 	switch {
-	case stdout.full:
-		return "", &Error{Command: c.args[0], ExitCode: -1, Message: fmt.Sprintf("its output is over the limit of %d MiB", maxOutput>>20)}
+	case stdout.err != nil:
+		return &Error{Command: c.args[0], ExitCode: -1, Message: stdout.err.Error()}
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // A shared SSH connection may outlive git and hold its pipes.
-		return stdout.kept.String(), nil
+		return nil
 	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
+		return context.Cause(ctx)
 	}
-	return stdout.kept.String(), newError(c, err, stderr.kept.String())
+	return newError(c, err, stderr.kept.String())
+}
+
+// output passes on what git prints, and stops git at the limit or the first error.
+type output struct {
+	use  func(data []byte) error
+	stop func()
+	size int
+	err  error
+}
+
+func (o *output) Write(data []byte) (int, error) {
+	if o.size += len(data); o.size > maxOutput {
+		o.err = fmt.Errorf("its output is over the limit of %d MiB", maxOutput>>20)
+	} else {
+		o.err = o.use(data)
+	}
+	if o.err != nil {
+		o.stop()
+	}
+	return len(data), o.err
 }
 
 // boundedBuffer drops what does not fit.
 type boundedBuffer struct {
-	kept   bytes.Buffer
-	room   int
-	full   bool
-	onFull func()
+	kept bytes.Buffer
+	room int
 }
 
 func (b *boundedBuffer) Write(data []byte) (int, error) {
-	if b.full = b.full || b.kept.Len()+len(data) > b.room; !b.full {
-		return b.kept.Write(data)
-	}
-	if b.onFull != nil {
-		b.onFull()
+	if b.room -= len(data); b.room >= 0 {
+		b.kept.Write(data)
 	}
 	return len(data), nil
 }
