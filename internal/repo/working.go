@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
 )
@@ -67,23 +69,24 @@ func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
 // withIgnoredLocks adds the locks that lie beside sorted files and are not among them: those that git
 // ignores, and those that a sparse checkout leaves out.
 func (s *Snapshot) withIgnoredLocks(ctx context.Context, files []string) []string {
-	seen := map[string]bool{}
 	var locks []string
+	last := "/"
 	for _, name := range files {
-		dir, _ := path.Split(name)
-		if seen[dir] || ctx.Err() != nil {
-			continue
-		}
-		seen[dir] = true
-		if _, listed := slices.BinarySearch(files, dir+lockName); listed {
-			continue
-		}
-		if info, err := s.Lstat(dir + lockName); err == nil && !info.IsDir() || errors.Is(err, treefs.ErrOutsideSparse) {
-			locks = append(locks, dir+lockName)
+		if dir, _ := path.Split(name); dir != last {
+			last, locks = dir, append(locks, dir+lockName)
 		}
 	}
 	slices.Sort(locks)
-	return withSorted(files, locks)
+	locks = slices.Compact(locks)
+	iter.ForEach(locks, func(name *string) {
+		// Few folders have one, and the snapshot would remember each that it is asked about.
+		if _, listed := slices.BinarySearch(files, *name); listed || ctx.Err() != nil || !s.IsSparse() && !exists(filepath.Join(s.repo.top, *name)) {
+			*name = ""
+		} else if info, err := s.Lstat(*name); (err != nil || info.IsDir()) && !errors.Is(err, treefs.ErrOutsideSparse) {
+			*name = ""
+		}
+	})
+	return withSorted(files, slices.DeleteFunc(locks, func(name string) bool { return name == "" }))
 }
 
 // withSorted merges a short sorted list into a long one, at less cost than sorting both.
