@@ -82,7 +82,7 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 }
 
 func workloads() map[string]func(context.Context, *bench) error {
-	return map[string]func(context.Context, *bench) error{"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules}
+	return map[string]func(context.Context, *bench) error{"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules, "since": sinceOneFile}
 }
 
 func parseFlags(args []string, log io.Writer) (*bench, error) {
@@ -93,7 +93,7 @@ func parseFlags(args []string, log io.Writer) (*bench, error) {
 	flags.IntVar(&b.runs, "runs", 3, "runs of each tool, of which the median counts")
 	flags.StringVar(&b.zipDir, "zips", filepath.Join(userCache, "lock-guard-bench"), "`folder` that keeps the built zips between invocations")
 	flags.StringVar(&b.lockGuard, "binary", "", "lock-guard `program` to time (default: built from this checkout)")
-	selected := flags.String("workloads", "large,many,warm,diff,move,modules", "workloads to run")
+	selected := flags.String("workloads", "large,many,warm,diff,move,modules,since", "workloads to run")
 	peers := flags.String("peers", "tfupdate,terraform,terraform-cached,tflint,terraform-fmt", "peers to run where they are on PATH; empty for none")
 	prefixes := flags.String("providers", os.Getenv("CONDA_PREFIX"), "conda `prefixes` that hold the aws, null and random providers")
 	if err := flags.Parse(args); err != nil {
@@ -105,7 +105,7 @@ func parseFlags(args []string, log io.Writer) (*bench, error) {
 		b.pluginDirs = append(b.pluginDirs, filepath.Join(prefix, "plugins"))
 	}
 	if slices.ContainsFunc(b.workloads, func(name string) bool { return workloads()[name] == nil }) {
-		return nil, fmt.Errorf("-workloads takes large, many, warm, diff, move and modules, not %q", *selected)
+		return nil, fmt.Errorf("-workloads takes large, many, warm, diff, move, modules and since, not %q", *selected)
 	}
 	if b.runs < 1 {
 		return nil, errors.New("-runs must be at least 1")
