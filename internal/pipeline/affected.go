@@ -68,8 +68,8 @@ func mayBeShared(name string) bool {
 }
 
 // isRemoteUnit reports whether the files that a root reads are known only once its template has been fetched.
-func isRemoteUnit(root survey.Root) bool {
-	return root.Module.Template != nil && root.Module.Template.Build != nil
+func isRemoteUnit(root module.Root) bool {
+	return root.Template != nil && root.Template.Build != nil
 }
 
 func (c changedFiles) touches(names ...string) bool {
@@ -145,16 +145,37 @@ func (v view) markIgnoreChanges(ctx context.Context, c changedFiles, layout disc
 	return err
 }
 
-// split divides a layout into what changed files can affect and the other roots. It asks no host.
+// reachTrees reads of each root's tree only as much as shows whether changed files touch it.
+type reachTrees struct {
+	view    view
+	changed changedFiles
+}
+
+func (t reachTrees) Tree(ctx context.Context, root module.Root) module.Tree {
+	v := t.view
+	if t.changed.shared && isRemoteUnit(root) && !v.listsOnly {
+		return v.loader.Tree(ctx, root)
+	}
+	// The packages in a root's own folder are sought by the providers that it needs.
+	if _, err := v.snapshot.Lstat(path.Join(root.Dir, path.Dir(survey.PluginDir))); err != nil {
+		if dirs, known := v.loader.Reach(root); known && !t.changed.touches(dirs...) {
+			return module.Tree{}
+		}
+	}
+	return v.local.Tree(ctx, root)
+}
+
+// split divides a layout into what changed files can affect and the other roots. It asks hosts only about units with a remote template.
 func (v view) split(ctx context.Context, layout discover.Layout, c changedFiles) (affected discover.Layout, unaffected []discover.Root) {
 	if c.everything || !slices.ContainsFunc(layout.Dirs(), func(dir string) bool { return !c.touches(dir) }) {
 		return layout, nil
 	}
 	reader := v.reader()
-	reader.Trees = v.local
+	reader.Trees = reachTrees{v, c}
+	mayReadAnything := func(root survey.Root) bool { return isRemoteUnit(root.Module) && !root.Tree.Complete() }
 	touched := map[string]bool{}
 	for _, group := range reader.Locks(ctx, layout) {
-		if c.touchesGroup(group) || c.shared && slices.ContainsFunc(group.Roots, isRemoteUnit) {
+		if c.touchesGroup(group) || c.shared && slices.ContainsFunc(group.Roots, mayReadAnything) {
 			for _, dir := range group.Dirs {
 				touched[dir] = true
 			}

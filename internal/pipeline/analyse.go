@@ -171,7 +171,7 @@ func (s *Session) read(ctx context.Context, request Request, judge bool) (*Analy
 	}
 	verbose.Log(ctx, "settings", slog.String("file", settings.file), slog.String("platforms", provider.JoinPlatforms(settings.Platforms)),
 		slog.String("verify", string(settings.Verify)), slog.Bool("offline", settings.Offline))
-	settings.sums = judge && wantsSums(settings, request)
+	settings.sums = judge && s.wantsSums(settings, request)
 	a := &Analysis{head: s.view(request.Head, settings), repair: request.Repair}
 	// Reading the repository is quick, and without it there would be nothing to report.
 	found, err := a.head.selectFolders(context.WithoutCancel(ctx), request.Base)
@@ -188,7 +188,7 @@ func (s *Session) read(ctx context.Context, request Request, judge bool) (*Analy
 	if found.base != nil {
 		found.baseErr = found.base.read(ctx, found.all, a.facts)
 	}
-	if a.facts.Sums.Merged = mergedSums(request); found.base != nil {
+	if a.facts.Sums.Merged = s.mergedSums(request); found.base != nil {
 		found.base.facts.Sums.Merged = a.facts.Sums.Merged
 	}
 	if found.baseErr != nil {

@@ -63,10 +63,16 @@ type selected struct {
 }
 
 // selectFolders finds what to check. It asks hosts only for remote Terragrunt stacks.
-func (v view) selectFolders(ctx context.Context, base *repo.Snapshot) (s selected, err error) {
+func (v *view) selectFolders(ctx context.Context, base *repo.Snapshot) (s selected, err error) {
+	if base != nil {
+		var files []string
+		if files, s.baseErr = v.session.repo.Changed(ctx, base, v.snapshot); s.baseErr == nil {
+			v.changed = new(v.index(files))
+		}
+	}
 	s.all, err = v.layout(ctx, nil)
 	s.checked = s.all
-	if base == nil || err != nil && !isNoMatch(err) {
+	if v.changed == nil || err != nil && !isNoMatch(err) {
 		return s, err
 	}
 	if s.base, s.baseErr = v.baseline(ctx, base, &s.all); s.baseErr != nil {
@@ -84,28 +90,27 @@ func isNoMatch(err error) bool { return errors.As(err, new(*discover.NoMatchErro
 
 // baseline finds what a change touches. It adds to head the former roots that stay roots.
 func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *discover.Layout) (*baseline, error) {
-	files, err := v.session.repo.Changed(ctx, snapshot, v.snapshot)
-	if err != nil {
-		return nil, err
-	}
-	b := &baseline{view: v.session.view(snapshot, v.settings), files: v.index(files)}
-	b.view.listsOnly = v.listsOnly
-	b.Sums = survey.ReadSums(snapshot)
+	b := &baseline{view: v.session.view(snapshot, v.settings), files: *v.changed}
+	b.view.listsOnly, b.view.changed = v.listsOnly, v.changed
+	b.Sums = v.session.sumsOf(snapshot)
 	// What is installed does not depend on the change, and a new sum file must cover every root.
-	b.files.everything = b.files.everything || v.settings.Installed || !b.Sums.Enforced() && survey.ReadSums(v.snapshot).Enforced()
-	b.view.loader.Reuse(v.loader, func(name string) bool {
+	b.files.everything = b.files.everything || v.settings.Installed || !b.Sums.Enforced() && v.session.sumsOf(v.snapshot).Enforced()
+	same := func(name string) bool {
 		if b.files.files[name] || !snapshot.Tracked(name) || !v.snapshot.Tracked(name) {
 			return false
 		}
 		// A sparse checkout may leave the file out.
 		_, err := v.snapshot.Lstat(name)
 		return err == nil
-	})
+	}
+	b.view.loader.Reuse(v.loader, same)
+	b.view.locks.Reuse(v.locks, same)
+	var err error
 	if b.layout, err = b.view.layout(ctx, nil); err != nil && !isNoMatch(err) {
 		return nil, err
 	}
 	b.leftOut = map[string]bool{}
-	for _, name := range files {
+	for name := range b.files.files {
 		if _, err := v.snapshot.Lstat(name); errors.Is(err, treefs.ErrOutsideSparse) && mayBeRead(path.Base(name)) && v.session.scope.mayHold(name) {
 			b.leftOut[path.Dir(name)] = true
 		}
@@ -123,7 +128,7 @@ func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *disco
 	if err := v.markIgnoreChanges(ctx, b.files, *head, snapshot); err != nil {
 		return nil, err
 	}
-	verbose.Log(ctx, "compare with the base", slog.Int("changed_files", len(files)), slog.Int("renamed_folders", len(b.renamed)),
+	verbose.Log(ctx, "compare with the base", slog.Int("changed_files", len(b.files.files)), slog.Int("renamed_folders", len(b.renamed)),
 		slog.Bool("affects_every_root", b.files.everything))
 	return b, nil
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
@@ -62,6 +63,7 @@ type Session struct {
 	uncached survey.Registry
 	fetcher  *modfetch.Fetcher
 	tempDir  string
+	sums     memo.Map[*repo.Snapshot, survey.Sums]
 }
 
 // Open finds the repository and sets up the clients. The caller must Close the session.

@@ -12,6 +12,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/remote/modfetch"
+	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -19,20 +20,25 @@ import (
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
+// sumsOf returns a snapshot's sum file, which is parsed once.
+func (s *Session) sumsOf(snapshot *repo.Snapshot) survey.Sums {
+	return s.sums.Get(snapshot, func() survey.Sums { return survey.ReadSums(snapshot) })
+}
+
 // wantsSums reports whether an analysis needs the modules' packages hashed as their hosts serve them.
-func wantsSums(settings settings, request Request) bool {
+func (s *Session) wantsSums(settings settings, request Request) bool {
 	movesOnly := request.Repair && request.Base == nil && (len(settings.UpgradeProviders) > 0 || settings.VersionsFrom != "")
-	sums := survey.ReadSums(request.Head)
-	sums.Merged = mergedSums(request)
+	sums := s.sumsOf(request.Head)
+	sums.Merged = s.mergedSums(request)
 	return !settings.Installed && !movesOnly && (sums.Enforced() || !sums.Exists && settings.LockModules && request.Repair)
 }
 
 // mergedSums returns the sum file of the request's merge, if there is one. The base may have gained or changed it since the branch began.
-func mergedSums(request Request) *sumfile.File {
+func (s *Session) mergedSums(request Request) *sumfile.File {
 	if request.Merged == nil {
 		return nil
 	}
-	if sums := survey.ReadSums(request.Merged); sums.Enforced() {
+	if sums := s.sumsOf(request.Merged); sums.Enforced() {
 		return &sums.File
 	}
 	return nil

@@ -42,13 +42,16 @@ type view struct {
 	loader *module.Loader
 	// local reads trees without their remote modules, and so asks no host.
 	local *module.Loader
+	locks *survey.LockFiles
+	// changed is nil unless only what some files can affect is to be checked.
+	changed *changedFiles
 	// listsOnly says that no tree will be read, so that discovery fetches no remote stack.
 	listsOnly bool
 }
 
 func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 	v := view{session: s, snapshot: snapshot, settings: settings, secret: secretVariables(s.config.Env, snapshot.Files())}
-	v.ignored = new(memo.Map[string, bool])
+	v.ignored, v.locks = new(memo.Map[string, bool]), survey.NewLockFiles(snapshot, snapshot.Files())
 	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
 	v.local.Reuse(v.loader, func(string) bool { return true })
 	return v
@@ -90,7 +93,7 @@ func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Lay
 	v := s.view(s.working, settings)
 	v.listsOnly = true
 	found, err := v.selectFolders(ctx, base)
-	return found.checked, cmp.Or(err, found.baseErr)
+	return found.checked.Explained(v.loader), cmp.Or(err, found.baseErr)
 }
 
 // layout finds the selected folders, and those that load the selected files.
@@ -106,14 +109,15 @@ func (v view) layout(ctx context.Context, formerRoots map[string]bool) (discover
 	if len(selected.files) == 0 {
 		return layout, nil
 	}
+	files := v.index(selected.files)
+	files.everything = files.everything || files.files[sumfile.Name]
+	v.changed = &files
 	all, err := v.find(ctx, []string{"."}, true, formerRoots)
 	if isNoMatch(err) {
 		return layout, nil
 	} else if err != nil {
 		return layout, err
 	}
-	files := v.index(selected.files)
-	files.everything = files.everything || files.files[sumfile.Name]
 	if err := v.markSelectedIgnores(ctx, files, all); err != nil {
 		return layout, err
 	}
@@ -162,7 +166,10 @@ func (v view) find(ctx context.Context, paths []string, implied bool, formerRoot
 	request := discover.Request{
 		Files: v.snapshot.Files(), Paths: paths, PathsImplied: implied, Globs: v.settings.Globs, GlobBase: ".",
 		Policy: v.settings.FolderPolicy, Env: v.session.config.Env, FormerRoots: formerRoots,
-		LeftOut: v.snapshot.LeftOut(), Ignored: v.isIgnored,
+		LeftOut: v.snapshot.LeftOut(), Ignored: v.isIgnored, ReadLock: v.locks.Content,
+	}
+	if c := v.changed; c != nil && !c.everything {
+		request.Unchanged = func(dir string) bool { return !c.touches(dir) }
 	}
 	if v.settings.Given("globs") {
 		request.GlobBase = v.session.scope.base
@@ -191,14 +198,14 @@ func (v view) explain(err error) error {
 }
 
 func (v view) reader() survey.Reader {
-	return survey.Reader{Files: v.snapshot, Listed: v.snapshot.Files(), Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy}
+	return survey.Reader{Files: v.snapshot, LockFiles: v.locks, Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy}
 }
 
 // read gathers all facts about the checked folders, and only the locks of the unaffected roots.
 func (v view) read(ctx context.Context, checked discover.Layout, unaffected []discover.Root) (survey.Facts, error) {
 	defer verbose.Start(ctx, "read locks and modules")(slog.Int("roots", len(checked.Roots)), slog.Int("unaffected_roots", len(unaffected)))
 	reader := v.reader()
-	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected}), Sums: survey.ReadSums(v.snapshot)}
+	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected}), Sums: v.session.sumsOf(v.snapshot)}
 	facts.Offline = v.settings.Offline && !v.settings.Installed
 	var err error
 	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
@@ -211,7 +218,7 @@ func (v view) read(ctx context.Context, checked discover.Layout, unaffected []di
 		sums, err := ziphash.Read(ctx, zip, ziphash.Options{TempDir: v.session.tempDir})
 		return sums.H1, err
 	}
-	facts.Locks = reader.Locks(ctx, checked)
+	facts.Locks = reader.Locks(ctx, checked.Explained(v.loader))
 	return facts, nil
 }
 

@@ -2,8 +2,6 @@ package survey
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
 	"io"
 	"io/fs"
 	"maps"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/lockfile"
@@ -30,8 +27,8 @@ type Trees interface {
 // Reader gathers the facts that lie in a repository.
 type Reader struct {
 	Files fs.FS
-	// Listed are the repository's files, among which links to locks are sought.
-	Listed []string
+	// LockFiles are those of Files.
+	LockFiles *LockFiles
 	// LinkedFromAfar are the locks to which a folder outside the sparse checkout links.
 	LinkedFromAfar []string
 	// Trees is nil if only the locks are to be read.
@@ -43,9 +40,6 @@ type Reader struct {
 	HashZip func(context.Context, io.Reader) (provider.Hash, error)
 	// Ignored holds, by its path, the ignore rule of each lock that has one.
 	Ignored map[string]IgnoreRule
-
-	// parsed holds a Lock for each distinct content, by its SHA-256: many roots have the same.
-	parsed *memo.Map[[sha256.Size]byte, Lock]
 }
 
 // LockPath returns the path of the lock in a folder. A root may use another: see discover.Root.LockPath.
@@ -53,7 +47,9 @@ func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
 
 // Locks reads the roots of a layout, and every lock in it.
 func (r Reader) Locks(ctx context.Context, layout discover.Layout) []LockGroup {
-	r.parsed = new(memo.Map[[sha256.Size]byte, Lock])
+	if len(layout.Roots)+len(layout.Others) == 0 {
+		return nil
+	}
 	// Reading a root may wait for the network, so more are read at once than there are cores.
 	roots := iter.Mapper[discover.Root, LockGroup]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
 	groups := roots.Map(layout.Roots, func(root *discover.Root) LockGroup { return r.rootGroup(ctx, *root) })
@@ -78,7 +74,7 @@ func (r Reader) Locks(ctx context.Context, layout discover.Layout) []LockGroup {
 func (r Reader) group(dir, lock string, engine provider.Engine, hasLock bool) LockGroup {
 	group := LockGroup{Dirs: []string{dir}, Engine: engine, Platforms: r.Platforms(dir), Lock: Lock{Path: lock}}
 	if hasLock {
-		group.Lock = r.lock(group.Lock.Path)
+		group.Lock = r.LockFiles.lock(group.Lock.Path)
 	}
 	return group
 }
@@ -104,7 +100,7 @@ func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 		root.addUnread(syntax.Problem{Pos: group.Lock.At(0), Message: "this lock is not checked: " + treefs.ErrOutsideSparse.Error()})
 	}
 	if !found.HasLock && found.SeedLock != "" {
-		group.seed = r.lock(found.SeedLock)
+		group.seed = r.LockFiles.lock(found.SeedLock)
 		rule, ignored := r.Ignored[found.SeedLock]
 		root.UsesSeed = found.SeedServes && (!ignored || rule.Tracked) && serves(group.seed, group.Needs)
 	}
@@ -117,32 +113,6 @@ func serves(lock Lock, needs []Need) bool {
 		_, fits := fitting(lock.Find(need.Address), need.Constraints)
 		return !fits
 	})
-}
-
-func (r Reader) lock(name string) Lock {
-	lock := Lock{Path: name, Exists: true}
-	target, err := treefs.Resolve(r.Files, name)
-	if err != nil {
-		cause := errors.Unwrap(err).Error()
-		if errors.Is(err, fs.ErrNotExist) {
-			cause = "its target does not exist"
-		}
-		lock.LeftOut = errors.Is(err, treefs.ErrOutsideSparse)
-		lock.Problems = []lockfile.Problem{{Message: "it is a link that cannot be followed: " + cause}}
-		return lock
-	}
-	lock.Path = target
-	content, err := syntax.ReadFile(r.Files, target)
-	if err != nil {
-		lock.Problems = []lockfile.Problem{{Message: "it cannot be read: " + errors.Unwrap(err).Error()}}
-		return lock
-	}
-	lock = r.parsed.Get(sha256.Sum256(content), func() Lock {
-		// An empty lock exists, which a nil Content would deny.
-		return Lock{Exists: true, Content: append([]byte{}, content...), File: lockfile.Parse(content)}
-	})
-	lock.Path = target
-	return lock
 }
 
 // joinByLock makes one group of those that use one lock.
@@ -184,8 +154,8 @@ func (r Reader) markUsedElsewhere(groups []LockGroup) {
 	for _, name := range r.LinkedFromAfar {
 		usedElsewhere[name] = true
 	}
-	for _, name := range r.Listed {
-		if path.Base(name) != lockfile.Name || checked[path.Dir(name)] {
+	for _, name := range r.LockFiles.listed() {
+		if checked[path.Dir(name)] {
 			continue
 		}
 		if target, err := treefs.Resolve(r.Files, name); err == nil {

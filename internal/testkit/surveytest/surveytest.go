@@ -111,7 +111,7 @@ func Read(t testing.TB, files Files) survey.Facts {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reader := survey.Reader{Files: disk, Listed: listed, Trees: loader, Platforms: func(string) []provider.Platform { return Platforms("darwin", "linux") }}
+	reader := survey.Reader{Files: disk, LockFiles: survey.NewLockFiles(disk, listed), Trees: loader, Platforms: func(string) []provider.Platform { return Platforms("darwin", "linux") }}
 	return survey.Facts{Locks: reader.Locks(t.Context(), layout), Folders: layout.Others}
 }
 

@@ -8,6 +8,12 @@ type classification struct {
 	reason                   string
 }
 
+// The two reasons between which only parsing a folder decides.
+const (
+	hasLock    = "has a lock"
+	hasBackend = "has a backend block"
+)
+
 func isRoot(reason string) classification { return classification{root: true, reason: reason} }
 func probablyRoot(reason string) classification {
 	return classification{root: true, probable: true, reason: reason}
@@ -105,7 +111,7 @@ func (r *repository) byBackend(f *folder) classification {
 	if name, isExample := f.isUnder("examples", "example"); isExample && !f.hasLock && !f.named {
 		return probablyRoot("has a backend block, but no lock, and is under " + name)
 	}
-	return isRoot("has a backend block")
+	return isRoot(hasBackend)
 }
 
 func byUseAsModule(f *folder) classification {
@@ -125,7 +131,7 @@ func byLock(f *folder) classification {
 	_, isExample := f.isUnder("examples", "example")
 	switch {
 	case f.hasLock:
-		return isRoot("has a lock")
+		return isRoot(hasLock)
 	case f.testedBy != "" && !isExample:
 		return notRoot("called by the tests of " + describe(f.testedBy))
 	}

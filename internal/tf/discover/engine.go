@@ -136,12 +136,16 @@ func (c *engineChooser) byWorkflows(*folder) provider.Engine {
 	return c.installed.engine()
 }
 
-func (r *repository) readLockEngine(f *folder) {
+func (r *repository) readLockEngine(f *folder, request Request) {
 	if !f.hasLock {
 		return
 	}
+	read := r.content
+	if request.ReadLock != nil {
+		read = request.ReadLock
+	}
 	var byHosts provider.Engine
-	byHosts, f.lockHeader = scanLock(r.content(path.Join(f.path, lockfile.Name)))
+	byHosts, f.lockHeader = scanLock(read(path.Join(f.path, lockfile.Name)))
 	f.lockEngine = cmp.Or(byHosts, f.lockHeader)
 }
 

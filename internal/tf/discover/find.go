@@ -14,6 +14,7 @@ import (
 // Summarizer reports what one folder's own files show. It is called concurrently.
 type Summarizer interface {
 	Summary(dir string, engine provider.Engine) module.Summary
+	Skim(dir string) (module.Skim, bool)
 }
 
 // Find returns the roots and other folders that request selects. How folders
@@ -33,7 +34,11 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 	repo.relate()
 	repo.findLibraries()
 	for _, f := range repo.folders {
-		f.classification = repo.classify(f)
+		if f.classification = repo.classify(f); f.skimmed && !f.classification.root {
+			// A backend block may yet make it one.
+			f.parse(summaries)
+			f.classification = repo.classify(f)
+		}
 		if certain, wasRoot := request.FormerRoots[f.path]; wasRoot && f.staysRoot(certain) {
 			f.classification = classification{root: true, probable: !certain, reason: "was a root before this change"}
 		}
@@ -46,7 +51,7 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 func (r *repository) read(ctx context.Context, summaries Summarizer, request Request) error {
 	err := r.eachFolder(ctx, func(f *folder) {
 		r.readLinks(f)
-		r.readLockEngine(f)
+		r.readLockEngine(f, request)
 		if f.generated != nil {
 			f.unit = new(r.units.Generated(f.generated.Component))
 		} else if f.unitFile != "" {
@@ -67,11 +72,7 @@ func (r *repository) read(ctx context.Context, summaries Summarizer, request Req
 		r.findSeedLock(f)
 		engines.choose(f)
 	}
-	return r.eachFolder(ctx, func(f *folder) {
-		if len(f.configs) > 0 {
-			f.summary = summaries.Summary(f.path, f.engine)
-		}
-	})
+	return r.summarize(ctx, summaries, request)
 }
 
 // eachFolder calls work for all folders in parallel, until ctx ends.
@@ -105,6 +106,9 @@ func (r *repository) root(f *folder) Root {
 		Path: f.path, Kind: Plain, Probable: f.classification.probable, Presumed: f.classification.presumed, Reason: f.classification.reason,
 		HasLock: f.hasLock, ReplacesLock: f.replacesLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
 		Module: module.Root{Dir: f.path}, Reads: f.reads,
+	}
+	if f.skimmed && root.Reason == hasLock {
+		root.Reason = ""
 	}
 	switch project, isStack := r.terraspaceStack(f.path); {
 	case f.isUnit():

@@ -35,6 +35,11 @@ type Request struct {
 	Policy func(dir string) Policy
 	// FormerRoots holds the folders that were roots at the base of a change: true for a certain one, false for a probable one.
 	FormerRoots map[string]bool
+	// Unchanged reports whether a selected folder is unlikely to be checked, so that it need not be parsed. It may be nil.
+	// The layout is the same with it, but that such a root may have no Reason until it is Explained.
+	Unchanged func(dir string) bool
+	// ReadLock returns a lock's bytes, or nil if it cannot be read. If it is nil, locks are read as other files are.
+	ReadLock func(name string) []byte
 	// Env is the environment that wrapper expressions may see.
 	Env map[string]string
 	// FetchStack gets the remote stacks that Terragrunt stacks nest. If it is nil, each is one root.

@@ -69,6 +69,9 @@ type folder struct {
 	engine      provider.Engine
 	summary     module.Summary
 	reads       []string
+	// skimmed says that the summary is empty since the folder was not parsed. mayCall then includes all that it calls.
+	skimmed bool
+	mayCall []string
 
 	relations
 	stackTemplate
@@ -103,7 +106,7 @@ func newRepository(files fs.FS, listed []string, request Request) *repository {
 }
 
 func (r *repository) add(name string) {
-	dir, base := path.Dir(name), path.Base(name)
+	dir, base := path.Split(name)
 	var note func(*folder)
 	switch {
 	case isConfig(base):
@@ -127,7 +130,7 @@ func (r *repository) add(name string) {
 		note = func(f *folder) { f.hasRuby = true }
 	}
 	if note != nil {
-		note(r.folderAt(dir))
+		note(r.folderAt(path.Clean(dir)))
 	}
 }
 

@@ -22,6 +22,7 @@ type document struct {
 
 	declared memo.Lazy[*declarations]
 	valued   memo.Lazy[*values]
+	skimmed  memo.Lazy[skimmedText]
 }
 
 // outline is a document's structure.

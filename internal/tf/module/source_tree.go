@@ -24,6 +24,7 @@ type sourceTree struct {
 	folders   memo.Map[string, *folder]
 	documents memo.Map[documentKey, *document]
 	modules   memo.Map[moduleKey, *module]
+	skims     memo.Map[string, *Skim]
 
 	// twin has parsed, or will parse, the files of which same is true. It may be nil.
 	twin *sourceTree
