@@ -50,8 +50,10 @@ func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error
 		return &pipeline.UsageError{Err: fmt.Errorf("--format: diff prints text, markdown or json, not %s", o.Format)}
 	}
 	return c.inSession(ctx, o, paths, nil, func(session *pipeline.Session) error {
-		base, err := session.BaseAt(context.WithoutCancel(ctx), cmp.Or(o.Since, "HEAD"))
-		if err != nil {
+		base, err := session.BaseAt(ctx, cmp.Or(o.Since, "HEAD"))
+		if err != nil && (ctx.Err() != nil || errors.Is(err, pipeline.ErrTimeout)) {
+			return err
+		} else if err != nil {
 			return &pipeline.UsageError{Err: fmt.Errorf("diff needs a commit to compare with: %w", err)}
 		}
 		outcome, err := session.Diff(ctx, base)

@@ -184,7 +184,10 @@ func TestInterruptedRunStillReports(t *testing.T) {
 	w := newWorld(t)
 	w.Widget("darwin_arm64")
 	ctx, interrupt := context.WithCancel(t.Context())
-	interrupt()
+	defer interrupt()
+	// The first line on stderr is that on a download.
+	w.Registry.Inject(registrytest.Fault{Kind: registrytest.Package, Stall: true})
+	w.OnStderr = interrupt
 	got := w.RunContext(ctx, "check")
 	contains(t, got.Stdout, "[missing-platform]", "[unchecked]", "what was finished")
 	if got.Code != 3 {

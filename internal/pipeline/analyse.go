@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 
@@ -48,14 +47,21 @@ func (s *Session) Analyse(ctx context.Context, request Request) (*Analysis, erro
 	defer cancel()
 	a, err := s.analyse(ctx, request)
 	// A commit's files may be fetched as they are read. One that did not come must not pass for one that is broken.
-	if unread := request.Base.Err(); unread != nil {
+	if unread := request.Base.Err(); unread != nil && ctx.Err() == nil {
 		request.Base, request.BaseUnread = nil, true
 		if a, err = s.analyse(ctx, request); err == nil {
 			a.Note(baseFailure(unread).Error())
 		}
 	}
-	if err := cmp.Or(request.Head.Err(), request.Merged.Err(), err); err != nil {
+	switch err = cmp.Or(request.Head.Err(), request.Merged.Err(), err); {
+	case ctx.Err() != nil && err != nil:
+		// Too little was read to judge any root.
+		a = &Analysis{head: s.view(request.Head, settings{Options: s.config.Options}), cutShort: context.Cause(ctx)}
+		a.notes = s.notesOn(a)
+	case err != nil:
 		return nil, err
+	case request.Base.Err() != nil:
+		a.cutShort = context.Cause(ctx)
 	}
 	return a, nil
 }
@@ -140,8 +146,8 @@ func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (Outcome, error
 	if err != nil {
 		return Outcome{}, err
 	}
-	if a.baseErr != nil {
-		return Outcome{}, a.baseErr
+	if err := cmp.Or(a.baseErr, base.Err()); err != nil {
+		return Outcome{}, err
 	}
 	var outcome Outcome
 	if a.cutShort = context.Cause(ctx); a.cutShort != nil {
@@ -150,16 +156,6 @@ func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (Outcome, error
 	summary := change.Compare(a.base.Base.Base, change.InventoryOf(a.facts), a.facts)
 	outcome.Report = report.Report{Compared: true, Summary: summary, NotChecked: a.unknowns(a.facts)}
 	return outcome, nil
-}
-
-func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	timeout := s.config.Options.Timeout
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run reached its timeout of %s", timeout))
-	stop := context.AfterFunc(ctx, func() { s.repo.StopFetching(context.Cause(ctx)) })
-	return ctx, func() {
-		stop()
-		cancel()
-	}
 }
 
 // read starts an analysis with the facts that lie in the repository and its modules, at the head and the base.
@@ -173,13 +169,12 @@ func (s *Session) read(ctx context.Context, request Request, judge bool) (*Analy
 		slog.String("verify", string(settings.Verify)), slog.Bool("offline", settings.Offline))
 	settings.sums = judge && s.wantsSums(settings, request)
 	a := &Analysis{head: s.view(request.Head, settings), repair: request.Repair}
-	// Reading the repository is quick, and without it there would be nothing to report.
-	found, err := a.head.selectFolders(context.WithoutCancel(ctx), request.Base)
+	found, err := a.head.selectFolders(ctx, request.Base)
 	if err != nil {
 		return nil, err
 	}
 	a.notes = slices.Clone(found.checked.Notes)
-	if a.facts, err = a.head.read(ctx, found.checked, found.unaffected); err == nil && a.widenForSums(ctx, &found) {
+	if a.facts, err = a.head.read(ctx, found.checked, found.unaffected); err == nil && a.widenForSums(ctx, &found) && ctx.Err() == nil {
 		a.facts, err = a.head.read(ctx, found.checked, found.unaffected)
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"path"
 	"sync"
+	"time"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -19,6 +20,9 @@ import (
 // BaseAt returns the commit to compare the working tree with: where HEAD left
 // the revision or, if the history is too shallow to tell, the revision itself.
 func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, error) {
+	defer s.countListing(time.Now())
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
 	base, err := s.repo.Resolve(ctx, revision)
 	if err != nil {
 		return nil, err
@@ -29,6 +33,14 @@ func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, 
 		}
 	}
 	return s.repo.Commit(ctx, base)
+}
+
+func (s *Session) lastCommit(ctx context.Context) (*repo.Snapshot, error) {
+	id, err := s.repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	return s.repo.Commit(ctx, id)
 }
 
 // baseline is the base of a change. It is checked under the head's settings, so
@@ -62,7 +74,7 @@ type selected struct {
 	baseErr error
 }
 
-// selectFolders finds what to check. It asks hosts only for remote Terragrunt stacks.
+// selectFolders finds what to check. It asks hosts only about Terragrunt stacks and their units.
 func (v *view) selectFolders(ctx context.Context, base *repo.Snapshot) (s selected, err error) {
 	if base != nil {
 		var files []string
@@ -83,7 +95,7 @@ func (v *view) selectFolders(ctx context.Context, base *repo.Snapshot) (s select
 		return s, err
 	}
 	s.checked, s.unaffected = v.split(ctx, s.all, s.base.files)
-	return s, nil
+	return s, context.Cause(ctx)
 }
 
 func isNoMatch(err error) bool { return errors.As(err, new(*discover.NoMatchError)) }

@@ -46,8 +46,10 @@ func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) erro
 	if len(v.settings.Follows()) == 0 {
 		return nil
 	}
-	ctx = context.WithoutCancel(ctx)
 	all := v.everywhere(ctx)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	a.facts.Followed = v.followed(ctx, a.facts, func() discover.Layout { return all })
 	follows := map[string]survey.Follows{}
 	for _, root := range all.Roots {

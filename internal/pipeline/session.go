@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/memo"
@@ -64,18 +65,21 @@ type Session struct {
 	fetcher  *modfetch.Fetcher
 	tempDir  string
 	sums     memo.Map[*repo.Snapshot, survey.Sums]
+	listing  time.Duration
 }
 
 // Open finds the repository and sets up the clients. The caller must Close the session.
 func Open(ctx context.Context, config Config) (*Session, error) {
-	// This is quick and local, and an interrupted run still reports what it can.
-	ctx = context.WithoutCancel(ctx)
+	start := time.Now()
+	ctx, cancel := config.withTimeout(ctx, 0)
+	defer cancel()
 	end := verbose.Start(ctx, "open")
 	repo, selected, err := openScope(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{config: config, repo: repo, scope: selected}
+	defer s.countListing(start)
 	if err := s.connect(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

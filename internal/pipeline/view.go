@@ -86,6 +86,8 @@ func secretVariables(env map[string]string, listed []string) map[string]bool {
 // Layout finds the selected roots of the working tree or, given a base, those
 // of them that the change since can affect. It asks no host.
 func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Layout, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
 	settings, err := s.settingsOf(s.working)
 	if err != nil {
 		return discover.Layout{}, err
@@ -93,7 +95,7 @@ func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Lay
 	v := s.view(s.working, settings)
 	v.listsOnly = true
 	found, err := v.selectFolders(ctx, base)
-	return found.checked.Explained(v.loader), cmp.Or(err, found.baseErr)
+	return found.checked.Explained(ctx, v.loader), cmp.Or(err, found.baseErr, context.Cause(ctx))
 }
 
 // layout finds the selected folders, and those that load the selected files.
@@ -131,7 +133,7 @@ func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all d
 	if !slices.ContainsFunc(v.session.scope.files, func(name string) bool { return path.Base(name) == ".gitignore" }) {
 		return nil
 	}
-	if last, err := v.session.BaseAt(ctx, "HEAD"); err == nil {
+	if last, err := v.session.lastCommit(ctx); err == nil {
 		if err := v.markIgnoreChanges(ctx, files, all, last); err != nil {
 			return err
 		}
@@ -142,7 +144,7 @@ func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all d
 // everywhere finds the folders of the whole snapshot, whatever the run's paths and globs.
 func (v view) everywhere(ctx context.Context) discover.Layout {
 	v.settings.Globs = nil
-	// It fails only if there are none.
+	// It fails only if there are none, or the run is cut short.
 	layout, _ := v.find(ctx, []string{"."}, true, nil)
 	return layout
 }
@@ -208,17 +210,17 @@ func (v view) read(ctx context.Context, checked discover.Layout, unaffected []di
 	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected}), Sums: v.session.sumsOf(v.snapshot)}
 	facts.Offline = v.settings.Offline && !v.settings.Installed
 	var err error
-	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
+	if reader.Ignored, err = v.ignoredLocks(ctx, checked.Roots); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)
 	}
-	if reader.LinkedFromAfar, err = v.linkedFromAfar(context.WithoutCancel(ctx)); err != nil {
+	if reader.LinkedFromAfar, err = v.linkedFromAfar(ctx); err != nil {
 		return facts, fmt.Errorf("cannot read the locks that the sparse checkout leaves out: %w", err)
 	}
 	reader.Trees, reader.HashZip = v.loader, func(ctx context.Context, zip io.Reader) (provider.Hash, error) {
 		sums, err := ziphash.Read(ctx, zip, ziphash.Options{TempDir: v.session.tempDir})
 		return sums.H1, err
 	}
-	facts.Locks = reader.Locks(ctx, checked.Explained(v.loader))
+	facts.Locks = reader.Locks(ctx, checked.Explained(ctx, v.loader))
 	return facts, nil
 }
 
@@ -228,7 +230,7 @@ func (v view) linkedFromAfar(ctx context.Context) (targets []string, err error) 
 	if len(locks) == 0 {
 		return nil, nil
 	}
-	last, err := v.session.BaseAt(ctx, "HEAD")
+	last, err := v.session.lastCommit(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -237,7 +239,7 @@ func (v view) linkedFromAfar(ctx context.Context) (targets []string, err error) 
 			targets = append(targets, target)
 		}
 	}
-	return targets, nil
+	return targets, last.Err()
 }
 
 func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[string]survey.IgnoreRule, error) {

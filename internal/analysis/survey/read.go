@@ -86,7 +86,12 @@ func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 	if r.Policy != nil {
 		root.RootPolicy = r.Policy(found.Path)
 	}
-	if r.Trees != nil {
+	switch cause := context.Cause(ctx); {
+	case r.Trees == nil:
+	case cause != nil:
+		root.Tree.Anchor = syntax.Pos{File: found.Path}
+		root.Tree.Unread = []syntax.Problem{{Pos: root.Tree.Anchor, Message: "this root was not read: " + cause.Error(), Blocker: cause.Error()}}
+	default:
 		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
 		r.readLocalPackages(ctx, &root, group.Lock)
 	}

@@ -31,11 +31,11 @@ type engineChooser struct {
 	installed    *mentions
 }
 
-func newEngineChooser(r *repository) *engineChooser {
+func newEngineChooser(ctx context.Context, r *repository) *engineChooser {
 	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, versioned: map[string]versionFiles{}}
 	loader := module.NewLoader(module.Config{Files: r.files})
 	for _, f := range r.folders {
-		if f.lockHeader != "" && f.lockHeader != f.lockEngine && headerExplainsLock(f, loader) {
+		if f.lockHeader != "" && f.lockHeader != f.lockEngine && ctx.Err() == nil && headerExplainsLock(ctx, f, loader) {
 			f.lockEngine = f.lockHeader
 		}
 		for above := range treefs.Upwards(f.path) {
@@ -151,13 +151,13 @@ func (r *repository) readLockEngine(f *folder, request Request) {
 
 // headerExplainsLock reports whether the engine of a lock's header could have written entries
 // only for the other's host. It does so where every module spells that host out.
-func headerExplainsLock(f *folder, loader *module.Loader) bool {
+func headerExplainsLock(ctx context.Context, f *folder, loader *module.Loader) bool {
 	root := module.Root{Dir: f.path}
 	if f.unit != nil {
 		root = f.unit.Root
 	}
 	root.Engine = f.lockHeader
-	tree := loader.Tree(context.Background(), root)
+	tree := loader.Tree(ctx, root)
 	requires := func(engine provider.Engine) bool {
 		return slices.ContainsFunc(tree.Requirements, func(r module.Requirement) bool { return r.Address.Host == engine.DefaultHost() })
 	}

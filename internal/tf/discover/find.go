@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -21,11 +22,11 @@ type Summarizer interface {
 // relate is worked out over the whole repository, whose top is that of files.
 // It returns a *NoMatchError if nothing is selected.
 func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Layout, error) {
-	repo := newRepository(files, request.Files, request)
+	repo := newRepository(ctx, files, request.Files, request)
 	if unlisted := repo.unlisted(); len(unlisted) > 0 {
-		repo = newRepository(files, slices.Concat(request.Files, unlisted), request)
+		repo = newRepository(ctx, files, slices.Concat(request.Files, unlisted), request)
 	}
-	if err := repo.selectFolders(request); err != nil {
+	if err := cmp.Or(context.Cause(ctx), repo.selectFolders(request)); err != nil {
 		return Layout{}, err
 	}
 	if err := repo.read(ctx, summaries, request); err != nil {
@@ -34,6 +35,9 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 	repo.relate()
 	repo.findLibraries()
 	for _, f := range repo.folders {
+		if ctx.Err() != nil {
+			return Layout{}, context.Cause(ctx)
+		}
 		if f.classification = repo.classify(f); f.skimmed && !f.classification.root {
 			// A backend block may yet make it one.
 			f.parse(summaries)
@@ -64,8 +68,11 @@ func (r *repository) read(ctx context.Context, summaries Summarizer, request Req
 	for _, f := range r.folders {
 		r.relateTemplate(f)
 	}
-	engines := newEngineChooser(r)
+	engines := newEngineChooser(ctx, r)
 	for _, f := range r.folders {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		if request.Policy != nil {
 			f.policy = request.Policy(f.path)
 		}

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"context"
 	"io/fs"
 	"path"
 	"slices"
@@ -79,7 +80,7 @@ type folder struct {
 	deadPins       syntax.Pos
 }
 
-func newRepository(files fs.FS, listed []string, request Request) *repository {
+func newRepository(ctx context.Context, files fs.FS, listed []string, request Request) *repository {
 	r := &repository{files: files, listed: listed, byPath: map[string]*folder{}, linked: map[string]bool{}}
 	if !slices.IsSorted(listed) {
 		r.listed = slices.Sorted(slices.Values(listed))
@@ -90,7 +91,7 @@ func newRepository(files fs.FS, listed []string, request Request) *repository {
 	}
 	r.findWrappers()
 	r.units.Ignored = request.Ignored
-	r.addStackUnits(request)
+	r.addStackUnits(ctx, request)
 	for dir, f := range r.byPath {
 		if output := r.outputAbove(dir); output != "" && f.generated == nil {
 			*f = folder{path: dir, hasLock: f.hasLock, output: output}

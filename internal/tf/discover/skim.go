@@ -67,13 +67,13 @@ func (r *repository) neededCallers(trusting bool) map[*folder]bool {
 }
 
 // Explained returns the layout with a Reason for each root that lacks one, since Request.Unchanged spared it from being parsed.
-func (l Layout) Explained(summaries Summarizer) Layout {
+func (l Layout) Explained(ctx context.Context, summaries Summarizer) Layout {
 	l.Roots = slices.Clone(l.Roots)
 	iter.ForEach(l.Roots, func(root *Root) {
 		if root.Reason != "" {
 			return
 		}
-		if root.Reason = hasLock; summaries.Summary(root.Path, root.Engine).Backend {
+		if root.Reason = hasLock; ctx.Err() == nil && summaries.Summary(root.Path, root.Engine).Backend {
 			root.Reason = hasBackend
 		}
 	})

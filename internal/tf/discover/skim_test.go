@@ -78,7 +78,7 @@ func TestSkimmingChangesNoLayout(t *testing.T) {
 		fsys, loader, request := files.watched()
 		request.Unchanged = func(string) bool { return true }
 		skimmed, err := Find(t.Context(), fsys, loader, request)
-		if diff := cmp.Diff(verdicts(files.find(t, Request{})), verdicts(skimmed.Explained(loader))); diff != "" || err != nil {
+		if diff := cmp.Diff(verdicts(files.find(t, Request{})), verdicts(skimmed.Explained(t.Context(), loader))); diff != "" || err != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, err, diff)
 		}
 	}

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"context"
 	"path"
 	"slices"
 
@@ -30,9 +31,14 @@ type stackTemplate struct {
 }
 
 // addStackUnits adds a folder for each unit of the outermost stacks, whether or not it has been generated.
-func (r *repository) addStackUnits(request Request) {
+func (r *repository) addStackUnits(ctx context.Context, request Request) {
 	r.hasUnreadStacks = slices.ContainsFunc(request.LeftOut, func(name string) bool { return path.Base(name) == terragrunt.StackFileName })
-	stacks := iter.Map(r.stackFiles, func(name *string) terragrunt.Stack { return r.units.Stack(*name, request.FetchStack) })
+	stacks := iter.Map(r.stackFiles, func(name *string) terragrunt.Stack {
+		if ctx.Err() != nil {
+			return terragrunt.Stack{}
+		}
+		return r.units.Stack(*name, request.FetchStack)
+	})
 	nestedBy := map[string][]int{}
 	for i, stack := range stacks {
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(stack.Nested))) {

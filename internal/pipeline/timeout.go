@@ -1,0 +1,28 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// ErrTimeout is the cause of a run that the timeout option ended.
+var ErrTimeout = errors.New("the run reached its timeout")
+
+// withTimeout bounds a step by the timeout, less the time that it took to list the files of the working tree and the base.
+func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := s.config.withTimeout(ctx, s.listing)
+	stop := context.AfterFunc(ctx, func() { s.repo.StopFetching(context.Cause(ctx)) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
+func (c Config) withTimeout(ctx context.Context, spent time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.Options.Timeout-spent, fmt.Errorf("%w of %s", ErrTimeout, c.Options.Timeout))
+}
+
+// countListing counts the time since start against the timeout.
+func (s *Session) countListing(start time.Time) { s.listing += time.Since(start) }
