@@ -44,7 +44,7 @@ func (r *Repo) readTree(ctx context.Context, dir string, store *git.Store, id Co
 	dropUnsafe(&entries)
 	reader := store.Objects(context.WithoutCancel(ctx))
 	r.mu.Lock()
-	r.readers = append(r.readers, reader)
+	r.processes = append(r.processes, reader)
 	r.mu.Unlock()
 
 	t := &tree{entries: entries, blobs: &blobs{repo: r, store: store, reader: reader, entries: entries}, submodules: map[string]*tree{}}

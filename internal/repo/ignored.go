@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
 )
 
@@ -39,18 +41,20 @@ func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]Igno
 		}
 	}
 	queried := slices.Sorted(maps.Values(asked))
-	tree := s.repo.top
-	if s.commit != "" {
+	s.ignoring.Lock()
+	defer s.ignoring.Unlock()
+	if s.ignores == nil {
 		var err error
-		if tree, err = s.repo.makeTempDir(); err != nil {
+		if s.ignores, err = s.newIgnores(); err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(tree)
-		if err := s.copyIgnoreFiles(tree, queried); err != nil {
+	}
+	if s.commit != "" {
+		if err := s.copyIgnoreFiles(ctx, queried); err != nil {
 			return nil, fmt.Errorf("cannot read the ignore files of commit %s: %w", s.commit.Short(), err)
 		}
 	}
-	matches, err := s.repo.checkout.Ignored(ctx, tree, queried)
+	matches, err := s.ignores.checker.Ignored(ctx, queried)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +70,33 @@ func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]Igno
 		}
 	}
 	return rules, nil
+}
+
+// ignores is what a snapshot keeps between questions about ignored paths.
+type ignores struct {
+	checker *git.IgnoreChecker
+	// tree is the top. For a commit it is a temporary folder, with the ignore files of the folders in copied.
+	tree   string
+	copied map[string]bool
+}
+
+func (s *Snapshot) newIgnores() (*ignores, error) {
+	r, tree := s.repo, s.repo.top
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if s.commit != "" {
+		// A commit is read through the store, whose folder Close removes.
+		if r.tempDir == "" {
+			return nil, fs.ErrClosed
+		}
+		var err error
+		if tree, err = os.MkdirTemp(r.tempDir, "ignores-"); err != nil {
+			return nil, err
+		}
+	}
+	checker := r.checkout.IgnoreChecker(tree)
+	r.processes = append(r.processes, checker)
+	return &ignores{checker: checker, tree: tree, copied: map[string]bool{}}, nil
 }
 
 // withRealFolder resolves the links in as many of name's folders as exist.
@@ -84,33 +115,39 @@ func (s *Snapshot) withRealFolder(name string) (string, bool) {
 	return path.Join(actual, path.Base(name)), ok
 }
 
-// copyIgnoreFiles writes the ignore files that apply to paths into an empty folder.
-func (s *Snapshot) copyIgnoreFiles(tree string, paths []string) error {
-	root, err := os.OpenRoot(tree)
+// copyIgnoreFiles writes the ignore files that apply to paths into the temporary tree, unless they are there.
+func (s *Snapshot) copyIgnoreFiles(ctx context.Context, paths []string) error {
+	root, err := os.OpenRoot(s.ignores.tree)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	seen := map[string]bool{}
 	for _, name := range paths {
-		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir] = true
-			file := path.Join(dir, ".gitignore")
-			// Git does not follow a link to an ignore file.
-			if info, err := s.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		for dir := range treefs.Upwards(path.Dir(name)) {
+			if s.ignores.copied[dir] {
 				continue
 			}
-			content, err := s.ReadFile(file)
-			if err != nil {
+			if err := cmp.Or(context.Cause(ctx), s.copyIgnoreFile(root, dir)); err != nil {
 				return err
 			}
-			if err := root.MkdirAll(dir, 0o700); err != nil {
-				return err
-			}
-			if err := root.WriteFile(file, content, 0o600); err != nil {
-				return err
-			}
+			s.ignores.copied[dir] = true
 		}
 	}
 	return nil
+}
+
+func (s *Snapshot) copyIgnoreFile(root *os.Root, dir string) error {
+	file := path.Join(dir, ".gitignore")
+	// Git does not follow a link to an ignore file.
+	if info, err := s.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	content, err := s.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	if err := root.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return root.WriteFile(file, content, 0o600)
 }

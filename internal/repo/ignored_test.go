@@ -1,11 +1,14 @@
 package repo_test
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/testkit/gittest"
+	"github.com/org/lock-guard/internal/verbose"
 )
 
 func TestIgnored(t *testing.T) {
@@ -52,4 +55,29 @@ func TestIgnored(t *testing.T) {
 	got, err = commit(t, opened, id).Ignored(t.Context(), []string{lock})
 	must(t, err)
 	equal(t, "with none ignored", len(got), 0)
+}
+
+func TestOneGitAnswersEveryQuestionAboutIgnoredPaths(t *testing.T) {
+	source := gittest.Init(t)
+	id := source.Commit("rules", files{"a/.gitignore": "built/\n", "b/.gitignore": "made/\n"})
+	var log strings.Builder
+	ctx := verbose.To(t.Context(), &log)
+	opened := open(t, source.Dir)
+	for _, snapshot := range []*repo.Snapshot{working(t, opened), commit(t, opened, id)} {
+		for name, want := range map[string]int{"a/built/main.tf": 1, "a/made/main.tf": 0, "b/made/main.tf": 1, "main.tf": 0} {
+			got, err := snapshot.Ignored(ctx, []string{name})
+			must(t, err)
+			equal(t, name, len(got), want)
+		}
+		// These fill both pipes.
+		many := make([]string, 5000)
+		for i := range many {
+			many[i] = fmt.Sprintf("a/built/%d.tf", i)
+		}
+		got, err := snapshot.Ignored(ctx, many)
+		must(t, err)
+		equal(t, "ignored among many", len(got), len(many))
+	}
+	must(t, opened.Close())
+	equal(t, "calls of git", strings.Count(log.String(), "check-ignore"), 2)
 }

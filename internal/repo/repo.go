@@ -39,7 +39,8 @@ type Repo struct {
 	mu      sync.Mutex
 	tempDir string
 	store   *git.Store
-	readers []*git.Objects
+	// processes are the gits that keep running for snapshots.
+	processes []interface{ Close() }
 	// index is that of the last working snapshot. A commit has mostly the same paths, and shares their memory.
 	index git.Entries
 }
@@ -130,10 +131,10 @@ func (r *Repo) Close() error {
 	r.StopFetching(nil)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, reader := range r.readers {
-		reader.Close()
+	for _, process := range r.processes {
+		process.Close()
 	}
 	tempDir := r.tempDir
-	r.readers, r.store, r.tempDir = nil, nil, ""
+	r.processes, r.store, r.tempDir = nil, nil, ""
 	return os.RemoveAll(tempDir)
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
@@ -39,6 +40,10 @@ type Snapshot struct {
 	leftOut  []string
 	// blobs is nil for the working tree.
 	blobs *blobs
+
+	// ignoring guards ignores, which is nil until the first question.
+	ignoring sync.Mutex
+	ignores  *ignores
 }
 
 // IsSparse reports whether a sparse checkout leaves out some of the tracked files.
