@@ -40,3 +40,12 @@ func TestASparseCheckoutFetchesLittleOfItsBase(t *testing.T) {
 		t.Errorf("%d fetches brought %d bytes", fetches, sent)
 	}
 }
+
+func TestALockOfTheBaseThatCannotBeFetchedHidesNothing(t *testing.T) {
+	w := newWorld(t, nil)
+	w.push("topic", files{lockOf("prod"): w.lock("darwin_arm64")})
+	j := w.pullRequest("topic")
+	j.checkOutSparsely("prod")
+	w.github.Git.RefuseFetchesAfter(1)
+	j.run(nil).exits(1).sets("complete", "false").says("every finding counts as new", "cannot fetch the files")
+}

@@ -26,7 +26,7 @@ type Host struct {
 	token    string
 	requests []Request
 
-	fetches, sent atomic.Int64
+	fetches, sent, lastFetch atomic.Int64
 }
 
 // Request is what a Host saw of one request.
@@ -77,6 +77,9 @@ func (h *Host) Requests() []Request {
 // Fetches counts the requests for objects so far.
 func (h *Host) Fetches() int { return int(h.fetches.Load()) }
 
+// RefuseFetchesAfter makes the host answer 403 to each request for objects after the first count of them, which is at least one.
+func (h *Host) RefuseFetchesAfter(count int) { h.lastFetch.Store(int64(count)) }
+
 // BytesSent is the size of the answers so far.
 func (h *Host) BytesSent() int { return int(h.sent.Load()) }
 
@@ -110,7 +113,10 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// Git compresses a long request, and only one for objects is long.
 	if bytes.Contains(body, []byte("command=fetch")) || r.Header.Get("Content-Encoding") == "gzip" {
-		h.fetches.Add(1)
+		if count, last := h.fetches.Add(1), h.lastFetch.Load(); last > 0 && count > last {
+			http.Error(w, "no more", http.StatusForbidden)
+			return
+		}
 	}
 	r = r.Clone(r.Context())
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
