@@ -36,7 +36,7 @@ func TestAUnitWithARemoteTemplateIsSelectedByWhatItReads(t *testing.T) {
 	w.Remove("units")
 	const env = "locals {\n module = \"app\"\n}\n"
 	w.Write(testkit.Files{liveStack: stackBlock("unit", "app", units("app")), "env.hcl": env, "web/package.json": "{}"})
-	w.Write(testkit.Files{"modules/app/main.tf": testkit.Child("acme/widget", "~> 2.4")})
+	w.Write(testkit.Files{"modules/app/main.tf": testkit.Child("acme/widget", "~> 2.4") + terraformBlock(`required_version = ">= 1.5"`)})
 	w.StartBranch("topic")
 	for name, want := range map[string][]string{
 		"web/package.json": nil, "env.hcl": {generatedApp}, "live/env.hcl": {generatedApp}, "modules/app/more.tf": {generatedApp},
@@ -45,4 +45,18 @@ func TestAUnitWithARemoteTemplateIsSelectedByWhatItReads(t *testing.T) {
 		pull(w).Is(0).Checked(want...)
 		w.Git("stash", "--include-untracked")
 	}
+}
+
+func TestALockThatAPartialCloneLacksAtTheBaseHidesNothing(t *testing.T) {
+	w := newWorld(t)
+	release := w.Widget(four...)
+	w.StartBranch("topic")
+	w.WidgetRoot("prod", release.Hashes("darwin_arm64")...)
+	w.Commit("Drop platforms", nil)
+	w.Git("config", "uploadpack.allowFilter", "true")
+	clone := w.In(t, w.Clone("--filter=blob:none"))
+	const dropped = "error missing-platform prod/LOCK:4 darwin_amd64 linux_amd64 linux_arm64 fixable"
+	clone.JSON("check", "--since", "origin/main").Is(1, dropped).IsComplete(false).Says("this clone does not have its content")
+	clone.Git("diff", "origin/main")
+	clone.JSON("check", "--since", "origin/main").Is(1, dropped).IsComplete(true)
 }

@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -36,6 +39,14 @@ func (b *baseline) read(ctx context.Context, all discover.Layout, head survey.Fa
 	checked, _ := partition(b.layout, func(dir string) bool { return compared[b.headPath(dir)] })
 	if b.facts, err = b.view.read(ctx, checked, nil); err != nil {
 		return err
+	}
+	for _, group := range b.facts.Locks {
+		// Taken for invalid, such a lock would make each finding on the head's an existing one.
+		if lock := group.LockInEffect(); !lock.Readable() {
+			if _, err := b.view.snapshot.ReadFile(lock.Path); errors.Is(err, git.ErrMissingObject) {
+				return fmt.Errorf("%w; `git diff` with the base fetches it", err)
+			}
+		}
 	}
 	b.Inventory, b.Files = change.Inventory{}, b.files.edited
 	for dir, folder := range change.InventoryOf(b.facts) {
