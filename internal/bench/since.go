@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/org/lock-guard/internal/testkit/registrytest"
@@ -35,7 +36,7 @@ func (b *bench) sinceAmongRoots(ctx context.Context, providers []*registrytest.P
 	}
 	full := b.checkingTools()[0]
 	one := repository{dir: e.dir, roots: e.roots[:1]}
-	bumped := append(providers[:len(providers)-1:len(providers)-1], newer)
+	bumped := append(slices.Clone(providers[:len(providers)-1]), newer)
 	var rows []row
 	for _, step := range []struct {
 		tool tool

@@ -139,7 +139,7 @@ func (s *Snapshot) copyIgnoreFiles(ctx context.Context, paths []string) error {
 func (s *Snapshot) copyIgnoreFile(root *os.Root, dir string) error {
 	file := path.Join(dir, ".gitignore")
 	// Git does not follow a link to an ignore file.
-	if info, err := s.Lstat(file); err != nil || !info.Mode().IsRegular() {
+	if info, _ := s.Lstat(file); info == nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	content, err := s.ReadFile(file)

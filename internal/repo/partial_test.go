@@ -16,7 +16,7 @@ const (
 )
 
 // fetchedBase makes a sparse checkout as actions/checkout does, and fetches the commit before it.
-func fetchedBase(t *testing.T) (*gittest.Server, *repo.Repo, *repo.Snapshot) {
+func fetchedBase(t *testing.T) (*gittest.Server, *repo.Snapshot) {
 	t.Helper()
 	bulky := func() string {
 		content := make([]byte, bulkySize)
@@ -41,11 +41,11 @@ func fetchedBase(t *testing.T) (*gittest.Server, *repo.Repo, *repo.Snapshot) {
 	env["SSL_CERT_FILE"] = server.CertFile
 	opened := openWith(t, checkout.Dir, env)
 	must(t, opened.Fetch(t.Context(), server.URL+"/acme/infra", git.Auth{Host: server.URL, Token: "ours"}, repo.CommitID(id)))
-	return server, opened, commit(t, opened, id)
+	return server, commit(t, opened, id)
 }
 
 func TestAPartialCloneFetchesOnlyWhatIsRead(t *testing.T) {
-	server, _, base := fetchedBase(t)
+	server, base := fetchedBase(t)
 	wantFile(t, base, "envs/2/main.tf", "root 2")
 	equal(t, "fetches for the trees and a file that the checkout has", server.Fetches(), 1)
 
@@ -62,7 +62,7 @@ func TestAPartialCloneFetchesOnlyWhatIsRead(t *testing.T) {
 }
 
 func TestAFailedFetchOfFilesIsKeptAndNotRepeated(t *testing.T) {
-	server, _, base := fetchedBase(t)
+	server, base := fetchedBase(t)
 	server.RequireToken("another")
 	if _, err := base.ReadFile("envs/0/main.tf"); err == nil || base.Err() == nil {
 		t.Fatalf("the read gave %v, and the snapshot %v", err, base.Err())

@@ -92,7 +92,7 @@ func (s *Snapshot) withIgnoredLocks(ctx context.Context, files []string) []strin
 // withSorted merges a short sorted list into a long one, at less cost than sorting both.
 func withSorted(long, short []string) []string {
 	rest := len(long)
-	merged := append(long, short...)
+	merged := slices.Grow(long, len(short))[:len(long)+len(short)]
 	for i, name := range slices.Backward(short) {
 		at, _ := slices.BinarySearch(merged[:rest], name)
 		copy(merged[at+i+1:], merged[at:rest])
