@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"path"
 	"sync"
+	"time"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -19,6 +20,9 @@ import (
 // BaseAt returns the commit to compare the working tree with: where HEAD left
 // the revision or, if the history is too shallow to tell, the revision itself.
 func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, error) {
+	defer s.countListing(time.Now())
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
 	base, err := s.repo.Resolve(ctx, revision)
 	if err != nil {
 		return nil, err
@@ -29,6 +33,14 @@ func (s *Session) BaseAt(ctx context.Context, revision string) (*repo.Snapshot, 
 		}
 	}
 	return s.repo.Commit(ctx, base)
+}
+
+func (s *Session) lastCommit(ctx context.Context) (*repo.Snapshot, error) {
+	id, err := s.repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	return s.repo.Commit(ctx, id)
 }
 
 // baseline is the base of a change. It is checked under the head's settings, so
@@ -62,11 +74,17 @@ type selected struct {
 	baseErr error
 }
 
-// selectFolders finds what to check. It asks hosts only for remote Terragrunt stacks.
-func (v view) selectFolders(ctx context.Context, base *repo.Snapshot) (s selected, err error) {
+// selectFolders finds what to check. It asks hosts only about Terragrunt stacks and their units.
+func (v *view) selectFolders(ctx context.Context, base *repo.Snapshot) (s selected, err error) {
+	if base != nil {
+		var files []string
+		if files, s.baseErr = v.session.repo.Changed(ctx, base, v.snapshot); s.baseErr == nil {
+			v.changed = new(v.index(files))
+		}
+	}
 	s.all, err = v.layout(ctx, nil)
 	s.checked = s.all
-	if base == nil || err != nil && !isNoMatch(err) {
+	if v.changed == nil || err != nil && !isNoMatch(err) {
 		return s, err
 	}
 	if s.base, s.baseErr = v.baseline(ctx, base, &s.all); s.baseErr != nil {
@@ -77,35 +95,34 @@ func (v view) selectFolders(ctx context.Context, base *repo.Snapshot) (s selecte
 		return s, err
 	}
 	s.checked, s.unaffected = v.split(ctx, s.all, s.base.files)
-	return s, nil
+	return s, context.Cause(ctx)
 }
 
 func isNoMatch(err error) bool { return errors.As(err, new(*discover.NoMatchError)) }
 
 // baseline finds what a change touches. It adds to head the former roots that stay roots.
 func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *discover.Layout) (*baseline, error) {
-	files, err := v.session.repo.Changed(ctx, snapshot, v.snapshot)
-	if err != nil {
-		return nil, err
-	}
-	b := &baseline{view: v.session.view(snapshot, v.settings), files: v.index(files)}
-	b.view.listsOnly = v.listsOnly
-	b.Sums = survey.ReadSums(snapshot)
+	b := &baseline{view: v.session.view(snapshot, v.settings), files: *v.changed}
+	b.view.listsOnly, b.view.changed = v.listsOnly, v.changed
+	b.Sums = v.session.sumsOf(snapshot)
 	// What is installed does not depend on the change, and a new sum file must cover every root.
-	b.files.everything = b.files.everything || v.settings.Installed || !b.Sums.Enforced() && survey.ReadSums(v.snapshot).Enforced()
-	b.view.loader.Reuse(v.loader, func(name string) bool {
+	b.files.everything = b.files.everything || v.settings.Installed || !b.Sums.Enforced() && v.session.sumsOf(v.snapshot).Enforced()
+	same := func(name string) bool {
 		if b.files.files[name] || !snapshot.Tracked(name) || !v.snapshot.Tracked(name) {
 			return false
 		}
 		// A sparse checkout may leave the file out.
 		_, err := v.snapshot.Lstat(name)
 		return err == nil
-	})
+	}
+	b.view.loader.Reuse(v.loader, same)
+	b.view.locks.Reuse(v.locks, same)
+	var err error
 	if b.layout, err = b.view.layout(ctx, nil); err != nil && !isNoMatch(err) {
 		return nil, err
 	}
 	b.leftOut = map[string]bool{}
-	for _, name := range files {
+	for name := range b.files.files {
 		if _, err := v.snapshot.Lstat(name); errors.Is(err, treefs.ErrOutsideSparse) && mayBeRead(path.Base(name)) && v.session.scope.mayHold(name) {
 			b.leftOut[path.Dir(name)] = true
 		}
@@ -123,7 +140,7 @@ func (v view) baseline(ctx context.Context, snapshot *repo.Snapshot, head *disco
 	if err := v.markIgnoreChanges(ctx, b.files, *head, snapshot); err != nil {
 		return nil, err
 	}
-	verbose.Log(ctx, "compare with the base", slog.Int("changed_files", len(files)), slog.Int("renamed_folders", len(b.renamed)),
+	verbose.Log(ctx, "compare with the base", slog.Int("changed_files", len(b.files.files)), slog.Int("renamed_folders", len(b.renamed)),
 		slog.Bool("affects_every_root", b.files.everything))
 	return b, nil
 }

@@ -42,13 +42,16 @@ type view struct {
 	loader *module.Loader
 	// local reads trees without their remote modules, and so asks no host.
 	local *module.Loader
+	locks *survey.LockFiles
+	// changed is nil unless only what some files can affect is to be checked.
+	changed *changedFiles
 	// listsOnly says that no tree will be read, so that discovery fetches no remote stack.
 	listsOnly bool
 }
 
 func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 	v := view{session: s, snapshot: snapshot, settings: settings, secret: secretVariables(s.config.Env, snapshot.Files())}
-	v.ignored = new(memo.Map[string, bool])
+	v.ignored, v.locks = new(memo.Map[string, bool]), survey.NewLockFiles(snapshot, snapshot.Files())
 	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
 	v.local.Reuse(v.loader, func(string) bool { return true })
 	return v
@@ -83,6 +86,8 @@ func secretVariables(env map[string]string, listed []string) map[string]bool {
 // Layout finds the selected roots of the working tree or, given a base, those
 // of them that the change since can affect. It asks no host.
 func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Layout, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
 	settings, err := s.settingsOf(s.working)
 	if err != nil {
 		return discover.Layout{}, err
@@ -90,7 +95,7 @@ func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Lay
 	v := s.view(s.working, settings)
 	v.listsOnly = true
 	found, err := v.selectFolders(ctx, base)
-	return found.checked, cmp.Or(err, found.baseErr)
+	return found.checked.Explained(ctx, v.loader), cmp.Or(err, found.baseErr, context.Cause(ctx))
 }
 
 // layout finds the selected folders, and those that load the selected files.
@@ -106,14 +111,15 @@ func (v view) layout(ctx context.Context, formerRoots map[string]bool) (discover
 	if len(selected.files) == 0 {
 		return layout, nil
 	}
+	files := v.index(selected.files)
+	files.everything = files.everything || files.files[sumfile.Name]
+	v.changed = &files
 	all, err := v.find(ctx, []string{"."}, true, formerRoots)
 	if isNoMatch(err) {
 		return layout, nil
 	} else if err != nil {
 		return layout, err
 	}
-	files := v.index(selected.files)
-	files.everything = files.everything || files.files[sumfile.Name]
 	if err := v.markSelectedIgnores(ctx, files, all); err != nil {
 		return layout, err
 	}
@@ -127,7 +133,7 @@ func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all d
 	if !slices.ContainsFunc(v.session.scope.files, func(name string) bool { return path.Base(name) == ".gitignore" }) {
 		return nil
 	}
-	if last, err := v.session.BaseAt(ctx, "HEAD"); err == nil {
+	if last, err := v.session.lastCommit(ctx); err == nil {
 		if err := v.markIgnoreChanges(ctx, files, all, last); err != nil {
 			return err
 		}
@@ -138,7 +144,7 @@ func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all d
 // everywhere finds the folders of the whole snapshot, whatever the run's paths and globs.
 func (v view) everywhere(ctx context.Context) discover.Layout {
 	v.settings.Globs = nil
-	// It fails only if there are none.
+	// It fails only if there are none, or the run is cut short.
 	layout, _ := v.find(ctx, []string{"."}, true, nil)
 	return layout
 }
@@ -162,7 +168,10 @@ func (v view) find(ctx context.Context, paths []string, implied bool, formerRoot
 	request := discover.Request{
 		Files: v.snapshot.Files(), Paths: paths, PathsImplied: implied, Globs: v.settings.Globs, GlobBase: ".",
 		Policy: v.settings.FolderPolicy, Env: v.session.config.Env, FormerRoots: formerRoots,
-		LeftOut: v.snapshot.LeftOut(), Ignored: v.isIgnored,
+		LeftOut: v.snapshot.LeftOut(), Ignored: v.isIgnored, ReadLock: v.locks.Content,
+	}
+	if c := v.changed; c != nil && !c.everything {
+		request.Unchanged = func(dir string) bool { return !c.touches(dir) }
 	}
 	if v.settings.Given("globs") {
 		request.GlobBase = v.session.scope.base
@@ -191,27 +200,27 @@ func (v view) explain(err error) error {
 }
 
 func (v view) reader() survey.Reader {
-	return survey.Reader{Files: v.snapshot, Listed: v.snapshot.Files(), Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy}
+	return survey.Reader{Files: v.snapshot, LockFiles: v.locks, Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy}
 }
 
 // read gathers all facts about the checked folders, and only the locks of the unaffected roots.
 func (v view) read(ctx context.Context, checked discover.Layout, unaffected []discover.Root) (survey.Facts, error) {
 	defer verbose.Start(ctx, "read locks and modules")(slog.Int("roots", len(checked.Roots)), slog.Int("unaffected_roots", len(unaffected)))
 	reader := v.reader()
-	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected}), Sums: survey.ReadSums(v.snapshot)}
+	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected}), Sums: v.session.sumsOf(v.snapshot)}
 	facts.Offline = v.settings.Offline && !v.settings.Installed
 	var err error
-	if reader.Ignored, err = v.ignoredLocks(context.WithoutCancel(ctx), checked.Roots); err != nil {
+	if reader.Ignored, err = v.ignoredLocks(ctx, checked.Roots); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)
 	}
-	if reader.LinkedFromAfar, err = v.linkedFromAfar(context.WithoutCancel(ctx)); err != nil {
+	if reader.LinkedFromAfar, err = v.linkedFromAfar(ctx); err != nil {
 		return facts, fmt.Errorf("cannot read the locks that the sparse checkout leaves out: %w", err)
 	}
 	reader.Trees, reader.HashZip = v.loader, func(ctx context.Context, zip io.Reader) (provider.Hash, error) {
 		sums, err := ziphash.Read(ctx, zip, ziphash.Options{TempDir: v.session.tempDir})
 		return sums.H1, err
 	}
-	facts.Locks = reader.Locks(ctx, checked)
+	facts.Locks = reader.Locks(ctx, checked.Explained(ctx, v.loader))
 	return facts, nil
 }
 
@@ -221,7 +230,7 @@ func (v view) linkedFromAfar(ctx context.Context) (targets []string, err error) 
 	if len(locks) == 0 {
 		return nil, nil
 	}
-	last, err := v.session.BaseAt(ctx, "HEAD")
+	last, err := v.session.lastCommit(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -230,7 +239,7 @@ func (v view) linkedFromAfar(ctx context.Context) (targets []string, err error) 
 			targets = append(targets, target)
 		}
 	}
-	return targets, nil
+	return targets, last.Err()
 }
 
 func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[string]survey.IgnoreRule, error) {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
@@ -31,10 +32,18 @@ type Snapshot struct {
 	commit CommitID
 	files  []string
 	// tracked is the index, or the commit's tree.
-	tracked map[string]git.Entry
+	tracked git.Entries
 	// untracked are the working tree's new files that are not ignored.
 	untracked []string
-	leftOut   []string
+	// modified are the working tree's files that differ from the index.
+	modified []string
+	leftOut  []string
+	// blobs is nil for the working tree.
+	blobs *blobs
+
+	// ignoring guards ignores, which is nil until the first question.
+	ignoring sync.Mutex
+	ignores  *ignores
 }
 
 // IsSparse reports whether a sparse checkout leaves out some of the tracked files.
@@ -50,7 +59,7 @@ func (s *Snapshot) Files() []string { return s.files }
 
 // Tracked reports whether the index, or the commit, has the path.
 func (s *Snapshot) Tracked(name string) bool {
-	_, ok := s.tracked[name]
+	_, ok := slices.BinarySearch(s.tracked.Paths, name)
 	return ok
 }
 
@@ -63,14 +72,13 @@ func IsCacheDir(name string) bool { return slices.Contains(cacheDirs, name) }
 // listable sorts names, and drops the leftovers of a killed write and what lies in caches. Only tracked
 // files of a cache come here. Its locks stay, and so does what a Terragrunt stack is generated over.
 func listable(names []string) []string {
+	lastDir, inCache := "", false
 	names = slices.DeleteFunc(names, func(name string) bool {
 		dir, base := path.Split(name)
-		for element := range strings.SplitSeq(dir, "/") {
-			if IsCacheDir(element) && element != stackDir && base != lockName {
-				return true
-			}
+		if dir != lastDir {
+			lastDir, inCache = dir, slices.ContainsFunc(strings.Split(dir, "/"), func(element string) bool { return IsCacheDir(element) && element != stackDir })
 		}
-		return isTempFile(base)
+		return inCache && base != lockName || isTempFile(base)
 	})
 	slices.Sort(names)
 	return slices.Compact(names)

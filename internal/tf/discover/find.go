@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -14,17 +15,18 @@ import (
 // Summarizer reports what one folder's own files show. It is called concurrently.
 type Summarizer interface {
 	Summary(dir string, engine provider.Engine) module.Summary
+	Skim(dir string) (module.Skim, bool)
 }
 
 // Find returns the roots and other folders that request selects. How folders
 // relate is worked out over the whole repository, whose top is that of files.
 // It returns a *NoMatchError if nothing is selected.
 func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Layout, error) {
-	repo := newRepository(files, request.Files, request)
+	repo := newRepository(ctx, files, request.Files, request)
 	if unlisted := repo.unlisted(); len(unlisted) > 0 {
-		repo = newRepository(files, slices.Concat(request.Files, unlisted), request)
+		repo = newRepository(ctx, files, slices.Concat(request.Files, unlisted), request)
 	}
-	if err := repo.selectFolders(request); err != nil {
+	if err := cmp.Or(context.Cause(ctx), repo.selectFolders(request)); err != nil {
 		return Layout{}, err
 	}
 	if err := repo.read(ctx, summaries, request); err != nil {
@@ -33,7 +35,14 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 	repo.relate()
 	repo.findLibraries()
 	for _, f := range repo.folders {
-		f.classification = repo.classify(f)
+		if ctx.Err() != nil {
+			return Layout{}, context.Cause(ctx)
+		}
+		if f.classification = repo.classify(f); f.skimmed && !f.classification.root {
+			// A backend block may yet make it one.
+			f.parse(summaries)
+			f.classification = repo.classify(f)
+		}
 		if certain, wasRoot := request.FormerRoots[f.path]; wasRoot && f.staysRoot(certain) {
 			f.classification = classification{root: true, probable: !certain, reason: "was a root before this change"}
 		}
@@ -46,7 +55,7 @@ func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 func (r *repository) read(ctx context.Context, summaries Summarizer, request Request) error {
 	err := r.eachFolder(ctx, func(f *folder) {
 		r.readLinks(f)
-		r.readLockEngine(f)
+		r.readLockEngine(f, request)
 		if f.generated != nil {
 			f.unit = new(r.units.Generated(f.generated.Component))
 		} else if f.unitFile != "" {
@@ -59,19 +68,18 @@ func (r *repository) read(ctx context.Context, summaries Summarizer, request Req
 	for _, f := range r.folders {
 		r.relateTemplate(f)
 	}
-	engines := newEngineChooser(r)
+	engines := newEngineChooser(ctx, r)
 	for _, f := range r.folders {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		if request.Policy != nil {
 			f.policy = request.Policy(f.path)
 		}
 		r.findSeedLock(f)
 		engines.choose(f)
 	}
-	return r.eachFolder(ctx, func(f *folder) {
-		if len(f.configs) > 0 {
-			f.summary = summaries.Summary(f.path, f.engine)
-		}
-	})
+	return r.summarize(ctx, summaries, request)
 }
 
 // eachFolder calls work for all folders in parallel, until ctx ends.
@@ -105,6 +113,9 @@ func (r *repository) root(f *folder) Root {
 		Path: f.path, Kind: Plain, Probable: f.classification.probable, Presumed: f.classification.presumed, Reason: f.classification.reason,
 		HasLock: f.hasLock, ReplacesLock: f.replacesLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
 		Module: module.Root{Dir: f.path}, Reads: f.reads,
+	}
+	if f.skimmed && root.Reason == hasLock {
+		root.Reason = ""
 	}
 	switch project, isStack := r.terraspaceStack(f.path); {
 	case f.isUnit():

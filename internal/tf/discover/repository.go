@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"context"
 	"io/fs"
 	"path"
 	"slices"
@@ -69,6 +70,9 @@ type folder struct {
 	engine      provider.Engine
 	summary     module.Summary
 	reads       []string
+	// skimmed says that the summary is empty since the folder was not parsed. mayCall then includes all that it calls.
+	skimmed bool
+	mayCall []string
 
 	relations
 	stackTemplate
@@ -76,7 +80,7 @@ type folder struct {
 	deadPins       syntax.Pos
 }
 
-func newRepository(files fs.FS, listed []string, request Request) *repository {
+func newRepository(ctx context.Context, files fs.FS, listed []string, request Request) *repository {
 	r := &repository{files: files, listed: listed, byPath: map[string]*folder{}, linked: map[string]bool{}}
 	if !slices.IsSorted(listed) {
 		r.listed = slices.Sorted(slices.Values(listed))
@@ -87,7 +91,7 @@ func newRepository(files fs.FS, listed []string, request Request) *repository {
 	}
 	r.findWrappers()
 	r.units.Ignored = request.Ignored
-	r.addStackUnits(request)
+	r.addStackUnits(ctx, request)
 	for dir, f := range r.byPath {
 		if output := r.outputAbove(dir); output != "" && f.generated == nil {
 			*f = folder{path: dir, hasLock: f.hasLock, output: output}
@@ -103,7 +107,7 @@ func newRepository(files fs.FS, listed []string, request Request) *repository {
 }
 
 func (r *repository) add(name string) {
-	dir, base := path.Dir(name), path.Base(name)
+	dir, base := path.Split(name)
 	var note func(*folder)
 	switch {
 	case isConfig(base):
@@ -127,7 +131,7 @@ func (r *repository) add(name string) {
 		note = func(f *folder) { f.hasRuby = true }
 	}
 	if note != nil {
-		note(r.folderAt(dir))
+		note(r.folderAt(path.Clean(dir)))
 	}
 }
 
