@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -33,7 +34,8 @@ type bench struct {
 	// pluginDirs hold the real providers, and zipDir the zips built from them.
 	pluginDirs []string
 	zipDir     string
-	lockGuard  string
+	// baseline, if set, is another lock-guard to time beside this one.
+	lockGuard, baseline string
 
 	scratch  string
 	registry *registrytest.Server
@@ -82,7 +84,10 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 }
 
 func workloads() map[string]func(context.Context, *bench) error {
-	return map[string]func(context.Context, *bench) error{"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules, "since": sinceOneFile, "network": companyNetwork}
+	return map[string]func(context.Context, *bench) error{
+		"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules,
+		"since": sinceOneFile, "network": companyNetwork, "pull": pullRequest,
+	}
 }
 
 func parseFlags(args []string, log io.Writer) (*bench, error) {
@@ -93,7 +98,9 @@ func parseFlags(args []string, log io.Writer) (*bench, error) {
 	flags.IntVar(&b.runs, "runs", 3, "runs of each tool, of which the median counts")
 	flags.StringVar(&b.zipDir, "zips", filepath.Join(userCache, "lock-guard-bench"), "`folder` that keeps the built zips between invocations")
 	flags.StringVar(&b.lockGuard, "binary", "", "lock-guard `program` to time (default: built from this checkout)")
-	selected := flags.String("workloads", "large,many,warm,diff,move,modules,since", "workloads to run")
+	flags.StringVar(&b.baseline, "baseline", "", "another lock-guard `program`, such as an earlier release, to time beside it")
+	all := strings.Join(slices.Sorted(maps.Keys(workloads())), ",")
+	selected := flags.String("workloads", all, "workloads to run")
 	peers := flags.String("peers", "tfupdate,terraform,terraform-cached,tflint,terraform-fmt", "peers to run where they are on PATH; empty for none")
 	prefixes := flags.String("providers", os.Getenv("CONDA_PREFIX"), "conda `prefixes` that hold the aws, null and random providers")
 	if err := flags.Parse(args); err != nil {
@@ -105,14 +112,16 @@ func parseFlags(args []string, log io.Writer) (*bench, error) {
 		b.pluginDirs = append(b.pluginDirs, filepath.Join(prefix, "plugins"))
 	}
 	if slices.ContainsFunc(b.workloads, func(name string) bool { return workloads()[name] == nil }) {
-		return nil, fmt.Errorf("-workloads takes large, many, warm, diff, move, modules and since, not %q", *selected)
+		return nil, fmt.Errorf("-workloads takes %s, not %q", all, *selected)
 	}
 	if b.runs < 1 {
 		return nil, errors.New("-runs must be at least 1")
 	}
 	var err error
-	if b.lockGuard != "" {
-		b.lockGuard, err = filepath.Abs(b.lockGuard)
+	for _, program := range []*string{&b.lockGuard, &b.baseline} {
+		if *program != "" && err == nil {
+			*program, err = filepath.Abs(*program)
+		}
 	}
 	return b, err
 }

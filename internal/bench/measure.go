@@ -122,3 +122,23 @@ func middle[T ~int64](samples []sample, figure func(sample) T) T {
 	slices.Sort(figures)
 	return (figures[(len(figures)-1)/2] + figures[len(figures)/2]) / 2
 }
+
+// warmRow times a tool after an untimed run has filled the caches.
+func (b *bench) warmRow(ctx context.Context, t tool, e repository) (row, error) {
+	take := func() (sample, error) { return b.measure(ctx, t, e, filepath.Join(b.scratch, "warm-cache")) }
+	if _, err := take(); err != nil {
+		return row{}, err
+	}
+	result, err := b.median(t.title, take)
+	return row{t.title, result}, err
+}
+
+// measureCold is measure with an empty cache.
+func (b *bench) measureCold(ctx context.Context, t tool, e repository) (sample, error) {
+	cacheDir, err := os.MkdirTemp(b.scratch, "cache-")
+	if err != nil {
+		return sample{}, err
+	}
+	defer os.RemoveAll(cacheDir)
+	return b.measure(ctx, t, e, cacheDir)
+}

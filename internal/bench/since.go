@@ -84,16 +84,6 @@ func (b *bench) sinceTool(change string) tool {
 	return tool{title: "`lock-guard check --since`, " + change, program: b.lockGuard, args: []string{"check", "--fail-on=notice", "--since=HEAD"}, cacheFlag: "--cache-dir"}
 }
 
-// warmRow times a tool after an untimed run has filled the caches.
-func (b *bench) warmRow(ctx context.Context, t tool, e repository) (row, error) {
-	take := func() (sample, error) { return b.measure(ctx, t, e, filepath.Join(b.scratch, "since-cache")) }
-	if _, err := take(); err != nil {
-		return row{}, err
-	}
-	result, err := b.median(t.title, take)
-	return row{t.title, result}, err
-}
-
 const monorepoPadding = 8000
 
 // newMonorepo commits roots that each call three of 40 local modules, and unrelated files, 30 to a folder.

@@ -51,8 +51,13 @@ func (b *bench) checkingTools() []tool {
 	}
 }
 
-// available keeps lock-guard, and the selected peers that are on PATH. It names the absent ones in the report.
+// available keeps lock-guard, which comes first, and the selected peers that are on PATH. It adds the baseline, and names the absent peers in the report.
 func (b *bench) available(tools []tool) []tool {
+	if b.baseline != "" {
+		other := tools[0]
+		other.title, other.program = "The baseline: "+other.title, b.baseline
+		tools = slices.Insert(tools, 1, other)
+	}
 	return slices.DeleteFunc(tools, func(t tool) bool {
 		if !slices.Contains(b.peers, t.peer) {
 			return t.peer != ""

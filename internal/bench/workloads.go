@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -63,12 +61,7 @@ func (b *bench) fillLocks(ctx context.Context, t tool, e repository, want []stri
 		if err := e.emptyLocks(); err != nil {
 			return sample{}, err
 		}
-		cacheDir, err := os.MkdirTemp(b.scratch, "cache-")
-		if err != nil {
-			return sample{}, err
-		}
-		defer os.RemoveAll(cacheDir)
-		s, err := b.measure(ctx, t, e, cacheDir)
+		s, err := b.measureCold(ctx, t, e)
 		if err == nil {
 			err = e.checkHashes(want, t.omitsZH)
 		}
@@ -83,26 +76,23 @@ func warmCheck(ctx context.Context, b *bench) error {
 	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
 	random := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
 	tools := b.available(b.checkingTools())
-	cacheDir := filepath.Join(b.scratch, "warm-cache")
 	var rows []row
 	for _, size := range []struct {
 		roots int
 		label string
 		tools []tool
-	}{{1000, ", 1,000 roots", tools}, {10_000, ", 10,000 roots", tools[:1]}} {
+	}{{1000, ", 1,000 roots", tools}, {10_000, ", 10,000 roots", b.available(b.checkingTools()[:1])}} {
 		e, err := b.newRepository(ctx, size.roots, bytesPerRoot, completeLock(null, random), null, random)
 		if err != nil {
 			return err
 		}
-		if _, err := b.measure(ctx, tools[0], e, cacheDir); err != nil {
-			return err
-		}
 		for _, t := range size.tools {
-			result, err := b.median(t.title+size.label, func() (sample, error) { return b.measure(ctx, t, e, cacheDir) })
+			t.title += size.label
+			measured, err := b.warmRow(ctx, t, e)
 			if err != nil {
 				return err
 			}
-			rows = append(rows, row{t.title + size.label, result})
+			rows = append(rows, measured)
 		}
 	}
 	b.printTable("A clean check of roots with 8 KB of HCL each, cache warm", rows, "")
@@ -128,17 +118,13 @@ func diffOfBump(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	check, cacheDir := b.checkingTools()[0], filepath.Join(b.scratch, "diff-cache")
-	if _, err := b.measure(ctx, check, e, cacheDir); err != nil {
-		return err
-	}
 	var rows []row
-	for _, t := range []tool{check, b.diffTool()} {
-		result, err := b.median(t.title, func() (sample, error) { return b.measure(ctx, t, e, cacheDir) })
+	for _, t := range []tool{b.checkingTools()[0], b.diffTool()} {
+		measured, err := b.warmRow(ctx, t, e)
 		if err != nil {
 			return err
 		}
-		rows = append(rows, row{t.title, result})
+		rows = append(rows, measured)
 	}
 	b.printTable("One provider bumped in each of 1,000 roots, cache warm", rows, "")
 	return nil
@@ -165,11 +151,10 @@ func moveOneProvider(ctx context.Context, b *bench) error {
 		}
 		move.title = "`lock-guard fix --upgrade-provider`, " + english.Plural(roots, "root", "")
 		result, err := b.median(move.title, func() (sample, error) {
-			cacheDir, err := os.MkdirTemp(b.scratch, "cache-")
-			if err = errors.Join(err, e.git(ctx, "checkout", "--quiet", "--", ".")); err != nil {
+			if err := e.git(ctx, "checkout", "--quiet", "--", "."); err != nil {
 				return sample{}, err
 			}
-			s, err := b.measure(ctx, move, e, cacheDir)
+			s, err := b.measureCold(ctx, move, e)
 			return s, errors.Join(err, e.checkHashes(sortedHashes(completeLock(newer, other)), false))
 		})
 		if err != nil {
