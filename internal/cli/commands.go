@@ -33,8 +33,18 @@ what its .terraform.lock.hcl and pins lack, and repairs them, without running in
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("lock-guard {{.Version}}\n")
-	root.AddCommand(c.checkCommand(), c.fixCommand(), c.diffCommand(), c.rootsCommand(), c.statusCommand(), c.whyCommand(), c.rulesCommand(), c.versionCommand(), c.actionCommand())
+	addGroup(root, "Check and repair:", c.checkCommand(), c.fixCommand())
+	addGroup(root, "Look and explain:", c.diffCommand(), c.rootsCommand(), c.statusCommand(), c.whyCommand(), c.rulesCommand())
+	root.AddCommand(c.versionCommand(), c.actionCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // withOptions gives a command the flags of the options table, and runs it with their values.
@@ -95,6 +105,7 @@ func (c *cli) rootsCommand() *cobra.Command {
 		Short: "List the roots, and why each counts as one",
 		Long:  "List the roots: engine, kind, lock, and why each counts as a root. No host is asked.\n" + pathHelp,
 	}, func(ctx context.Context, o options.Options, paths []string) error { return c.roots(ctx, o, paths, all) })
+	showOnly(command, "globs", "since", "engine", "config", "format", "verbose")
 	command.Flags().BoolVar(&all, "all", false, "Also list the folders that are not roots, and why.")
 	return command
 }
@@ -108,6 +119,7 @@ func (c *cli) statusCommand() *cobra.Command {
 	}, func(ctx context.Context, o options.Options, paths []string) error {
 		return c.status(ctx, o, paths, outdated)
 	})
+	showOnly(command, "globs", "platforms", "since", "engine", "verify", "config", "format", "verbose", "offline", "cache-dir", "mirror", "provider-installation", "timeout")
 	command.Flags().BoolVar(&outdated, "outdated", false, "Also show the newest version that the constraints allow, and the newest of all.")
 	return command
 }

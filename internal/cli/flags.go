@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/org/lock-guard/internal/options"
 )
@@ -12,6 +14,7 @@ import (
 func addFlags(command *cobra.Command, only []string) map[string]string {
 	given := map[string]string{}
 	command.Flags().SortFlags = false
+	command.SetUsageFunc(writeUsage)
 	for _, option := range options.Table() {
 		if !option.In(options.Flag) || len(only) > 0 && !slices.Contains(only, option.Name) {
 			continue
@@ -27,6 +30,46 @@ func addFlags(command *cobra.Command, only []string) map[string]string {
 		}
 	}
 	return given
+}
+
+// writeUsage lists the command's own flags, and then the table's by their job.
+func writeUsage(command *cobra.Command) error {
+	text := "Usage:\n  " + command.UseLine() + "\n"
+	if command.HasExample() {
+		text += "\nExamples:\n" + command.Example + "\n"
+	}
+	section := func(title string, includes func(*pflag.Flag) bool) {
+		flags := pflag.FlagSet{}
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			if includes(flag) {
+				flags.AddFlag(flag)
+			}
+		})
+		if flags.HasAvailableFlags() {
+			text += "\n" + title + ":\n" + flags.FlagUsagesWrapped(helpWidth)
+		}
+	}
+	section("Flags", func(flag *pflag.Flag) bool {
+		_, inTable := flag.Value.(flagValue)
+		return !inTable
+	})
+	for _, group := range options.Groups() {
+		section(group.Job, func(flag *pflag.Flag) bool {
+			return slices.ContainsFunc(group.Options, func(option options.Option) bool { return option.Name == flag.Name })
+		})
+	}
+	_, err := io.WriteString(command.OutOrStderr(), text)
+	return err
+}
+
+const helpWidth = 100
+
+// showOnly leaves all other flags of the table out of a command's help. It still accepts them.
+func showOnly(command *cobra.Command, names ...string) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		_, inTable := flag.Value.(flagValue)
+		flag.Hidden = inTable && !slices.Contains(names, flag.Name)
+	})
 }
 
 // flagValue keeps a flag's text for the options table to parse. A list may be given in several flags.

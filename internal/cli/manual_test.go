@@ -40,25 +40,33 @@ func inManual(t *testing.T, page, after, until, want string) {
 func TestOptionsPageAndHelpFollowTheTable(t *testing.T) {
 	help := newWorld(t).Run("fix", "--help").Stdout
 	table := "|---|---|---|---|\n"
-	for _, option := range options.Table() {
-		var surfaces []string
-		for i, name := range []string{"flag", "input", "file"} {
-			if option.In(options.Flag << i) {
-				surfaces = append(surfaces, name)
+	for _, group := range options.Groups() {
+		table += "| **" + group.Job + "** | | | |\n"
+		section := regexp.MustCompile(`(?m)^` + group.Job + `:\n(.+\n)+`).FindString(help)
+		for _, option := range group.Options {
+			table += optionRow(option)
+			entry := regexp.MustCompile(`(?m)^ +--` + option.Name + ` .*\n( {7,}.*\n)*`).FindString(section)
+			entry = strings.Join(strings.Fields(entry), " ")
+			if option.In(options.Flag) != strings.Contains(entry, option.Help) || option.In(options.Flag) && option.Shape != options.Switch && !strings.Contains(entry, option.Default) {
+				t.Errorf("--help has %q under %q for %+v", entry, group.Job, option)
 			}
-		}
-		byDefault := ""
-		if option.Default != "" {
-			byDefault = "`" + option.Default + "`"
-		}
-		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", option.Name, strings.Join(surfaces, ", "), byDefault, strings.ReplaceAll(option.Help, "**", "`**`"))
-
-		line := regexp.MustCompile(`(?m)^ +--` + option.Name + ` .*`).FindString(help)
-		if option.In(options.Flag) != strings.Contains(line, option.Help) || option.In(options.Flag) && option.Shape != options.Switch && !strings.Contains(line, option.Default) {
-			t.Errorf("--help has %q for %+v", line, option)
 		}
 	}
 	inManual(t, "options.md", "| Option | Where | Default | Meaning |\n", "\nLists", table)
+}
+
+func optionRow(option options.Option) string {
+	var surfaces []string
+	for i, name := range []string{"flag", "input", "file"} {
+		if option.In(options.Flag << i) {
+			surfaces = append(surfaces, name)
+		}
+	}
+	byDefault := ""
+	if option.Default != "" {
+		byDefault = "`" + option.Default + "`"
+	}
+	return fmt.Sprintf("| `%s` | %s | %s | %s |\n", option.Name, strings.Join(surfaces, ", "), byDefault, strings.ReplaceAll(option.Help, "**", "`**`"))
 }
 
 // examples sets up, for each rule, a repository that breaks it. Each starts from a clean root "prod" that locks acme/widget.

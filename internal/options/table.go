@@ -1,7 +1,7 @@
 package options
 
 import (
-	"slices"
+	"time"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -52,12 +52,34 @@ var verifyLevels = []survey.Verify{survey.VerifyReported, survey.VerifyDownload,
 
 const anywhere = Flag | Input | File
 
-// Table returns every option, in the order in which the manual lists them.
-func Table() []Option {
-	return slices.Concat(checkOptions(), versionOptions(), otherOptions(), actionOptions())
+// Group holds the options for one job.
+type Group struct {
+	Job     string
+	Options []Option
 }
 
-func checkOptions() []Option {
+// Groups returns every option, in the order in which --help and the manual list them.
+func Groups() []Group {
+	return []Group{
+		{"What to check", scopeOptions()},
+		{"The report", reportOptions()},
+		{"What fix may change", repairOptions()},
+		{"Moving versions", moveOptions()},
+		{"Locking modules", moduleOptions()},
+		{"The network", networkOptions()},
+		{"The action", actionOptions()},
+	}
+}
+
+// Table returns the options of all groups.
+func Table() (table []Option) {
+	for _, group := range Groups() {
+		table = append(table, group.Options...)
+	}
+	return table
+}
+
+func scopeOptions() []Option {
 	return []Option{
 		option("globs", anywhere, List, "**",
 			"Patterns for the folders to check; a leading ! excludes.",
@@ -65,12 +87,88 @@ func checkOptions() []Option {
 		option("platforms", anywhere, List, "linux_amd64, linux_arm64, darwin_amd64, darwin_arm64",
 			"The platforms that every lock must cover.",
 			parsePlatforms, func(o *Options) *[]provider.Platform { return &o.Platforms }),
+		option("since", Flag|Input, Single, "",
+			"Check only the roots that changed since this revision, and fail only on new findings. The action defaults to the base of the pull request or merge group; none turns it off.",
+			parseSince, func(o *Options) *string { return &o.Since }),
 		engineOption(),
-		failOnOption(),
-		minSeverityOption(),
 		choice("verify", anywhere, verifyLevels,
 			"Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download computes each wanted one, all also accounts for every locked one.",
 			func(o *Options) *survey.Verify { return &o.Verify }),
+		option("minimum-release-age", anywhere, Single, "",
+			"Fail on a release that is younger than this, such as 7d, and let fix choose none unless it is named.",
+			parseAge, func(o *Options) *time.Duration { return &o.Policy.MinimumAge }),
+		text("config", Flag|Input,
+			"The configuration file. By default it is "+FileName+" at the repository's top, if that exists.",
+			func(o *Options) *string { return &o.Config }),
+	}
+}
+
+func reportOptions() []Option {
+	return []Option{
+		choice("format", Flag, []Format{Text, JSON, SARIF, GitHub, GitLab, Markdown},
+			"How to print the report: text, json, sarif, github, gitlab or markdown.",
+			func(o *Options) *Format { return &o.Format }),
+		failOnOption(),
+		minSeverityOption(),
+		toggle("verbose", Flag|Input,
+			"Log each stage, request and git call with its time. In the action, the runner's debug logging does so too.",
+			func(o *Options) *bool { return &o.Verbose }),
+	}
+}
+
+func repairOptions() []Option {
+	return []Option{
+		toggle("hashes-only", anywhere,
+			"Let fix only complete hashes and repair syntax: it creates no lock or entry, and moves no version.",
+			func(o *Options) *bool { return &o.HashesOnly }),
+		toggle("prune", anywhere,
+			"Let fix drop lock entries that the configuration does not need.",
+			func(o *Options) *bool { return &o.Prune }),
+		toggle("pin", anywhere,
+			"Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.",
+			func(o *Options) *bool { return &o.Pin }),
+		toggle("assume-complete", anywhere,
+			"Let fix create locks and move versions in a root that was not read completely.",
+			func(o *Options) *bool { return &o.AssumeComplete }),
+	}
+}
+
+func moveOptions() []Option {
+	return []Option{
+		toggle("upgrade", anywhere,
+			"Let fix move providers to the newest allowed versions.",
+			func(o *Options) *bool { return &o.Upgrade }),
+		option("upgrade-provider", Flag|Input, List, "",
+			"Move just these providers, up or down: ADDRESS for the newest allowed version, or ADDRESS@VERSION.",
+			parseReleases, func(o *Options) *[]provider.ReleaseID { return &o.UpgradeProviders }),
+		text("versions-from", Flag|Input,
+			"Move providers to the versions of this lock, root or folder of roots, and change nothing else.",
+			func(o *Options) *string { return &o.VersionsFrom }),
+		choice("select", anywhere, []survey.Select{survey.SelectNewest, survey.SelectNearest},
+			"How fix chooses where no locked version fits: newest as the engines do, or nearest to what is installed or locked nearby.",
+			func(o *Options) *survey.Select { return &o.Select }),
+	}
+}
+
+func moduleOptions() []Option {
+	return []Option{
+		toggle("lock-modules", anywhere,
+			"Let fix create "+sumfile.Name+", which locks the content of every remote module. Once it exists, it is always enforced.",
+			func(o *Options) *bool { return &o.LockModules }),
+		toggle("pin-modules", anywhere,
+			"Let fix write the exact version that each registry module's call resolves to today.",
+			func(o *Options) *bool { return &o.PinModules }),
+		option("accept-module", Flag, List, "",
+			"Let fix replace the line of this module, SOURCE or SOURCE@VERSION, with what its host serves now, and change nothing else.",
+			func(text string) ([]string, error) { return splitList(text), nil }, func(o *Options) *[]string { return &o.AcceptModules }),
+		toggle("installed", Flag|Input,
+			"Let check hold the modules that init has installed against "+sumfile.Name+". This implies offline.",
+			func(o *Options) *bool { return &o.Installed }),
+	}
+}
+
+func networkOptions() []Option {
+	return []Option{
 		toggle("offline", Flag|Input,
 			"Use the cache and no network.",
 			func(o *Options) *bool { return &o.Offline }),
@@ -83,42 +181,7 @@ func checkOptions() []Option {
 		toggle("provider-installation", Flag|Input,
 			"Get each provider from where init would, by the provider_installation block of the CLI configuration.",
 			func(o *Options) *bool { return &o.ProviderInstallation }),
-		option("since", Flag|Input, Single, "",
-			"Check only the roots that changed since this revision, and fail only on new findings. The action defaults to the base of the pull request or merge group; none turns it off.",
-			parseSince, func(o *Options) *string { return &o.Since }),
-	}
-}
-
-func otherOptions() []Option {
-	return []Option{
-		toggle("prune", anywhere,
-			"Let fix drop lock entries that the configuration does not need.",
-			func(o *Options) *bool { return &o.Prune }),
-		toggle("pin", anywhere,
-			"Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.",
-			func(o *Options) *bool { return &o.Pin }),
-		toggle("pin-modules", anywhere,
-			"Let fix write the exact version that each registry module's call resolves to today.",
-			func(o *Options) *bool { return &o.PinModules }),
-		toggle("lock-modules", anywhere,
-			"Let fix create "+sumfile.Name+", which locks the content of every remote module. Once it exists, it is always enforced.",
-			func(o *Options) *bool { return &o.LockModules }),
-		option("accept-module", Flag, List, "",
-			"Let fix replace the line of this module, SOURCE or SOURCE@VERSION, with what its host serves now, and change nothing else.",
-			func(text string) ([]string, error) { return splitList(text), nil }, func(o *Options) *[]string { return &o.AcceptModules }),
-		toggle("installed", Flag|Input,
-			"Let check hold the modules that init has installed against "+sumfile.Name+". This implies offline.",
-			func(o *Options) *bool { return &o.Installed }),
-		choice("format", Flag, []Format{Text, JSON, SARIF, GitHub, GitLab, Markdown},
-			"How to print the report: text, json, sarif, github, gitlab or markdown.",
-			func(o *Options) *Format { return &o.Format }),
-		text("config", Flag|Input,
-			"The configuration file. By default it is "+FileName+" at the repository's top, if that exists.",
-			func(o *Options) *string { return &o.Config }),
 		timeoutOption(),
-		toggle("verbose", Flag|Input,
-			"Log each stage, request and git call with its time. In the action, the runner's debug logging does so too.",
-			func(o *Options) *bool { return &o.Verbose }),
 	}
 }
 

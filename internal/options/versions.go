@@ -14,32 +14,6 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-func versionOptions() []Option {
-	return []Option{
-		toggle("upgrade", anywhere,
-			"Let fix move providers to the newest allowed versions.",
-			func(o *Options) *bool { return &o.Upgrade }),
-		option("upgrade-provider", Flag|Input, List, "",
-			"Move just these providers, up or down: ADDRESS for the newest allowed version, or ADDRESS@VERSION.",
-			parseReleases, func(o *Options) *[]provider.ReleaseID { return &o.UpgradeProviders }),
-		text("versions-from", Flag|Input,
-			"Move providers to the versions of this lock, root or folder of roots, and change nothing else.",
-			func(o *Options) *string { return &o.VersionsFrom }),
-		toggle("hashes-only", anywhere,
-			"Let fix only complete hashes and repair syntax: it creates no lock or entry, and moves no version.",
-			func(o *Options) *bool { return &o.HashesOnly }),
-		choice("select", anywhere, []survey.Select{survey.SelectNewest, survey.SelectNearest},
-			"How fix chooses where no locked version fits: newest as the engines do, or nearest to what is installed or locked nearby.",
-			func(o *Options) *survey.Select { return &o.Select }),
-		option("minimum-release-age", anywhere, Single, "",
-			"Fail on a release that is younger than this, such as 7d, and let fix choose none unless it is named.",
-			parseAge, func(o *Options) *time.Duration { return &o.Policy.MinimumAge }),
-		toggle("assume-complete", anywhere,
-			"Let fix create locks and move versions in a root that was not read completely.",
-			func(o *Options) *bool { return &o.AssumeComplete }),
-	}
-}
-
 func parseReleases(text string) (releases []provider.ReleaseID, err error) {
 	for _, item := range splitList(text) {
 		name, version, hasVersion := strings.Cut(item, "@")
