@@ -209,7 +209,7 @@ func (c *company) compare(t *testing.T) {
 	configure(c.cliConfig)
 	here := c.checkout(t, files{rootDir + "/main.tf": cmp.Or(c.config, testkit.Child(c.release.Source, "")) + "terraform {\nrequired_version = \">= 1\"\n}\n"})
 	here.Write(c.files)
-	flags := append(c.flags, "--platforms", enginetest.Platform+","+secondPlatform)
+	flags := append([]string{"--platforms", enginetest.Platform + "," + secondPlatform}, c.flags...)
 	isOldEngine := c.oldest != "" && !engine.IsAtLeast(c.oldest)
 	if output, ok := engine.Run(t, here.root(), "init"); ok != (!c.refused && !isOldEngine) {
 		t.Fatalf("init succeeded: %t\n%s", ok, output)
