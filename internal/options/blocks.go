@@ -30,7 +30,7 @@ type pathBlock struct {
 }
 
 func (o *Options) readBlocks(blocks hclsyntax.Blocks) *syntax.Problem {
-	o.paths, o.Policy.Ignores, o.Policy.Sources = nil, nil, rules.SourcePolicy{}
+	o.paths, o.pathIndex, o.Policy.Ignores, o.Policy.Sources = nil, discover.PatternIndex{}, nil, rules.SourcePolicy{}
 	readers := map[string]func(*hclsyntax.Block) *syntax.Problem{"path": o.readPath, "ignore": o.readIgnore, "sources": o.readSources, "deny": o.readDeny}
 	for _, block := range blocks {
 		var problem *syntax.Problem
@@ -84,6 +84,7 @@ func (o *Options) readPath(block *hclsyntax.Block) *syntax.Problem {
 			})(expr)
 		},
 	})
+	o.pathIndex.Add(pattern, len(o.paths))
 	o.paths = append(o.paths, read)
 	return problem
 }

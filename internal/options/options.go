@@ -61,6 +61,8 @@ type Options struct {
 	Policy rules.Policy
 
 	paths []pathBlock
+	// pathIndex numbers the patterns by their place in paths.
+	pathIndex discover.PatternIndex
 	// alias gives the path by which the path blocks know a folder. It may be nil.
 	alias func(dir string) string
 	// given holds the text of each flag or input that was set.
@@ -142,17 +144,21 @@ func (o Options) SeenAs(alias func(dir string) string) Options {
 	return o
 }
 
-func (o Options) matches(block pathBlock, dir string) bool {
-	if o.alias != nil {
+// blocksFor returns the path blocks that match a folder, in the file's order.
+func (o Options) blocksFor(dir string) (blocks []pathBlock) {
+	if o.alias != nil && len(o.paths) > 0 {
 		dir = o.alias(dir)
 	}
-	return block.pattern.Match(dir)
+	for _, i := range o.pathIndex.Match(dir) {
+		blocks = append(blocks, o.paths[i])
+	}
+	return blocks
 }
 
 // PlatformsFor returns the platforms that are wanted in a folder.
 func (o Options) PlatformsFor(dir string) []provider.Platform {
-	for _, block := range slices.Backward(o.paths) {
-		if block.platforms != nil && !o.Given("platforms") && o.matches(block, dir) {
+	for _, block := range slices.Backward(o.blocksFor(dir)) {
+		if block.platforms != nil && !o.Given("platforms") {
 			return block.platforms
 		}
 	}
@@ -162,10 +168,7 @@ func (o Options) PlatformsFor(dir string) []provider.Platform {
 // FolderPolicy returns what the user has decided about a folder's engine, and whether it is a root.
 func (o Options) FolderPolicy(dir string) discover.Policy {
 	policy := discover.Policy{Engine: o.Engine}
-	for _, block := range o.paths {
-		if !o.matches(block, dir) {
-			continue
-		}
+	for _, block := range o.blocksFor(dir) {
 		if block.root != nil {
 			policy.Root = block.root
 		}
@@ -179,10 +182,7 @@ func (o Options) FolderPolicy(dir string) discover.Policy {
 // RootPolicy returns what the user has decided about the versions of a root.
 func (o Options) RootPolicy(dir string) survey.RootPolicy {
 	policy := survey.RootPolicy{AssumedComplete: o.AssumeComplete}
-	for _, block := range o.paths {
-		if block.assumeComplete == nil && block.follows == nil || !o.matches(block, dir) {
-			continue
-		}
+	for _, block := range o.blocksFor(dir) {
 		if block.assumeComplete != nil && !o.Given("assume-complete") {
 			policy.AssumedComplete = *block.assumeComplete
 		}

@@ -99,6 +99,8 @@ func (s *Session) analyse(ctx context.Context, request Request) (*Analysis, erro
 		return nil, err
 	}
 
+	a.planner.Stopped = afterGrace(ctx)
+	defer func() { a.planner.Stopped = nil }()
 	end := verbose.Start(ctx, "check and plan")
 	a.plan = a.planner.Make(a.facts)
 	a.advised = a.plan.Before

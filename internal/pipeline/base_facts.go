@@ -118,7 +118,7 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 	}
 	facts.Registry = resolver.Resolve(ctx, facts)
 	b.facts = facts
-	return rules.Checker{Policy: b.view.settings.Policy}.CheckBase(facts, b.headPath)
+	return rules.Checker{Policy: b.view.settings.Policy, Stopped: afterGrace(ctx)}.CheckBase(facts, b.headPath)
 }
 
 // unchanged returns the test of whether the change leaves a provider's packages alone in every folder of a group.

@@ -27,7 +27,7 @@ type Planner struct {
 	Frozen map[string]bool
 }
 
-// Make plans a repair for each finding that has one.
+// Make plans a repair for each finding that has one. A plan that was stopped has no changes, since none was proved.
 func (p Planner) Make(facts survey.Facts) Plan {
 	var plan Plan
 	for _, group := range facts.Locks {
@@ -38,9 +38,15 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	slices.SortFunc(plan.Roots, func(a, b discover.Root) int { return cmp.Compare(a.Path, b.Path) })
 	plan.Before = p.state(facts)
 
+	unproved := plan
+	unproved.After = plan.Before
+
 	found := index(plan.Before.Findings)
 	lockEdits := make([]*lockEdit, len(facts.Locks))
 	for i, group := range facts.Locks {
+		if p.IsStopped() {
+			return unproved
+		}
 		lockEdits[i] = p.editLock(group, facts.Registry, found)
 	}
 	if p.Pin {
@@ -56,6 +62,9 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	}
 	facts.Locks = make([]survey.LockGroup, len(lockEdits))
 	for i, e := range lockEdits {
+		if p.IsStopped() {
+			return unproved
+		}
 		facts.Locks[i] = e.group
 		if change, changed := e.change(); changed && !p.Frozen[change.Path] && !e.group.Untouched && !bytes.Equal(change.Before, change.After) {
 			plan.Changes = append(plan.Changes, change)
@@ -63,14 +72,14 @@ func (p Planner) Make(facts survey.Facts) Plan {
 			plan.Unmatched += e.unmatched
 		}
 	}
+	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 	for i, group := range facts.Locks {
 		if seed := group.LockInEffect(); seed.Path != group.Lock.Path {
-			if j := slices.IndexFunc(plan.Changes, func(c Change) bool { return c.Path == seed.Path }); j >= 0 {
+			if j, changed := slices.BinarySearchFunc(plan.Changes, seed.Path, func(c Change, name string) int { return cmp.Compare(c.Path, name) }); changed {
 				facts.Locks[i] = group.WithSeed(plan.Changes[j].After)
 			}
 		}
 	}
-	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
 
 	plan.Held = p.held(plan.Before.Facts.Locks, facts.Locks)
 
@@ -78,7 +87,9 @@ func (p Planner) Make(facts survey.Facts) Plan {
 		plan.After = State{Findings: slices.Clone(plan.Before.Findings), Coverage: plan.Before.Coverage, Facts: plan.Before.Facts}
 		return plan
 	}
-	plan.After = p.state(facts)
+	if plan.After = p.state(facts); p.IsStopped() {
+		return unproved
+	}
 	left := rules.KeysOf(plan.After.Findings)
 	for i, f := range plan.Before.Findings {
 		held, _ := left.Share(f)

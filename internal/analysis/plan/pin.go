@@ -28,6 +28,9 @@ func (p Planner) pin(lockEdits []*lockEdit, found findings) (changes []Change, u
 	edits := map[string][]Change{}
 	for _, e := range lockEdits {
 		for _, root := range e.group.Roots {
+			if p.IsStopped() {
+				return nil, nil
+			}
 			made, refused := p.edit(root, e.pinsFor(root, found))
 			unpinned = append(unpinned, refused...)
 			if len(made) > 0 && !slices.ContainsFunc(made, func(c Change) bool { return p.Frozen[c.Path] }) {

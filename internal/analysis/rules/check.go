@@ -14,7 +14,12 @@ type Checker struct {
 	Whole bool
 	// Base is nil unless a change is checked.
 	Base *Base
+	// Stopped may be nil. Once it reports true, no further rule is run, and the findings are only some of those that there are.
+	Stopped func() bool
 }
+
+// IsStopped reports whether the work must end.
+func (c Checker) IsStopped() bool { return c.Stopped != nil && c.Stopped() }
 
 // Base is what the rules know of the state before a change.
 type Base struct {
@@ -46,11 +51,15 @@ func (c Checker) Check(facts survey.Facts) []Finding {
 func (c Checker) run(rules []Rule, facts survey.Facts) []Finding {
 	filter := c.Policy.filter()
 	filter.comparing = facts.Registry.Comparing
+	underBase := filter
+	if c.Base != nil {
+		underBase = c.Base.Policy.filter()
+	}
 	var findings []Finding
 	add := func(rule Rule, found []Finding) {
 		deciding := filter
-		if rule.UnderBasePolicy && len(found) > 0 {
-			deciding = c.Base.Policy.filter()
+		if rule.UnderBasePolicy {
+			deciding = underBase
 		}
 		for _, f := range found {
 			if f, kept := deciding.apply(rule, f); kept {
@@ -66,10 +75,13 @@ func (c Checker) run(rules []Rule, facts survey.Facts) []Finding {
 	}
 	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return r.OnChange && c.Base == nil })
 	for _, group := range facts.Locks {
+		if c.IsStopped() {
+			break
+		}
 		checkGroup(rules, group, facts.Registry, add)
 	}
 	for _, rule := range rules {
-		if rule.all != nil {
+		if rule.all != nil && !c.IsStopped() {
 			add(rule, rule.all(run{facts, c, rule, filter, onChange}))
 		}
 	}

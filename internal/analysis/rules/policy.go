@@ -62,12 +62,15 @@ func (p Policy) hasExpired(ignore Ignore) bool {
 	return !ignore.Until.IsZero() && !p.Today.Before(ignore.Until.AddDate(0, 0, 1))
 }
 
-func (p Policy) filter() filter { return filter{Policy: p, used: make([]bool, len(p.Ignores))} }
+func (p Policy) filter() filter {
+	return filter{Policy: p, used: make([]bool, len(p.Ignores)), byRule: map[ID]*ignoreIndex{}}
+}
 
 // filter applies a policy, and remembers which ignores it has used.
 type filter struct {
 	Policy
-	used []bool
+	used   []bool
+	byRule map[ID]*ignoreIndex
 	// comparing makes it record the claims of each finding.
 	comparing bool
 }
@@ -80,15 +83,22 @@ func (s filter) apply(rule Rule, f Finding) (Finding, bool) {
 		f.Severity = severity
 	}
 	kept := f.Severity != Off
-	for i, ignore := range s.Ignores {
-		if !ignore.concerns(f) || s.hasExpired(ignore) {
-			continue
-		}
-		roots := slices.DeleteFunc(slices.Clone(f.Roots), ignore.covers)
-		whole := ignore.coversPlace(f.Pos) || len(roots) == 0 && len(f.Roots) > 0
-		s.used[i] = s.used[i] || whole || len(roots) < len(f.Roots)
-		kept = kept && !whole
-		f.Roots = roots
+	if s.byRule[rule.ID] == nil {
+		s.byRule[rule.ID] = s.indexIgnores(rule.ID)
+	}
+	ignores := s.byRule[rule.ID]
+	use := func(i int) bool {
+		concerns := s.Ignores[i].concerns(f.Provider, f.Version)
+		s.used[i] = s.used[i] || concerns
+		return concerns
+	}
+	for _, i := range ignores.coveringPlace(f.Pos) {
+		kept = !use(i) && kept
+	}
+	if ignores.hasPaths && len(f.Roots) > 0 {
+		// Only the first ignore that covers a root is used by it.
+		f.Roots = slices.DeleteFunc(slices.Clone(f.Roots), func(root string) bool { return slices.ContainsFunc(ignores.covering(root), use) })
+		kept = kept && len(f.Roots) > 0
 	}
 	if s.comparing && f.claims == nil {
 		f.claims = claimsOf(f)
@@ -96,12 +106,11 @@ func (s filter) apply(rule Rule, f Finding) (Finding, bool) {
 	return f, kept
 }
 
-func (i Ignore) concerns(f Finding) bool {
+func (i Ignore) concerns(address provider.Address, version provider.Version) bool {
 	if i.AnyHost {
-		f.Provider.Host = i.Provider.Host
+		address.Host = i.Provider.Host
 	}
-	versionFits := i.Versions.IsZero() || !f.Version.IsZero() && i.Versions.Admits(f.Version)
-	return i.Rule == f.Rule && versionFits && (i.Provider.IsZero() || i.Provider == f.Provider)
+	return (i.Provider.IsZero() || i.Provider == address) && (i.Versions.IsZero() || !version.IsZero() && i.Versions.Admits(version))
 }
 
 // covers reports whether dir matches a pattern, or lies below a folder that does.
@@ -114,11 +123,4 @@ func (i Ignore) covers(dir string) bool {
 			return false
 		}
 	}
-}
-
-// coversPlace reports whether the ignore holds for a finding at pos, whatever
-// its roots. The repository's top holds files that speak for other folders, such
-// as .gitignore, so naming it does not cover those.
-func (i Ignore) coversPlace(pos syntax.Pos) bool {
-	return len(i.Paths) == 0 || pos.File != "" && path.Dir(pos.File) != "." && i.covers(pos.File)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -39,17 +40,24 @@ func unknownProvider(s subject) []Finding {
 	return findings
 }
 
-// noSuchProvider gives a finding for each module that names the provider, as each must change.
+// noSuchProvider gives a finding for each module that names the provider, as each must change. It concerns the roots that load the module.
 func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 	var findings []Finding
+	rootOf := map[*module.Requirement]string{}
+	for _, root := range s.group.Roots {
+		for i := range root.Tree.Requirements {
+			rootOf[&root.Tree.Requirements[i]] = root.Path
+		}
+	}
+	var namesakes memo.Map[string, *module.Requirement]
 	for _, requirement := range s.need.Requirements {
 		f := s.findingAt(requirement)
-		f.unverified = true
+		f.Roots, f.unverified = []string{rootOf[requirement]}, true
 		f.Message = fmt.Sprintf("%s does not have the provider %s", hostErr.Host, s.Address.Short())
 		if requirement.ImpliedBy != "" {
 			f.Message += ", which " + requirement.ImpliedBy + " implies"
 		}
-		if meant, found := namesake(s, requirement); found {
+		if meant := namesakes.Get(requirement.Name, func() *module.Requirement { return namesake(s, requirement.Name) }); meant != nil {
 			f.Related = []Related{{Pos: meant.Pos, Message: fmt.Sprintf("declares %s, but a module inherits no declaration", meant.Address.Short())}}
 			f.Details = append(f.Details, fmt.Sprintf("add `%s = { source = %q }` to this module's required_providers", requirement.Name, meant.Address.Short()))
 		} else {
@@ -60,15 +68,15 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 	return findings
 }
 
-// namesake finds another module's declaration of the provider that a requirement probably means.
-func namesake(s subject, requirement *module.Requirement) (*module.Requirement, bool) {
+// namesake finds another module's declaration of the provider that a local name probably means, or nil.
+func namesake(s subject, name string) *module.Requirement {
 	for _, need := range s.group.Needs {
 		i := slices.IndexFunc(need.Requirements, func(other *module.Requirement) bool {
-			return other.Address != s.Address && other.ImpliedBy == "" && (other.Name == requirement.Name || other.Address.Type == s.Address.Type)
+			return other.Address != s.Address && other.ImpliedBy == "" && (other.Name == name || other.Address.Type == s.Address.Type)
 		})
 		if i >= 0 {
-			return need.Requirements[i], true
+			return need.Requirements[i]
 		}
 	}
-	return nil, false
+	return nil
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
@@ -17,9 +16,13 @@ var UnusedProvider = Rule{
 
 // unusedProvider reports each root that does not need an entry. Where roots share a lock, another one may.
 func unusedProvider(s subject) []Finding {
+	needs := make(map[string]bool, len(s.need.Roots))
+	for _, root := range s.need.Roots {
+		needs[root] = true
+	}
 	var roots []string
 	for _, root := range s.group.Roots {
-		if root.Tree.Complete() && !slices.Contains(s.need.Roots, root.Path) {
+		if root.Tree.Complete() && !needs[root.Path] {
 			roots = append(roots, root.Path)
 		}
 	}

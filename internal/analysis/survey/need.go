@@ -68,7 +68,7 @@ func needsOf(roots ...Root) []Need {
 			need := &needs[i]
 			need.Constraints = need.Constraints.Pool(requirement.Constraints)
 			need.Requirements = append(need.Requirements, requirement)
-			if !slices.Contains(need.Roots, root.Path) {
+			if len(need.Roots) == 0 || need.Roots[len(need.Roots)-1] != root.Path {
 				need.Roots = append(need.Roots, root.Path)
 			}
 		}

@@ -134,15 +134,18 @@ func joinByLock(groups []LockGroup) []LockGroup {
 			byLock[key] = group
 			continue
 		}
-		first.Dirs = slices.Compact(slices.Sorted(slices.Values(append(first.Dirs, group.Dirs...))))
+		first.Dirs = append(first.Dirs, group.Dirs...)
 		first.Platforms = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(first.Platforms, group.Platforms)), provider.Platform.Compare))
 		first.ReplacesLock = first.ReplacesLock || group.ReplacesLock
 		first.Roots = append(first.Roots, group.Roots...)
-		first.Needs = needsOf(first.Roots...)
 	}
 	joined := make([]LockGroup, 0, len(byLock))
 	for _, name := range slices.Sorted(maps.Keys(byLock)) {
-		joined = append(joined, *byLock[name])
+		group := *byLock[name]
+		if len(group.Dirs) > 1 {
+			group.Dirs, group.Needs = slices.Compact(slices.Sorted(slices.Values(group.Dirs))), needsOf(group.Roots...)
+		}
+		joined = append(joined, group)
 	}
 	return joined
 }

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -22,6 +23,8 @@ type atmosStacks struct {
 	// byFolder is keyed by the path from the folder of components.
 	byFolder map[string]atmosEffects
 	inputs   unknownInputs
+	// passed holds the inputs for all roots.
+	passed memo.Lazy[module.Inputs]
 	// inputFiles are the manifests that set inputs.
 	inputFiles map[string]bool
 }

@@ -90,7 +90,7 @@ func newRepository(ctx context.Context, files fs.FS, listed []string, request Re
 		r.add(name)
 	}
 	r.findWrappers()
-	r.units.Ignored = request.Ignored
+	r.units.Ignored, r.units.Done = request.Ignored, ctx.Done()
 	r.addStackUnits(ctx, request)
 	for dir, f := range r.byPath {
 		if output := r.outputAbove(dir); output != "" && f.generated == nil {

@@ -82,7 +82,7 @@ func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module
 		Dir:       f.path,
 		Shared:    []string{project.shared()},
 		Templated: true,
-		Inputs:    r.terraspaceInputs(project, f.path),
+		Inputs:    r.terraspaceInputs(project, f.path).asInputs(),
 		Unread:    slices.Concat(project.unread, r.terraspaceCommands(f.path)),
 		Merged: [][]string{
 			{project.in("app/modules"), project.in("vendor/modules")},

@@ -48,7 +48,7 @@ func (r *repository) addWrapperFacts(f *folder, root *Root) {
 	unread := f.missingFiles
 	if project, isComponent := r.atmosProjectOf(f.path); isComponent && root.Kind == Plain {
 		unread = slices.Concat(unread, r.atmosUnread(project, f))
-		root.Module.Inputs = project.stacks.inputs
+		root.Module.Inputs = project.stacks.passed.Get(project.stacks.inputs.asInputs)
 		root.Reads = slices.AppendSeq(root.Reads, maps.Keys(project.stacks.inputFiles))
 	}
 	root.Module.Unread = slices.Concat(root.Module.Unread, unread)
@@ -68,3 +68,5 @@ func (inputs unknownInputs) add(name string) { inputs[name] = cty.DynamicVal }
 func problemAt(file string, line int, message, hint string) syntax.Problem {
 	return syntax.Problem{Pos: syntax.Pos{File: file, Line: line}, Message: syntax.Shorten(message), Hint: hint}
 }
+
+func (u unknownInputs) asInputs() module.Inputs { return module.Inputs{cty.ObjectVal(u)} }

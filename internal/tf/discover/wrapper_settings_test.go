@@ -139,7 +139,7 @@ func TestVariablesThatAWrapperSetsAreUnknown(t *testing.T) {
 		},
 		"Terraspace": {tree{"config/app.rb": "", "app/stacks/a/main.tf": resource, "app/stacks/a/tfvars/dev.tfvars": "a = 1"}, []string{"a"}},
 	} {
-		inputs := test.files.find(t, Request{}).Roots[0].Module.Inputs
+		inputs := test.files.find(t, Request{}).Roots[0].Module.Inputs[0].AsValueMap()
 		if got := slices.Sorted(maps.Keys(inputs)); !slices.Equal(got, test.want) || inputs[got[0]].IsKnown() {
 			t.Errorf("%s: inputs = %v, want %q unknown", name, inputs, test.want)
 		}

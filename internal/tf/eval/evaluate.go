@@ -21,11 +21,17 @@ const (
 	bytesPerStep = 8
 )
 
+// CutShort is the cause of whatever is unknown because a timeout or a signal ended the work.
+const CutShort = "the run was cut short"
+
 var errOverBudget = errors.New("the expression takes too much work or gives too large a value to be evaluated")
 
 // Budget bounds the work of a series of evaluations, such as all the locals of
 // one configuration. Its zero value has MaxSteps to spend. It is not safe for concurrent use.
 type Budget struct {
+	// Done may be nil. Once it is closed, the Budget is spent.
+	Done <-chan struct{}
+
 	spent int
 }
 
@@ -41,6 +47,8 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.
 	defer func() {
 		// A function such as try may have swallowed the panic that the budget raised.
 		switch cause := recover(); {
+		case b.Exhausted() && b.Stopped():
+			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: CutShort}
 		case b.Exhausted():
 			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: errOverBudget.Error(), Hint: "simplify it"}
 		case cause != nil:
@@ -61,8 +69,24 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.
 // Exhausted reports whether b is spent, so that every further evaluation fails.
 func (b *Budget) Exhausted() bool { return b.spent > MaxSteps }
 
+// Spent returns the steps that have been paid.
+func (b *Budget) Spent() int { return b.spent }
+
+// Stopped reports whether Done is closed.
+func (b *Budget) Stopped() bool {
+	select {
+	case <-b.Done:
+		return true
+	default:
+		return false
+	}
+}
+
 // Spend pays for work that is done outside an expression, and reports whether b could afford it.
 func (b *Budget) Spend(steps int) bool {
+	if b.Stopped() {
+		steps = overBudget
+	}
 	b.spent = min(b.spent+min(steps, overBudget), overBudget)
 	return !b.Exhausted()
 }

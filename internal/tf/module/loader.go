@@ -61,7 +61,11 @@ func (l *Loader) functions() map[string]function.Function { return l.library.Get
 
 // Tree returns what a root requires. Whatever goes wrong is listed in the Tree.
 func (l *Loader) Tree(ctx context.Context, root Root) Tree {
+	if ctx.Err() != nil {
+		return cutShort(root)
+	}
 	w := l.newWalk(root)
+	w.budget.Done = ctx.Done()
 	built := w.assemble(ctx)
 	w.run(ctx, built)
 	tree := Tree{
@@ -80,6 +84,13 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 		tree.HasRequiredVersion = tree.HasRequiredVersion || f.doc.declarations().requiredVersion
 	}
 	return tree
+}
+
+// cutShort is the tree of a root that the run did not reach.
+func cutShort(root Root) Tree {
+	anchor := syntax.Pos{File: root.Dir}
+	problem := syntax.Problem{Pos: anchor, Message: "the root was not read: " + eval.CutShort, Blocker: eval.CutShort}
+	return Tree{Anchor: anchor, Problems: slices.Clone(root.Problems), Unread: []syntax.Problem{problem}, HasRequiredVersion: true}
 }
 
 func sortedProblems(problems []syntax.Problem) []syntax.Problem {

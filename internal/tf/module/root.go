@@ -4,6 +4,8 @@
 package module
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -32,7 +34,7 @@ type Root struct {
 	Templated bool
 	Generated []Generated
 	// Inputs are variable values that the wrapper passes, as TF_VAR_ does.
-	Inputs map[string]cty.Value
+	Inputs Inputs
 	// OpenInputs says that the wrapper may pass any other variable too, with a value that is not known.
 	OpenInputs bool
 	// Merged groups folders that a wrapper's build merges into one. A local
@@ -42,6 +44,24 @@ type Root struct {
 	// what could not be read in them. They pass into the Tree.
 	Problems []syntax.Problem
 	Unread   []syntax.Problem
+}
+
+// Inputs are objects or maps, of which a later one wins. They stay apart so that roots can share a large one.
+// A value of any other kind sets nothing.
+type Inputs []cty.Value
+
+// Get returns the value of a variable, and whether it is set.
+func (in Inputs) Get(name string) (cty.Value, bool) {
+	for _, values := range slices.Backward(in) {
+		switch kind := values.Type(); {
+		case !values.IsKnown() || values.IsNull():
+		case kind.IsObjectType() && kind.HasAttribute(name):
+			return values.GetAttr(name), true
+		case kind.IsMapType() && values.HasIndex(cty.StringVal(name)).True():
+			return values.Index(cty.StringVal(name)), true
+		}
+	}
+	return cty.NilVal, false
 }
 
 // Source is the module that a wrapper builds a root from.

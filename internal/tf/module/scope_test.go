@@ -26,7 +26,7 @@ func TestComputedSources(t *testing.T) {
 	for i := range 64 {
 		doubling += fmt.Sprintf("l%d = \"${local.l%d}${local.l%d}\"\n", i+1, i, i)
 	}
-	withInput := module.Root{Inputs: map[string]cty.Value{"v": cty.StringVal("b")}}
+	withInput := module.Root{Inputs: module.Inputs{cty.ObjectVal(map[string]cty.Value{"v": cty.StringVal("b")})}}
 	runTreeCases(t, []treeCase{
 		{name: "locals and functions", files: with(calls("m", `"${path.module}/${lower(local.n)}"`)+"locals {\nn = \"A\"\nother = aws_x.a.id\n}", nil), want: a},
 		{name: "an overridden local", files: with(calls("m", `local.s`)+`locals { s = "./a" }`, files{"override.tf": `locals { s = "./b" }`}), want: b},

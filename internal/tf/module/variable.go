@@ -89,7 +89,7 @@ func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 		assigned.Text = text
 		return in.evaluateLazily(assigned), true
 	}
-	input, ok := w.root.Inputs[name]
+	input, ok := w.root.Inputs.Get(name)
 	if !ok && w.root.OpenInputs {
 		input, ok = cty.DynamicVal, true
 	}

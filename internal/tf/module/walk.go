@@ -132,6 +132,9 @@ func (w *walk) descend(ctx context.Context, calls []pendingCall) []pendingCall {
 		switch {
 		case seen:
 			w.reused, child = true, earlier
+		case ctx.Err() != nil:
+			c.caller.report(unread(c.position, "%s was not read: %s", c.what, eval.CutShort))
+			return nil
 		case child.depth > MaxDepth:
 			c.caller.report(unread(c.position, "%s was not read: it is nested deeper than the limit of %d calls", c.what, MaxDepth))
 			continue

@@ -13,7 +13,7 @@ import (
 
 type attributes map[string]hclsyntax.Expression
 
-// file is a Terragrunt configuration, whichever syntax it has. Units share it, so it never changes.
+// file is a Terragrunt configuration, whichever syntax it has. Units share it, so only its records change.
 type file struct {
 	name       string
 	attributes attributes
@@ -24,6 +24,7 @@ type file struct {
 	usesValues    bool
 	// parentSearches are the calls of find_in_parent_folders that must succeed.
 	parentSearches []*hclsyntax.FunctionCallExpr
+	records        records
 }
 
 type block struct {

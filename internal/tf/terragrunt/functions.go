@@ -1,7 +1,6 @@
 package terragrunt
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -88,7 +87,7 @@ func whyNotRun(name string) string {
 	return "only a run of Terragrunt can evaluate " + syntax.Shorten(name)
 }
 
-func (s *scope) bind(name string, pos syntax.Pos, why **syntax.Problem) function.Function {
+func (s *scope) bind(name string, pos syntax.Pos, calls *callLog) function.Function {
 	b := findBuiltin(name)
 	return function.New(&function.Spec{
 		VarParam: &function.Parameter{Name: "argument", Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
@@ -108,15 +107,17 @@ func (s *scope) bind(name string, pos syntax.Pos, why **syntax.Problem) function
 				}
 				c.args[i] = text
 			}
-			if s.spend(stepsPerCall) {
-				*why = cmp.Or(*why, tooMuchWork(pos))
-				return cty.DynamicVal, nil
-			}
-			given, err := b.run(s, c)
-			*why = cmp.Or(*why, given.why)
-			return given.value, err
+			made := calls.next(s, b, c)
+			return made.value, made.err
 		},
 	})
+}
+
+func (s *scope) run(b builtin, c call) (result, error) {
+	if s.spend(stepsPerCall) {
+		return result{cty.DynamicVal, tooMuchWork(c.pos)}, nil
+	}
+	return b.run(s, c)
 }
 
 // Looking at files and blocks, and joining the pieces of templates, is work that eval.Budget does not see.
@@ -126,10 +127,10 @@ const (
 	bytesPerStep = 16
 )
 
-// spend accounts for work, and reports whether the unit is now over maxWork.
+// spend accounts for work, and reports whether the unit is now over maxWork or must stop.
 func (e *evaluation) spend(steps int) bool {
 	e.work += steps
-	return e.work > maxWork
+	return e.work > maxWork || e.budget.Stopped()
 }
 
 func tooMuchWork(pos syntax.Pos) *syntax.Problem {

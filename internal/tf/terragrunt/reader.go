@@ -26,6 +26,8 @@ var errNotListed = errors.New("git does not track it")
 type Reader struct {
 	// Ignored reports whether git ignores a file, which need not exist. It may be nil.
 	Ignored func(name string) bool
+	// Done may be nil. Once it is closed, evaluation ends, and every unit and stack is unread.
+	Done <-chan struct{}
 
 	files  fs.FS
 	listed []string
@@ -48,7 +50,7 @@ func NewReader(files fs.FS, listed []string, env map[string]string) *Reader {
 	return &Reader{
 		files: files, listed: listed, env: env,
 		public: sync.OnceValue(func() map[string]bool { return eval.PublicVariables(env, listed) }),
-		pure:   sync.OnceValue(func() *hcl.EvalContext { return &hcl.EvalContext{Functions: eval.Functions()} }),
+		pure:   sync.OnceValue(func() *hcl.EvalContext { return &hcl.EvalContext{Functions: pureFunctions()} }),
 	}
 }
 

@@ -135,6 +135,10 @@ func (r result) as(want cty.Type, pos syntax.Pos) (cty.Value, *syntax.Problem) {
 
 // evalObject keeps an error in one attribute from hiding the others.
 func (s *scope) evalObject(object *hclsyntax.ObjectConsExpr) result {
+	if last := s.file.records.get(object); last != nil && s.budget.Spend(last.steps) {
+		return result{value: last.value}
+	}
+	spent, lookups := s.budget.Spent(), s.lookups
 	values := make(map[string]cty.Value, len(object.Items))
 	var why *syntax.Problem
 	for _, item := range object.Items {
@@ -148,7 +152,11 @@ func (s *scope) evalObject(object *hclsyntax.ObjectConsExpr) result {
 		attribute := s.eval(item.ValueExpr)
 		values[key.AsString()], why = attribute.value, cmp.Or(why, attribute.why)
 	}
-	return result{cty.ObjectVal(values), why}
+	value := cty.ObjectVal(values)
+	if why == nil && s.lookups == lookups {
+		s.file.records.keep(object, record{value: value, steps: s.budget.Spent() - spent})
+	}
+	return result{value, why}
 }
 
 func (s *scope) evalWhole(expr hclsyntax.Expression) result {
@@ -156,23 +164,26 @@ func (s *scope) evalWhole(expr hclsyntax.Expression) result {
 		return result{cty.DynamicVal, tooMuchWork(syntax.At(expr.Range()))}
 	}
 	ctx := s.pure().NewChild()
-	var why *syntax.Problem
+	var calls callLog
 	if !s.budget.Exhausted() {
-		ctx.Variables, why = s.variables(expr)
-		ctx.Functions = s.functions(expr, &why)
+		ctx.Variables, calls.why = s.variables(expr)
+		ctx.Functions = s.functions(expr, &calls)
 	}
-	value, problem := s.budget.Evaluate(expr, ctx)
+	if len(ctx.Variables)+len(ctx.Functions) > 0 {
+		s.lookups++
+	}
+	value, problem := s.evalOrReuse(expr, ctx, &calls)
 	switch {
 	case problem != nil:
-		return result{cty.DynamicVal, cmp.Or(why, problem)}
-	case value.IsWhollyKnown():
+		return result{cty.DynamicVal, cmp.Or(calls.why, problem)}
+	case calls.why == nil || value.IsWhollyKnown():
 		return result{value: value}
 	}
-	return result{value, why}
+	return result{value, calls.why}
 }
 
-// functions binds those of Terragrunt's functions that expr calls. They note in why what they cannot know.
-func (s *scope) functions(expr hclsyntax.Expression, why **syntax.Problem) map[string]function.Function {
+// functions binds those of Terragrunt's functions that expr calls.
+func (s *scope) functions(expr hclsyntax.Expression, calls *callLog) map[string]function.Function {
 	var functions map[string]function.Function
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		call, isCall := node.(*hclsyntax.FunctionCallExpr)
@@ -186,7 +197,7 @@ func (s *scope) functions(expr hclsyntax.Expression, why **syntax.Problem) map[s
 		if functions == nil {
 			functions = map[string]function.Function{}
 		}
-		functions[call.Name] = s.bind(call.Name, syntax.At(call.NameRange), why)
+		functions[call.Name] = s.bind(call.Name, syntax.At(call.NameRange), calls)
 		return nil
 	})
 	return functions

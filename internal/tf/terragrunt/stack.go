@@ -122,6 +122,7 @@ func (x *expansion) expand(stack *Component) {
 		stack.needsStack, x.NeedsStack = e.unit.NeedsStack, x.NeedsStack || e.unit.NeedsStack
 		x.addAll(s, stack, files)
 	}
+	e.reportStop(whatUnits, stack.template.Pos)
 	if whole.problems, whole.unread = e.unit.Root.Problems, e.unit.Root.Unread; !whole.isRead() {
 		x.Units = append(x.Units, whole)
 	}
@@ -154,7 +155,7 @@ func (x *expansion) addAll(s *scope, stack *Component, files []*file) {
 }
 
 func (x *expansion) add(s *scope, stack *Component, b block, isStack bool) {
-	if x.count++; x.count > maxComponents {
+	if x.count++; x.count > maxComponents || s.budget.Stopped() {
 		return
 	}
 	c := s.component(b, isStack)

@@ -42,6 +42,7 @@ func (r *Reader) generated(c *Component, fetched *module.Package) Unit {
 	case c.template.Dir != "" || fetched != nil:
 		e.readCopy(c)
 	}
+	e.reportStop(whatFiles, c.template.Pos)
 	leavePackage(&e.unit.Root, c.template.Pos)
 	return e.finish()
 }

@@ -60,6 +60,8 @@ type evaluation struct {
 	places map[string]string
 	// depth and work are bounded by maxDepth and maxWork.
 	depth, work int
+	// lookups counts the evaluations that used a variable or one of Terragrunt's functions.
+	lookups int
 	// configs holds the results of read_terragrunt_config.
 	configs map[memoKey]result
 	// sawUnset says that get_env met an unset variable that has no default.
@@ -72,11 +74,13 @@ func (r *Reader) Unit(name string) Unit {
 	e := r.newEvaluation(path.Dir(name), nil)
 	e.reads[name], e.mayBeTemplate = true, true
 	e.readUnit(e.parse(name))
+	e.reportStop(whatFiles, syntax.Pos{File: name, Line: 1})
 	return e.finish()
 }
 
 func (r *Reader) newEvaluation(dir string, copies map[string]*Component) *evaluation {
 	e := &evaluation{Reader: r, reads: map[string]bool{}, configs: map[memoKey]result{}, copies: copies, places: map[string]string{}}
+	e.budget.Done = r.Done
 	e.packages = map[string]packageFile{}
 	e.unit.Root.Dir = dir
 	return e
@@ -94,10 +98,22 @@ func (e *evaluation) readUnit(own *file, problem *syntax.Problem) {
 	e.readGenerated(layers)
 	top.readSettings(layers)
 	e.unit.Engine = e.engine(layers)
-	e.unit.Root.Inputs = inputs(layers)
+	for _, layer := range layers {
+		if expr := layer.file.attributes["inputs"]; expr != nil {
+			layer.addInputs(expr)
+		}
+	}
 	// A template finds its parents only where a stack puts it.
 	if e.unit.NeedsStack = e.inTemplate || e.copies == nil && top.lacksValues(); !e.unit.NeedsStack {
 		top.checkParents()
+	}
+}
+
+// reportStop replaces the problems of an evaluation that may have been cut short, since the stop may have caused them.
+func (e *evaluation) reportStop(what string, pos syntax.Pos) {
+	if e.budget.Stopped() {
+		e.unit.Root.Problems, e.unit.Root.Unread = nil, nil
+		e.unread(what, &syntax.Problem{Pos: pos, Message: eval.CutShort})
 	}
 }
 
@@ -155,32 +171,19 @@ func engineOf(binary string) provider.Engine {
 	return ""
 }
 
-// inputs merges the layers' inputs. One whose value is unknown stays, so that
+// addInputs adds a layer's inputs. One whose value is unknown stays, so that
 // the variable's default is not taken for it.
-func inputs(layers []*scope) map[string]cty.Value {
-	var merged map[string]cty.Value
-	for _, layer := range layers {
-		if expr := layer.file.attributes["inputs"]; expr != nil {
-			if merged == nil {
-				merged = map[string]cty.Value{}
-			}
-			layer.mergeInto(merged, expr)
-		}
-	}
-	return merged
-}
-
-func (s *scope) mergeInto(merged map[string]cty.Value, expr hclsyntax.Expression) {
+func (s *scope) addInputs(expr hclsyntax.Expression) {
 	// One unknown argument of merge need not hide the others.
 	if call, isCall := expr.(*hclsyntax.FunctionCallExpr); isCall && call.Name == "merge" && !call.ExpandFinal {
 		for _, arg := range call.Args {
-			s.mergeInto(merged, arg)
+			s.addInputs(arg)
 		}
 		return
 	}
 	value := s.eval(expr).value
 	s.unit.Root.OpenInputs = s.unit.Root.OpenInputs || !value.IsKnown()
-	maps.Copy(merged, members(value))
+	s.unit.Root.Inputs = append(s.unit.Root.Inputs, value)
 }
 
 // members are the attributes of a known object or map, and nil for any other value.

@@ -238,7 +238,13 @@ inputs = merge(run_cmd("x"), { b = "unit", c = dependency.d.outputs.e, d = 1 / "
 inputs = { a = "root", b = "root" }
 `, nil).Root.Inputs
 	want := map[string]cty.Value{"a": cty.StringVal("root"), "b": cty.StringVal("unit"), "c": cty.DynamicVal, "d": cty.DynamicVal}
-	if !maps.EqualFunc(inputs, want, cty.Value.RawEquals) {
+	got := map[string]cty.Value{}
+	for _, layer := range inputs {
+		for name := range members(layer) {
+			got[name], _ = inputs.Get(name)
+		}
+	}
+	if !maps.EqualFunc(got, want, cty.Value.RawEquals) {
 		t.Errorf("inputs = %#v", inputs)
 	}
 }
