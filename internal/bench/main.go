@@ -86,7 +86,7 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 func workloads() map[string]func(context.Context, *bench) error {
 	return map[string]func(context.Context, *bench) error{
 		"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules,
-		"since": sinceOneFile, "network": companyNetwork, "pull": pullRequest,
+		"since": sinceOneFile, "network": companyNetwork, "pull": pullRequest, "terragrunt": sharedYAML, "linked": linkedLock, "blocks": manyBlocks,
 	}
 }
 

@@ -44,6 +44,11 @@ func (b *bench) measure(ctx context.Context, t tool, e repository, cacheDir stri
 		dirs = e.roots
 	}
 
+	if t.prepare != nil {
+		if err := t.prepare(); err != nil {
+			return s, err
+		}
+	}
 	b.registry.ResetRequests()
 	peakDisk := watchDisk(temp)
 	defer peakDisk()

@@ -66,7 +66,7 @@ func lockedModules(ctx context.Context, b *bench) error {
 			err = errors.Join(err, os.WriteFile(filepath.Join(root, "modules.tf"), []byte(calls.String()), 0o644))
 		}
 		if err == nil {
-			_, err = b.measure(ctx, tool{title: "locking the modules", program: b.lockGuard, args: []string{"fix", "--lock-modules"}, cacheFlag: "--cache-dir"}, e, cacheDir)
+			_, err = b.measure(ctx, b.ownTool("locking the modules", "fix", "--lock-modules"), e, cacheDir)
 		}
 		if err != nil {
 			return err
@@ -92,7 +92,6 @@ func newModule(ctx context.Context, dir string, number int) error {
 	e := repository{dir: dir}
 	return errors.Join(
 		os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, "main.tf"), []byte(resources(number, 8000)), 0o644),
-		e.git(ctx, "init", "--quiet"), e.git(ctx, "add", "--all"),
-		e.git(ctx, "-c", "user.name=bench", "-c", "user.email=bench@example.test", "commit", "--quiet", "--message=First"), e.git(ctx, "tag", "v1.0.0"),
+		e.git(ctx, "init", "--quiet"), e.commit(ctx), e.git(ctx, "tag", "v1.0.0"),
 	)
 }

@@ -63,6 +63,19 @@ func (e repository) git(ctx context.Context, args ...string) error {
 	return nil
 }
 
+// commit commits every file and packs the objects, as they are in a clone.
+func (e repository) commit(ctx context.Context) error {
+	return errors.Join(
+		e.git(ctx, "add", "--all"),
+		e.git(ctx, "-c", "user.name=bench", "-c", "user.email=bench@example.test", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "--message=Base"),
+		e.git(ctx, "repack", "--quiet", "-a", "-d", "--window=0"),
+	)
+}
+
+func (e repository) write(name, content string) error {
+	return os.WriteFile(filepath.Join(e.dir, name), []byte(content), 0o644)
+}
+
 func settings(root int, providers []*registrytest.Published) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "terraform {\n  required_version = \">= 1.5\"\n\n  backend \"local\" {\n    path = \"service-%d.tfstate\"\n  }\n\n  required_providers {\n", root)

@@ -81,7 +81,7 @@ func (b *bench) sinceAmongFiles(ctx context.Context, providers []*registrytest.P
 }
 
 func (b *bench) sinceTool(change string) tool {
-	return tool{title: "`lock-guard check --since`, " + change, program: b.lockGuard, args: []string{"check", "--fail-on=notice", "--since=HEAD"}, cacheFlag: "--cache-dir"}
+	return b.ownTool("`lock-guard check --since`, "+change, "check", "--fail-on=notice", "--since=HEAD")
 }
 
 const monorepoPadding = 8000
@@ -117,14 +117,8 @@ func (b *bench) newMonorepo(ctx context.Context, roots, unrelated int, providers
 		pack.Stdin = strings.NewReader(blobs.String())
 		err = pack.Run()
 	}
-	for _, args := range [][]string{
-		{"add", "--all"},
-		{"-c", "user.name=bench", "-c", "user.email=bench@example.test", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "--message=Base"},
-		{"repack", "--quiet", "-a", "-d", "--window=0"},
-	} {
-		if err == nil {
-			err = e.git(ctx, args...)
-		}
+	if err == nil {
+		err = e.commit(ctx)
 	}
 	return e, err
 }

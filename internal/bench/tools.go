@@ -20,6 +20,8 @@ type tool struct {
 	env                      []string
 	// omitsZH says that its locks may lack the signed checksums.
 	omitsZH bool
+	// prepare, if set, is called before each run, outside its time.
+	prepare func() error
 }
 
 func (b *bench) lockingTools() []tool {
@@ -28,7 +30,7 @@ func (b *bench) lockingTools() []tool {
 		terraform, tfupdate = append(terraform, "-platform="+platform), append(tfupdate, "--platform="+platform)
 	}
 	return []tool{
-		{title: "`lock-guard fix`", program: b.lockGuard, args: []string{"fix"}, cacheFlag: "--cache-dir"},
+		b.ownTool("`lock-guard fix`", "fix"),
 		{
 			peer: "tfupdate", title: "`tfupdate lock`", program: "tfupdate", args: append(tfupdate, "."),
 			env: []string{"TFREGISTRY_BASE_URL=" + b.registry.RegistryURL("registry.terraform.io")},
@@ -45,7 +47,7 @@ func (b *bench) lockingTools() []tool {
 
 func (b *bench) checkingTools() []tool {
 	return []tool{
-		{title: "`lock-guard check`", program: b.lockGuard, args: []string{"check", "--fail-on=notice"}, cacheFlag: "--cache-dir"},
+		b.ownTool("`lock-guard check`", "check", "--fail-on=notice"),
 		{peer: "tflint", title: "`tflint --recursive`, one rule", program: "tflint", args: []string{"--recursive", "--only=terraform_required_providers"}},
 		{peer: "terraform-fmt", title: "`terraform fmt -check -recursive`", program: "terraform", args: []string{"fmt", "-check", "-recursive"}},
 	}
@@ -70,6 +72,7 @@ func (b *bench) available(tools []tool) []tool {
 	})
 }
 
-func (b *bench) diffTool() tool {
-	return tool{title: "`lock-guard diff`", program: b.lockGuard, args: []string{"diff"}, cacheFlag: "--cache-dir"}
+// ownTool is lock-guard with some arguments.
+func (b *bench) ownTool(title string, args ...string) tool {
+	return tool{title: title, program: b.lockGuard, args: args, cacheFlag: "--cache-dir"}
 }

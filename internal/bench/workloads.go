@@ -107,10 +107,7 @@ func diffOfBump(ctx context.Context, b *bench) error {
 	newer := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
 	e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(null, older), null, older)
 	if err == nil {
-		err = e.git(ctx, "-c", "user.name=bench", "-c", "user.email=bench@example.test", "commit", "--quiet", "--message=Base")
-	}
-	if err == nil {
-		err = e.git(ctx, "repack", "--quiet", "-a", "-d")
+		err = e.commit(ctx)
 	}
 	if err == nil {
 		err = e.writeRoots(bytesPerRoot, completeLock(null, newer), null, newer)
@@ -119,7 +116,7 @@ func diffOfBump(ctx context.Context, b *bench) error {
 		return err
 	}
 	var rows []row
-	for _, t := range []tool{b.checkingTools()[0], b.diffTool()} {
+	for _, t := range []tool{b.checkingTools()[0], b.ownTool("`lock-guard diff`", "diff")} {
 		measured, err := b.warmRow(ctx, t, e)
 		if err != nil {
 			return err
@@ -142,7 +139,7 @@ func moveOneProvider(ctx context.Context, b *bench) error {
 	older := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "0.1.0", Platforms: published})
 	other := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "0.1.0", Platforms: published})
 	anyNull := &registrytest.Published{Release: registrytest.Release{Source: older.Source, Version: ">= 0.1.0"}}
-	move := tool{program: b.lockGuard, args: []string{"fix", "--upgrade-provider", "hashicorp/null@" + newer.Version}, cacheFlag: "--cache-dir"}
+	move := b.ownTool("", "fix", "--upgrade-provider", "hashicorp/null@"+newer.Version)
 	var rows []row
 	for _, roots := range []int{1, 1000} {
 		e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(older, other), anyNull, other)

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/org/lock-guard/internal/testkit/registrytest"
+)
+
+// parentFile is a Terragrunt parent whose generated file and inputs come from the value that it is given.
+const parentFile = `locals {
+  common = %s
+}
+
+generate "versions" {
+  path      = "versions.tf"
+  if_exists = "overwrite"
+  contents  = <<-EOT
+    terraform {
+      required_version = ">= 1.5"
+      required_providers {
+        null = { source = "hashicorp/null", version = "${local.common.null_version}" }
+      }
+    }
+  EOT
+}
+
+inputs = merge(local.common, { name = path_relative_to_include() })
+`
+
+// sharedYAML checks units whose parent decodes one file, in each of the usual ways.
+func sharedYAML(ctx context.Context, b *bench) error {
+	const units, decode = 1000, `yamldecode(file(find_in_parent_folders("common.yaml")))`
+	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
+	e, err := b.newRepository(ctx, units, 0, completeLock(null), null)
+	for _, root := range e.roots {
+		unit := "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n"
+		err = errors.Join(err, os.Remove(filepath.Join(root, "versions.tf")), os.WriteFile(filepath.Join(root, "terragrunt.hcl"), []byte(unit), 0o644))
+	}
+	if err = errors.Join(err, e.write("common.hcl", "locals {\n  all = yamldecode(file(\"common.yaml\"))\n}\n")); err != nil {
+		return err
+	}
+	tiny := "null_version: 3.2.4\n"
+	var large strings.Builder
+	for i := 0; large.Len() < 9000; i++ {
+		fmt.Fprintf(&large, "account_%d:\n  id: \"%012d\"\n  region: eu-west-1\n  zones: [a, b, c]\n", i, i)
+	}
+	var rows []row
+	for _, shape := range []struct{ title, padding, value string }{
+		{"A tiny file", "", decode},
+		{"9 KB, by `find_in_parent_folders`", large.String(), decode},
+		{"9 KB, by a fixed path, in `try`", large.String(), `try(yamldecode(file("${get_repo_root()}/common.yaml")), {})`},
+		{"9 KB, by `read_terragrunt_config`", large.String(), `read_terragrunt_config(find_in_parent_folders("common.hcl")).locals.all`},
+		{"9 KB, merged with a value of the unit", large.String(), "merge(" + decode + ", { unit = path_relative_to_include() })"},
+	} {
+		err := errors.Join(e.write("common.yaml", tiny+shape.padding), e.write("root.hcl", fmt.Sprintf(parentFile, shape.value)), e.git(ctx, "add", "--all"))
+		if err != nil {
+			return err
+		}
+		timed, err := b.warmRow(ctx, b.ownTool(shape.title, "check", "--fail-on=notice"), e)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, timed)
+	}
+	b.printTable("A clean check of 1,000 Terragrunt units whose parent decodes one YAML file, cache warm", rows, "")
+	return nil
+}
+
+// linkedLock times each kind of run on roots that link to one lock, and on four times as many.
+func linkedLock(ctx context.Context, b *bench) error {
+	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
+	random := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
+	var repositories []repository
+	for _, roots := range []int{1250, 5000} {
+		e, err := b.newRepository(ctx, roots, 0, "", null, random)
+		for _, root := range e.roots {
+			err = errors.Join(err, os.Remove(filepath.Join(root, lockName)), os.Symlink(filepath.Join("..", "..", lockName), filepath.Join(root, lockName)))
+		}
+		err = errors.Join(err, e.write(lockName, completeLock(null, random)), e.commit(ctx))
+		if err != nil {
+			return err
+		}
+		repositories = append(repositories, e)
+	}
+	for _, shape := range []struct {
+		title, lock string
+		args        []string
+	}{
+		{"A clean check", completeLock(null, random), []string{"check", "--fail-on=notice"}},
+		{"A check with findings", completeLock(null), []string{"check", "--fail-on=never"}},
+		{"A check with `--since`", completeLock(null), []string{"check", "--fail-on=never", "--since=HEAD"}},
+		{"A fix", completeLock(null), []string{"fix"}},
+	} {
+		var rows []row
+		for _, e := range repositories {
+			t := b.ownTool(humanize.Comma(int64(len(e.roots)))+" roots", shape.args...)
+			t.prepare = func() error { return e.write(lockName, shape.lock) }
+			timed, err := b.warmRow(ctx, t, e)
+			if err != nil {
+				return err
+			}
+			rows = append(rows, timed)
+		}
+		b.printTable(shape.title+" of roots that link to one lock, cache warm", rows, "")
+	}
+	return nil
+}
+
+// manyBlocks checks roots that each lack five providers, without settings and with a block for each root.
+func manyBlocks(ctx context.Context, b *bench) error {
+	var providers []*registrytest.Published
+	for _, name := range []string{"archive", "http", "local", "time", "tls"} {
+		providers = append(providers, b.registry.Publish(registrytest.Release{Source: "hashicorp/" + name, Version: "1.0.0"}))
+	}
+	e, err := b.newRepository(ctx, 1000, 0, "", providers...)
+	if err != nil {
+		return err
+	}
+	var blocks strings.Builder
+	for _, root := range e.roots {
+		fmt.Fprintf(&blocks, "path \"**/%[1]s\" {\n  engine = \"terraform\"\n}\nignore {\n  rule  = \"missing-provider\"\n  paths = [\"**/%[1]s/legacy\"]\n}\n", filepath.Base(root))
+	}
+	var rows []row
+	for _, shape := range []struct{ title, settings string }{{"No block", ""}, {"1,000 `ignore` and 1,000 `path` blocks", blocks.String()}} {
+		if err := e.write(".lock-guard.hcl", shape.settings); err != nil {
+			return err
+		}
+		timed, err := b.warmRow(ctx, b.ownTool(shape.title, "check", "--fail-on=never"), e)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, timed)
+	}
+	b.printTable("A check with 5,000 findings in 1,000 roots, cache warm", rows, "")
+	return nil
+}
