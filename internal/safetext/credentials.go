@@ -17,6 +17,8 @@ var (
 	// A password may also hold what looks like a query. Its "@" is then told by the host and path that follow
 	// it, or by a colon before it that starts no port.
 	userWithQuery = regexp.MustCompile(`(?s)^[^/:?]*:(?:.*@(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+)/|\d*[^\d/@][^@]*@)`)
+	// After a host and port, such an "@" is the query's own, as in a signed link that names an account.
+	hostAndPort = regexp.MustCompile(`^[^/:?@]*:\d+/`)
 
 	userInText      = regexp.MustCompile(`://(?:[^/\s":]*:[^\s"]*|[^/\s"]*)@`)
 	parameterInText = regexp.MustCompile(`[?&][\w.-]+=[^&"\s]*`)
@@ -34,7 +36,7 @@ func split(address string) (prefix, user, place, query string) {
 	prefix = getterAndScheme.FindString(address)
 	place = address[len(prefix):]
 	userEnd := 0
-	if strings.HasSuffix(prefix, "://") {
+	if strings.HasSuffix(prefix, "://") && !hostAndPort.MatchString(place) {
 		userEnd = strings.LastIndexByte(userWithQuery.FindString(place), '@') + 1
 	}
 	if at := queryStart.FindStringIndex(place[userEnd:]); at != nil {

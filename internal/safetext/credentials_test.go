@@ -69,8 +69,12 @@ func FuzzAPasswordChangesNothingShown(f *testing.F) {
 }
 
 func TestAPortIsNoPassword(t *testing.T) {
-	const source = "git::https://h.test:8443/r?ref=net@1"
-	if got := safetext.Source(source); got != source {
-		t.Errorf("got %s", got)
+	for source, want := range map[string]string{
+		"git::https://h.test:8443/r?ref=net@1":                          "git::https://h.test:8443/r?ref=net@1",
+		"https://h.test:8443/n.zip?Credential=ci@iam.test/1&Sig=SECRET": "https://h.test:8443/n.zip",
+	} {
+		if got := safetext.Source(source); got != want {
+			t.Errorf("%s is shown as %s", source, got)
+		}
 	}
 }
