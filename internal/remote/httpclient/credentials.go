@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"path/filepath"
 	"runtime"
 
@@ -54,7 +54,7 @@ func loginHint(u *url.URL, sent http.Header) string {
 	return "if it wants a login, add an entry for machine " + u.Host + " to ~/.netrc, or to the file that NETRC names"
 }
 
-// readNetrc reads the file that the engines do. An absent one is empty.
+// readNetrc reads the file that the engines do. Where there is no such file, there are no logins.
 func readNetrc(env map[string]string) (*netrc.Netrc, error) {
 	home, name := env["HOME"], ".netrc"
 	if runtime.GOOS == "windows" {
@@ -64,13 +64,14 @@ func readNetrc(env map[string]string) (*netrc.Netrc, error) {
 		return new(netrc.Netrc), nil
 	}
 	name = cmp.Or(env["NETRC"], filepath.Join(home, name))
+	// Docker makes a folder when it is told to mount an absent file.
+	if info, err := os.Stat(name); err != nil || info.IsDir() {
+		return new(netrc.Netrc), nil
+	}
 	logins, err := netrc.ParseFile(name)
 	// The library's words may quote a password.
 	if malformed, ok := errors.AsType[*netrc.Error](err); ok {
 		return nil, loginError(fmt.Sprintf("its login was sought in %s, which is malformed at line %d", name, malformed.LineNum))
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return new(netrc.Netrc), nil
 	}
 	if err != nil {
 		return nil, loginError(fmt.Sprintf("its login could not be read (%v)", err))

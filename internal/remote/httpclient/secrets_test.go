@@ -110,6 +110,14 @@ func TestALoginFromNetrcStaysWithItsMachine(t *testing.T) {
 	}
 }
 
+func TestWhatIsNoFileHoldsNoLogin(t *testing.T) {
+	for _, env := range []map[string]string{{"NETRC": t.TempDir()}, {"HOME": os.DevNull}, {"HOME": t.TempDir()}} {
+		if logins, err := readNetrc(env); err != nil || logins.FindMachine("h.test", "") != nil {
+			t.Errorf("%v: %v", env, err)
+		}
+	}
+}
+
 func TestErrorsHoldNoSecret(t *testing.T) {
 	closed := serve(t, echoHeaders)
 	closed.Close()
