@@ -74,6 +74,37 @@ func TestAPackageInTheRootIsComparedOnlyWhenItChanges(t *testing.T) {
 
 	w.Write(files{zipOf("linux_amd64"): string(release.Zip("linux_arm64"))})
 	freshRunner(w).JSON("check", "--since", "main").Is(1, "error shadowed-provider prod/LOCK:4 linux_amd64")
+
+	w.Commit("replace a package", nil)
+	w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.3")})
+	freshRunner(w).JSON("check", "--since", "HEAD").Is(1, "error shadowed-provider prod/LOCK:4 linux_amd64")
+}
+
+func TestARootThatMovesNeedsThePlatformsOfItsNewPlace(t *testing.T) {
+	w := newWorld(t)
+	config := func(linux string) files {
+		return files{".lock-guard.hcl": `path "` + linux + `/**" { platforms = ["linux_amd64"] }` + "\n" + `path "mac/**" { platforms = ["darwin_arm64"] }` + "\n"}
+	}
+	w.WidgetRoot("ci/app", w.Publish("acme/widget", "2.4.0").Hashes("linux_amd64")...)
+	w.Write(config("ci"))
+	w.StartBranch("move")
+	w.Git("mv", "ci", "mac")
+	freshRunner(w).JSON("check", "--since", "main").Is(1, "error missing-platform mac/app/LOCK:4 darwin_arm64 fixable")
+
+	w.Git("mv", "mac", "linux")
+	w.Write(config("linux"))
+	freshRunner(w).JSON("check", "--since", "main").Is(0)
+	w.Requested(0, registrytest.Package)
+}
+
+func TestAFixLeavesASparedEntryAlone(t *testing.T) {
+	w := newWorld(t)
+	release := w.Publish("acme/widget", "2.4.0")
+	hashes := release.Hashes("darwin_amd64", "linux_amd64", "linux_arm64", "windows_amd64")
+	w.WidgetRoot("prod", slices.DeleteFunc(hashes, func(hash provider.Hash) bool { return hash == release.ZH("darwin_arm64") })...)
+	w.StartBranch("edit")
+	w.Write(files{"prod/more.tf": ""})
+	freshRunner(w).JSON("fix", "--since", "main").Is(0, "warning missing-checksums prod/LOCK:4 existing").Changed()
 }
 
 func TestAnEntryThatMovesToAnotherHostIsJudgedAfresh(t *testing.T) {

@@ -126,7 +126,8 @@ func (b *baseline) unchanged(head survey.Facts, headPath func(dir string) string
 	after := change.InventoryOf(survey.Facts{Locks: head.Locks})
 	return func(group survey.LockGroup, address provider.Address) bool {
 		return !slices.ContainsFunc(group.Dirs, func(dir string) bool {
-			return !b.Inventory[headPath(dir)].Providers[address].SamePackages(after[headPath(dir)].Providers[address])
+			was, is := b.Inventory[headPath(dir)], after[headPath(dir)]
+			return !slices.Equal(was.Platforms, is.Platforms) || !was.Providers[address].SamePackages(is.Providers[address])
 		})
 	}
 }

@@ -10,10 +10,14 @@ import (
 	"github.com/org/lock-guard/internal/tf/discover"
 )
 
+func (b *baseline) editsSettings() bool {
+	return slices.ContainsFunc(b.view.settings.files, func(name string) bool { return b.files.edited[name] })
+}
+
 // compareSettings finds out how the change relaxes the configuration file.
 func (b *baseline) compareSettings(ctx context.Context, head view, layout discover.Layout) {
 	b.Policy, b.failOn = head.settings.Policy, head.settings.FailOn
-	if !slices.ContainsFunc(head.settings.files, func(name string) bool { return b.files.edited[name] }) {
+	if !b.editsSettings() {
 		return
 	}
 	base, err := head.session.settingsOf(b.view.snapshot)

@@ -45,8 +45,10 @@ func (b *baseline) findRenames(ctx context.Context, head view, layout discover.L
 	if len(b.renamed) == 0 {
 		return
 	}
-	// The head's settings name the folders by their new paths.
-	b.view.settings.Options = b.view.settings.SeenAs(b.headPath)
+	// Edited settings name the folders by their new paths. Otherwise, what a folder needs in its new place is the change's doing.
+	if b.editsSettings() {
+		b.view.settings.Options = b.view.settings.SeenAs(b.headPath)
+	}
 	moved, _ := partition(b.view.everywhere(ctx), func(dir string) bool { return b.renamed[dir] != "" })
 	stayed, _ := partition(b.layout, func(dir string) bool { return b.renamed[dir] == "" })
 	b.layout = merge(stayed, moved)

@@ -20,6 +20,8 @@ type Inventory map[string]Folder
 type Folder struct {
 	// Lock is the path of the lock that the folder uses.
 	Lock string
+	// Platforms are those that its lock must cover.
+	Platforms []provider.Platform
 	// Providers holds each provider that is locked or needed.
 	Providers map[provider.Address]Provider
 	Modules   []module.Remote
@@ -59,12 +61,12 @@ func InventoryOf(facts survey.Facts) Inventory {
 		lock := group.LockInEffect()
 		unclear := !lock.Readable() || slices.ContainsFunc(lock.Entries, func(e lockfile.Entry) bool { return e.Conflicted })
 		for _, dir := range group.Dirs {
-			inventory[dir] = Folder{Lock: lock.Path, Providers: locked, Complete: true, LockUnclear: unclear}
+			inventory[dir] = Folder{Lock: lock.Path, Platforms: group.Platforms, Providers: locked, Complete: true, LockUnclear: unclear}
 		}
 		for _, root := range group.Roots {
 			inventory[root.Path] = Folder{
-				Lock: lock.Path, Providers: withNeeds(locked, root), Modules: root.Tree.Remotes, Reads: root.Tree.Reads, Complete: root.Tree.Complete(),
-				WantsLock: root.WantsLock(), LockIgnored: root.KeptOut(), LockUnclear: unclear, InvalidFiles: invalidFiles(root.Tree),
+				Lock: lock.Path, Platforms: group.Platforms, Providers: withNeeds(locked, root), Modules: root.Tree.Remotes, Reads: root.Tree.Reads,
+				Complete: root.Tree.Complete(), WantsLock: root.WantsLock(), LockIgnored: root.KeptOut(), LockUnclear: unclear, InvalidFiles: invalidFiles(root.Tree),
 			}
 		}
 	}
@@ -121,8 +123,9 @@ func (p Provider) SameEntry(other Provider) bool {
 }
 
 // SamePackages reports whether two folders lock the same packages of a provider, and get them from the same place.
+// A package in terraform.d/plugins is judged again whenever something else is asked of its provider.
 func (p Provider) SamePackages(other Provider) bool {
-	return p.SameEntry(other) && p.Local == other.Local && p.Alias == other.Alias
+	return p.SameEntry(other) && p.Alias == other.Alias && (p.Local+other.Local == "" || p.SameVersion(other))
 }
 
 // SameVersion reports whether two folders lock a provider at the same version, and ask the same of it.

@@ -94,6 +94,10 @@ func (e *lockEdit) complete(sel survey.Selection, platforms, checksums bool) {
 		return
 	}
 	audit, lacking := e.registry.Audit(e.group, sel), "the signed checksums"
+	// An entry that changed would no longer be spared, so the next fix could find more to add.
+	if e.registry.IsSpared(e.group, sel) && (!checksums || len(audit.Undecided) > 0) {
+		return
+	}
 	if e.registry.ReleaseOf(sel).Trust == provider.FromMirror {
 		lacking = "the hashes that the mirror lists"
 	}
