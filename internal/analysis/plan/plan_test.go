@@ -117,3 +117,20 @@ func TestAFindingIsFixableOnlyIfAllOfItGoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanThatIsStoppedAnywhereChangesNothing(t *testing.T) {
+	facts := st.Resolve(t, st.Read(t, st.Prod("~> 1.0", st.Widget("1.0.0", "zh"))), survey.Resolver{})
+	for allowed := 0; ; allowed++ {
+		asked := 0
+		p := plan.Planner{Checker: rules.Checker{Stopped: func() bool { asked++; return asked > allowed }}}.Make(facts)
+		if asked <= allowed {
+			if allowed == 0 || written(p) != full("1.0.0") {
+				t.Errorf("after %d questions, the whole plan wrote %q", allowed, written(p))
+			}
+			return
+		}
+		if len(p.Changes) > 0 || len(p.After.Findings) != len(p.Before.Findings) {
+			t.Errorf("stopped after %d questions: %d changes, %d findings left of %d", allowed, len(p.Changes), len(p.After.Findings), len(p.Before.Findings))
+		}
+	}
+}

@@ -69,4 +69,4 @@ func problemAt(file string, line int, message, hint string) syntax.Problem {
 	return syntax.Problem{Pos: syntax.Pos{File: file, Line: line}, Message: syntax.Shorten(message), Hint: hint}
 }
 
-func (u unknownInputs) asInputs() module.Inputs { return module.Inputs{cty.ObjectVal(u)} }
+func (inputs unknownInputs) asInputs() module.Inputs { return module.Inputs{cty.ObjectVal(inputs)} }
