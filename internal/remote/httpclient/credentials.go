@@ -60,12 +60,9 @@ func readNetrc(env map[string]string) (*netrc.Netrc, error) {
 	if runtime.GOOS == "windows" {
 		home, name = cmp.Or(home, env["USERPROFILE"]), "_netrc"
 	}
-	if home == "" && env["NETRC"] == "" {
-		return new(netrc.Netrc), nil
-	}
 	name = cmp.Or(env["NETRC"], filepath.Join(home, name))
 	// Docker makes a folder when it is told to mount an absent file.
-	if info, err := os.Stat(name); err != nil || info.IsDir() {
+	if info, _ := os.Stat(name); home == "" && env["NETRC"] == "" || info == nil || info.IsDir() {
 		return new(netrc.Netrc), nil
 	}
 	logins, err := netrc.ParseFile(name)

@@ -30,7 +30,7 @@ func sharedParent(local string) (reader *Reader, units []string) {
 const decodeCommon = `yamldecode(file(find_in_parent_folders("common.yaml")))`
 
 func TestUnitsThatShareAParentKeepTheirOwnValues(t *testing.T) {
-	ofEnv, ofUnit := func(dir string) string { return path.Dir(dir) }, func(dir string) string { return dir }
+	ofEnv, ofUnit := path.Dir, func(dir string) string { return dir }
 	for local, ref := range map[string]func(dir string) string{
 		decodeCommon: ofEnv,
 		`try(yamldecode(file("${get_terragrunt_dir()}/../common.yaml")), {})`:     ofEnv,
