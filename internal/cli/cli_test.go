@@ -186,7 +186,7 @@ func TestRulesVersionAndCompletion(t *testing.T) {
 	}
 	contains(t, w.Run("rules").Stdout, "missing-platform          error    yes")
 	contains(t, w.Run("version").Stdout, "lock-guard ")
-	contains(t, w.Run().Stdout, "Available Commands:")
+	contains(t, w.Run().Stdout, "Check and repair:")
 	contains(t, w.Run("completion", "bash").Stdout, "__start_lock-guard")
 	contains(t, w.Run("__complete", "check", "--verify", "").Stdout, "reported\ndownload\nall\n")
 }
@@ -220,7 +220,7 @@ func TestFileThatChangedMeanwhileIsNotOverwrittenAndStopsNoOther(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	o := w.JSON("fix").Is(1, macOnly).Changed("test/" + lock)
+	o := w.JSON("fix").Is(3, macOnly).Changed("test/" + lock)
 	contains(t, o.Stderr, "prod/"+lock, "changed since it was read")
 	w.Holds("prod/"+lock, "# mine\n")
 }

@@ -22,19 +22,19 @@ func (c *cli) check(ctx context.Context, o options.Options, paths []string) erro
 	if o.Format == options.GitLab && hasBase(o) {
 		return &pipeline.UsageError{Err: errors.New("--format gitlab: GitLab compares whole reports, and would call the findings of unchanged roots fixed; leave out --since")}
 	}
-	return c.analyse(ctx, o, paths, pipeline.Request{}, func(analysis *pipeline.Analysis) error { return c.print(o.Format, analysis.Found()) })
+	return c.judge(ctx, o, paths, pipeline.Request{}, (*pipeline.Analysis).Found)
 }
 
 func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun bool) error {
 	if o.Format == options.GitLab {
 		return &pipeline.UsageError{Err: errors.New("--format gitlab: GitLab would call findings fixed that the commit still has; write the report with `lock-guard check`")}
 	}
-	return c.analyse(ctx, o, paths, pipeline.Request{Repair: true}, func(analysis *pipeline.Analysis) error {
+	return c.judge(ctx, o, paths, pipeline.Request{Repair: true}, func(analysis *pipeline.Analysis) pipeline.Outcome {
 		if analysis.LacksBase() && len(analysis.Changes()) > 0 {
 			analysis.Note("nothing was repaired, since it is unknown which roots changed; run `git fetch`, or leave out --since to repair every root")
 			outcome := analysis.Found()
 			outcome.Code = cmp.Or(outcome.Code, pipeline.Unfinished)
-			return c.print(o.Format, outcome)
+			return outcome
 		}
 		if !dryRun {
 			if err := analysis.Write(); err != nil {
@@ -43,8 +43,21 @@ func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun
 		}
 		outcome := analysis.Repaired()
 		outcome.Report.DryRun = dryRun
-		return c.print(o.Format, outcome)
+		return outcome
 	})
+}
+
+// judge prints the outcome of an analysis. A run that is cut short has a report, however early it ends.
+func (c *cli) judge(ctx context.Context, o options.Options, paths []string, request pipeline.Request, conclude func(*pipeline.Analysis) pipeline.Outcome) error {
+	analysed := false
+	err := c.analyse(ctx, o, paths, request, func(analysis *pipeline.Analysis) error {
+		analysed = true
+		return c.print(o.Format, conclude(analysis))
+	})
+	if !analysed && pipeline.IsCutShort(ctx, err) {
+		return c.print(o.Format, pipeline.Unopened(err))
+	}
+	return err
 }
 
 func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error {
@@ -58,7 +71,7 @@ func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error
 	}
 	return c.inSession(ctx, o, paths, nil, func(session *pipeline.Session) error {
 		base, err := session.BaseAt(ctx, cmp.Or(o.Since, "HEAD"))
-		if err != nil && (ctx.Err() != nil || errors.Is(err, pipeline.ErrTimeout)) {
+		if pipeline.IsCutShort(ctx, err) {
 			return err
 		} else if err != nil {
 			return &pipeline.UsageError{Err: fmt.Errorf("diff needs a commit to compare with: %w", err)}

@@ -180,6 +180,17 @@ func TestStalledDownloadEndsAtTheTimeoutWithTheRestRepaired(t *testing.T) {
 	w.Holds("prod/"+lock, widgetLock(widget.Hashes(four...)...))
 }
 
+func TestARunThatEndsBeforeItHasListedTheFilesStillReports(t *testing.T) {
+	w := newWorld(t)
+	w.Widget("darwin_arm64")
+	for _, command := range []string{"check", "fix"} {
+		w.JSON(command, "--timeout", "1ns").Is(3).IsComplete(false).Changed().Says("timeout of 1ns")
+		for _, format := range []string{"text", "markdown", "sarif", "github"} {
+			contains(t, w.Run(command, "--timeout", "1ns", "--format", format).Stdout, "timeout of 1ns")
+		}
+	}
+}
+
 func TestInterruptedRunStillReports(t *testing.T) {
 	w := newWorld(t)
 	w.Widget("darwin_arm64")

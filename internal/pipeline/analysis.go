@@ -185,7 +185,7 @@ func (a *Analysis) unknowns(facts survey.Facts) []string {
 		causes = append(causes, a.base.notChecked(facts)...)
 	}
 	if a.cutShort != nil {
-		causes = append(causes, "the run was cut short")
+		causes = append(causes, runCutShort)
 	}
 	return causes
 }

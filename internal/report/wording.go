@@ -47,6 +47,8 @@ func verdictOf(r Report) verdict {
 		v.headline, v.rest = strings.Join(counts, ", "), fmt.Sprintf(" in %s of %s.", thousands(tally.Roots), roots)
 	case len(counts) > 0:
 		v.headline, v.rest = strings.Join(counts, ", "), "."
+	case len(r.Roots) == 0 && !r.Complete():
+		v.headline, v.rest = "No root was checked", "."
 	case len(r.Roots) == 0:
 		v.headline, v.rest = "No root to check", "."
 	case tally.Existing > 0:
