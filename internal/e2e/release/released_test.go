@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"testing"
 
@@ -139,11 +138,15 @@ func TestReleasedCommandsFlagsAndExitCodesAreOffered(t *testing.T) {
 	var was offer
 	decode(t, "interface.json", &was)
 	for command, flags := range was.Commands {
-		help := w.Run(command, "--help")
+		// A command's help lists only the flags that bear on it. Help comes after the parsing, which refuses an unknown flag.
+		accepts := func(flag string) bool { return w.Run(command, flag+"=true", "--help").Code == 0 }
 		for _, flag := range flags {
-			if help.Code != 0 || !regexp.MustCompile(`(?m)^ +(-\w, )?`+flag+` `).MatchString(help.Stdout) {
-				t.Errorf("%s lacks %s (exit %d)", command, flag, help.Code)
+			if !accepts(flag) {
+				t.Errorf("%s refuses %s", command, flag)
 			}
+		}
+		if accepts("--made-up") {
+			t.Errorf("%s accepts any flag", command)
 		}
 	}
 	for _, run := range was.ExitCodes {
