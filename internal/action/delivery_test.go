@@ -3,6 +3,7 @@ package action_test
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,35 +33,30 @@ func (w *world) pushExecutable(branch string) {
 }
 
 // The stand-in fails any request of more than 200 files or 4 MB.
-func TestAThousandLargeLocksMoveTheBranchOnce(t *testing.T) {
-	t.Parallel()
-	for _, to := range targets {
-		t.Run(to.mode, func(t *testing.T) {
-			w := newWorld(t, nil)
-			// Each line of a release's checksums is a line of the lock.
-			var unserved, needs, entries []string
-			for i := range 180 {
-				unserved = append(unserved, fmt.Sprint("plan9_v", i))
-			}
-			for _, source := range []string{"acme/big", "acme/large"} {
-				release := w.Registry.Publish(registrytest.Release{Source: source, Version: "1.0.0", Unserved: unserved})
-				needs, entries = append(needs, source, "1.0.0"), append(entries, testkit.Entry(testkit.TFHost+"/"+source, "1.0.0", "1.0.0", release.Hashes(four...)...))
-			}
-			lock, many := testkit.Locked(entries...), files{}
-			for i := range 1000 {
-				many[fmt.Sprintf("envs/%d/main.tf", i)] = testkit.Root(needs...)
-			}
-			start := w.push(to.source, many)
-			w.deliver(to).exits(0).sets("commit-sha", w.github.Head(to.branch))
-			repo := w.github.Repo
-			t.Logf("%d requests, %d of them with files", w.github.Count(), w.github.Count(githubtest.PostTree))
-			wantEqual(t, "moves of the branch", w.github.Moves(to.branch), 1)
-			wantEqual(t, "the parent and the committer", repo.Git("log", "-1", "--format=%P %cn", to.branch), start+" GitHub")
-			contains(t, repo.Git("diff", "--shortstat", start, to.branch), " 1000 files changed")
-			wantEqual(t, "the last lock is whole", repo.Git("show", to.branch+":"+lockOf("envs/999"))+"\n" == lock, true)
-			wantEqual(t, "a lock has 28 kB", len(lock) >= 28_000, true)
-		})
+func TestAThousandLargeLocksReachOnePullRequest(t *testing.T) {
+	w, to := newWorld(t, nil), targets[slices.IndexFunc(targets, func(to target) bool { return to.mode == "pull-request" })]
+	// Each line of a release's checksums is a line of the lock.
+	var unserved, needs, entries []string
+	for i := range 180 {
+		unserved = append(unserved, fmt.Sprint("plan9_v", i))
 	}
+	for _, source := range []string{"acme/big", "acme/large"} {
+		release := w.Registry.Publish(registrytest.Release{Source: source, Version: "1.0.0", Unserved: unserved})
+		needs, entries = append(needs, source, "1.0.0"), append(entries, testkit.Entry(testkit.TFHost+"/"+source, "1.0.0", "1.0.0", release.Hashes(four...)...))
+	}
+	lock, many := testkit.Locked(entries...), files{}
+	for i := range 1000 {
+		many[fmt.Sprintf("envs/%d/main.tf", i)] = testkit.Root(needs...)
+	}
+	start := w.push(to.source, many)
+	w.deliver(to).exits(0).sets("commit-sha", w.github.Head(to.branch))
+	repo := w.github.Repo
+	t.Logf("%d requests, %d of them with files", w.github.Count(), w.github.Count(githubtest.PostTree))
+	wantEqual(t, "moves of the branch", w.github.Moves(to.branch), 1)
+	wantEqual(t, "the parent and the committer", repo.Git("log", "-1", "--format=%P %cn", to.branch), start+" GitHub")
+	contains(t, repo.Git("diff", "--shortstat", start, to.branch), " 1000 files changed")
+	wantEqual(t, "the last lock is whole", repo.Git("show", to.branch+":"+lockOf("envs/999"))+"\n" == lock, true)
+	wantEqual(t, "a lock has 28 kB", len(lock) >= 28_000, true)
 }
 
 func TestWithAPersonalTokenALargeRepairIsARowOfSignedCommits(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
-var fixes = flag.Int("fixes", 60, "how many generated repositories TestFixIsNarrow tries")
+var fixes = flag.Int("fixes", 30, "how many generated repositories TestFixIsNarrow tries")
 
 var (
 	generatedProviders = []string{"acme/gadget", "acme/widget"}

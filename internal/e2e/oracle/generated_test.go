@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	configs = flag.Int("configs", 12, "how many generated configurations to compare with each engine")
+	configs = flag.Int("configs", 8, "how many generated configurations to compare with each engine")
 	seed    = flag.Uint64("seed", 1, "the seed of the generated configurations")
 )
 

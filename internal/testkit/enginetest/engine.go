@@ -10,10 +10,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/org/lock-guard/internal/memo"
 )
 
 // Platform is the running platform, as the engines name it.
@@ -24,6 +27,9 @@ type Engine struct {
 	path, version string
 	env           []string
 }
+
+// versions holds the version of each program, by its path.
+var versions memo.Map[string, string]
 
 // NewEngine finds terraform or tofu as Program does; one too old for the tests'
 // syntax counts as missing. It runs with a home folder of its own, PATH, and env.
@@ -40,7 +46,7 @@ func NewEngine(t testing.TB, name string, env map[string]string) Engine {
 		engine.env = append(engine.env, variable+"="+value)
 	}
 	oldest := map[string]string{"terraform": "v1.15.0", "tofu": "v1.11.0"}[name]
-	if engine.version = engine.askVersion(t); !engine.IsAtLeast(oldest) {
+	if engine.version = versions.Get(engine.path, func() string { return engine.askVersion(t) }); !engine.IsAtLeast(oldest) {
 		missing(t, fmt.Sprintf("%s is %s, and the tests need %s or later", engine.path, engine.version, oldest))
 	}
 	return engine
@@ -87,18 +93,15 @@ func (e Engine) Must(t testing.TB, dir string, args ...string) string {
 	return output
 }
 
-// Provider returns the version and the executable of a real hashicorp provider,
-// such as null. It is sought where conda installs it: in the folder "plugins"
-// of a prefix whose "bin" is on PATH. Without it, the test ends as for Program.
+// Provider returns the version of a real hashicorp provider, such as null, and an executable that
+// starts it. That is quicker to pack and hash, yet larger than a probe of its zip reads. The provider is sought
+// where conda installs it: in the folder "plugins" of a prefix whose "bin" is on PATH. Without it, the test ends as for Program.
 func Provider(t testing.TB, name string) (version string, executable []byte) {
 	t.Helper()
 	for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
 		pattern := filepath.Join(bin, "..", "plugins", "registry.terraform.io", "hashicorp", name, "*", Platform, "terraform-provider-"+name+"*")
 		if found, _ := filepath.Glob(pattern); len(found) > 0 {
-			executable, err := os.ReadFile(found[0])
-			if err != nil {
-				t.Fatal(err)
-			}
+			executable = fmt.Appendf(nil, "#!/bin/sh\nexec %q \"$@\"\n%s", found[0], strings.Repeat("#", 64<<10))
 			return filepath.Base(filepath.Dir(filepath.Dir(found[0]))), executable
 		}
 	}
