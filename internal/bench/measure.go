@@ -57,7 +57,8 @@ func (b *bench) measure(ctx context.Context, t tool, e repository, cacheDir stri
 		command := exec.CommandContext(ctx, t.program, args...)
 		command.Dir, command.Env = dir, env
 		if output, err := command.CombinedOutput(); err != nil {
-			return s, fmt.Errorf("%s: %w\n%.2000s", t.title, err, output)
+			// A report ends with what failed.
+			return s, fmt.Errorf("%s: %w\n%s", t.title, err, output[max(0, len(output)-2000):])
 		}
 		s.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 		s.memory = max(s.memory, peakMemory(command.ProcessState))

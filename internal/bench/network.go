@@ -14,7 +14,8 @@ import (
 func companyNetwork(ctx context.Context, b *bench) error {
 	const modules, perSecond, delay = 150, 30, 35 * time.Second
 	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
-	e, err := b.newRepository(ctx, modules, 0, "", null)
+	random := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
+	e, err := b.newRepository(ctx, modules, 0, "", null, random)
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func companyNetwork(ctx context.Context, b *bench) error {
 	} {
 		setting.apply()
 		fix := tool{title: "`lock-guard fix`, " + setting.title, program: b.lockGuard, args: []string{"fix"}, cacheFlag: "--cache-dir"}
-		result, err := b.fillLocks(ctx, fix, e, sortedHashes(completeLock(null)))
+		result, err := b.fillLocks(ctx, fix, e, sortedHashes(completeLock(null, random)))
 		if err != nil {
 			return err
 		}
