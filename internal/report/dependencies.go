@@ -28,7 +28,7 @@ type dependencyRow struct {
 
 // dependencyRows leaves out the changes of hashes alone, which hashesLine sums up.
 func dependencyRows(s change.Summary) (rows []dependencyRow) {
-	places := map[change.Move]int{}
+	places, behind := map[change.Move]int{}, leftBehind(s)
 	for _, d := range s.Dependencies {
 		if d.Type == change.Hashes && !d.NewContent {
 			continue
@@ -38,39 +38,59 @@ func dependencyRows(s change.Summary) (rows []dependencyRow) {
 		i, seen := places[key]
 		if !seen {
 			i, places[key] = len(rows), len(rows)
-			rows = append(rows, dependencyRow{Dependency: d, staying: staying(s, d)})
+			rows = append(rows, dependencyRow{Dependency: d, staying: behind[d.Source].beside(d.Step)})
+			rows[i].Roots = nil
 		}
-		rows[i].Roots = slices.Compact(slices.Sorted(slices.Values(slices.Concat(rows[i].Roots, d.Roots))))
-		rows[i].from = append(rows[i].from, d.From)
+		rows[i].Roots, rows[i].from = append(rows[i].Roots, d.Roots...), append(rows[i].from, d.From)
 	}
-	for _, row := range rows {
+	for i, row := range rows {
+		slices.Sort(row.Roots)
+		rows[i].Roots = slices.Compact(row.Roots)
 		slices.SortFunc(row.from, change.CompareVersions)
 	}
 	return rows
 }
 
-// staying counts the roots that a move of a provider leaves behind: those at a version that the change moves nothing to.
-func staying(s change.Summary, moved change.Dependency) string {
-	if moved.Step == "" {
+// stayers are the roots that lock a provider at a version that the change moves nothing to.
+type stayers struct {
+	roots int
+	// versions and majors are sorted.
+	versions, majors []string
+}
+
+func leftBehind(s change.Summary) map[change.Source]stayers {
+	targets := map[change.Move]bool{}
+	for _, d := range s.Dependencies {
+		if d.Type != change.Hashes {
+			targets[change.Move{Source: d.Source, To: d.To}] = true
+		}
+	}
+	behind := map[change.Source]stayers{}
+	for source, locked := range s.Locked {
+		var left stayers
+		for _, version := range slices.SortedFunc(maps.Keys(locked), provider.Version.Compare) {
+			if locked[version] > 0 && !targets[change.Move{Source: source, To: version.String()}] {
+				left.roots += locked[version]
+				left.versions, left.majors = append(left.versions, version.String()), append(left.majors, fmt.Sprint(version.Major(), ".x"))
+			}
+		}
+		left.majors = slices.Compact(left.majors)
+		behind[source] = left
+	}
+	return behind
+}
+
+// beside words them for the row of a move by step.
+func (s stayers) beside(step provider.Step) string {
+	if step == "" || s.roots == 0 {
 		return ""
 	}
-	roots, versions, majors := 0, map[string]bool{}, map[string]bool{}
-	for version, count := range s.Locked[moved.Source] {
-		isTarget := func(d change.Dependency) bool {
-			return d.Source == moved.Source && d.Type != change.Hashes && d.To == version.String()
-		}
-		if count > 0 && !slices.ContainsFunc(s.Dependencies, isTarget) {
-			roots, versions[version.String()], majors[fmt.Sprint(version.Major(), ".x")] = roots+count, true, true
-		}
-	}
+	versions := s.versions
 	// Across a major, that is what matters about the others. Within one, their versions do.
-	if moved.Step == provider.MajorStep && len(versions) > 1 {
-		versions = majors
+	if step == provider.MajorStep && len(versions) > 1 {
+		versions = s.majors
 	}
-	if roots == 0 {
-		return ""
-	}
-	return english.Plural(roots, "other stays", "others stay") + " on " + safetext.List(slices.SortedFunc(maps.Keys(versions), change.CompareVersions), 3)
+	return english.Plural(s.roots, "other stays", "others stay") + " on " + safetext.List(versions, 3)
 }
 
 // describe words the move. show and showNew format the old versions and the new one.
