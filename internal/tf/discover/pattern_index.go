@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -32,18 +33,39 @@ func (x *PatternIndex) Add(p Pattern, number int) {
 
 // Match returns, sorted, the numbers of the patterns that match dir.
 func (x PatternIndex) Match(dir string) (numbers []int) {
-	if x.byName == nil {
-		return nil
-	}
-	for name := range strings.SplitSeq("/"+dir, "/") {
-		for _, p := range x.byName[name] {
-			if p.Match(dir) {
-				numbers = append(numbers, p.number)
-			}
+	for p := range x.candidates(dir, nil) {
+		if p.Match(dir) {
+			numbers = append(numbers, p.number)
 		}
 	}
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
+}
+
+// candidates yields at least the patterns that match dir, a folder above it, or one of its files.
+func (x PatternIndex) candidates(dir string, files []string) iter.Seq[numberedPattern] {
+	return func(yield func(numberedPattern) bool) {
+		if x.byName == nil {
+			return
+		}
+		for _, name := range append(strings.Split("/"+dir, "/"), files...) {
+			for _, p := range x.byName[name] {
+				if !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// holds reports whether one of the candidates passes the test.
+func (x PatternIndex) holds(dir string, files []string, test func(Pattern) bool) bool {
+	for p := range x.candidates(dir, files) {
+		if test(p.Pattern) {
+			return true
+		}
+	}
+	return false
 }
 
 // literalNames lists elements that every matching path has. Braces and brackets may hold a slash, so it ends at the first.

@@ -29,7 +29,12 @@ func TestAnIndexMatchesWhatItsPatternsDo(t *testing.T) {
 		dir := pathOf("a", "b", "c", "[ab]", "main.tf")
 		for _, dir := range []string{dir, "."} {
 			var want []int
+			files := []string{"main.tf", "b"}
 			for i, pattern := range patterns {
+				isPattern := func(p Pattern) bool { return p.text == pattern.text }
+				if (pattern.matchPath(dir) || pattern.matchFile(dir, files)) && !index.holds(dir, files, isPattern) {
+					t.Fatalf("%s matches %s or a file of it, and is no candidate", pattern, dir)
+				}
 				if pattern.Match(dir) {
 					want = append(want, i)
 				}

@@ -49,12 +49,12 @@ type selection struct {
 // scope is the Paths of a request.
 type scope struct {
 	literal  map[string]bool
-	patterns []Pattern
+	patterns PatternIndex
 }
 
 func (r *repository) parseScope(paths []string) (scope, error) {
 	s := scope{literal: map[string]bool{}}
-	for _, text := range paths {
+	for i, text := range paths {
 		if dir, err := treefs.Resolve(r.files, text); err == nil {
 			if info, err := fs.Stat(r.files, dir); err == nil && info.IsDir() {
 				s.literal[dir] = true
@@ -65,7 +65,7 @@ func (r *repository) parseScope(paths []string) (scope, error) {
 		if err != nil {
 			return scope{}, err
 		}
-		s.patterns = append(s.patterns, pattern)
+		s.patterns.Add(pattern, i)
 	}
 	return s, nil
 }
@@ -81,7 +81,7 @@ func (s scope) base(dir string, names []string) (base string, found bool) {
 		if s.literal[above] {
 			consider(above)
 		}
-		for _, pattern := range s.patterns {
+		for pattern := range s.patterns.candidates(above, names) {
 			if pattern.matchPath(above) || above == dir && pattern.namesFiles() && pattern.matchFile(dir, names) {
 				consider(pattern.FixedPart())
 			}
