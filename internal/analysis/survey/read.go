@@ -170,9 +170,15 @@ func (r Reader) markUsedElsewhere(groups []LockGroup) {
 			usedElsewhere[target] = true
 		}
 	}
+	// The units of one template share their list of users, so it is gone through once.
+	byTemplate := map[string]bool{}
+	hasOtherUsers := func(root Root) bool {
+		if _, known := byTemplate[root.LockDir]; !known && len(root.LockUsers) > 0 {
+			byTemplate[root.LockDir] = slices.ContainsFunc(root.LockUsers, func(dir string) bool { return !checked[dir] })
+		}
+		return root.HasUnknownLockUsers || len(root.LockUsers) > 0 && byTemplate[root.LockDir]
+	}
 	for i := range groups {
-		groups[i].UsedElsewhere = usedElsewhere[groups[i].Lock.Path] || slices.ContainsFunc(groups[i].Roots, func(root Root) bool {
-			return root.HasUnknownLockUsers || slices.ContainsFunc(root.LockUsers, func(dir string) bool { return !checked[dir] })
-		})
+		groups[i].UsedElsewhere = usedElsewhere[groups[i].Lock.Path] || slices.ContainsFunc(groups[i].Roots, hasOtherUsers)
 	}
 }
