@@ -141,3 +141,33 @@ func manyBlocks(ctx context.Context, b *bench) error {
 	b.printTable("A check with 5,000 findings in 1,000 roots, cache warm", rows, "")
 	return nil
 }
+
+// stackUnits checks the units that one Terragrunt stack makes from one template and its lock, and four times as many.
+func stackUnits(ctx context.Context, b *bench) error {
+	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
+	e, err := b.newRepository(ctx, 1, 0, completeLock(null), null)
+	if err != nil {
+		return err
+	}
+	template, err := filepath.Rel(e.dir, e.roots[0])
+	if err := errors.Join(err, e.write(filepath.Join(template, "terragrunt.hcl"), "")); err != nil {
+		return err
+	}
+	var rows []row
+	for _, units := range []int{1000, 4000} {
+		var stack strings.Builder
+		for i := range units {
+			fmt.Fprintf(&stack, "unit \"unit_%[1]d\" {\n  source = \"./%[2]s\"\n  path   = \"unit-%[1]d\"\n}\n", i, filepath.ToSlash(template))
+		}
+		if err := errors.Join(e.write("terragrunt.stack.hcl", stack.String()), e.git(ctx, "add", "--all")); err != nil {
+			return err
+		}
+		timed, err := b.warmRow(ctx, b.ownTool(humanize.Comma(int64(units))+" units", "check", "--fail-on=notice"), e)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, timed)
+	}
+	b.printTable("A clean check of the units that a Terragrunt stack makes from one template, cache warm", rows, "")
+	return nil
+}
