@@ -100,7 +100,8 @@ func (p Page) compose(r Report) mdDocument {
 	for _, remark := range p.Remarks {
 		doc.intro = append(doc.intro, strings.TrimSpace(mdProse(remark.Text)+" "+mdLink(mdProse(remark.Label), remark.URL)))
 	}
-	fresh, existing := newAndExisting(r.shown())
+	ranked, firstExisting := r.ranked()
+	fresh, existing := ranked[:firstExisting:firstExisting], ranked[firstExisting:]
 	doc.command = repairAdvice(r.FixCommand, fresh, existing)
 	findings, changes := p.newFindings(fresh, len(existing) > 0), changeSections(r)
 	doc.sections = slices.Concat(p.moveSections(r), findings, changes, coverageSections(r.Coverage), p.existingFindings(existing))

@@ -43,10 +43,10 @@ type Report struct {
 // Complete reports whether everything that the result rests on was read and verified.
 func (r Report) Complete() bool { return len(r.NotChecked) == 0 }
 
+func (r Report) hides(f rules.Finding) bool { return f.Severity < r.MinSeverity }
+
 // shown returns the findings that MinSeverity does not hide.
-func (r Report) shown() []rules.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f rules.Finding) bool { return f.Severity < r.MinSeverity })
-}
+func (r Report) shown() []rules.Finding { return slices.DeleteFunc(slices.Clone(r.Findings), r.hides) }
 
 // Tally counts findings. Those that the base has too count only as Existing.
 type Tally struct {
@@ -88,14 +88,21 @@ func (r Report) Tally() Tally {
 	return tally
 }
 
-// newAndExisting splits findings, and puts the most important of each part first.
-func newAndExisting(findings []rules.Finding) (fresh, existing []rules.Finding) {
-	for _, f := range slices.SortedStableFunc(slices.Values(findings), rules.ByImportance) {
-		if f.Existing {
-			existing = append(existing, f)
-		} else {
-			fresh = append(fresh, f)
+// ranked returns the findings that are shown: the new ones, then the existing ones, and the most important of each first.
+// It sorts their indexes, since a finding is large and a monorepo can have a hundred thousand.
+func (r Report) ranked() (findings []rules.Finding, firstExisting int) {
+	var fresh, existing []int
+	for i, f := range r.Findings {
+		switch {
+		case r.hides(f):
+		case f.Existing:
+			existing = append(existing, i)
+		default:
+			fresh = append(fresh, i)
 		}
 	}
-	return fresh, existing
+	for _, part := range [][]int{fresh, existing} {
+		slices.SortStableFunc(part, func(a, b int) int { return rules.ByImportance(r.Findings[a], r.Findings[b]) })
+	}
+	return each(slices.Concat(fresh, existing), func(i int) rules.Finding { return r.Findings[i] }), len(fresh)
 }

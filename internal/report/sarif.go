@@ -66,10 +66,10 @@ func describeRule(rule rules.Rule) sarifRule {
 }
 
 func sarifResults(r Report) []sarifResult {
-	fresh, existing := newAndExisting(r.shown())
+	findings, firstExisting := r.ranked()
 	results := []sarifResult{}
 	seen, places := map[string]int{}, rootPlacesOf(r)
-	for _, f := range append(fresh, existing...) {
+	for _, f := range findings {
 		place := sarifPlace(f, places)
 		identity := fingerprintOf(f)
 		seen[identity]++
@@ -82,7 +82,7 @@ func sarifResults(r Report) []sarifResult {
 		}
 		if f.Existing {
 			result.BaselineState = "unchanged"
-		} else if len(existing) > 0 {
+		} else if firstExisting < len(findings) {
 			result.BaselineState = "new"
 		}
 		for _, related := range f.Related {

@@ -58,13 +58,14 @@ func Text(w io.Writer, r Report, style Style) error {
 			style.writeChange(out, change)
 		}
 	}
-	causes := byCause(slices.Concat(newAndExisting(r.shown())))
+	findings, firstExisting := r.ranked()
+	causes := byCause(findings)
 	for _, f := range causes {
 		style.writeFinding(out, f)
 	}
 	const screenful = 10
 	if len(causes) > screenful {
-		style.writeCountsByRule(out, r.NewFindings())
+		style.writeCountsByRule(out, findings[:firstExisting])
 	}
 	style.writeMoves(out, r)
 	style.writeTally(out, r)

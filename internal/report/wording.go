@@ -106,6 +106,6 @@ func (r Report) Headline() string { return verdictOf(r).String() }
 
 // NewFindings returns the findings that the base does not have, the most important first.
 func (r Report) NewFindings() []rules.Finding {
-	fresh, _ := newAndExisting(r.shown())
-	return fresh
+	findings, firstExisting := r.ranked()
+	return findings[:firstExisting]
 }

@@ -81,11 +81,12 @@ func ByPlace(a, b Finding) int {
 // ByImportance puts the findings that matter most first: by severity, then the urgent
 // ones, then by the rule's rank, then by the number of roots concerned.
 func ByImportance(a, b Finding) int {
-	return cmp.Or(
-		cmp.Compare(b.Severity, a.Severity),
-		cmp.Compare(b.Urgent, a.Urgent),
-		cmp.Compare(a.Rule.rank(), b.Rule.rank()),
-		cmp.Compare(len(b.Roots), len(a.Roots)),
-		ByPlace(a, b),
-	)
+	order := cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(b.Urgent, a.Urgent))
+	switch {
+	case order != 0:
+		return order
+	case a.Rule != b.Rule:
+		return cmp.Compare(a.Rule.rank(), b.Rule.rank())
+	}
+	return cmp.Or(cmp.Compare(len(b.Roots), len(a.Roots)), ByPlace(a, b))
 }
