@@ -215,7 +215,7 @@ func TestFileThatChangedMeanwhileIsNotOverwrittenAndStopsNoOther(t *testing.T) {
 	release := w.Widget("darwin_arm64")
 	w.WidgetRoot("test", release.Hashes("darwin_arm64")...)
 	// The line on the download comes between the reading and the writing.
-	w.OnStderr = func() {
+	w.OnStderr = func(string) {
 		if err := os.WriteFile(filepath.Join(w.Dir, "prod", lock), []byte("# mine\n"), 0o644); err != nil {
 			t.Error(err)
 		}

@@ -198,7 +198,7 @@ func TestInterruptedRunStillReports(t *testing.T) {
 	defer interrupt()
 	// The first line on stderr is that on a download.
 	w.Registry.Inject(registrytest.Fault{Kind: registrytest.Package, Stall: true})
-	w.OnStderr = interrupt
+	w.OnStderr = func(string) { interrupt() }
 	got := w.RunContext(ctx, "check")
 	contains(t, got.Stdout, "[missing-platform]", "[unchecked]", "what was finished")
 	if got.Code != 3 {

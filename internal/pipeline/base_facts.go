@@ -79,7 +79,11 @@ func (b *baseline) widenSources(ctx context.Context, head change.Sources) {
 }
 
 // findings checks the base, as far as its findings could match the given ones. It looks up nothing else.
-func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []rules.Finding) rules.BaseFindings {
+// Once stopped reports true, the rest of the base stays unchecked.
+func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []rules.Finding, stopped func() bool) rules.BaseFindings {
+	if stopped() {
+		return nil
+	}
 	defer verbose.Start(ctx, "check the base")()
 	type use struct {
 		dir     string
@@ -118,7 +122,7 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 	}
 	facts.Registry = resolver.Resolve(ctx, facts)
 	b.facts = facts
-	return rules.Checker{Policy: b.view.settings.Policy, Stopped: afterGrace(ctx)}.CheckBase(facts, b.headPath)
+	return rules.Checker{Policy: b.view.settings.Policy, Stopped: stopped}.CheckBase(facts, b.headPath)
 }
 
 // unchanged returns the test of whether the change leaves a provider's packages alone in every folder of a group.

@@ -33,12 +33,12 @@ func (w *World) RunContext(ctx context.Context, args ...string) Result {
 	w.T.Helper()
 	var result Result
 	var mu sync.Mutex
-	record := func(stream *string, before func()) writerFunc {
+	record := func(stream *string, before func(string)) writerFunc {
 		return func(text string) {
 			mu.Lock()
 			defer mu.Unlock()
 			if before != nil {
-				before()
+				before(text)
 			}
 			*stream += text
 			result.Output += text

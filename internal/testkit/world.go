@@ -29,8 +29,8 @@ type World struct {
 	Env map[string]string
 	// Cwd is the current folder of a run, if that is not Dir.
 	Cwd string
-	// OnStderr, if set, is called whenever a run writes to standard error.
-	OnStderr func()
+	// OnStderr, if set, is called with whatever a run writes to standard error.
+	OnStderr func(text string)
 	// Binary, if set, is a built lock-guard to start. Otherwise runs happen in the test's process.
 	Binary string
 }
