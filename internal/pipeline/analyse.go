@@ -105,8 +105,8 @@ func (s *Session) analyse(ctx context.Context, request Request) (*Analysis, erro
 	a.plan = a.planner.Make(a.facts)
 	a.advised = a.plan.Before
 	end(slog.Int("findings", len(a.plan.Before.Findings)), slog.Int("repairable_files", len(a.plan.Changes)))
-	if findings := slices.Concat(a.plan.Before.Findings, a.plan.After.Findings); a.base != nil && len(findings) > 0 {
-		a.baseFindings = a.base.findings(ctx, a.facts, findings, a.planner.Stopped)
+	if a.base != nil && len(a.plan.Before.Findings)+len(a.plan.After.Findings) > 0 {
+		a.baseFindings = a.base.findings(ctx, a.facts, a.plan, a.planner.Stopped)
 		if request.Unattended {
 			a.planner.New = a.baseFindings.New(a.plan.Before.Findings, a.base.Base.Base, change.InventoryOf(a.facts))
 			a.plan = a.planner.Make(a.facts)

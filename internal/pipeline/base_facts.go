@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo/git"
@@ -78,9 +79,9 @@ func (b *baseline) widenSources(ctx context.Context, head change.Sources) {
 	}
 }
 
-// findings checks the base, as far as its findings could match the given ones. It looks up nothing else.
+// findings checks the base, as far as its findings could match those of the plan. It looks up nothing else.
 // Once stopped reports true, the rest of the base stays unchecked.
-func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []rules.Finding, stopped func() bool) rules.BaseFindings {
+func (b *baseline) findings(ctx context.Context, head survey.Facts, planned plan.Plan, stopped func() bool) rules.BaseFindings {
 	if stopped() {
 		return nil
 	}
@@ -91,10 +92,12 @@ func (b *baseline) findings(ctx context.Context, head survey.Facts, findings []r
 	}
 	// needsPackages has a key for each use that has a finding.
 	needsPackages := map[use]bool{}
-	for _, f := range findings {
-		if rule := f.Rule.Rule(); !rule.NeverExisting && !rule.OnChange && !rule.ComparesLocks {
-			for _, dir := range f.Roots {
-				needsPackages[use{dir, f.Provider}] = needsPackages[use{dir, f.Provider}] || rule.NeedsPackages
+	for _, state := range []plan.State{planned.Before, planned.After} {
+		for _, f := range state.Findings {
+			if rule := f.Rule.Rule(); !rule.NeverExisting && !rule.OnChange && !rule.ComparesLocks {
+				for _, dir := range f.Roots {
+					needsPackages[use{dir, f.Provider}] = needsPackages[use{dir, f.Provider}] || rule.NeedsPackages
+				}
 			}
 		}
 	}

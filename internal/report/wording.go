@@ -73,7 +73,13 @@ func verdictOf(r Report) verdict {
 
 // caveats ends a verdict with what the report does not show.
 func (r Report) caveats() (text string) {
-	if hidden := len(r.Findings) - len(r.shown()); hidden > 0 {
+	hidden := 0
+	for _, f := range r.Findings {
+		if r.hides(f) {
+			hidden++
+		}
+	}
+	if hidden > 0 {
 		text = fmt.Sprintf(" %s below %s not shown.", english.Plural(hidden, "finding", ""), r.MinSeverity)
 	}
 	if !r.Complete() {

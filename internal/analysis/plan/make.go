@@ -84,7 +84,7 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	plan.Held = p.held(plan.Before.Facts.Locks, facts.Locks)
 
 	if len(plan.Changes) == 0 {
-		plan.After = State{Findings: slices.Clone(plan.Before.Findings), Coverage: plan.Before.Coverage, Facts: plan.Before.Facts}
+		plan.After = plan.Before
 		return plan
 	}
 	if plan.After = p.state(facts); p.IsStopped() {

@@ -12,7 +12,7 @@ import (
 // Plan is the state of the checked roots, and what fix makes of it.
 type Plan struct {
 	Roots []discover.Root
-	// Before is the state as found, and After the state once Changes are made.
+	// Before is the state as found, and After the state once Changes are made. They may share their slices.
 	Before, After State
 	// Changes are sorted by path.
 	Changes []Change
