@@ -2,8 +2,11 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -223,6 +226,39 @@ func TestFileThatChangedMeanwhileIsNotOverwrittenAndStopsNoOther(t *testing.T) {
 	o := w.JSON("fix").Is(3, macOnly).Changed("test/" + lock)
 	contains(t, o.Stderr, "prod/"+lock, "changed since it was read")
 	w.Holds("prod/"+lock, "# mine\n")
+}
+
+func TestEachRefusedWriteAmongManyIsToldOfItsOwnLock(t *testing.T) {
+	w := newWorld(t)
+	release := w.Widget("darwin_arm64")
+	refused, written := []string{"prod/" + lock}, []string{}
+	for i := range 30 {
+		dir := fmt.Sprintf("root%02d", i)
+		w.WidgetRoot(dir, release.Hashes("darwin_arm64")...)
+		if i%3 == 0 {
+			refused = append(refused, dir+"/"+lock)
+		} else {
+			written = append(written, dir+"/"+lock)
+		}
+	}
+	w.OnStderr = func(string) {
+		for _, name := range refused {
+			if err := os.WriteFile(filepath.Join(w.Dir, name), []byte("# mine\n"), 0o644); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	o := w.JSON("fix").Changed(written...)
+	var told []string
+	for _, match := range regexp.MustCompile(`cannot write (\S+):`).FindAllStringSubmatch(o.Stderr, -1) {
+		told = append(told, match[1])
+	}
+	if o.Code != 3 || !slices.Equal(told, refused) {
+		t.Errorf("exit %d, told of %q, want 3 and %q", o.Code, told, refused)
+	}
+	for _, name := range refused {
+		w.Holds(name, "# mine\n")
+	}
 }
 
 const failsOnPlatform = "on those platforms, `init -lockfile=readonly` succeeds but `validate` and `plan` fail the checksum"
