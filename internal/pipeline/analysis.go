@@ -1,13 +1,10 @@
 package pipeline
 
 import (
-	"errors"
 	"io/fs"
-	"path"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
@@ -16,7 +13,6 @@ import (
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
-	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // Analysis holds the findings and the planned repairs of one snapshot.
@@ -80,25 +76,6 @@ func (a *Analysis) Moves() change.Summary {
 	return change.Compare(unrepaired, change.InventoryOf(a.plan.After.Facts), a.plan.After.Facts)
 }
 
-// InOutage returns a test for the files whose repairs may be missing from the Changes because a host failed, or nil if none did.
-func (a *Analysis) InOutage() func(name string) bool {
-	doubtful := map[string]bool{}
-	for _, group := range a.facts.Locks {
-		if a.facts.Registry.LeftUnanswered(group) || slices.ContainsFunc(group.Roots, survey.Root.MetOutage) {
-			doubtful[group.Lock.Path], doubtful[sumfile.Name] = true, true
-			for _, root := range group.Roots {
-				for _, dir := range append([]string{root.Path}, root.Tree.Reads...) {
-					doubtful[dir] = true
-				}
-			}
-		}
-	}
-	if len(doubtful) == 0 {
-		return nil
-	}
-	return func(name string) bool { return doubtful[name] || doubtful[path.Dir(name)] }
-}
-
 // Found is the outcome if nothing is changed.
 func (a *Analysis) Found() Outcome { return a.outcome(a.advised, nil) }
 
@@ -108,27 +85,6 @@ func (a *Analysis) Repaired() Outcome {
 		return a.Found()
 	}
 	return a.outcome(a.plan.After, a.plan.Changes)
-}
-
-// Write makes the Changes in the working tree. A file that cannot be written
-// does not stop the others: it drops out of the Changes, and its findings stay.
-func (a *Analysis) Write() error {
-	// A write mostly waits for the disk to sync, so several go at once.
-	errs := iter.Mapper[plan.Change, error]{MaxGoroutines: 8}.Map(a.Changes(), func(c *plan.Change) error {
-		return a.head.session.repo.Write(c.Path, c.Before, c.After)
-	})
-	for i, change := range a.Changes() {
-		if errs[i] != nil {
-			a.planner.Frozen[change.Path] = true
-		}
-	}
-	err := errors.Join(errs...)
-	if err != nil {
-		written := slices.DeleteFunc(a.plan.Changes, func(c plan.Change) bool { return a.planner.Frozen[c.Path] })
-		a.plan = a.planner.Make(a.facts)
-		a.plan.Changes = written
-	}
-	return err
 }
 
 func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
