@@ -104,8 +104,8 @@ func (c *cli) rootsCommand() *cobra.Command {
 		Use:   "roots [PATH...]",
 		Short: "List the roots, and why each counts as one",
 		Long:  "List the roots: engine, kind, lock, and why each counts as a root. No host is asked.\n" + pathHelp,
-	}, func(ctx context.Context, o options.Options, paths []string) error { return c.roots(ctx, o, paths, all) })
-	showOnly(command, "globs", "since", "engine", "config", "format", "verbose")
+	}, func(ctx context.Context, o options.Options, paths []string) error { return c.roots(ctx, o, paths, all) },
+		"globs", "since", "engine", "config", "format", "timeout", "verbose")
 	command.Flags().BoolVar(&all, "all", false, "Also list the folders that are not roots, and why.")
 	return command
 }
@@ -118,8 +118,7 @@ func (c *cli) statusCommand() *cobra.Command {
 		Long:  "Show each root's providers, their locked versions and the platforms they cover.\nFindings do not fail it.\n" + pathHelp,
 	}, func(ctx context.Context, o options.Options, paths []string) error {
 		return c.status(ctx, o, paths, outdated)
-	})
-	showOnly(command, "globs", "platforms", "since", "engine", "verify", "config", "format", "verbose", "offline", "cache-dir", "mirror", "provider-installation", "timeout")
+	}, "globs", "platforms", "since", "engine", "verify", "config", "format", "verbose", "offline", "cache-dir", "mirror", "provider-installation", "timeout")
 	command.Flags().BoolVar(&outdated, "outdated", false, "Also show the newest version that the constraints allow, and the newest of all.")
 	return command
 }

@@ -64,14 +64,6 @@ func writeUsage(command *cobra.Command) error {
 
 const helpWidth = 100
 
-// showOnly leaves all other flags of the table out of a command's help. It still accepts them.
-func showOnly(command *cobra.Command, names ...string) {
-	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		_, inTable := flag.Value.(flagValue)
-		flag.Hidden = inTable && !slices.Contains(names, flag.Name)
-	})
-}
-
 // flagValue keeps a flag's text for the options table to parse. A list may be given in several flags.
 type flagValue struct {
 	option options.Option

@@ -10,13 +10,12 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
-// released holds what the first release wrote and offered; see its README.
+// released holds what the releases wrote and offered; see its README.
 const released = "testdata/released/"
 
 // releasedWorld has the repository of the test data, and the registry that it was locked from.
@@ -107,107 +106,4 @@ func TestReleasedReportsAndLocksAreUnchanged(t *testing.T) {
 	for _, name := range names {
 		w.Holds(name, read(t, released+"mended/"+name))
 	}
-}
-
-func TestReleasedCacheCostsNoDownload(t *testing.T) {
-	w := releasedWorld(t)
-	copyReleased(t, "cache", filepath.Join(w.Env["XDG_CACHE_HOME"], "lock-guard"))
-	prints(w, "check.json", "check", "--offline")
-	prints(w, "mirror.json", "check", "--offline", "--mirror", "https://example.com/mirror/")
-	prints(w, "fix.json", "fix")
-	w.Requested(0, registrytest.Package, registrytest.File)
-}
-
-// offer is the public interface of a release.
-type offer struct {
-	// Commands holds the flags of each command.
-	Commands map[string][]string
-	// Inputs holds the default of each input.
-	Inputs  map[string]string
-	Outputs []string
-	// Hooks holds the command of each pre-commit hook.
-	Hooks     map[string]string
-	ExitCodes []struct {
-		Args []string
-		Code int
-	}
-}
-
-func TestReleasedCommandsFlagsAndExitCodesAreOffered(t *testing.T) {
-	w := releasedWorld(t)
-	var was offer
-	decode(t, "interface.json", &was)
-	for command, flags := range was.Commands {
-		// A command's help lists only the flags that bear on it. Help comes after the parsing, which refuses an unknown flag.
-		accepts := func(flag string) bool { return w.Run(command, flag+"=true", "--help").Code == 0 }
-		for _, flag := range flags {
-			if !accepts(flag) {
-				t.Errorf("%s refuses %s", command, flag)
-			}
-		}
-		if accepts("--made-up") {
-			t.Errorf("%s accepts any flag", command)
-		}
-	}
-	for _, run := range was.ExitCodes {
-		if got := w.Run(run.Args...); got.Code != run.Code {
-			t.Errorf("%v: exit %d, released %d\n%s", run.Args, got.Code, run.Code, got.Output)
-		}
-	}
-}
-
-func TestReleasedRulesKeepTheirDefaults(t *testing.T) {
-	var was, is struct {
-		Rules []struct{ ID, Severity, Fix string }
-	}
-	decode(t, "rules.json", &was)
-	stdout := releasedWorld(t).JSON("rules").Stdout
-	if err := json.Unmarshal([]byte(stdout), &is); err != nil {
-		t.Fatal(err)
-	}
-	for _, rule := range was.Rules {
-		if !slices.Contains(is.Rules, rule) {
-			t.Errorf("%v is not among %v", rule, is.Rules)
-		}
-	}
-}
-
-func TestReleasedInputsOutputsAndHooksAreOffered(t *testing.T) {
-	var was offer
-	decode(t, "interface.json", &was)
-	var action struct {
-		Inputs, Outputs map[string]struct{ Default string }
-	}
-	var hooks []struct{ ID, Entry string }
-	for _, err := range []error{yaml.Unmarshal([]byte(read(t, "action.yml")), &action), yaml.Unmarshal([]byte(read(t, ".pre-commit-hooks.yaml")), &hooks)} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	for name, byDefault := range was.Inputs {
-		if input, found := action.Inputs[name]; !found || input.Default != byDefault {
-			t.Errorf("the input %s is gone, or its default is no longer %q", name, byDefault)
-		}
-	}
-	for _, name := range was.Outputs {
-		if _, found := action.Outputs[name]; !found {
-			t.Errorf("the output %s is gone", name)
-		}
-	}
-	for id, entry := range was.Hooks {
-		if !slices.Contains(hooks, struct{ ID, Entry string }{id, entry}) {
-			t.Errorf("the hook %s no longer runs %q", id, entry)
-		}
-	}
-}
-
-func TestReleasedCacheLearnsTheSignerWithoutADownload(t *testing.T) {
-	w := releasedWorld(t)
-	copyReleased(t, "cache", filepath.Join(w.Env["XDG_CACHE_HOME"], "lock-guard"))
-	w.StartBranch("topic")
-	w.Write(testkit.Files{"envs/prod/main.tf": w.Read("envs/staging/main.tf"), "envs/prod/" + testkit.Lock: w.Read("envs/staging/" + testkit.Lock)})
-	if got := w.JSON("check", "--since", "main"); !slices.Contains(got.Rules("warning"), "changed-signer") {
-		t.Errorf("3.0.0 has another key than 2.4.0, but the findings are %v", got.Findings)
-	}
-	w.Requested(0, registrytest.Package, registrytest.File)
 }

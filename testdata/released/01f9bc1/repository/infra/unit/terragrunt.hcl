@@ -1,0 +1,3 @@
+terraform {
+  source = "git::https://git.example/acme/net.git?ref=v1.0.0"
+}
