@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 	"testing"
@@ -51,7 +52,7 @@ var sumLine = regexp.MustCompile(`(?m)^\S*/acme/(\w+)\S* (\S+) h1:\S+\r?\n`)
 // locks asserts the lines of the sum file, each as its module's name and version.
 func (w moduleWorld) locks(want string) {
 	w.T.Helper()
-	if got := strings.TrimSpace(sumLine.ReplaceAllString(w.Read(sums), "$1 $2; ")); got != "lock-guard-sum 1\n"+want {
+	if got := strings.TrimSpace(sumLine.ReplaceAllString(w.Read(sums), "$1 $2; ")); got != "lock-guard-sum 2\n"+want {
 		w.T.Errorf("the file holds %q, want %q", got, want)
 	}
 }
@@ -201,7 +202,7 @@ func TestTheFileIsReadAsPeopleSaveIt(t *testing.T) {
 	}
 	for text, cause := range map[string]string{
 		clean + strings.Replace(dns, strings.Fields(dns)[2], strings.Fields(net)[2], 1): "has two hashes, here and on line 3",
-		strings.Replace(clean, "sum 1", "sum 2", 1):                                     "use a newer lock-guard",
+		strings.Replace(clean, "sum 2", "sum 3", 1):                                     "use a newer lock-guard",
 	} {
 		w.Commit("Damage", files{sums: text})
 		w.Write(files{"b/x.tf": "# " + cause})
@@ -342,4 +343,80 @@ func TestAnIgnoredSumFileIsNoted(t *testing.T) {
 	w := newModuleWorld(t)
 	w.Write(files{".gitignore": "*.sum\n"})
 	w.JSON("fix", "--lock-modules").Says(".gitignore:1 keeps .lock-guard.sum out of git")
+}
+
+func TestCodeThatInitLoadsFromADotFolderOrAnotherFolderIsLocked(t *testing.T) {
+	for name, c := range map[string]struct {
+		source string
+		// The package starts as before, and the change is written over it.
+		before, change files
+		subdirs        [2]string
+		says           string
+	}{
+		"a call":                      {before: files{"main.tf": call("impl", "./.impl"), ".impl/main.tf": "\n"}, change: files{".impl/main.tf": "# new\n"}, says: "starts with a dot"},
+		"a folder that was empty":     {before: files{"main.tf": call("impl", "./a/.impl"), "a/.impl/.keep": ""}, change: files{"a/.impl/main.tf": "\n"}, says: "starts with a dot"},
+		"the source's subdirectory":   {source: "//.impl", before: files{".impl/main.tf": "\n"}, change: files{".impl/run.sh": "\n"}, says: "starts with a dot"},
+		"the registry's subdirectory": {before: files{"a/main.tf": "\n", "b/main.tf": "\n"}, subdirs: [2]string{"a", "b"}, says: `now gives the folder "b"`},
+		"the registry's top":          {before: files{"main.tf": "\n", "b/main.tf": "\n"}, subdirs: [2]string{"", "b"}, says: `and no longer "."`},
+		"below a glob":                {before: files{"top/main.tf": "\n", "top/b/main.tf": "\n"}, subdirs: [2]string{"*", "*/b"}, says: `now gives the folder "top/b"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			published := registrytest.Module{Source: "acme/net/aws", Version: "1.0.0", Files: maps.Clone(c.before), Subdir: c.subdirs[0]}
+			w.Registry.PublishModule(published)
+			w.Write(files{"a/main.tf": root() + testkit.CallVersion("net", "acme/net/aws"+c.source, "1.0.0")})
+			w.JSON("fix", "--lock-modules").Is(0).Changed(sums)
+			published.Files[".gitignore"] = "\n"
+			w.Registry.PublishModule(published)
+			w.JSON("check").Is(0)
+
+			maps.Copy(published.Files, c.change)
+			published.Subdir = c.subdirs[1]
+			w.Registry.PublishModule(published)
+			w.JSON("fix").Is(1, "error changed-module a/main.tf:8").Changed().Says(c.says)
+			w.StartBranch("topic")
+			w.JSON("fix", "--accept-module", "acme/net/aws").Is(0).Changed(sums)
+			pull(w).Is(0, "warning loosened-policy .lock-guard.sum:0").Moves("major", "acme/net/aws hashes 1.0.0>1.0.0 a")
+		})
+	}
+}
+
+func TestAPackageHasOneLineWhoeverSpellsItOut(t *testing.T) {
+	w := newWorld(t)
+	serve := func(script string) string {
+		return w.Registry.ServeFile("T0kenOfTheHost/m.zip", registrytest.Zip(map[string][]byte{"main.tf": nil, "run.sh": []byte(script)}))
+	}
+	archive := serve("one")
+	w.PublishModule("acme/outer/aws", "1.0.0", call("inner", archive), "")
+	w.Write(files{"a/main.tf": root() + testkit.CallVersion("outer", "acme/outer/aws", "1.0.0")})
+	w.JSON("fix", "--lock-modules").Is(0).Says(w.Registry.Host() + "/sha256:")
+	masked := w.Read(sums)
+	contains(t, w.Run("why", archive).Stdout, "module.outer")
+
+	w.Write(files{"b/main.tf": root() + call("m", archive)})
+	w.JSON("fix").Is(0).Changed()
+	serve("two")
+	w.JSON("check").Is(1, "error changed-module a/main.tf:8", "error changed-module b/main.tf:8")
+	w.JSON("fix", "--accept-module", archive, "a").Is(0).Changed(sums)
+	w.JSON("check").Is(0)
+
+	w.Remove(sums)
+	w.JSON("fix", "--lock-modules").Is(0)
+	if plain := w.Read(sums); !strings.Contains(plain, archive) || strings.Count(plain, "\n") != strings.Count(masked, "\n") {
+		t.Errorf("with both roots, the file holds:\n%s", plain)
+	}
+	w.JSON("fix", "a").Is(0).Changed()
+}
+
+func TestAPolicyOnSourcesSeesThePathThatIsMasked(t *testing.T) {
+	w := newWorld(t)
+	archive := w.Registry.ServeFile("T0kenOfTheHost/m.zip", registrytest.Zip(map[string][]byte{"main.tf": nil}))
+	w.PublishModule("acme/outer/aws", "1.0.0", call("inner", archive), "")
+	w.Write(files{"a/main.tf": root() + testkit.CallVersion("outer", "acme/outer/aws", "1.0.0")})
+	w.Write(files{".lock-guard.hcl": fmt.Sprintf("sources {\n  modules = [\"acme/**\", \"%s/files/*/m.zip\"]\n}\n", w.Registry.Host())})
+	w.JSON("check").Is(0)
+	w.Write(files{".lock-guard.hcl": fmt.Sprintf("deny \"%s/files/*/m.zip\" {\n}\n", w.Registry.Host())})
+	if report := w.JSON("check").Is(1, "error forbidden-source a/main.tf:8"); strings.Contains(report.Output, "T0ken") {
+		t.Errorf("the path is shown:\n%s", report.Output)
+	}
 }

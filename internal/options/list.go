@@ -1,6 +1,9 @@
 package options
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // splitList reads a list as people type one: by commas or lines, as a YAML
 // block with dashes and comments, or as a flow list in brackets. A comma inside
@@ -20,6 +23,21 @@ func splitList(text string) []string {
 		}
 	}
 	return items
+}
+
+// joinList returns one line from which splitList reads the items again.
+func joinList(items []string) string {
+	spelt := slices.Clone(items)
+	for i, item := range items {
+		for _, form := range []string{item, `"` + item + `"`, `'` + item + `'`} {
+			// The item must read the same by itself and before another.
+			if slices.Equal(splitList(form), []string{item}) && slices.Equal(splitList(form+",x"), []string{item, "x"}) {
+				spelt[i] = form
+				break
+			}
+		}
+	}
+	return strings.Join(spelt, ",")
 }
 
 // withoutFlowBrackets drops a pair of brackets that encloses all of text.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -213,12 +214,15 @@ func (o Options) FixFlags() []string {
 		case option.Name == "platforms":
 			args = append(args, "--platforms", strings.Join(provider.PlatformNames(o.Platforms), ","))
 		case option.Shape == List:
-			args = append(args, "--"+option.Name, strings.Join(splitList(text), ","))
+			args = append(args, "--"+option.Name, joinList(splitList(text)))
 		default:
 			args = append(args, "--"+option.Name, text)
 		}
 	}
-	if o.Mirror != "" && !strings.ContainsAny(o.Mirror, "@?") {
+	_, address, isURL := strings.Cut(o.Mirror, "://")
+	_, path, _ := strings.Cut(address, "/")
+	// A mirror's URL may hold a credential, also in its path.
+	if o.Mirror != "" && (!isURL || !strings.ContainsAny(address, "@?") && safetext.IsPlain(path)) {
 		args = append(args, "--mirror", o.Mirror)
 	}
 	return args

@@ -1,8 +1,9 @@
 package pipeline
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // fixCommand returns the command that repairs what this run finds, and no more. since is empty without a base.
@@ -18,22 +19,23 @@ func (s *Session) fixCommand(since string) string {
 			args = append(args, "--cache-dir", o.CacheDir)
 		}
 	}
-	args = append(args, s.config.Paths...)
+	for _, name := range s.config.Paths {
+		args = append(args, asOperand(name))
+	}
 	for i, arg := range args {
-		args[i] = shellWord(arg)
+		args[i] = safetext.ShellWord(arg)
 	}
 	command := strings.Join(args, " ")
 	if s.config.AdviseFromTop && s.scope.base != "." {
-		command = "cd " + shellWord(s.scope.base) + " && " + command
+		command = "cd " + safetext.ShellWord(asOperand(s.scope.base)) + " && " + command
 	}
 	return command
 }
 
-var plainShellWord = regexp.MustCompile(`^[\w./:,=+@-]+$`)
-
-func shellWord(text string) string {
-	if plainShellWord.MatchString(text) {
-		return text
+// asOperand spells a path so that no command takes it for a flag.
+func asOperand(name string) string {
+	if strings.HasPrefix(name, "-") {
+		return "./" + name
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return name
 }

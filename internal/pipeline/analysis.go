@@ -124,7 +124,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	if len(changes) > 0 {
 		files = withChanges(a.head.snapshot, changes)
 	}
-	addQuotes(state.Findings, files)
+	addQuotes(state.Findings, files, a.head.snapshot.IsPrivate)
 	code := withHeld(exitCodeFor(state.Findings, settings.FailOn, baseFailOn), r.Held)
 	if a.cutShort != nil || len(a.planner.Frozen) > 0 {
 		code = Unfinished

@@ -40,6 +40,9 @@ func (s *Session) installation(ctx context.Context, root survey.Root) *survey.In
 	}
 	installed, err := modfetch.ReadInstalled(ctx, modfetch.InstalledRoot{
 		Dir: filepath.Join(s.repo.Top(), filepath.FromSlash(root.Path)), Engine: root.Engine, Terragrunt: root.Kind == discover.Terragrunt, Env: s.config.Env,
+		SpelledOut: func(key string) bool {
+			return slices.ContainsFunc(root.Tree.Remotes, func(call module.Remote) bool { return !call.Source().Foreign && isCall(call, key) })
+		},
 	})
 	hasRemoteSource := root.Module.Source != nil && root.Module.Source.Dir == ""
 	switch absent := errors.Is(err, modfetch.ErrNoManifest); {
@@ -52,8 +55,8 @@ func (s *Session) installation(ctx context.Context, root survey.Root) *survey.In
 		found.Packages = []survey.Package{{Lock: module.Lock{NoSum: err.Error()}, Origin: module.Origin{Host: root.Path}, InstalledIn: root.Path}}
 	}
 	for _, call := range root.Tree.Remotes {
-		isCall := func(pkg modfetch.InstalledPackage) bool { return leadsTo(call, pkg.Call) }
-		if err == nil && call.InRepository && len(call.Names) > 0 && !slices.ContainsFunc(installed, isCall) {
+		isInstalled := func(pkg modfetch.InstalledPackage) bool { return leadsTo(call, pkg.Call) }
+		if err == nil && call.InRepository && len(call.Names) > 0 && !slices.ContainsFunc(installed, isInstalled) {
 			found.Gap = "some of the called modules are not installed; run init again"
 		}
 	}
@@ -68,12 +71,23 @@ func (s *Session) installation(ctx context.Context, root survey.Root) *survey.In
 		if i >= 0 {
 			own.Pos = root.Tree.Remotes[i].Pos
 		}
+		for _, call := range root.Tree.Remotes {
+			if call.Key == pkg.Key {
+				own.DotFile = call.DotFile
+			}
+		}
 		if !filepath.IsAbs(pkg.Dir) {
 			own.InstalledIn = path.Join(root.Path, pkg.Dir)
 		}
 		found.Packages = append(found.Packages, own)
 	}
 	return found
+}
+
+// isCall reports whether a manifest's key is that of a call itself.
+func isCall(call module.Remote, key string) bool {
+	names := strings.Join(call.Names, ".")
+	return key == names || strings.HasPrefix(key, "test.") && strings.HasSuffix(key, "."+names)
 }
 
 // leadsTo reports whether a manifest's key is that of a call, or of one below it. The key of a test's module starts with the test's file.

@@ -30,6 +30,9 @@ func (p pinner) Edit(root survey.Root, pins []pin.Want) (pin.Result, error) {
 	}
 	result, err := pin.Set(p.view.snapshot, root.Path, root.Engine, pins)
 	for _, edit := range result.Edits {
+		if p.view.snapshot.IsPrivate(edit.Path) {
+			return pin.Result{}, errors.New(ignoredByGit(edit.Path))
+		}
 		if name := path.Base(edit.Path); edit.Before == nil && p.wrapperSupplies(root.Module, name) {
 			return pin.Result{}, fmt.Errorf("a new %s would clash with the one that its wrapper supplies", name)
 		}
@@ -63,5 +66,21 @@ func (p pinner) Reread(changes []plan.Change) func(survey.Root) module.Tree {
 }
 
 func (p pinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.ModuleResult {
-	return pin.SetModules(withChanges(p.view.snapshot, changes), wants)
+	var refusals []pin.ModuleRefusal
+	wants = slices.DeleteFunc(slices.Clone(wants), func(want pin.ModuleWant) bool {
+		pos := want.Call.CallPos
+		private := p.view.snapshot.IsPrivate(pos.File)
+		if private {
+			refusals = append(refusals, pin.ModuleRefusal{Call: want.Call, Problem: syntax.Problem{Pos: pos, Message: ignoredByGit(pos.File)}})
+		}
+		return private
+	})
+	result := pin.SetModules(withChanges(p.view.snapshot, changes), wants)
+	result.Refusals = append(result.Refusals, refusals...)
+	return result
+}
+
+// ignoredByGit says why a file gets no pin. The patch would also show the lines around it.
+func ignoredByGit(name string) string {
+	return "git ignores " + name + ", so a pin there would reach nobody else"
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// addQuotes gives each finding the text of its line. The findings are sorted by place.
-func addQuotes(findings []rules.Finding, files fs.FS) {
+// addQuotes gives each finding the text of its line, unless the file is private. The findings are sorted by place.
+func addQuotes(findings []rules.Finding, files fs.FS, isPrivate func(name string) bool) {
 	var name string
 	var content []byte
 	for i, f := range findings {
@@ -21,8 +21,10 @@ func addQuotes(findings []rules.Finding, files fs.FS) {
 		}
 		if f.Pos.File != name {
 			// A file that cannot be read has no line to quote.
-			name = f.Pos.File
-			content, _ = syntax.ReadFile(files, name)
+			name, content = f.Pos.File, nil
+			if !isPrivate(name) {
+				content, _ = syntax.ReadFile(files, name)
+			}
 		}
 		findings[i].Quote = quote(content, f.Pos.Line)
 	}

@@ -105,7 +105,7 @@ func (a *Analysis) narrowToRequest() {
 	for _, group := range a.facts.Locks {
 		accepts := false
 		for _, pkg := range (survey.Facts{Locks: []survey.LockGroup{group}}).Packages() {
-			accepts = accepts || a.request.Accept[cmp.Or(pkg.Key, pkg.TagKey)]
+			accepts = accepts || a.request.Accept[cmp.Or(pkg.Key, pkg.TagKey).Masked()]
 		}
 		if group.Targets = a.request.TargetsIn(group); len(group.Targets) == 0 && !accepts {
 			a.facts.Unaffected = append(a.facts.Unaffected, group)

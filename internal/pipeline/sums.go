@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/repo"
@@ -55,7 +59,10 @@ func (a *Analysis) sumPolicy() plan.SumPolicy {
 	seesAll := a.planner.Whole && a.base == nil && !a.LacksBase() && !a.head.snapshot.IsSparse() && !settings.Offline
 	// Another run may check what these leave out.
 	seesAll = seesAll && slices.Equal(settings.Globs, []string{"**"}) && !settings.Given("engine")
-	return plan.SumPolicy{Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(a.facts.Locks, isUnknown), Accept: a.request.Accept}
+	return plan.SumPolicy{
+		Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(a.facts.Locks, isUnknown),
+		Migrate: a.base == nil && !a.LacksBase() && !settings.Installed, Accept: a.request.Accept,
+	}
 }
 
 // acceptedLines returns the lines of the sum file that names stand for, of those that a checked root uses.
@@ -66,16 +73,19 @@ func (a *Analysis) acceptedLines(names []string) (map[sumfile.Key]bool, error) {
 	accepted := map[sumfile.Key]bool{}
 	for _, name := range names {
 		asSource := modfetch.Identify(module.RemoteSource{Text: name}, provider.Terraform)
+		asForeign := modfetch.Identify(module.RemoteSource{Text: name, Foreign: true}, provider.Terraform)
 		known, matched, changed := map[string]bool{}, false, false
 		for _, pkg := range a.facts.Packages() {
 			key := cmp.Or(pkg.Key, pkg.TagKey)
 			source := change.ModuleSource(pkg.Origin)
 			known[source.Short()] = true
 			bare := strings.TrimSuffix(name, "@"+key.Version)
-			isSource := change.ModuleSource(asSource) == source && (asSource.Version == "" || asSource.Version == pkg.Origin.Version)
-			if bare == key.Source || source.HasName(bare) || isSource {
+			isSource := change.ModuleSource(asSource) == source || change.ModuleSource(asForeign) == source
+			isVersion := asSource.Version == "" || asSource.Version == pkg.Origin.Version
+			isKey := name == rules.AcceptName(key) || sumfile.Key{Source: bare, Version: key.Version}.Masked() == key.Masked()
+			if isKey || source.HasName(bare) || isSource && isVersion {
 				_, contradicted := a.facts.Sums.Contradicted(pkg)
-				accepted[key], matched, changed = true, true, changed || contradicted || pkg.Unverified()
+				accepted[key.Masked()], matched, changed = true, true, changed || contradicted || pkg.Unverified()
 			}
 		}
 		switch name = safetext.Code(name); {
@@ -90,13 +100,14 @@ func (a *Analysis) acceptedLines(names []string) (map[sumfile.Key]bool, error) {
 	return accepted, nil
 }
 
-// changedLines returns the keys whose lines differ between two sum files.
+// changedLines returns the masked keys whose lines differ between two sum files.
 func changedLines(before, now survey.Sums) map[sumfile.Key]bool {
 	changed := map[sumfile.Key]bool{}
 	for _, line := range slices.Concat(before.Entries, now.Entries) {
 		was, _ := before.Find(line.Key)
-		if is, _ := now.Find(line.Key); was.Sum != is.Sum {
-			changed[line.Key] = true
+		is, _ := now.Find(line.Key)
+		if was.Content != is.Content || was.Partial != is.Partial {
+			changed[line.Key.Masked()] = true
 		}
 	}
 	return changed
@@ -151,6 +162,10 @@ func (a *Analysis) noteOnSums(ctx context.Context) []string {
 			return []string{fmt.Sprintf("%s:%d keeps %s out of git, so no other checkout locks a module; add `!%[3]s` below that line", rule.File, rule.Line, sumfile.Name)}
 		}
 	}
+	if lines := a.unmigratedLines(); len(lines) > 0 {
+		return []string{fmt.Sprintf("%s stays at format 1, since %s %s could not be verified; run `lock-guard fix` online over the whole repository, and delete the lines that no root uses",
+			sumfile.Name, english.PluralWord(len(lines), "line", ""), safetext.List(lines, 10))}
+	}
 	switch creates := a.repair && a.plan.After.Facts.Sums.Exists; {
 	case a.facts.Sums.Exists || !a.head.settings.LockModules || a.request.IsNarrow():
 		return nil
@@ -160,4 +175,19 @@ func (a *Analysis) noteOnSums(ctx context.Context) []string {
 		return []string{sumfile.Name + " has the modules of the checked roots only; run `lock-guard fix` at the top to add the others"}
 	}
 	return nil
+}
+
+// unmigratedLines returns the numbers of the lines that kept a repair from rewriting the sum file in the newest format.
+func (a *Analysis) unmigratedLines() (lines []string) {
+	after := a.plan.After.Facts
+	if !a.repair || !a.planner.Sums.Migrate || a.planner.Narrow || a.planner.HashesOnly {
+		return nil
+	}
+	verified := after.VerifiedLines()
+	for _, line := range after.Sums.Entries {
+		if _, found := verified[line.Key]; line.Partial && !found {
+			lines = append(lines, strconv.Itoa(line.Line))
+		}
+	}
+	return lines
 }

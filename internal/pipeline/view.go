@@ -60,7 +60,7 @@ func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
 	return module.NewLoader(module.Config{
 		Files: files, Fetcher: fetcher, Sums: v.settings.sums, Env: v.session.config.Env, Secret: v.secret,
-		Identify: modfetch.Identify, Forbids: v.settings.Policy.ForbidsModule, Ignored: v.isIgnored,
+		Identify: modfetch.Identify, Forbids: v.settings.Policy.ForbidsModule, Ignored: v.isIgnored, Private: v.snapshot.IsPrivate,
 	})
 }
 

@@ -24,10 +24,11 @@ func (s *Session) Why(ctx context.Context, name string) (report.Why, ExitCode, e
 	}
 	asProvider, _ := provider.ParseName(name)
 	asModule := change.ModuleSource(modfetch.Identify(module.RemoteSource{Text: name}, provider.Terraform))
+	asForeign := change.ModuleSource(modfetch.Identify(module.RemoteSource{Text: name, Foreign: true}, provider.Terraform))
 	known := map[string]bool{}
 	answer := report.Why{Uses: change.UsesOf(a.facts.Locks, func(source change.Source) bool {
 		known[source.Short()] = true
-		return source.HasName(name) || source == asModule || source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
+		return source.HasName(name) || source == asModule || source == asForeign || source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
 	})}
 	for _, group := range a.facts.Locks {
 		for _, root := range group.Roots {

@@ -29,6 +29,8 @@ type disk struct {
 	leftOut map[string][]fs.DirEntry
 	// flatLinks holds the target of each link that git has checked out as a plain file.
 	flatLinks map[string]string
+	// refusesLink is nil outside git.
+	refusesLink func(link, target string) bool
 	// known maps a path to its *fileInfo, since every path is asked about many times.
 	known sync.Map
 }
@@ -111,8 +113,16 @@ func (d *disk) noteIfFlat(link git.Entry) {
 	}
 }
 
-// ReadLink gives an absolute target that lies inside the top as a relative one.
 func (d *disk) ReadLink(name string) (string, error) {
+	target, err := d.linkTarget(name)
+	if err == nil && d.refusesLink != nil && d.refusesLink(name, target) {
+		return "", treefs.ErrPrivateTarget
+	}
+	return target, err
+}
+
+// linkTarget gives an absolute target that lies inside the top as a relative one.
+func (d *disk) linkTarget(name string) (string, error) {
 	if target, flat := d.flatLinks[name]; flat {
 		return target, nil
 	}

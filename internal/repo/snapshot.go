@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/repo/treefs"
 )
@@ -41,6 +42,8 @@ type Snapshot struct {
 	// blobs is nil for the working tree.
 	blobs *blobs
 
+	// private holds the answers of IsPrivate, by link-free path.
+	private memo.Map[string, bool]
 	// ignoring guards ignores, which is nil until the first question.
 	ignoring sync.Mutex
 	ignores  *ignores

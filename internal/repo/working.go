@@ -63,6 +63,7 @@ func (r *Repo) Working(ctx context.Context) (*Snapshot, error) {
 	r.index = s.tracked
 	r.mu.Unlock()
 	s.files, r.flatLinks = s.withIgnoredLocks(ctx, withSorted(listable(files), s.untracked)), slices.Sorted(maps.Keys(storage.flatLinks))
+	storage.refusesLink = s.refusesLink
 	return s, context.Cause(ctx)
 }
 

@@ -2,12 +2,10 @@ package change
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
-	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // compareModules pairs the calls of each package one to one, and notes how each pair differs.
@@ -82,7 +80,7 @@ func compareSums(before, now survey.Sums, was, is Folder, note func(Move, string
 		}
 		old, _ := before.Find(was.Modules[i].Key)
 		line, _ := now.Find(call.Key)
-		if line.Sum == old.Sum {
+		if line.Agrees(old) {
 			continue
 		}
 		move := Move{Source: ModuleSource(call.Origin), Type: Hashes, From: call.Version, To: call.Version, NewContent: old.Sum != "" && line.Sum != ""}
@@ -111,15 +109,15 @@ func (s *Summary) countSums(before survey.Sums, facts survey.Facts) {
 	if bytes.Equal(before.Content, facts.Sums.Content) {
 		return
 	}
-	served := map[sumfile.Key]sumfile.Sum{}
-	for _, pkg := range facts.Packages() {
-		served[pkg.Key] = cmp.Or(served[pkg.Key], pkg.CurrentSum())
-	}
+	verified := facts.VerifiedLines()
 	for _, line := range facts.Sums.Entries {
-		if old, _ := before.Find(line.Key); old.Sum != line.Sum {
-			if s.AddedHashes++; served[line.Key] == line.Sum {
-				s.VerifiedHashes++
-			}
+		old, _ := before.Find(line.Key)
+		if line.Content == old.Content || line.Partial && line.Sum == old.Sum {
+			continue
+		}
+		s.AddedHashes++
+		if _, found := verified[line.Key]; found {
+			s.VerifiedHashes++
 		}
 	}
 }

@@ -1,11 +1,14 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
@@ -15,15 +18,28 @@ type SumPolicy struct {
 	Create bool
 	// DropUnused says that the facts hold every package of the repository, so that no other line is in use.
 	DropUnused bool
-	// Accept holds the lines that may be replaced.
+	// Migrate lets it rewrite a file of an older format, if every line is verified.
+	Migrate bool
+	// Accept holds the masked keys of the lines that may be replaced.
 	Accept map[sumfile.Key]bool
 }
 
 // sumEdit is the repair of the sum file, while it is being planned.
 type sumEdit struct {
-	lines map[sumfile.Key]sumfile.Sum
-	// steps holds what happens to each line, and under the zero Key to the file.
-	steps map[sumfile.Key]string
+	version sumfile.Version
+	// lines and steps are kept by masked key. steps says what happens to each line, and fileSteps to the file.
+	lines     map[sumfile.Key]sumfile.Entry
+	steps     map[sumfile.Key]string
+	fileSteps []string
+}
+
+func (e *sumEdit) set(key sumfile.Key, content sumfile.Content, step string) {
+	e.lines[key.Masked()], e.steps[key.Masked()] = sumfile.Entry{Key: key, Content: content}, key.String()+": "+step
+}
+
+func (e *sumEdit) drop(line sumfile.Entry, step string) {
+	delete(e.lines, line.Key.Masked())
+	e.steps[line.Key.Masked()] = line.Name() + ": " + step
 }
 
 // editSums returns the repaired sum file, if anything is repaired.
@@ -32,26 +48,27 @@ func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 	if p.Base != nil {
 		base = p.Base.Sums
 	}
-	e := sumEdit{lines: map[sumfile.Key]sumfile.Sum{}, steps: map[sumfile.Key]string{}}
+	e := &sumEdit{lines: map[sumfile.Key]sumfile.Entry{}, steps: map[sumfile.Key]string{}}
 	switch {
 	case !sums.Readable() || p.Frozen[sums.Path]:
 		return Change{}, false
 	case sums.Exists:
 		if len(sums.Problems) > 0 && !p.Narrow && found[rules.Key{Rule: rules.InvalidLock.ID, Subject: sumfile.Name}] {
-			e.steps[sumfile.Key{}] = "repaired the file: " + sums.Problems[0].Message
+			e.fileSteps = []string{"repaired the file: " + sums.Problems[0].Message}
 		}
 	case !p.Sums.Create || p.Narrow || p.HashesOnly:
 		return Change{}, false
 	case base.Enforced():
-		sums.File, e.steps[sumfile.Key{}] = base.File, "restored from the base"
+		sums.File, e.fileSteps = base.File, []string{"restored from the base"}
 	case p.Base != nil:
 		// A change sees only some roots, and the file would fail all the others.
 		return Change{}, false
 	default:
-		e.steps[sumfile.Key{}] = "locks the modules from now on"
+		e.fileSteps = []string{"locks the modules from now on"}
 	}
+	e.version = cmp.Or(sums.Version, sumfile.Newest)
 	for _, line := range sums.Entries {
-		e.lines[line.Key] = line.Sum
+		e.lines[line.Key.Masked()] = line
 	}
 	for _, group := range facts.Locks {
 		for _, root := range group.Roots {
@@ -65,51 +82,62 @@ func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 	if p.Sums.DropUnused && !p.Narrow && !p.HashesOnly {
 		e.dropUnused(facts.KeysInUse())
 	}
+	if p.Sums.Migrate && !p.Narrow && !p.HashesOnly && e.version < sumfile.Newest {
+		e.migrate(facts.VerifiedLines())
+	}
 	return e.change(facts.Sums, sums.Style)
 }
 
 // editLine replaces a package's line only if that is accepted. A line that is wanted comes back from the base, or else is new.
-func (p Planner) editLine(e sumEdit, sums, base survey.Sums, pkg survey.Package, wanted, mayAdd bool) {
+func (p Planner) editLine(e *sumEdit, sums, base survey.Sums, pkg survey.Package, wanted, mayAdd bool) {
 	old, changed := sums.Contradicted(pkg)
+	accepted := changed && p.Sums.Accept[old.Key.Masked()]
 	dropped, wasLocked := base.Find(pkg.Key)
+	_, planned := e.lines[pkg.Key.Masked()]
 	switch {
 	case pkg.InstalledIn != "":
 		// Only what a host serves is locked.
-	case changed && p.Sums.Accept[old.Key] && old.Key == pkg.TagKey:
-		delete(e.lines, old.Key)
-		e.steps[old.Key] = "dropped, as it is now a branch"
-	case changed && p.Sums.Accept[old.Key]:
-		e.lines[old.Key], e.steps[old.Key] = pkg.Sum, "accepted "+string(pkg.Sum)+" in place of "+string(old.Sum)
+	case planned && !accepted && pkg.Key == pkg.Key.Masked():
+		// Another call has locked it, and may have spelt it out.
+	case accepted && pkg.Ref == module.RefBranch:
+		e.drop(old, "dropped, as it is now a branch")
+	case accepted:
+		e.set(pkg.Key, pkg.Content, "accepted "+pkg.Content.In(e.version).Spelt()+" in place of "+old.Spelt())
 	case !wanted || !sums.Lacks(pkg):
 	case wasLocked:
-		e.lines[pkg.Key], e.steps[pkg.Key] = dropped.Sum, "locked, as at the base"
-	case mayAdd && pkg.CurrentSum() != "":
-		e.lines[pkg.Key], e.steps[pkg.Key] = pkg.Sum, "locked"
+		e.set(pkg.Key, dropped.Content, "locked, as at the base")
+	case mayAdd && pkg.IsCurrent():
+		e.set(pkg.Key, pkg.Content, "locked")
 	}
 }
 
-func (e sumEdit) dropUnused(inUse map[sumfile.Key]bool) {
-	for key := range e.lines {
+func (e *sumEdit) dropUnused(inUse map[sumfile.Key]bool) {
+	for key, line := range e.lines {
 		if !inUse[key] {
-			delete(e.lines, key)
-			e.steps[key] = "dropped, as no root uses it"
+			e.drop(line, "dropped, as no root uses it")
 		}
 	}
 }
 
-func (e sumEdit) change(before survey.Sums, style sumfile.Style) (Change, bool) {
-	change := Change{Path: before.Path, Before: before.Content}
-	for _, key := range slices.SortedFunc(maps.Keys(e.steps), sumfile.Key.Compare) {
-		if key.IsZero() {
-			change.Steps = append(change.Steps, e.steps[key])
-		} else {
-			change.Steps = append(change.Steps, key.String()+": "+e.steps[key])
+// migrate rewrites the file in the newest format, unless one of its old lines is not verified.
+// That line would then claim more than anyone has seen.
+func (e *sumEdit) migrate(verified map[sumfile.Key]survey.Package) {
+	for _, line := range e.lines {
+		if _, found := verified[line.Key]; line.Partial && !found {
+			return
 		}
 	}
-	var entries []sumfile.Entry
-	for key, sum := range e.lines {
-		entries = append(entries, sumfile.Entry{Key: key, Sum: sum})
+	for key, line := range e.lines {
+		if pkg := verified[line.Key]; line.Partial {
+			e.lines[key] = sumfile.Entry{Key: pkg.Key, Content: pkg.Content}
+		}
 	}
-	change.After = sumfile.Format(entries, style)
-	return change, len(change.Steps) > 0
+	e.version = sumfile.Newest
+	e.fileSteps = append(e.fileSteps, fmt.Sprintf("verified each line, and rewrote the file in format %d", e.version))
+}
+
+func (e *sumEdit) change(before survey.Sums, style sumfile.Style) (Change, bool) {
+	steps := slices.Concat(e.fileSteps, slices.Sorted(maps.Values(e.steps)))
+	after := sumfile.Format(e.version, slices.Collect(maps.Values(e.lines)), style)
+	return Change{Path: before.Path, Before: before.Content, After: after, Steps: steps}, len(steps) > 0
 }

@@ -1,10 +1,13 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
@@ -26,28 +29,41 @@ func changedModule(r run) (findings []Finding) {
 		if !changed {
 			continue
 		}
-		f := packageFinding(root, pkg, line.Key)
-		f.Related = []Related{{Pos: r.Sums.At(line.Line), Message: "locks " + string(line.Sum)}}
-		accept := fmt.Sprintf("find out why; if the new content is right, run `lock-guard fix --accept-module %s`", AcceptName(line.Key))
+		key := cmp.Or(pkg.Key, pkg.TagKey)
+		f := packageFinding(root, pkg, key)
+		f.Related = []Related{{Pos: r.Sums.At(line.Line), Message: "locks " + line.Spelt()}}
+		accept := fmt.Sprintf("find out why; if the new content is right, run `lock-guard fix --accept-module %s`", safetext.ShellWord(AcceptName(key)))
 		switch {
 		case pkg.Ref == module.RefBranch:
-			f.Message = fmt.Sprintf("the module %s was locked as a tag, and is now a branch", line.Key)
+			f.Message = fmt.Sprintf("the module %s was locked as a tag, and is now a branch", key)
 			f.Details = append(f.Details, "a branch can change at any time", accept)
 		case pkg.InstalledIn != "":
-			f.Message = fmt.Sprintf("the installed module %s does not have the locked content", line.Key)
-			f.Details = append(f.Details, fmt.Sprintf("%s is %s", pkg.InstalledIn, pkg.Sum),
+			f.Message = fmt.Sprintf("the installed module %s does not have the locked content", key)
+			f.Details = append(f.Details, fmt.Sprintf("%s is %s", pkg.InstalledIn, pkg.Spelt()),
 				"do not plan with it; a module that writes into its own folder looks the same, so delete the installed modules, and check again right after init")
 		default:
-			f.Message = fmt.Sprintf("the module %s no longer has the locked content", line.Key)
-			f.Details = append(f.Details, "its host now serves "+string(pkg.Sum), "the next init takes that with no commit; "+accept)
+			f.Message = fmt.Sprintf("the module %s no longer has the locked content", key)
+			f.Details = append(f.Details, whatIsServed(line, pkg.Content), "the next init takes that with no commit; "+accept)
 		}
 		findings = append(findings, f)
 	}
 	return findings
 }
 
-// AcceptName is the name by which accept-module takes one line of the sum file.
-func AcceptName(key sumfile.Key) string { return strings.TrimSuffix(key.Source+"@"+key.Version, "@") }
+func whatIsServed(line sumfile.Entry, served sumfile.Content) string {
+	switch {
+	case line.Sum != served.Sum:
+		return "its host now serves " + string(served.Sum)
+	case line.Dir != served.Dir:
+		return fmt.Sprintf("its registry now gives the folder %q of the package, and no longer %q", path.Clean(served.Dir), path.Clean(line.Dir))
+	}
+	return "a file that it can load has changed in a folder, or under a name, that starts with a dot"
+}
+
+// AcceptName is the name by which accept-module takes one line of the sum file. A comma would end an item of that list.
+func AcceptName(key sumfile.Key) string {
+	return strings.ReplaceAll(strings.TrimSuffix(key.Source+"@"+key.Version, "@"), ",", "%2C")
+}
 
 // packageFinding starts a finding on the line that brings a package in.
 func packageFinding(root *survey.Root, pkg survey.Package, key sumfile.Key) Finding {

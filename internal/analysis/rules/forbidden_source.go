@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/org/lock-guard/internal/analysis/change"
@@ -28,7 +29,7 @@ func forbiddenSource(r run) (findings []Finding) {
 			if use.source.Kind == change.ProviderKind {
 				f.Version = versions[f.Provider]
 			}
-			ban, forbidden := r.Policy.Sources.forbids(use.source, f.Version)
+			ban, forbidden := r.Policy.Sources.forbids(cmp.Or(use.unmasked, use.source), f.Version)
 			if !forbidden {
 				continue
 			}

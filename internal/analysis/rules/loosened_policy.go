@@ -40,21 +40,26 @@ func loosenedSums(r run) (ways []string) {
 	case !r.Sums.Exists:
 		return []string{"it deletes " + sumfile.Name}
 	}
+	if r.Sums.Version < r.Base.Sums.Version && len(r.Base.Sums.Entries) > 0 {
+		ways = append(ways, "it takes "+sumfile.Name+" back to format 1, which covers less of each package")
+	}
 	inUse := r.KeysInUse()
 	for _, was := range r.Base.Sums.Entries {
 		switch is, found := r.Sums.Find(was.Key); {
-		case !inUse[was.Key]:
+		case !inUse[was.Key.Masked()]:
 		case !found:
-			ways = append(ways, fmt.Sprintf("it drops the line of %s, which is still in use", was.Key))
-		case is.Sum != was.Sum:
-			ways = append(ways, fmt.Sprintf("it replaces the hash of %s on line %d", was.Key, is.Line))
+			ways = append(ways, fmt.Sprintf("it drops the line of %s, which is still in use", was.Name()))
+		case !is.Agrees(was):
+			ways = append(ways, fmt.Sprintf("it replaces the hash of %s on line %d", was.Name(), is.Line))
 		}
 	}
 	for root, pkg := range r.Packages() {
 		is, _ := r.Sums.Find(pkg.Key)
 		for _, call := range r.Base.Inventory[root.Path].Modules {
-			if was, found := r.Base.Sums.Find(call.Key); found && call.Origin == pkg.Origin && call.Key != pkg.Key && is.Sum != "" && is.Sum != was.Sum {
-				ways = append(ways, fmt.Sprintf("it locks other content for %s under a new spelling, on line %d", was.Key, is.Line))
+			was, found := r.Base.Sums.Find(call.Key)
+			respelt := call.Origin == pkg.Origin && call.Key != pkg.Key
+			if found && respelt && is.Sum != "" && !is.Agrees(was) {
+				ways = append(ways, fmt.Sprintf("it locks other content for %s under a new spelling, on line %d", was.Name(), is.Line))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/memo"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -33,7 +34,7 @@ func unknownProvider(s subject) []Finding {
 			f := s.finding()
 			f.Version, f.unverified = failed.Release.Version, true
 			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
-			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade-provider " + s.Address.Short() + "` takes the newest that fits"}
+			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade-provider " + safetext.ShellWord(s.Address.Short()) + "` takes the newest that fits"}
 			findings = append(findings, f)
 		}
 	}

@@ -1,15 +1,18 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/sumfile"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // UnlockedModule is the rule unlocked-module.
 var UnlockedModule = Rule{
 	ID: "unlocked-module", Severity: Error, Repair: ByFix,
-	Summary:           "The sum file has no line for a module's package.",
+	Summary:           "The sum file has no line for a module's package, or one that misses what is loaded.",
 	NeedsReadableRoot: true,
 	all:               unlockedModule,
 }
@@ -19,6 +22,9 @@ func unlockedModule(r run) (findings []Finding) {
 		return nil
 	}
 	for root, pkg := range r.Packages() {
+		if line, partly := r.Sums.CoversPartly(pkg); partly {
+			findings = append(findings, partlyLocked(root, pkg, r.Sums.At(line.Line)))
+		}
 		if !r.Sums.Lacks(pkg) {
 			continue
 		}
@@ -33,4 +39,16 @@ func unlockedModule(r run) (findings []Finding) {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+func partlyLocked(root *survey.Root, pkg survey.Package, line syntax.Pos) Finding {
+	f := packageFinding(root, pkg, pkg.Key)
+	f.Severity, f.Subject = min(Warning, cmp.Or(limitFor(*root), Warning)), "part of "+f.Subject
+	f.Message = fmt.Sprintf("the module %s loads %s, which its line does not cover", pkg.Key, pkg.DotFile)
+	if pkg.DotFile == "" {
+		f.Message = fmt.Sprintf("the module %s is the folder %s of its package, which its line does not record", pkg.Key, pkg.Dir)
+	}
+	f.Related = []Related{{Pos: line, Message: "this line is of format 1"}}
+	f.Details = append(f.Details, "nothing would show if that changed; `lock-guard fix`, over the whole repository and without since, verifies each line and rewrites the file in format 2")
+	return f
 }

@@ -12,9 +12,10 @@ import (
 
 // use is a provider or remote module in some folders, with the line that brings it in.
 type use struct {
-	source change.Source
-	roots  []string
-	pos    syntax.Pos
+	// source may be shown. The user's patterns are matched with unmasked.
+	source, unmasked change.Source
+	roots            []string
+	pos              syntax.Pos
 	// address is zero for a module, and version is empty for a provider.
 	address provider.Address
 	version string
@@ -41,7 +42,7 @@ func usesIn(group survey.LockGroup) (uses []use) {
 			uses = append(uses, u)
 		}
 		for _, remote := range root.Tree.Remotes {
-			u := use{source: change.ModuleSource(remote.Origin), roots: roots, pos: remote.Pos, version: remote.Version}
+			u := use{source: change.ModuleSource(remote.Origin), unmasked: change.ModuleSource(remote.Unmasked()), roots: roots, pos: remote.Pos, version: remote.Version}
 			if len(remote.Names) > 1 {
 				u.details = []string{calledAs(remote.Names)}
 			}

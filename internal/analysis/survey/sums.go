@@ -115,29 +115,46 @@ func (f Facts) Packages() iter.Seq2[*Root, Package] {
 	}
 }
 
-// KeysInUse returns the keys of the sum file's lines that the checked roots need, also for a call that fails today.
+// KeysInUse returns the masked keys of the sum file's lines that the checked roots need, also for a call that fails today.
 func (f Facts) KeysInUse() map[sumfile.Key]bool {
 	keys := map[sumfile.Key]bool{}
 	for _, group := range f.Locks {
 		for _, root := range group.Roots {
 			for _, call := range root.Tree.Remotes {
-				keys[call.Key], keys[call.TagKey] = true, true
+				keys[call.Key.Masked()], keys[call.TagKey.Masked()] = true, true
 			}
 		}
 	}
 	return keys
 }
 
-// CurrentSum returns the sum of the package as it is now, or "" if that is not known. Only a commit's cannot go stale.
-func (p Package) CurrentSum() sumfile.Sum {
-	if p.Stale && p.Ref != module.RefCommit {
-		return ""
+// VerifiedLines returns, by the key of each line that a package of the checked roots matches, that package.
+// Of several, it is one whose key is not masked, if there is one.
+func (f Facts) VerifiedLines() map[sumfile.Key]Package {
+	verified := map[sumfile.Key]Package{}
+	for _, pkg := range f.Packages() {
+		line, found := f.Sums.Find(pkg.Key)
+		if _, known := verified[line.Key]; found && pkg.Matches(line) && (!known || pkg.Key != pkg.Key.Masked()) {
+			verified[line.Key] = pkg
+		}
 	}
-	return p.Sum
+	return verified
+}
+
+// IsCurrent reports whether Content is that of the package as it is now. Only a commit's cannot go stale.
+func (p Package) IsCurrent() bool { return p.Sum != "" && (!p.Stale || p.Ref == module.RefCommit) }
+
+// Matches reports whether the package is known to be the one that a line locks.
+func (p Package) Matches(line sumfile.Entry) bool {
+	// The engines drop all dot files when they install a package a second time.
+	if p.InstalledIn != "" && p.Dots == "" {
+		line.Dots = ""
+	}
+	return p.IsCurrent() && line.Admits(p.Content)
 }
 
 // Unverified reports whether the package's sum was asked for, and is not known.
-func (p Package) Unverified() bool { return p.NoSum != "" || p.Stale && p.CurrentSum() == "" }
+func (p Package) Unverified() bool { return p.NoSum != "" || p.Stale && !p.IsCurrent() }
 
 // Lacks reports whether the file has no line for a package that can be locked.
 func (s Sums) Lacks(p Package) bool {
@@ -152,7 +169,13 @@ func (s Sums) Contradicted(p Package) (sumfile.Entry, bool) {
 		return line, true
 	}
 	line, found := s.lineFor(p.Key)
-	return line, found && p.CurrentSum() != "" && p.CurrentSum() != line.Sum
+	return line, found && p.IsCurrent() && !p.Matches(line)
+}
+
+// CoversPartly returns a package's line if that is of format 1, and leaves out something that decides what the root loads.
+func (s Sums) CoversPartly(p Package) (sumfile.Entry, bool) {
+	line, found := s.lineFor(p.Key)
+	return line, found && line.Partial && (p.DotFile != "" && p.Dots != "" || p.Dir != "")
 }
 
 // ModulesNotChecked is NotChecked for the sum file and the comments on pinned commits.

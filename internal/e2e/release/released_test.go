@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -105,5 +106,34 @@ func TestReleasedReportsAndLocksAreUnchanged(t *testing.T) {
 	}
 	for _, name := range names {
 		w.Holds(name, read(t, released+"mended/"+name))
+	}
+}
+
+func TestTheSecondReleasesSettingsGiveItsReports(t *testing.T) {
+	w := newModuleWorld(t)
+	// The sum file is of format 1, which misses what two of the modules load.
+	w.Write(testkit.Files{options.FileName: w.Read(options.FileName) + "ignore {\n  rule = \"unlocked-module\"\n}\n"})
+	prints(w.World, second+"check.json", "check")
+	prints(w.World, second+"status.json", "status", "--outdated")
+	prints(w.World, second+"why.json", "why", "acme/widget")
+	bump(w)
+	prints(w.World, second+"diff.json", "diff")
+	prints(w.World, second+"since.json", "check", "--since", "main")
+}
+
+func TestTheSecondReleasesCacheCostsNoPackageAndLosesItsModules(t *testing.T) {
+	w := newModuleWorld(t)
+	dir := filepath.Join(w.Env["XDG_CACHE_HOME"], "lock-guard")
+	copyReleased(t, second+"cache", dir)
+	const secret = "hunter2-of-the-module"
+	if len(testkit.FilesWith(t, dir, secret)) == 0 || len(testkit.FilesWith(t, dir, pathToken)) == 0 {
+		t.Fatal("the released cache holds no secret")
+	}
+	w.JSON("check", "--verify", "all").IsComplete(true)
+	w.JSON("check", "--mirror", "https://example.com/mirror/")
+	w.JSON("fix").IsComplete(true)
+	w.Requested(0, registrytest.Package)
+	if left := slices.Concat(testkit.FilesWith(t, dir, secret), testkit.FilesWith(t, dir, pathToken)); len(left) > 0 {
+		t.Errorf("%q still hold a secret", left)
 	}
 }

@@ -5,6 +5,7 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -41,11 +42,21 @@ type shared struct {
 }
 
 // Open returns the store in dir, which is created by the first Put. An empty dir gives a nil Store.
-func Open(dir string) *Store {
+// The store tells what private modules a user has, so Open closes it to others. It deletes the unsafe kinds.
+func Open(dir string, unsafe ...Kind) *Store {
 	if dir == "" {
 		return nil
 	}
-	return &Store{dir: filepath.Join(dir, format), shared: &shared{own: map[string]string{}}}
+	s := &Store{dir: filepath.Join(dir, format), shared: &shared{own: map[string]string{}}}
+	if info, err := os.Stat(s.dir); err != nil || !info.IsDir() {
+		return s
+	}
+	// Some mounted file systems have no modes to set.
+	_ = os.Chmod(s.dir, 0o700)
+	for _, kind := range unsafe {
+		s.writeErr = cmp.Or(s.writeErr, os.RemoveAll(filepath.Join(s.dir, string(kind))))
+	}
+	return s
 }
 
 // OwnOnly returns a view of the store that holds only what this process puts in either. Nobody can have planted that.

@@ -29,7 +29,7 @@ func (s *Store) write(name string, content []byte) error {
 // not sync: what a crash leaves fails its checksum.
 func replace(name string, content []byte) error {
 	temp := filepath.Join(filepath.Dir(name), ".tmp-"+rand.Text())
-	err := os.WriteFile(temp, content, 0o666)
+	err := os.WriteFile(temp, content, 0o600)
 	if err == nil {
 		inheritOwner(temp)
 		err = os.Rename(temp, name)
@@ -51,10 +51,10 @@ func inheritOwner(name string) {
 }
 
 func makeFolders(dir string) error {
-	err := os.Mkdir(dir, 0o777)
+	err := os.Mkdir(dir, 0o700)
 	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
 		if err = makeFolders(parent); err == nil {
-			err = os.Mkdir(dir, 0o777)
+			err = os.Mkdir(dir, 0o700)
 		}
 	}
 	if err == nil {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/remote/retry"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // maxResumptions limits how often one download is resumed, even if each attempt makes progress.
@@ -91,7 +92,7 @@ func (d *Download) resume(cause error) error {
 		if d.failedResumptions > 0 {
 			pause = d.client.backoff(d.failedResumptions-1, nil)
 		}
-		if err := retry.Wait(d.ctx, pause, retryCause(d.URL, cause)); err != nil {
+		if err := retry.Wait(d.ctx, pause, retryCause(safetext.Masked(Redact(d.URL)), cause)); err != nil {
 			return err
 		}
 		d.failedResumptions++

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/verbose"
 )
 
@@ -53,6 +54,8 @@ msg=retry cause="HOST/file: it closed the connection before its reply was comple
 msg=http method=GET url=HOST/start status=302 bytes=0
 msg=http method=GET url=HOST/file status=200 bytes=10
 `
+	// A download's path may be all that it takes to fetch the file.
+	want = strings.NewReplacer("/start", "/"+safetext.MaskPath("start"), "/file", "/"+safetext.MaskPath("file")).Replace(want)
 	if diff := cmp.Diff(want, strings.ReplaceAll(logTimes.ReplaceAllString(log.String(), ""), s.URL, "HOST")); diff != "" {
 		t.Error(diff)
 	}

@@ -60,7 +60,7 @@ func (c *Client) send(ctx context.Context, request Request, header http.Header, 
 		CheckRetry:     x.shouldRetry,
 		Backoff: func(_, _ time.Duration, _ int, response *http.Response) time.Duration {
 			// The wait is made here so that it is logged. The library notices by itself if ctx has ended.
-			_ = retry.Wait(ctx, c.backoff(x.attempts-1, response), retryCause(x.last, x.err))
+			_ = retry.Wait(ctx, c.backoff(x.attempts-1, response), retryCause(x.shown(x.last), x.err))
 			return 0
 		},
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
@@ -84,7 +84,7 @@ func (x *exchange) RoundTrip(r *http.Request) (*http.Response, error) {
 	if x.request.isDownload {
 		firstByte *= patienceForDownloads
 	}
-	return x.client.hosts.roundTrip(r, firstByte)
+	return x.client.hosts.roundTrip(r.WithContext(context.WithValue(r.Context(), loggedURL{}, x.shown(r.URL))), firstByte)
 }
 
 // discard ends a response that is no success, and returns its status as an error.
@@ -129,9 +129,9 @@ func (x *exchange) redirect(next *http.Request, via []*http.Request) error {
 }
 
 // retryCause describes a failed attempt for the log.
-func retryCause(u *url.URL, err error) error {
+func retryCause(address string, err error) error {
 	cause, _ := explain(err)
-	return errors.New(Redact(u) + ": " + cause)
+	return errors.New(address + ": " + cause)
 }
 
 // backoff returns the wait after a failed attempt, counted from zero.

@@ -21,8 +21,6 @@ type answer struct {
 	err error
 	// tryInstalled says that the call is valid, but its package could not be had.
 	tryInstalled bool
-	// lacksHCL says that the package comes from an older entry of the cache.
-	lacksHCL bool
 }
 
 func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answer {
@@ -30,7 +28,7 @@ func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answ
 	if err != nil {
 		return &answer{err: err}
 	}
-	get := getter{Fetcher: f, needsHCL: request.ForWrapper}
+	get := getter{Fetcher: f, whole: request.Whole}
 	if request.Sums {
 		get.purpose = forSum
 	}
@@ -44,8 +42,7 @@ func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answ
 	}
 	a := &answer{call: c, err: err, tryInstalled: err != nil && !asFetchError(err).Invalid}
 	if err == nil {
-		a.pkg, a.err = found.pick(c.subdir)
-		a.lacksHCL = !found.HasHCL
+		a.pkg, a.err = found.named(c, lock.Key.Version).pick(c.subdir)
 	}
 	if a.err != nil {
 		lock.Outage = lock.Outage || asFetchError(a.err).Lock.Outage
@@ -56,8 +53,8 @@ func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answ
 
 // addSum notes the outcome of a fetch for a sum. If that failed, it returns what the cache has for the requirements.
 func (f *Fetcher) addSum(ctx context.Context, lock *module.Lock, c call, found *bundle, err error) (*bundle, error) {
-	if err == nil && found.sum != "" {
-		lock.Sum, lock.Stale = found.sum, f.config.Offline
+	if err == nil && found.sum.Sum != "" {
+		lock.Content, lock.Stale = found.sum, f.config.Offline
 		return found, nil
 	}
 	cause := err
@@ -85,7 +82,30 @@ func (f getter) lockOf(ctx context.Context, c call) module.Lock {
 	case gitOrigin:
 		ref = f.refKind(ctx, o)
 	}
-	return newLock(c.origin, ref, version)
+	return c.lock(ref, version)
+}
+
+// lock is newLock with the keys as they may be shown.
+func (c call) lock(ref module.RefKind, version string) module.Lock {
+	lock := newLock(c.origin, ref, version)
+	if c.masked {
+		lock.Key, lock.TagKey = lock.Key.Masked(), lock.TagKey.Masked()
+	}
+	return lock
+}
+
+// named returns the bundle under the name that a call gives it. One package may have many, not all of which may be shown.
+func (b bundle) named(c call, version string) *bundle {
+	b.id = c.name()
+	switch o := c.origin.(type) {
+	case registryOrigin:
+		b.id, b.version = b.id+" "+version, version
+	case httpOrigin:
+		if o.url.RawQuery != "" || o.url.User != nil {
+			b.id += " (content " + b.Digest + ")"
+		}
+	}
+	return &b
 }
 
 // newLock returns a package's Lock without a sum. The ref counts for a registry or git, and the version for a registry.

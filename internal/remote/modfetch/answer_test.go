@@ -44,8 +44,8 @@ func mapFS(content files) fstest.MapFS {
 
 func wantSum(t *testing.T, f *Fetcher, call module.FetchRequest, content files) {
 	t.Helper()
-	want, err := sumfile.SumFS(mapFS(content))
-	if got, _ := fetchLock(t, f, call); err != nil || got.Sum != want || got.NoSum != "" || got.Outage || got.Stale != f.config.Offline {
+	want, err := sumfile.ContentOf(mapFS(content))
+	if got, _ := fetchLock(t, f, call); err != nil || got.Content != want || got.NoSum != "" || got.Outage || got.Stale != f.config.Offline {
 		t.Errorf("%v: got %+v, want %s (%v)", call.Source, got, want, err)
 	}
 }

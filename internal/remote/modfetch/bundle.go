@@ -1,6 +1,7 @@
 package modfetch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,52 +11,53 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// contentsKind changes its number whenever module.Trim keeps something new.
-const contentsKind cache.Kind = "module-1"
-
 const (
 	// maxEntries bounds the files and folders of one package.
 	maxEntries = 100_000
 	// maxConfigBytes bounds the configuration that is read of one package.
 	maxConfigBytes = 256 << 20
-	// unreadSuffix follows the name of a file that could not be read. Its content is the error's text.
-	unreadSuffix = ".lock-guard-skipped"
 )
 
-// permanentErrors are the failures to read a file that lie in the package itself, and so may be cached.
-// The cache holds their texts, so rewording one changes its format.
-var permanentErrors = []error{fs.ErrNotExist, treefs.ErrOutside, treefs.ErrLoop, treefs.ErrNotRegular, syntax.ErrTooLarge}
+// fileFault is a failure to read a file that lies in the package itself, and so may be cached. The cache stores the word.
+type fileFault string
+
+var fileFaults = map[fileFault]error{
+	"absent": fs.ErrNotExist, "outside": treefs.ErrOutside, "loop": treefs.ErrLoop, "irregular": treefs.ErrNotRegular, "large": syntax.ErrTooLarge,
+}
 
 var errTooManyEntries = fmt.Errorf("the package is over the limit of %d files and folders", maxEntries)
 
-// contents is what is kept of a package, in memory and in the cache.
+// contents is what is kept of a package. The cache holds only its skeleton.
 type contents struct {
-	ID      string
-	Version string
-	// Files holds those that module.IsKept names, trimmed.
-	Files map[string][]byte
-	// HasHCL says that Files has the locks and Terragrunt's files, which older entries lack.
-	HasHCL bool
+	// Digest identifies a package by its content, for one whose address does not.
+	Digest string
+	// Files holds those that module.IsKept names, trimmed, and Faults those of them that cannot be read.
+	Files  map[string][]byte
+	Faults map[string]fileFault
+	// Skeleton and Notes are those of a module.Package.
+	Skeleton bool
+	Notes    map[string]module.FolderNote
 	// Folders lists them all, since one without configuration is still a valid module.
 	Folders []string
 	// Links maps each link that leads to a folder of the package to its target.
 	Links map[string]string
 	// MissingSubmodules says, by folder, why a submodule could not be fetched.
-	MissingSubmodules map[string]string `json:"Gaps"`
+	MissingSubmodules map[string]string
 	// Subdir is the folder that a registry or a redirection points to.
 	Subdir string
 
 	// The rest is not part of the cache entry.
 
+	// id and version are those of a module.Package.
+	id, version string
 	// sum is set if the package was fetched for its sum and has one. Otherwise noSum may say why.
-	sum   sumfile.Sum
+	sum   sumfile.Content
 	noSum error
 	// submoduleOutage says that a submodule is missing because of its host's outage.
 	submoduleOutage bool
@@ -63,7 +65,7 @@ type contents struct {
 
 // readContents reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
 func readContents(files fs.FS) (contents, error) {
-	kept := contents{HasHCL: true, Files: map[string][]byte{}, Links: map[string]string{}}
+	kept := contents{Files: map[string][]byte{}, Faults: map[string]fileFault{}, Notes: map[string]module.FolderNote{}, Links: map[string]string{}}
 	entries, size := 0, 0
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch entries++; {
@@ -83,6 +85,7 @@ func readContents(files fs.FS) (contents, error) {
 		}
 		return err
 	})
+	kept.Digest = kept.digest()
 	return kept, err
 }
 
@@ -93,12 +96,20 @@ func (c contents) addFile(files fs.FS, name string) (int, error) {
 	if err == nil {
 		src, err = syntax.ReadFile(files, resolved)
 	}
-	if err == nil {
-		c.Files[name] = module.Trim(path.Base(name), src)
-	} else if i := slices.IndexFunc(permanentErrors, func(known error) bool { return errors.Is(err, known) }); i >= 0 {
-		c.Files[name+unreadSuffix], err = []byte(permanentErrors[i].Error()), nil
+	for fault, known := range fileFaults {
+		if errors.Is(err, known) {
+			c.Faults[name] = fault
+			return 0, nil
+		}
 	}
-	return len(src), err
+	if err != nil {
+		return 0, err
+	}
+	c.Files[name] = module.Trim(path.Base(name), src)
+	if dir := path.Dir(name); sumfile.IsDot(resolved) && module.IsConfigFile(path.Base(name)) && c.Notes[dir].DotFile == "" {
+		c.Notes[dir] = module.FolderNote{DotFile: resolved}
+	}
+	return len(src), nil
 }
 
 func leadsToFolder(files fs.FS, name string) bool {
@@ -110,13 +121,12 @@ func leadsToFolder(files fs.FS, name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// digest identifies a package by its content, for one whose address does not.
 func (c contents) digest() string {
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 		fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(c.Files[name]))
 	}
-	fmt.Fprintf(hash, "%q %q", c.Folders, c.Links)
+	fmt.Fprintf(hash, "%q %q %q", c.Folders, c.Links, c.Faults)
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }
 
@@ -140,38 +150,33 @@ func newBundle(c contents) *bundle {
 		index.Add(name, link)
 	}
 	for name, content := range c.Files {
-		if original, unread := strings.CutSuffix(name, unreadSuffix); unread {
-			index.Add(original, unreadItem(string(content)))
-		} else {
-			index.Add(name, treefs.FileItem(content))
-		}
+		index.Add(name, treefs.FileItem(content))
+	}
+	for name, fault := range c.Faults {
+		index.Add(name, treefs.Item{Content: func() ([]byte, error) { return nil, cmp.Or(fileFaults[fault], fs.ErrInvalid) }})
 	}
 	return &bundle{c, treefs.New(index)}
 }
 
-// unreadItem returns a file whose reading fails with the error that has this text.
-func unreadItem(cause string) treefs.Item {
-	err := errors.New("it was left out of the cached package")
-	if i := slices.IndexFunc(permanentErrors, func(known error) bool { return known.Error() == cause }); i >= 0 {
-		err = permanentErrors[i]
+// matching returns the folders that a subdirectory stands for. One that is no glob stands for itself.
+func (c contents) matching(dir string) []string {
+	if !strings.ContainsAny(dir, "*?[") {
+		return []string{dir}
 	}
-	return treefs.Item{Content: func() ([]byte, error) { return nil, err }}
+	return slices.DeleteFunc(slices.Clone(c.Folders), func(folder string) bool {
+		matched, _ := path.Match(dir, folder)
+		return !matched || folder == "."
+	})
 }
 
 // pick returns the package with the folder that a call's subdirectory names.
 func (b *bundle) pick(subdir string) (module.Package, error) {
 	dir := path.Join(".", b.Subdir, subdir)
-	if strings.ContainsAny(dir, "*?[") {
-		matches := slices.DeleteFunc(slices.Clone(b.Folders), func(folder string) bool {
-			matched, _ := path.Match(dir, folder)
-			return !matched || folder == "."
-		})
-		if len(matches) > 1 {
-			return module.Package{}, invalid(fmt.Sprintf("the subdirectory %q matches %d folders of %s", dir, len(matches), b.ID), "name one of them, such as "+matches[0])
-		}
-		if len(matches) == 1 {
-			dir = matches[0]
-		}
+	switch matches := b.matching(dir); {
+	case len(matches) > 1:
+		return module.Package{}, invalid(fmt.Sprintf("the subdirectory %q matches %d folders of %s", dir, len(matches), b.id), "name one of them, such as "+matches[0])
+	case len(matches) == 1:
+		dir = matches[0]
 	}
 	actual, err := treefs.Resolve(b.files, dir)
 	if err == nil {
@@ -179,9 +184,9 @@ func (b *bundle) pick(subdir string) (module.Package, error) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, treefs.ErrNotFolder):
-		return module.Package{}, invalid(fmt.Sprintf("%s has no folder %q", b.ID, dir), "check the part of the source after //")
+		return module.Package{}, invalid(fmt.Sprintf("%s has no folder %q", b.id, dir), "check the part of the source after //")
 	case err != nil:
-		return module.Package{}, withOutage(fmt.Errorf("cannot read %q of %s: %w", dir, b.ID, errors.Unwrap(err)), b.submoduleOutage)
+		return module.Package{}, withOutage(fmt.Errorf("cannot read %q of %s: %w", dir, b.id, errors.Unwrap(err)), b.submoduleOutage)
 	}
-	return module.Package{ID: b.ID, Version: b.Version, Files: b.files, Dir: actual}, nil
+	return module.Package{ID: b.id, Version: b.version, Files: b.files, Dir: actual, Skeleton: b.Skeleton, Folders: b.Notes}, nil
 }

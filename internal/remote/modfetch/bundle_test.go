@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
-	"slices"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -67,30 +66,10 @@ func TestWhatIsKeptOfAPackageGivesTheSameTree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	names := slices.Sorted(maps.Keys(kept.Files))
-	if diff := cmp.Diff([]string{
-		"dangling.tf" + unreadSuffix, "large.tf" + unreadSuffix, "lib/in/main.tf", "lib/in/more.tf", "loop.tf" + unreadSuffix, "main.tf", "outside.tf" + unreadSuffix,
-	}, names); diff != "" {
-		t.Errorf("kept files (-want +got):\n%s", diff)
-	}
-
-	// The first release also stored a marker file for each empty folder and each link to a folder.
-	released := contents{
-		Folders: []string{".", "empty", "lib", "lib/in"},
-		Links:   map[string]string{"link": "lib/in"},
-		Files: map[string][]byte{
-			"main.tf":                        whole["main.tf"].Data,
-			"lib/in/main.tf":                 []byte("\n" + marked("in")),
-			"lib/in/more.tf":                 []byte("\n"),
-			"empty/.lock-guard-folder":       {},
-			"link.lock-guard-link":           []byte("lib/in"),
-			"dangling.tf.lock-guard-skipped": []byte("file does not exist"),
-			"large.tf.lock-guard-skipped":    []byte("it is larger than the limit of 16 MiB"),
-			"loop.tf.lock-guard-skipped":     []byte("its symbolic links form a loop"),
-			"outside.tf.lock-guard-skipped":  []byte("it leads outside the repository"),
-		},
-	}
-	for name, pkg := range map[string]fs.FS{"whole": whole, "kept": newBundle(kept).files, "released": newBundle(released).files} {
+	store := cache.Open(t.TempDir())
+	cache.Put(store, contentsKind, "key", kept.skeleton())
+	stored, _ := cache.Get[contents](store, contentsKind, "key")
+	for name, pkg := range map[string]fs.FS{"whole": whole, "kept": newBundle(kept).files, "stored": newBundle(stored).files} {
 		if diff := cmp.Diff(want, describePackage(t, pkg)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}

@@ -25,7 +25,7 @@ func memory() (stats runtime.MemStats) {
 // TestLargeFileIsHashedAsAStream counts the allocations of the whole process, so it is not parallel.
 func TestLargeFileIsHashedAsAStream(t *testing.T) {
 	content := files{"main.tf": marked("net"), "large.bin": strings.Repeat("a", treefs.MaxFileSize+1)}
-	want, err := sumfile.SumFS(mapFS(content))
+	want, err := sumfile.ContentOf(mapFS(content))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func TestLargeFileIsHashedAsAStream(t *testing.T) {
 	for _, address := range []string{"git::" + source.URL() + "?ref=" + commit, server.ServeFile("net.tgz", compressed(t, tarGzipFormat, tarOf(t, content)))} {
 		before := memory().TotalAlloc
 		lock, _ := fetchLock(t, New(config), withSum(address, ""))
-		if allocated := memory().TotalAlloc - before; lock.Sum != want || allocated > treefs.MaxFileSize/4 {
+		if allocated := memory().TotalAlloc - before; lock.Content != want || allocated > treefs.MaxFileSize/4 {
 			t.Errorf("%s: got %+v with %d bytes, want %s", address, lock, allocated, want)
 		}
 	}

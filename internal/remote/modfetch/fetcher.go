@@ -1,5 +1,5 @@
 // Package modfetch downloads remote modules as init would, from registries, git repositories and
-// archives. It keeps and caches only their sums and what affects provider requirements, and executes nothing.
+// archives. It caches only their sums and skeletons, and executes nothing.
 package modfetch
 
 import (
@@ -82,13 +82,8 @@ func New(config Config) *Fetcher {
 // Fetch implements module.Fetcher. What cannot be downloaded is taken from the root's installed modules, if they have it.
 func (f *Fetcher) Fetch(ctx context.Context, request module.FetchRequest) (module.Package, error) {
 	anyRoot := request
-	anyRoot.RootDir, anyRoot.ForWrapper = "", false
-	ask := func() *answer { return f.answer(ctx, anyRoot) }
-	found := f.answers.Get(anyRoot, ask)
-	if found.lacksHCL && request.ForWrapper {
-		anyRoot.ForWrapper = true
-		found = f.answers.Get(anyRoot, ask)
-	}
+	anyRoot.RootDir = ""
+	found := f.answers.Get(anyRoot, func() *answer { return f.answer(ctx, anyRoot) })
 	if found.err == nil {
 		return found.pkg, nil
 	}

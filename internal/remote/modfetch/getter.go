@@ -10,9 +10,6 @@ import (
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
-// sumKind holds the sum of a package as last downloaded. Its number changes with the definition of a sum.
-const sumKind cache.Kind = "module-sum-1"
-
 // purpose says what a package is wanted for, and so how far the cache is trusted.
 type purpose int
 
@@ -31,13 +28,13 @@ type getter struct {
 	purpose purpose
 	// sumDir is the folder of the package that a sum covers. It may be a glob, and is "." or empty for all of it.
 	sumDir string
-	// needsHCL refuses, online, a cached package that lacks the files which only a wrapper reads.
-	needsHCL bool
+	// whole says that the cache's skeleton will not do.
+	whole bool
 }
 
 // memoKey keeps apart the results for different purposes.
 func (f getter) memoKey(key string) string {
-	return fmt.Sprintf("%d %t %s", f.purpose, f.needsHCL, f.sumKey(key))
+	return fmt.Sprintf("%d %t %s", f.purpose, f.whole, f.sumKey(key))
 }
 
 func (f getter) sumKey(key string) string { return fmt.Sprintf("%q %s", path.Clean(f.sumDir), key) }
@@ -46,7 +43,10 @@ func (f getter) sumKey(key string) string { return fmt.Sprintf("%q %s", path.Cle
 // used offline, and also online if it is immutable and lacks nothing.
 func (f getter) remembered(key string, immutable bool, download func() (contents, error)) (*bundle, error) {
 	return f.packages.Get(f.memoKey(key), func() (*bundle, error) {
-		if immutable || f.config.Offline {
+		if f.whole && f.config.Offline {
+			return nil, blocked("the run is offline, and the cache keeps none of a module's values or private addresses", "run without offline, or "+installHint)
+		}
+		if !f.whole && (immutable || f.config.Offline) {
 			if c, ok := f.cached(key); ok {
 				return newBundle(c), nil
 			}
@@ -58,8 +58,8 @@ func (f getter) remembered(key string, immutable bool, download func() (contents
 		if err != nil {
 			return nil, err
 		}
-		cache.Put(f.config.Cache, contentsKind, key, c)
-		if c.sum != "" {
+		cache.Put(f.config.Cache, contentsKind, key, c.skeleton())
+		if c.sum.Sum != "" {
 			cache.Put(f.config.Cache, sumKind, f.sumKey(key), c.sum)
 		}
 		return newBundle(c), nil
@@ -69,25 +69,26 @@ func (f getter) remembered(key string, immutable bool, download func() (contents
 // cached returns a package from the cache. Online, it must have all that a download would give.
 func (f getter) cached(key string) (contents, bool) {
 	c, found := cache.Get[contents](f.config.Cache, contentsKind, key)
-	whole := len(c.MissingSubmodules) == 0 && (c.HasHCL || !f.needsHCL)
+	complete := len(c.MissingSubmodules) == 0
 	if f.purpose == forSum {
-		if c.sum, _ = cache.Get[sumfile.Sum](f.config.Cache, sumKind, f.sumKey(key)); c.sum == "" {
-			c.noSum, whole = blocked("the run is offline and the cache has no sum for it", "run once without offline"), false
+		c.sum, _ = cache.Get[sumfile.Content](f.config.Cache, sumKind, f.sumKey(key))
+		if c.sum.Sum == "" {
+			c.noSum, complete = blocked("the run is offline and the cache has no sum for it", "run once without offline"), false
 		}
 	}
-	return c, found && (whole || f.config.Offline)
+	return c, found && (complete || f.config.Offline)
 }
 
 // sumOf hashes a download, if that is what it is wanted for.
-func (f getter) sumOf(files sumfile.Files) (sumfile.Sum, error) {
+func (f getter) sumOf(files sumfile.Files) (sumfile.Content, error) {
 	if f.purpose != forSum {
-		return "", nil
+		return sumfile.Content{}, nil
 	}
 	dir := cmp.Or(f.sumDir, ".")
 	if dir == "." {
-		return files.Sum()
+		return files.Content()
 	}
-	within, depth := sumfile.Files{}, strings.Count(dir, "/")+1
+	within, depth := sumfile.Files{}, depth(dir)
 	for name, open := range files {
 		if parts := strings.SplitN(name, "/", depth+1); len(parts) > depth {
 			if matched, _ := path.Match(dir, path.Join(parts[:depth]...)); matched {
@@ -96,7 +97,7 @@ func (f getter) sumOf(files sumfile.Files) (sumfile.Sum, error) {
 		}
 	}
 	if len(within) == 0 {
-		return "", fmt.Errorf("the folder %q holds no file, or is a link", dir)
+		return sumfile.Content{}, fmt.Errorf("the folder %q holds no file, or is a link", dir)
 	}
-	return within.Sum()
+	return within.Content()
 }

@@ -17,16 +17,7 @@ const refsKind cache.Kind = "module-ref-1"
 const maxGitBytes = 1 << 30
 
 func (f getter) fromGit(ctx context.Context, g gitOrigin) (*bundle, error) {
-	return f.packages.Get(f.memoKey("named "+g.key()), func() (*bundle, error) {
-		found, err := f.atRevision(ctx, g)
-		if err != nil {
-			return nil, err
-		}
-		// One commit may have many names, so messages use the one that the source gives.
-		named := *found
-		named.ID = g.String()
-		return &named, nil
-	})
+	return f.packages.Get(f.memoKey("named "+g.key()), func() (*bundle, error) { return f.atRevision(ctx, g) })
 }
 
 func (f getter) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) {
@@ -65,7 +56,7 @@ func (f getter) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) {
 	case g.ref == "":
 		return nil, unread("the repository has no default branch", "name a tag or branch with ?ref=")
 	case !shortCommit.MatchString(g.ref) && !ancestor.MatchString(g.ref):
-		return nil, invalid(fmt.Sprintf("%s has no tag or branch %q", safetext.Address(g.url), g.ref), "`git ls-remote` lists them")
+		return nil, invalid(fmt.Sprintf("%s has no tag or branch %q", safetext.Repository(g.url), g.ref), "`git ls-remote` lists them")
 	}
 	// No tag or branch has this name, so a short id means the commit that it has always meant.
 	return f.remembered(g.key(), !ancestor.MatchString(g.ref), func() (contents, error) { return f.cloneByName(ctx, g) })
@@ -138,7 +129,7 @@ func (f *Fetcher) fetchRevision(ctx context.Context, store *git.Store, g gitOrig
 	}
 	id, err := store.Resolve(ctx, revision)
 	if errors.Is(err, git.ErrUnknownRevision) {
-		return "", unread(fmt.Sprintf("%s has no single commit %q on any branch or tag", safetext.Address(g.url), revision), "check the ref")
+		return "", unread(fmt.Sprintf("%s has no single commit %q on any branch or tag", safetext.Repository(g.url), revision), "check the ref")
 	}
 	return id, err
 }

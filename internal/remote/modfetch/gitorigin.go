@@ -114,7 +114,7 @@ func submoduleOrigin(parent gitOrigin, text string) (gitOrigin, error) {
 	}
 	g, ok := parsed.origin.(gitOrigin)
 	if !ok || (g.local && !parent.local) {
-		return gitOrigin{}, fmt.Errorf("its URL %s is not supported for a submodule", safetext.Address(text))
+		return gitOrigin{}, fmt.Errorf("its URL %s is not supported for a submodule", safetext.Masked(text))
 	}
 	return g, nil
 }

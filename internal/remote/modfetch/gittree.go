@@ -83,8 +83,11 @@ func (r *treeReader) add(ctx context.Context, dir string, g gitOrigin, id git.Ob
 func (r *treeReader) noteUnfetched(dir string, err error) {
 	failure := asFetchError(err)
 	r.unfetched[dir], r.outage = failure.Cause, r.outage || failure.Lock.Outage
-	if r.gap == nil && sumfile.Covers(dir) {
-		r.gap = wrapIndirect(fmt.Sprintf("the submodule %q was not fetched", dir), err)
+	gap := wrapIndirect(fmt.Sprintf("the submodule %q was not fetched", dir), err)
+	// A private one in a dot folder, such as a team's tools, matters only if the configuration names it.
+	r.files[dir] = func() (io.ReadCloser, error) { return nil, gap }
+	if r.gap == nil && (!sumfile.IsDot(dir) || failure.Lock.Outage) {
+		r.gap = gap
 	}
 }
 

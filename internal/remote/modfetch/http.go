@@ -10,7 +10,6 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/org/lock-guard/internal/remote/httpclient"
-	"github.com/org/lock-guard/internal/safetext"
 )
 
 // maxHops bounds a chain of pages that each name the next.
@@ -18,11 +17,7 @@ const maxHops = 10
 
 func (f getter) fromHTTP(ctx context.Context, h httpOrigin) (*bundle, error) {
 	return f.remembered(h.key(), h.format != "" && h.checksum != nil && f.purpose != forSum, func() (contents, error) {
-		found, err := f.download(ctx, h, 0)
-		if found.ID = h.String(); h.url.RawQuery != "" || h.url.User != nil {
-			found.ID += " (content " + found.digest() + ")"
-		}
-		return found, err
+		return f.download(ctx, h, 0)
 	})
 }
 
@@ -52,7 +47,27 @@ func (f getter) follow(ctx context.Context, location string, hops int) (contents
 		err = unsupported(origin)
 	}
 	found.Subdir = path.Join(found.Subdir, next.subdir)
+	if hops == 0 && found.sum.Sum != "" {
+		found.sum.Dir = found.expand(next.subdir)
+	}
 	return found, err
+}
+
+// expand returns the folder that the end of Subdir stands for, or "" if that is none.
+func (c contents) expand(end string) string {
+	if matches := c.matching(c.Subdir); len(matches) == 1 {
+		elements := strings.Split(matches[0], "/")
+		return path.Join(elements[len(elements)-depth(end):]...)
+	}
+	return end
+}
+
+// depth counts the elements of a clean subdirectory.
+func depth(subdir string) int {
+	if subdir == "." {
+		return 0
+	}
+	return strings.Count(subdir, "/") + 1
 }
 
 func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents, error) {
@@ -73,7 +88,7 @@ func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents,
 		location = metaLocation(reply.Body)
 	}
 	if location == "" {
-		return contents{}, unread(h.String()+" is not an archive and names no other source", "put git:: before a git URL, or ?archive=zip after an archive's")
+		return contents{}, unread("it is not an archive and names no other source", "put git:: before a git URL, or ?archive=zip after an archive's")
 	}
 	if strings.HasPrefix(location, "/") || strings.HasPrefix(location, "./") || strings.HasPrefix(location, "../") {
 		if resolved, err := reply.URL.Parse(location); err == nil {
@@ -82,7 +97,7 @@ func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents,
 	}
 	found, err := f.follow(ctx, location, hops+1)
 	if err != nil && hops == 0 {
-		err = wrapIndirect("it leads to "+safetext.Address(location), err)
+		err = wrapIndirect("it leads to "+shownLocation(location), err)
 	}
 	return found, err
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -20,9 +21,17 @@ func Identify(remote module.RemoteSource, engine provider.Engine) module.Origin 
 	if err != nil {
 		return module.Origin{}
 	}
+	origin := c.identify()
+	if c.masked {
+		origin.Path = safetext.MaskPath(origin.Path)
+	}
+	return origin
+}
+
+func (c call) identify() module.Origin {
 	switch o := c.origin.(type) {
 	case registryOrigin:
-		origin := module.Origin{Host: o.Host.ForDisplay(), Path: o.ForRegistryProtocol(), Registry: true, Version: remote.Version}
+		origin := module.Origin{Host: o.Host.ForDisplay(), Path: o.ForRegistryProtocol(), Registry: true, Version: c.versions.text}
 		if c.versions.exact != nil {
 			origin.Version = c.versions.exact.String()
 		}

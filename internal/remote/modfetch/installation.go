@@ -31,6 +31,8 @@ type InstalledRoot struct {
 	Terragrunt bool
 	// Env is the environment, of which TF_DATA_DIR counts.
 	Env map[string]string
+	// SpelledOut reports whether the repository's own files spell out the source of a call, by its key in the manifest. It may be nil.
+	SpelledOut func(call string) bool
 }
 
 // InstalledPackage is the package of one remote call, as it is on the disk.
@@ -71,7 +73,7 @@ func ReadInstalled(ctx context.Context, root InstalledRoot) ([]InstalledPackage,
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		packages = append(packages, in.read(record, root.Engine, kinds))
+		packages = append(packages, in.read(record, root, kinds))
 	}
 	return packages, nil
 }
@@ -159,16 +161,18 @@ func clonedRefs(clone fs.FS) map[string]git.ObjectID {
 	return refs
 }
 
-func (in installation) read(record installedModule, engine provider.Engine, kinds map[string]module.RefKind) InstalledPackage {
-	top, _, inPlace := record.locate(in.modulesDir)
-	pkg := InstalledPackage{Call: record.Key, Dir: in.fromRoot(top), Origin: Identify(module.RemoteSource{Text: record.Source, Version: record.Version}, engine)}
-	parsed, err := parseSource(record.Source, engine)
+func (in installation) read(record installedModule, root InstalledRoot, kinds map[string]module.RefKind) InstalledPackage {
+	top, subdir, inPlace := record.locate(in.modulesDir)
+	source := module.RemoteSource{Text: record.Source, Version: record.Version, Foreign: root.SpelledOut == nil || !root.SpelledOut(record.Key)}
+	pkg := InstalledPackage{Call: record.Key, Dir: in.fromRoot(top), Origin: Identify(source, root.Engine)}
+	source.Version = ""
+	c, err := parseCall(source, root.Engine)
 	if err != nil {
 		pkg.NoSum = "the manifest's source cannot be read: " + asFetchError(err).Cause
 		return pkg
 	}
-	ref := cmp.Or(kinds[parsed.origin.key()], module.RefUnknown)
-	if _, isRegistry := parsed.origin.(registryOrigin); isRegistry {
+	ref := cmp.Or(kinds[c.origin.key()], module.RefUnknown)
+	if _, isRegistry := c.origin.(registryOrigin); isRegistry {
 		installed, err := version.NewVersion(record.Version)
 		if err != nil {
 			pkg.NoSum = "the manifest gives no version for it"
@@ -176,14 +180,25 @@ func (in installation) read(record installedModule, engine provider.Engine, kind
 		}
 		ref, record.Version = module.RefExact, installed.String()
 	}
-	switch pkg.Lock = newLock(parsed.origin, ref, record.Version); {
+	pkg.Lock = c.lock(ref, record.Version)
+	switch {
 	case pkg.Key.IsZero():
 	case !inPlace:
 		pkg.NoSum = "the manifest makes the engine read it from another folder than init would"
 	default:
-		if pkg.Sum, err = sumfile.SumFS(in.open(top)); err != nil {
-			pkg.NoSum = "its folder cannot be hashed: " + syntax.Cause(err).Error()
-		}
+		pkg.Content, pkg.NoSum = in.hash(top, subdir, c.subdir)
 	}
 	return pkg
+}
+
+// hash returns the content of a package whose module lies in subdir, or why there is none. Of
+// subdir, the call names the end, and a registry the rest.
+func (in installation) hash(top, subdir, called string) (sumfile.Content, string) {
+	content, err := sumfile.ContentOf(in.open(top))
+	if err != nil {
+		return content, "its folder cannot be hashed: " + syntax.Cause(err).Error()
+	}
+	subdir = path.Clean(subdir)
+	content.Dir = path.Join(strings.Split(subdir, "/")[:max(0, depth(subdir)-depth(called))]...)
+	return content, ""
 }

@@ -135,7 +135,7 @@ func TestRealEnginesInstallWhatWeHash(t *testing.T) {
 			for name, source := range sources {
 				top.Write(files{"root/" + name + ".tf": callOf(name, source)})
 			}
-			root := InstalledRoot{Dir: top.Path("root"), Engine: c.engine, Env: env}
+			root := InstalledRoot{Dir: top.Path("root"), Engine: c.engine, Env: env, SpelledOut: func(string) bool { return true }}
 			enginetest.NewEngine(t, c.engine.Command(), env).Must(t, root.Dir, "get")
 
 			installed := readInstalledByCall(t, root)
@@ -211,7 +211,7 @@ func TestRealTerragruntWorkingFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	want, _ := fetchLock(t, New(config), withSum(archive, ""))
-	got := readInstalledByCall(t, InstalledRoot{Dir: unit.Dir, Engine: provider.OpenTofu, Terragrunt: true})["net"]
+	got := readInstalledByCall(t, InstalledRoot{Dir: unit.Dir, Engine: provider.OpenTofu, Terragrunt: true, SpelledOut: func(string) bool { return true }})["net"]
 	if got.Lock != want || want.Sum == "" || unit.Read(got.Dir+"/main.tf") != "# top\n" {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

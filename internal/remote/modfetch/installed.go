@@ -58,9 +58,10 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 		return module.Package{}, false
 	}
 	top = path.Join(rootDir, top)
-	found, err := f.packages.Get("installed "+top, func() (*bundle, error) {
+	name := strings.TrimSpace(c.name() + " " + record.Version)
+	found, err := f.packages.Get("installed "+top+" "+name, func() (*bundle, error) {
 		kept, err := f.readInstalled(top)
-		kept.ID, kept.Version = strings.TrimSpace(c.origin.String()+" "+record.Version)+" (installed, content "+kept.digest()+")", record.Version
+		kept.id, kept.version = name+" (installed, content "+kept.Digest+")", record.Version
 		return newBundle(kept), err
 	})
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/remote/registry"
-	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -31,9 +30,8 @@ func (f getter) fromRegistry(ctx context.Context, o registryOrigin, versions ver
 		}
 		found, err := f.fromLocation(ctx, location)
 		if err != nil {
-			return contents{}, wrapIndirect("the registry has version "+name+" at "+safetext.Address(location.Address), err)
+			return contents{}, wrapIndirect("the registry has version "+name+" at "+shownLocation(location.Address), err)
 		}
-		found.ID, found.Version = o.String()+" "+name, name
 		return found, nil
 	})
 }

@@ -36,6 +36,37 @@ type call struct {
 	source
 	versions versionRange
 	engine   provider.Engine
+	// masked says that its path may not be shown or stored.
+	masked bool
+}
+
+// name is the package's address as it may be shown.
+func (c call) name() string {
+	name := c.origin.String()
+	if !c.masked {
+		return name
+	}
+	_, query, _ := strings.Cut(name, "?")
+	return strings.TrimSuffix(safetext.Masked(name)+"?"+query, "?")
+}
+
+// isOnlyAName reports whether an origin's path cannot be a credential, whoever wrote it.
+func isOnlyAName(o origin) bool {
+	switch o := o.(type) {
+	case registryOrigin:
+		return true
+	case gitOrigin:
+		return len(safetext.RepositorySecrets(o.url)) == 0
+	}
+	return false
+}
+
+// shownLocation words an address that a host gave.
+func shownLocation(location string) string {
+	if parsed, err := parseAddress(location); err == nil && isOnlyAName(parsed.origin) {
+		return parsed.origin.String()
+	}
+	return safetext.Masked(location)
 }
 
 type registryOrigin struct {
@@ -60,7 +91,7 @@ func parseCall(remote module.RemoteSource, engine provider.Engine) (call, error)
 	if err != nil {
 		return call{}, err
 	}
-	c := call{source: parsed, engine: engine}
+	c := call{source: parsed, engine: engine, masked: remote.Foreign && !isOnlyAName(parsed.origin)}
 	if remote.Version == "" {
 		return c, nil
 	}

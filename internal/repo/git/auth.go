@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Auth is a token for one host. The zero value is no token.
@@ -57,6 +59,10 @@ func authorize(c *command, remote Remote) {
 	}
 	user := address.User.Username()
 	password, hasPassword := address.User.Password()
+	// A host may repeat what it was sent, and even a short name may be a token.
+	if !safetext.IsPlain(user) {
+		c.secrets = append(c.secrets, user, base64.StdEncoding.EncodeToString([]byte(user+":")))
+	}
 	if hasPassword || len(user) >= shortestToken {
 		address.User = nil
 		c.args = slices.Clone(c.args)

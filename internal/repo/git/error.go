@@ -100,12 +100,13 @@ func scrub(stderr string, secrets []string) string {
 		lines = append(lines, strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "), "."))
 	}
 	message := strings.Join(lines, "; ")
+	message = safetext.GitMessage(message)
 	for _, secret := range secrets {
 		if secret != "" {
 			message = strings.ReplaceAll(message, secret, "***")
 		}
 	}
-	return safetext.Truncate(safetext.Message(message), maxMessage)
+	return safetext.Truncate(message, maxMessage)
 }
 
 func isAdvice(line string) bool {

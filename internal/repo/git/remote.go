@@ -191,7 +191,8 @@ func (c command) reaching(remote Remote) command {
 		setting{"http.lowSpeedLimit", "1"}, setting{"http.lowSpeedTime", "30"},
 		setting{"fetch.unpackLimit", "1"}, setting{"fetch.writeCommitGraph", "false"}, setting{"credential.interactive", "false"})
 	c.loggedArgs = slices.Clone(c.args)
-	c.loggedArgs[slices.Index(c.args, remote.URL)] = safetext.Address(remote.URL)
+	c.loggedArgs[slices.Index(c.args, remote.URL)] = safetext.Repository(remote.URL)
+	c.secrets = slices.Concat(c.secrets, safetext.RepositorySecrets(remote.URL))
 	authorize(&c, remote)
 	return c
 }

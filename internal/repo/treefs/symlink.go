@@ -15,6 +15,9 @@ var ErrOutside = errors.New("it leads outside the repository")
 // ErrLoop is returned for links that do not end.
 var ErrLoop = errors.New("its symbolic links form a loop")
 
+// ErrPrivateTarget is returned for a link that is not followed, because its target may hold a secret.
+var ErrPrivateTarget = errors.New("it links to a file of another kind that git does not track, and that could hold a secret; commit that file, or remove the link")
+
 const maxLinks = 40
 
 // Resolve returns the link-free path of name, which may hold ".." elements.

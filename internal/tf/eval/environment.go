@@ -17,6 +17,9 @@ var (
 		`)$`)
 )
 
+// IsPublicValue reports whether a text is a version, a switch, a stage or a region, and so plainly no secret.
+func IsPublicValue(text string) bool { return publicValue.MatchString(text) }
+
 // PublicVariables returns the environment variables that an expression may see, because
 // they plainly hold no secret: the value is a version, a switch, a stage or a
 // region, or is a path made of the names of files and folders in listed.
@@ -29,7 +32,7 @@ func PublicVariables(env map[string]string, listed []string) map[string]bool {
 	for name, value := range env {
 		switch {
 		case secretName.MatchString(name) && value != "":
-		case publicValue.MatchString(value):
+		case IsPublicValue(value):
 			public[name] = true
 		default:
 			paths[name] = strings.Split(value, "/")

@@ -117,6 +117,7 @@ func (w *walk) locateSource(ctx context.Context, what string, source Source) (lo
 	if found.err != nil {
 		return location{}, new(request.fetchProblem(found.err))
 	}
+	w.enter(found.location)
 	return found.location, nil
 }
 

@@ -61,7 +61,10 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	if host, _, _ := strings.Cut(p.source.Text, "/"); strings.EqualFold(host, string(p.caller.walk.alias.Generic)) {
 		p.source.Alias = p.caller.walk.alias
 	}
-	if p.shown = shownSource(p.source.Text); c.source.expr != nil && p.caller.walk.readEnvironment {
+	w := p.caller.walk
+	p.source.Foreign = p.position.pkg != "" || w.loader.isPrivate(p.position)
+	p.shown = w.shown(p.source)
+	if c.source.expr != nil && w.readEnvironment && !p.source.Foreign {
 		p.shown = shownSource(strings.Trim(c.source.text, `"`))
 	}
 	switch {
@@ -97,11 +100,12 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 			return nil, new(p.fetchProblem(found.err))
 		}
 		child.at, child.call.Version = found.location, found.version
+		w.enter(child.at)
 	}
 	if p.kind == stackCall {
 		if child.module = child.at.stack(w.root.Engine); len(child.module.files) == 0 {
 			return nil, new(unread(p.position, "%s was not read: no *.tfcomponent.hcl file was found in %q", p.what, p.shown).
-				withHint("fix the source; for a remote one, try an empty cache"))
+				withHint("fix the source"))
 		}
 		return child, nil
 	}

@@ -98,7 +98,7 @@ func (d *document) readProblem(err error) moduleProblem {
 		return unread(at, "the file was not read: %v", err).withHint(buildFirst)
 	case errors.Is(err, fs.ErrNotExist):
 		return invalid(at, "the file is a link to nothing").withHint("fix or remove the link")
-	case errors.Is(err, treefs.ErrLoop), errors.Is(err, treefs.ErrNotRegular):
+	case errors.Is(err, treefs.ErrLoop), errors.Is(err, treefs.ErrNotRegular), errors.Is(err, treefs.ErrPrivateTarget):
 		return invalid(at, "the file cannot be read: %v", err)
 	default:
 		return unread(at, "the file was not read: %v", err)

@@ -14,6 +14,8 @@ type RemoteSource struct {
 	Version string
 	// Alias is the root's, if Text is on its generic host.
 	Alias provider.Alias
+	// Foreign says that the repository's own files do not spell it out, so that its path may be someone's secret.
+	Foreign bool
 }
 
 // FetchRequest asks for the module that a call names.
@@ -24,8 +26,8 @@ type FetchRequest struct {
 	RootDir string
 	// Sums asks for the sum of the package as its host serves it now.
 	Sums bool
-	// ForWrapper says that the package's lock and Terragrunt files may be read too.
-	ForWrapper bool
+	// Whole says that a skeleton will not do.
+	Whole bool
 }
 
 // Package is a remote package of modules.
@@ -39,6 +41,18 @@ type Package struct {
 	// Dir is the called module's folder in Files; "." for the top.
 	Dir  string
 	Lock Lock
+	// Skeleton says that Files are those of a cache, as the function Skeleton returns them.
+	Skeleton bool
+	// Folders has a key for each folder of Files of which there is something to know.
+	Folders map[string]FolderNote
+}
+
+// FolderNote is what the files of a package do not tell of one of its folders.
+type FolderNote struct {
+	// Withheld says that the skeleton does not suffice for the folder.
+	Withheld bool `json:",omitempty"`
+	// DotFile is configuration of the folder that lies in a dot folder, or is a link to a dot file.
+	DotFile string `json:",omitempty"`
 }
 
 // Fetcher gets remote modules. It is called concurrently.

@@ -90,22 +90,71 @@ type treeCase struct {
 
 var tofu = module.Root{Engine: provider.OpenTofu}
 
-func (c treeCase) tree(t *testing.T, trimmed bool) module.Tree {
-	t.Helper()
-	served := packages{}
-	for name, content := range c.remote {
-		served[name] = content.fs()
-		if trimmed {
-			served[name] = content.trimmed().fs()
+// form is the form in which packages are served.
+type form string
+
+const (
+	asPublished form = "whole"
+	asTrimmed   form = "trimmed"
+	asCached    form = "cached"
+)
+
+// cached serves skeletons, unless it is asked for whole packages.
+type cached struct {
+	whole, skeletons packages
+	withheld         map[string]map[string]module.FolderNote
+}
+
+func (c cached) Fetch(ctx context.Context, request module.FetchRequest) (module.Package, error) {
+	if request.Whole {
+		return c.whole.Fetch(ctx, request)
+	}
+	pkg, err := c.skeletons.Fetch(ctx, request)
+	pkg.Skeleton, pkg.Folders = true, c.withheld[pkg.ID]
+	return pkg, err
+}
+
+func (f files) skeleton() (files, map[string]module.FolderNote) {
+	stored, sources, notes := f.trimmed(), map[string][]byte{}, map[string]module.FolderNote{}
+	for name, content := range stored {
+		if module.IsKept(path.Base(name)) && !strings.HasPrefix(content, "-> ") {
+			sources[name] = []byte(content)
 		}
 	}
+	skeleton, withheld := module.Skeleton(sources, func(source string) bool { return !strings.Contains(source, "@") })
+	for name, content := range skeleton {
+		stored[name] = string(content)
+	}
+	for dir := range withheld {
+		notes[dir] = module.FolderNote{Withheld: true}
+	}
+	return stored, notes
+}
+
+func (c treeCase) fetcher(form form) module.Fetcher {
+	served := cached{packages{}, packages{}, map[string]map[string]module.FolderNote{}}
+	for name, content := range c.remote {
+		if form != asPublished {
+			content = content.trimmed()
+		}
+		skeleton, notes := content.skeleton()
+		served.whole[name], served.skeletons[name], served.withheld[name] = content.fs(), skeleton.fs(), notes
+	}
+	if form == asCached {
+		return served
+	}
+	return served.whole
+}
+
+func (c treeCase) tree(t *testing.T, form form) module.Tree {
+	t.Helper()
 	if c.root.Dir == "" {
 		c.root.Dir = "."
 	}
 	if c.root.Engine == "" {
 		c.root.Engine = provider.Terraform
 	}
-	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: served, Env: c.env, Secret: c.withheld}).Tree(t.Context(), c.root)
+	return module.NewLoader(module.Config{Files: c.files.fs(), Fetcher: c.fetcher(form), Env: c.env, Secret: c.withheld}).Tree(t.Context(), c.root)
 }
 
 func (f files) trimmed() files {
@@ -118,14 +167,14 @@ func (f files) trimmed() files {
 	return trimmed
 }
 
-// runTreeCases checks each case with its packages whole, and trimmed.
+// runTreeCases checks each case with its packages in each form.
 func runTreeCases(t *testing.T, cases []treeCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			for _, trimmed := range []bool{false, true} {
-				if diff := cmp.Diff(c.want, describe(c.tree(t, trimmed))); diff != "" {
-					t.Fatalf("trimmed=%t (-want +got):\n%s", trimmed, diff)
+			for _, form := range []form{asPublished, asTrimmed, asCached} {
+				if diff := cmp.Diff(c.want, describe(c.tree(t, form))); diff != "" {
+					t.Fatalf("%s (-want +got):\n%s", form, diff)
 				}
 			}
 		})

@@ -24,7 +24,7 @@ var configSeeds = []string{
 	`{"terraform": {"required_providers": {"a": "1"}}, "module": {"m": {"source": "./m"}}}`,
 }
 
-// FuzzTrim checks that a package gives the same tree whole and trimmed.
+// FuzzTrim checks that a package gives the same tree whole, trimmed and from the cache.
 func FuzzTrim(f *testing.F) {
 	for _, seed := range configSeeds {
 		f.Add(seed, uint8(0))
@@ -38,13 +38,15 @@ func FuzzTrim(f *testing.F) {
 			remote: map[string]files{"p": {names[int(name)%len(names)]: " " + text, "m/a.tf": uses("m")}},
 			root:   module.Root{Dir: "u", Engine: provider.OpenTofu, Source: &module.Source{Remote: module.RemoteSource{Text: "p"}}},
 		}
-		whole, trimmed := fmt.Sprintf("%q", describe(c.tree(t, false))), fmt.Sprintf("%q", describe(c.tree(t, true)))
-		if !utf8.ValidString(text) {
-			// HCL's lexer takes a line break for part of a malformed character, and so miscounts lines.
-			whole, trimmed = lineNumber.ReplaceAllString(whole, ""), lineNumber.ReplaceAllString(trimmed, "")
-		}
-		if diff := cmp.Diff(whole, trimmed); diff != "" {
-			t.Errorf("(-whole +trimmed):\n%s", diff)
+		for _, form := range []form{asTrimmed, asCached} {
+			whole, kept := fmt.Sprintf("%q", describe(c.tree(t, asPublished))), fmt.Sprintf("%q", describe(c.tree(t, form)))
+			if !utf8.ValidString(text) {
+				// HCL's lexer takes a line break for part of a malformed character, and so miscounts lines.
+				whole, kept = lineNumber.ReplaceAllString(whole, ""), lineNumber.ReplaceAllString(kept, "")
+			}
+			if diff := cmp.Diff(whole, kept); diff != "" {
+				t.Errorf("(-whole +%s):\n%s", form, diff)
+			}
 		}
 	})
 }
@@ -55,7 +57,7 @@ func FuzzTemplated(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		tree := treeCase{files: files{"a.tf": " " + text + "\n" + uses("lastblock")}, root: module.Root{Templated: true}}.tree(t, false)
+		tree := treeCase{files: files{"a.tf": " " + text + "\n" + uses("lastblock")}, root: module.Root{Templated: true}}.tree(t, asPublished)
 		if !utf8.ValidString(text) {
 			// Here HCL's own lexer miscounts lines, as in FuzzTrim.
 			return

@@ -112,6 +112,7 @@ func (in *instance) report(problems ...moduleProblem) {
 		if f.forbidden {
 			continue
 		}
+		f = in.walk.loader.withoutQuote(f)
 		problem := syntax.Problem{Pos: in.pos(f.position), Message: f.message, Hint: f.hint, Blocker: f.blocker}
 		if f.position.pkg != "" {
 			problem.Message = "at " + f.position.String() + ": " + f.message

@@ -29,6 +29,8 @@ type Config struct {
 	// Ignored reports whether git ignores a file, which need not exist. What is absent but ignored
 	// is unread, since a build may supply it. It is called concurrently, and may be nil.
 	Ignored func(path string) bool
+	// Private reports whether a file is untracked and ignored. Nothing in it is then shown. It is called concurrently, and may be nil.
+	Private func(path string) bool
 	// Env is the environment, of which the TF_VAR_ variables count.
 	Env map[string]string
 	// Secret names the variables of the environment that are set, but could be
@@ -41,7 +43,7 @@ type Config struct {
 type Loader struct {
 	config     Config
 	repository *sourceTree
-	packages   memo.Map[string, *sourceTree]
+	packages   memo.Map[packageKey, *sourceTree]
 	origins    memo.Map[originKey, Origin]
 	library    memo.Lazy[map[string]function.Function]
 }
@@ -64,13 +66,15 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 	if ctx.Err() != nil {
 		return cutShort(root)
 	}
-	w := l.newWalk(root)
-	w.budget.Done = ctx.Done()
-	built := w.assemble(ctx)
-	w.run(ctx, built)
+	var built assembly
+	w := l.walkWhole(root, func(w *walk) {
+		w.budget.Done = ctx.Done()
+		built = w.assemble(ctx)
+		w.run(ctx, built)
+	})
 	tree := Tree{
 		Requirements: w.requirements,
-		Remotes:      slices.DeleteFunc(slices.Concat(w.source, w.remotes), func(r Remote) bool { return r.Host == "" }),
+		Remotes:      w.allRemotes(),
 		Problems:     sortedProblems(slices.Concat(w.root.Problems, w.problems)),
 		Unread:       sortedProblems(slices.Concat(w.root.Unread, w.unread)),
 		Reads:        slices.Sorted(maps.Keys(w.reads)),

@@ -16,6 +16,7 @@ func (w *walk) findFolder(in *sourceTree, name string) target {
 	w.read(in, found.links...)
 	if found.path != "" {
 		w.read(in, found.path)
+		w.enter(location{in, found.path})
 	} else if absent := path.Clean(name); fs.ValidPath(absent) {
 		w.read(in, absent)
 	}

@@ -37,8 +37,10 @@ type Lock struct {
 	// TagKey is set for a branch: it is the Key that a tag of that name would have.
 	// A line for it means that a locked tag has been replaced by a branch.
 	TagKey sumfile.Key
-	// Sum is set only if sums were asked for and there is a Key.
-	Sum sumfile.Sum
+	// Content is set only if sums were asked for and there is a Key.
+	sumfile.Content
+	// DotFile is configuration that the root loads from a dot folder or dot file of the package, if there is any.
+	DotFile string
 	// Stale says that the run is offline, so that Sum is what the host served to an earlier one.
 	Stale bool
 	// NoSum says why there is no Sum, though one was asked for and the package can be locked.

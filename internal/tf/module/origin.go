@@ -17,6 +17,7 @@ type Origin struct {
 	// Host is in lower case. It is empty for a source that is no address.
 	Host string
 	// Path is NAMESPACE/NAME/SYSTEM on a registry, and elsewhere the URL's path without ".git".
+	// That of a foreign source may be masked.
 	Path     string
 	Registry bool
 	// Version is a git ref, or a registry module's version. If that module was
@@ -54,6 +55,17 @@ type Remote struct {
 
 	// source may hold credentials. As a pointer, it stays out of anything that prints a Remote.
 	source *RemoteSource
+	// pkg is the ID of the package, if it was read.
+	pkg      string
+	unmasked *string
+}
+
+// Unmasked returns the Origin with its true path, to compare with what the user has written. Never show it.
+func (r Remote) Unmasked() Origin {
+	if r.unmasked != nil {
+		r.Path = *r.unmasked
+	}
+	return r.Origin
 }
 
 // Source returns the call's source for a Fetcher. It may hold credentials: never show it.
@@ -83,6 +95,12 @@ func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
 		Origin: found.origin, Constraint: p.source.Version, Pos: p.position.pos, Unread: found.err != nil, Forbidden: errors.Is(found.err, errForbidden),
 		Lock: found.lock, InRepository: own.pkg == "", CallPos: own.pos, Engine: engine, source: new(p.source),
 	}
+	if found.unmasked != found.origin {
+		remote.unmasked = new(found.unmasked.Path)
+	}
+	if found.sourceTree != nil {
+		remote.pkg = found.sourceTree.id
+	}
 	if remote.InRepository && remote.Ref == RefCommit {
 		remote.Claim = claimedVersion(p.comment)
 	}
@@ -94,6 +112,15 @@ func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
 		remote.CallDir = p.caller.folderListing(own)
 	}
 	return remote
+}
+
+// allRemotes returns the calls of the finished walk that name a package.
+func (w *walk) allRemotes() []Remote {
+	remotes := slices.DeleteFunc(slices.Concat(w.source, w.remotes), func(r Remote) bool { return r.Host == "" })
+	for i := range remotes {
+		remotes[i].DotFile = w.dotFiles[remotes[i].pkg]
+	}
+	return remotes
 }
 
 // folderListing returns the repository's folder from which the module takes the file of a position, if there is one.

@@ -30,6 +30,8 @@ type moduleProblem struct {
 	blocker  string
 	// forbidden marks the call of a forbidden package, which Tree.Remotes reports instead.
 	forbidden bool
+	// ofCall says that the message is about the module that a call names, and quotes its source only as that may be shown.
+	ofCall bool
 }
 
 func invalid(at position, format string, args ...any) moduleProblem {

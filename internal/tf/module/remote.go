@@ -15,10 +15,11 @@ const parallelFetches = 16
 // fetched is the answer for one remote source.
 type fetched struct {
 	location
-	origin  Origin
-	version string
-	lock    Lock
-	err     error
+	// origin may be shown, and unmasked may not.
+	origin, unmasked Origin
+	version          string
+	lock             Lock
+	err              error
 }
 
 // prefetch gets and parses the remote modules of one level in parallel.
@@ -44,7 +45,7 @@ var errForbidden = errors.New("its source is forbidden")
 func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
 	return w.fetched.Get(source, func() (found fetched) {
 		config := w.loader.config
-		origin := w.loader.identify(source, w.root.Engine)
+		origin := w.loader.identify(source.spelledOut(), w.root.Engine)
 		forbidden := func() bool { return origin.Host != "" && config.Forbids != nil && config.Forbids(w.root.Dir, origin) }
 		if !forbidden() {
 			found = w.download(ctx, source)
@@ -54,9 +55,23 @@ func (w *walk) fetch(ctx context.Context, source RemoteSource) fetched {
 		if forbidden() {
 			found = fetched{err: errForbidden}
 		}
-		found.origin = origin
+		found.origin, found.unmasked = origin, origin
+		found.origin.Path = w.loader.identify(source, w.root.Engine).Path
 		return found
 	})
+}
+
+type packageKey struct {
+	id       string
+	skeleton bool
+}
+
+// lockIn returns what a failed fetch has learnt all the same.
+func lockIn(err error) Lock {
+	if failure, ok := errors.AsType[*FetchError](err); ok {
+		return failure.Lock
+	}
+	return Lock{}
 }
 
 func (w *walk) download(ctx context.Context, source RemoteSource) fetched {
@@ -64,15 +79,26 @@ func (w *walk) download(ctx context.Context, source RemoteSource) fetched {
 	if fetcher == nil {
 		return fetched{err: &FetchError{Cause: "it is remote, and remote modules are not being fetched"}}
 	}
-	forWrapper := w.root.Source != nil || w.root.Template != nil
-	pkg, err := fetcher.Fetch(ctx, FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir, Sums: w.loader.config.Sums, ForWrapper: forWrapper})
-	if failure, ok := errors.AsType[*FetchError](err); ok {
-		return fetched{lock: failure.Lock, err: err}
-	} else if err != nil {
-		return fetched{err: err}
+	request := FetchRequest{Source: source, Engine: w.root.Engine, RootDir: w.root.Dir, Sums: w.loader.config.Sums}
+	pkg, err := fetcher.Fetch(ctx, request)
+	if err != nil {
+		return fetched{lock: lockIn(err), err: err}
 	}
-	id := cmp.Or(pkg.ID, shownSource(source.Text))
-	in := w.loader.packages.Get(id, func() *sourceTree { return &sourceTree{id: id, files: pkg.Files} })
+	if pkg.Skeleton && w.whole[pkg.ID] {
+		// The first answer has the sum, which the cache may know.
+		lock := pkg.Lock
+		request.Whole, request.Sums = true, false
+		pkg, err = fetcher.Fetch(ctx, request)
+		if err != nil {
+			lock.Outage = lock.Outage || lockIn(err).Outage
+			return fetched{lock: lock, err: err}
+		}
+		pkg.Lock = lock
+	}
+	id := cmp.Or(pkg.ID, w.shown(source))
+	in := w.loader.packages.Get(packageKey{id, pkg.Skeleton}, func() *sourceTree {
+		return &sourceTree{id: id, files: pkg.Files, skeleton: pkg.Skeleton, notes: pkg.Folders}
+	})
 	found := in.resolveFolder(cmp.Or(pkg.Dir, "."))
 	if found.err != nil {
 		return fetched{lock: pkg.Lock, err: &FetchError{Invalid: true, Cause: fmt.Sprintf("%s has no folder %q", id, pkg.Dir), Hint: "fix what follows // in the source"}}
@@ -90,7 +116,7 @@ func (p pendingCall) fetchProblem(err error) moduleProblem {
 		state = "cannot be installed"
 	}
 	f := moduleProblem{position: p.position, message: fmt.Sprintf("%s (%s) %s: %s", p.what, p.shown, state, fetchErr.Cause), hint: fetchErr.Hint, unread: !fetchErr.Invalid}
-	f.forbidden = errors.Is(err, errForbidden)
+	f.forbidden, f.ofCall = errors.Is(err, errForbidden), true
 	if fetchErr.Blocked {
 		f.blocker = fetchErr.Cause
 	}

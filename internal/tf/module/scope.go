@@ -56,9 +56,9 @@ func (in *instance) text(s setting, what string) (string, *moduleProblem) {
 func (in *instance) evaluateLazily(e *expression) outcome {
 	p := e.parse()
 	if p.problem != nil {
-		return unknown(unknownReason{cause: p.problem.Message, hint: p.problem.Hint})
+		return in.withoutSecret(e, unknown(unknownReason{cause: p.problem.Message, hint: p.problem.Hint}))
 	}
-	return in.evaluate(p.tree)
+	return in.withoutSecret(e, in.evaluate(p.tree))
 }
 
 // evaluate works out just the locals and variables that tree refers to. An unknown one
@@ -141,6 +141,8 @@ func (in *instance) compute(root, name string) outcome {
 	switch {
 	case isUnknown(reference):
 		return unknown(unknownReason{cause: "it depends on what the wrapper fills in", hint: "write it out as plain text"})
+	case in.lacksValues():
+		return notStored
 	case root == "var":
 		return in.variable(name)
 	case root == "local":

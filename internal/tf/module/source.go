@@ -24,3 +24,23 @@ func shownSource(source string) string {
 	}
 	return syntax.Shorten(source)
 }
+
+// shown is shownSource, but masks the path of a foreign source wherever its Origin does.
+func (w *walk) shown(source RemoteSource) string {
+	if !source.Foreign || isLocal(source.Text) {
+		return shownSource(source.Text)
+	}
+	origin := w.loader.identify(source, w.root.Engine)
+	isMasked := origin != w.loader.identify(source.spelledOut(), w.root.Engine)
+	isMalformed := origin.Host == ""
+	if isMasked || isMalformed && !safetext.IsPlain(safetext.Address(source.Text)) {
+		return syntax.Shorten(safetext.Masked(source.Text))
+	}
+	return shownSource(source.Text)
+}
+
+// spelledOut returns the source as it would be in the repository's own files.
+func (s RemoteSource) spelledOut() RemoteSource {
+	s.Foreign = false
+	return s
+}

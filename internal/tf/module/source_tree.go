@@ -17,6 +17,9 @@ type sourceTree struct {
 	// id is the package's ID; empty for the repository.
 	id    string
 	files fs.FS
+	// skeleton and notes are the package's Skeleton and Folders.
+	skeleton bool
+	notes    map[string]FolderNote
 	// ignored is Config.Ignored for the repository, and otherwise nil.
 	ignored func(name string) bool
 

@@ -37,7 +37,13 @@ type ShippedLock struct {
 
 // Package fetches a remote package for a folder, unless it is forbidden there. A Tree that needs it says why it failed.
 func (l *Loader) Package(ctx context.Context, dir string, source RemoteSource) (Package, bool) {
-	found := l.newWalk(Root{Dir: dir, Engine: provider.Terraform, Template: &Template{}}).fetch(ctx, source)
+	var found fetched
+	l.walkWhole(Root{Dir: dir, Engine: provider.Terraform}, func(w *walk) {
+		found = w.fetch(ctx, source)
+		if found.err == nil {
+			w.lacksWhole(found.sourceTree)
+		}
+	})
 	if found.err != nil {
 		return Package{}, false
 	}
@@ -66,6 +72,9 @@ func (w *walk) locateTemplate(ctx context.Context, built *assembly) (location, b
 	at, problem := w.locateSource(ctx, "the template", template.Source)
 	if problem != nil {
 		built.problems, w.sourceMissing = append(built.problems, *problem), true
+		return location{}, false
+	}
+	if w.lacksWhole(at.sourceTree) {
 		return location{}, false
 	}
 	if template.Build != nil {

@@ -13,6 +13,8 @@ type parts struct {
 	// all keeps every argument; otherwise, those named are kept.
 	all       bool
 	arguments []string
+	// namesOnly makes null of the value of each argument that is kept.
+	namesOnly bool
 	blocks    map[string]parts
 	// anyBlock keeps the headers of other blocks too, since they are errors.
 	anyBlock bool
@@ -75,13 +77,27 @@ func (t *trimmer) keep(start, end int) {
 	t.out, t.done = append(t.out, t.src[start:end]...), end
 }
 
+func (p parts) keeps(attribute syntax.Attribute) bool {
+	return p.all || slices.Contains(p.arguments, attribute.Name)
+}
+
+func (p parts) keepsValue(attribute syntax.Attribute) bool { return p.keeps(attribute) && !p.namesOnly }
+
+func (t *trimmer) attribute(attribute syntax.Attribute, wanted parts) {
+	switch {
+	case wanted.keepsValue(attribute):
+		t.keep(attribute.Start, attribute.Value.End())
+	case wanted.keeps(attribute):
+		t.keep(attribute.Start, attribute.Start)
+		t.out = append(t.out, attribute.Name+" = null"...)
+	}
+}
+
 func (t *trimmer) body(body syntax.Body, wanted parts) {
 	attributes := body.Attributes
 	keepAttributesBefore := func(offset int) {
 		for ; len(attributes) > 0 && attributes[0].Start < offset; attributes = attributes[1:] {
-			if wanted.all || slices.Contains(wanted.arguments, attributes[0].Name) {
-				t.keep(attributes[0].Start, attributes[0].Value.End())
-			}
+			t.attribute(attributes[0], wanted)
 		}
 	}
 	for _, block := range body.Blocks {
@@ -89,8 +105,11 @@ func (t *trimmer) body(body syntax.Body, wanted parts) {
 		inner, ok := wanted.blocks[block.Type]
 		switch {
 		case !ok && !wanted.anyBlock:
-		case isOneLine(block, t.src):
+		case isOneLine(block, t.src) && slices.ContainsFunc(block.Attributes, inner.keepsValue):
 			t.keep(block.Start, block.End)
+		case isOneLine(block, t.src) && inner.namesOnly && len(block.Attributes) > 0:
+			t.keep(block.Start, block.Open+1)
+			t.out = append(t.out, block.Attributes[0].Name+" = null }"...)
 		default:
 			t.keep(block.Start, block.Open+1)
 			t.body(block.Body, inner)

@@ -24,6 +24,8 @@ type arguments map[string]*expression
 // expression is parsed when it is first evaluated.
 type expression struct {
 	syntax.Expr
+	// file is the one that holds it.
+	file position
 	// plain says that a string in JSON is no template.
 	plain  bool
 	parsed memo.Lazy[parsed]
@@ -50,7 +52,7 @@ func newValues() *values {
 	return &values{locals: arguments{}, variables: map[string]arguments{}, calls: map[string]arguments{}}
 }
 
-func argumentsOf(body syntax.Body, plain bool) arguments {
+func (d *document) argumentsOf(body syntax.Body, plain bool) arguments {
 	all := arguments{}
 	for _, attribute := range body.Attributes {
 		value := attribute.Value
@@ -58,7 +60,7 @@ func argumentsOf(body syntax.Body, plain bool) arguments {
 			// A template would choose among its branches.
 			value = syntax.Expr{Text: UnknownText}
 		}
-		all[attribute.Name] = &expression{Expr: value, plain: plain}
+		all[attribute.Name] = &expression{Expr: value, file: d.at(0), plain: plain}
 	}
 	return all
 }
@@ -75,15 +77,15 @@ func (d *document) values() *values {
 	return d.valued.Get(func() *values {
 		body, problem := d.outline()
 		found := newValues()
-		found.problem, found.assigned = problem, argumentsOf(body.Body, true)
+		found.problem, found.assigned = problem, d.argumentsOf(body.Body, true)
 		for _, block := range body.Blocks {
 			switch {
 			case block.Type == "locals":
-				maps.Copy(found.locals, argumentsOf(block.Body, false))
+				maps.Copy(found.locals, d.argumentsOf(block.Body, false))
 			case block.Type == "variable" && len(block.Labels) == 1:
-				overlay(found.variables, block.Labels[0], argumentsOf(block.Body, true))
+				overlay(found.variables, block.Labels[0], d.argumentsOf(block.Body, true))
 			case block.Type == "module" && len(block.Labels) == 1:
-				overlay(found.calls, block.Labels[0], argumentsOf(block.Body, false))
+				overlay(found.calls, block.Labels[0], d.argumentsOf(block.Body, false))
 			}
 		}
 		return found

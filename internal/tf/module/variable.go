@@ -55,6 +55,9 @@ func (in *instance) given(name string, wanted cty.Type) (outcome, bool) {
 	case in.test:
 		return outcome{}, false
 	}
+	if in.caller.lacksValues() {
+		return notStored, true
+	}
 	if passed := in.caller.module.values().calls[in.call.Name][name]; passed != nil {
 		return in.caller.evaluateLazily(passed), true
 	}
@@ -68,7 +71,8 @@ func (in *instance) rootValue(name string, wanted cty.Type) (outcome, bool) {
 		w.read(f.doc.sourceTree, f.linksAndTarget()...)
 		found := f.doc.values()
 		if found.problem != nil {
-			return unknown(unknownReason{cause: fmt.Sprintf("%s: %s", found.problem.position, found.problem.message), hint: found.problem.hint}), true
+			problem := w.loader.withoutQuote(*found.problem)
+			return unknown(unknownReason{cause: fmt.Sprintf("%s: %s", problem.position, problem.message), hint: problem.hint}), true
 		}
 		if assigned := found.assigned[name]; assigned != nil {
 			return in.evaluateLazily(assigned), true

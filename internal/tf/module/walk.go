@@ -41,6 +41,9 @@ type walk struct {
 	sourceMissing bool
 	reads         map[string]bool
 	fetched       memo.Map[RemoteSource, fetched]
+	// whole holds the packages of which the skeleton will not do, and dotFiles one that was loaded of each that has any.
+	whole    map[string]bool
+	dotFiles map[string]string
 	// source holds the remote package that a wrapper builds the root from, if there is one.
 	source []Remote
 	alias  provider.Alias
@@ -84,7 +87,10 @@ type requirementKey struct {
 }
 
 func (l *Loader) newWalk(root Root) *walk {
-	return &walk{loader: l, root: root, reads: map[string]bool{}, keyVariables: map[*module]map[string]bool{}}
+	return &walk{
+		loader: l, root: root, reads: map[string]bool{}, keyVariables: map[*module]map[string]bool{},
+		whole: map[string]bool{}, dotFiles: map[string]string{},
+	}
 }
 
 // run reads the tree. Calls of one module count as one unless they differ in a
@@ -165,5 +171,17 @@ func (w *walk) read(in *sourceTree, paths ...string) {
 		for _, name := range paths {
 			w.reads[name] = true
 		}
+	}
+}
+
+// enter notes that the walk loads a folder.
+func (w *walk) enter(at location) {
+	in := at.sourceTree
+	note := in.notes[at.dir]
+	if note.Withheld {
+		w.lacksWhole(in)
+	}
+	if note.DotFile != "" && w.dotFiles[in.id] == "" {
+		w.dotFiles[in.id] = note.DotFile
 	}
 }

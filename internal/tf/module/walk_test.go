@@ -137,7 +137,7 @@ func TestLimits(t *testing.T) {
 		"depth":                        {files: ladder(module.MaxDepth+1, diamond), unread: "deeper than the limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tree := treeCase{files: c.files, root: module.Root{Dir: "m0", Engine: provider.OpenTofu}}.tree(t, false)
+			tree := treeCase{files: c.files, root: module.Root{Dir: "m0", Engine: provider.OpenTofu}}.tree(t, asPublished)
 			lines := describe(tree)
 			if c.unread == "" && (!tree.Complete() || len(lines) != 1) || !strings.Contains(strings.Join(lines, "\n"), c.unread) {
 				t.Errorf("got %q", lines)
@@ -150,7 +150,7 @@ func TestReadsAndAnchor(t *testing.T) {
 	tree := treeCase{root: module.Root{Dir: "r"}, files: files{
 		"r/a.tf": "-> ../shared/a.tf", "shared/a.tf": "terraform { required_version = \">= 1\" }",
 		"r/b.tf": "\n" + calls("m", `"../link"`) + calls("n", `"../absent"`), "link": "-> m", "m/a.tf": "", "r/tests/a.tftest.hcl": "", "other/a.tf": "",
-	}}.tree(t, false)
+	}}.tree(t, asPublished)
 	if diff := cmp.Diff([]string{".gitignore", "absent", "link", "m", "r", "r/a.tf", "r/tests", "shared/a.tf"}, tree.Reads); diff != "" {
 		t.Error(diff)
 	}

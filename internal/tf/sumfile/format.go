@@ -15,10 +15,12 @@ const (
 	headerWord = "lock-guard-sum"
 	// emptyField stands for a version that is empty.
 	emptyField = "-"
+	// These open the fields that a line may have between its source and its version.
+	dirPrefix, dotsPrefix = "dir=", "dots="
 )
 
 // Format returns the file that holds entries, saved in style. No two entries may have one key.
-func Format(entries []Entry, style Style) []byte {
+func Format(version Version, entries []Entry, style Style) []byte {
 	var out bytes.Buffer
 	if style.BOM {
 		out.WriteString(byteOrderMark)
@@ -27,11 +29,36 @@ func Format(entries []Entry, style Style) []byte {
 	if style.CRLF {
 		newline = "\r\n"
 	}
-	fmt.Fprintf(&out, "%s %d%s", headerWord, FormatVersion, newline)
+	fmt.Fprintf(&out, "%s %d%s", headerWord, version, newline)
 	for _, entry := range slices.SortedFunc(slices.Values(entries), compareEntries) {
-		fmt.Fprintf(&out, "%s %s %s%s", formatField(entry.Key.Source), formatField(entry.Key.Version), entry.Sum, newline)
+		fields := slices.Concat([]string{formatField(entry.Key.Source)}, entry.In(version).extraFields(), []string{formatField(entry.Key.Version), string(entry.Sum)})
+		out.WriteString(strings.Join(fields, " ") + newline)
 	}
 	return out.Bytes()
+}
+
+func (c Content) extraFields() (fields []string) {
+	if c.Dir != "" {
+		fields = append(fields, dirPrefix+formatField(c.Dir))
+	}
+	if c.Dots != "" {
+		fields = append(fields, dotsPrefix+strings.TrimPrefix(string(c.Dots), "h1:"))
+	}
+	return fields
+}
+
+// parseContent reads a line's extra fields and its last one.
+func parseContent(extra []string, sum string) (content Content, ok bool) {
+	content.Sum = Sum(sum)
+	for _, field := range extra {
+		if dir, isDir := strings.CutPrefix(field, dirPrefix); isDir {
+			content.Dir, _ = parseField(dir)
+		} else {
+			content.Dots = Sum("h1:" + strings.TrimPrefix(field, dotsPrefix))
+		}
+	}
+	// A field that is unknown, repeated or misspelt does not come back.
+	return content, slices.Equal(extra, content.extraFields()) && (content.Dots == "" || content.Dots.valid())
 }
 
 // plainField matches printable ASCII that cannot be taken for a quoted field, an empty one or a conflict marker.

@@ -42,14 +42,26 @@ type Opener func() (io.ReadCloser, error)
 // Files are the files and links of a package, by slash path.
 type Files map[string]Opener
 
-// Covers reports whether a sum covers a path. It leaves out every file and folder whose
-// name starts with a dot, because the engines do when they copy a package for a second call.
-func Covers(name string) bool { return !strings.HasPrefix(name, ".") && !strings.Contains(name, "/.") }
+// Content hashes the files. Its Dir is left to the caller.
+func (files Files) Content() (Content, error) {
+	sum, err := files.sum(slices.DeleteFunc(slices.Collect(maps.Keys(files)), IsDot))
+	if err != nil {
+		return Content{}, err
+	}
+	content := Content{Sum: sum}
+	dots, err := files.loadableDots()
+	if len(dots) > 0 {
+		content.Dots, err = files.sum(dots)
+	}
+	if err != nil {
+		return Content{}, err
+	}
+	return content, nil
+}
 
-// Sum hashes the files that it covers, one at a time and as streams. It reads
-// CRLF as LF, because git may convert line ends when an engine installs the package.
-func (files Files) Sum() (Sum, error) {
-	names := slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return !Covers(name) })
+// sum hashes the named files, one at a time and as streams. It reads CRLF as LF,
+// because git may convert line ends when an engine installs the package.
+func (files Files) sum(names []string) (Sum, error) {
 	if len(names) > MaxFiles {
 		return "", errTooManyFiles
 	}
@@ -66,16 +78,16 @@ func (files Files) Sum() (Sum, error) {
 	return Sum(sum), err
 }
 
-// SumFS returns the sum of the package that fsys holds. It follows no link.
-func SumFS(fsys fs.FS) (Sum, error) {
+// ContentOf hashes the package that fsys holds. It follows no link.
+func ContentOf(fsys fs.FS) (Content, error) {
 	files := Files{}
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
 			return err
-		case entry.IsDir() && !Covers(name):
+		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case entry.IsDir() || !Covers(name):
+		case entry.IsDir():
 		case len(files) == MaxFiles:
 			return errTooManyFiles
 		case entry.Type().IsRegular():
@@ -91,9 +103,9 @@ func SumFS(fsys fs.FS) (Sum, error) {
 		return nil
 	})
 	if err != nil {
-		return "", err
+		return Content{}, err
 	}
-	return files.Sum()
+	return files.Content()
 }
 
 // lfReader reads one file after another without the CR of each CRLF, up to MaxBytes in all.

@@ -27,8 +27,8 @@ func FuzzSumIsHash1WithLF(f *testing.F) {
 		want, err := dirhash.Hash1([]string{"a", "b/c"}, func(string) (io.ReadCloser, error) {
 			return opener(strings.NewReader(strings.ReplaceAll(text, "\r\n", "\n")))()
 		})
-		got, gotErr := sumfile.Files{"a": opener(strings.NewReader(text)), "b/c": opener(iotest.OneByteReader(strings.NewReader(text)))}.Sum()
-		if string(got) != want || errors.Join(err, gotErr) != nil {
+		got, gotErr := sumfile.Files{"a": opener(strings.NewReader(text)), "b/c": opener(iotest.OneByteReader(strings.NewReader(text)))}.Content()
+		if string(got.Sum) != want || errors.Join(err, gotErr) != nil {
 			t.Errorf("got %s (%v), want %s (%v)", got, gotErr, want, err)
 		}
 	})
@@ -38,8 +38,11 @@ func TestWhatASumCovers(t *testing.T) {
 	link := func(target string) *fstest.MapFile {
 		return &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
 	}
-	base := fstest.MapFS{"main.tf": {Data: []byte("a\n")}, "sub/run.sh": {Data: []byte("b")}, "link": link("sub")}
-	want, err := sumfile.SumFS(base)
+	base := fstest.MapFS{
+		"main.tf": {Data: []byte("a\n")}, "sub/run.sh": {Data: []byte("b")}, "link": link("sub"), "linked.tf": link(".real"),
+		"reads.tf": {Data: []byte(`locals { a = file("${path.module}/.scripts/a.sh") }`)}, ".impl/main.tf": {},
+	}
+	want, err := sumfile.ContentOf(base)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,18 +50,25 @@ func TestWhatASumCovers(t *testing.T) {
 		change fstest.MapFS
 		same   bool
 	}{
-		"dot files":        {fstest.MapFS{".a": {}, "sub/.b": {}, ".git/c": {}, "sub/.d/e": {}}, true},
-		"an empty folder":  {fstest.MapFS{"empty": {Mode: fs.ModeDir}}, true},
-		"a mode":           {fstest.MapFS{"sub/run.sh": {Data: []byte("b"), Mode: 0o755}}, true},
-		"CRLF":             {fstest.MapFS{"main.tf": {Data: []byte("a\r\n")}}, true},
-		"a link as a file": {fstest.MapFS{"link": {Data: []byte("sub")}}, true},
-		"one byte":         {fstest.MapFS{"sub/run.sh": {Data: []byte("c")}}, false},
-		"an empty file":    {fstest.MapFS{"sub/a.b": {}}, false},
-		"a link's target":  {fstest.MapFS{"link": link("absent")}, false},
+		"dot files":                  {fstest.MapFS{".a": {}, "sub/.b": {}, ".git/c": {}, "sub/.d/e": {}}, true},
+		"dot files beside code":      {fstest.MapFS{".impl/.gitignore": {}, ".tflint.hcl": {}, ".hidden.tf": {}, ".git/main.tf": {}, ".impl/.git": {}}, true},
+		"code in a dot folder":       {fstest.MapFS{".impl/main.tf": {Data: []byte("a")}}, false},
+		"a script beside that":       {fstest.MapFS{".impl/run.sh": {}}, false},
+		"a new dot folder with code": {fstest.MapFS{"sub/.d/e/main.tofu.json": {}}, false},
+		"a dot file that is named":   {fstest.MapFS{".scripts/b.sh": {}}, false},
+		"a link's dot file":          {fstest.MapFS{".real": {}}, false},
+		"a lock":                     {fstest.MapFS{".terraform.lock.hcl": {}}, false},
+		"an empty folder":            {fstest.MapFS{"empty": {Mode: fs.ModeDir}}, true},
+		"a mode":                     {fstest.MapFS{"sub/run.sh": {Data: []byte("b"), Mode: 0o755}}, true},
+		"CRLF":                       {fstest.MapFS{"main.tf": {Data: []byte("a\r\n")}}, true},
+		"a link as a file":           {fstest.MapFS{"link": {Data: []byte("sub")}}, true},
+		"one byte":                   {fstest.MapFS{"sub/run.sh": {Data: []byte("c")}}, false},
+		"an empty file":              {fstest.MapFS{"sub/a.b": {}}, false},
+		"a link's target":            {fstest.MapFS{"link": link("absent")}, false},
 	} {
 		changed := maps.Clone(base)
 		maps.Copy(changed, c.change)
-		if got, err := sumfile.SumFS(changed); err != nil || (got == want) != c.same {
+		if got, err := sumfile.ContentOf(changed); err != nil || (got == want) != c.same {
 			t.Errorf("%s: got %s, %v; want the same sum: %t", what, got, err, c.same)
 		}
 	}
@@ -79,11 +89,11 @@ func TestPackagesWithoutASum(t *testing.T) {
 		"it broke":   {"a": opener(broken)},
 		"1024 MiB":   {"a": opener(endless{})},
 	} {
-		if sum, err := files.Sum(); sum != "" || err == nil || !strings.Contains(err.Error(), part) {
+		if sum, err := files.Content(); sum.Sum != "" || err == nil || !strings.Contains(err.Error(), part) {
 			t.Errorf("got %q, %v; want an error with %q", sum, err, part)
 		}
 	}
-	if _, err := sumfile.SumFS(fstest.MapFS{"pipe": {Mode: fs.ModeNamedPipe}}); err == nil {
+	if _, err := sumfile.ContentOf(fstest.MapFS{"pipe": {Mode: fs.ModeNamedPipe}}); err == nil {
 		t.Error("a named pipe was hashed")
 	}
 }

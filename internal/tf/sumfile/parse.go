@@ -3,6 +3,7 @@ package sumfile
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,8 +15,8 @@ import (
 func Parse(src []byte) File {
 	text, hasMark := strings.CutPrefix(string(src), byteOrderMark)
 	first, _, _ := strings.Cut(text, "\n")
-	file := File{Style: Style{BOM: hasMark, CRLF: strings.HasSuffix(first, "\r")}}
-	p := parser{byKey: map[Key]Entry{}}
+	file := File{Version: Newest, Style: Style{BOM: hasMark, CRLF: strings.HasSuffix(first, "\r")}}
+	p := parser{version: Newest, byPackage: map[Key]Entry{}}
 	for line := range strings.Lines(text) {
 		p.line++
 		if fatal := p.read(strings.Fields(line)); fatal != "" {
@@ -23,11 +24,12 @@ func Parse(src []byte) File {
 			return file
 		}
 	}
+	p.index()
 	p.finish()
 	file.Problems = p.problems
 	slices.SortStableFunc(file.Problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	if file.Readable() {
-		file.Entries = slices.SortedFunc(slices.Values(p.entries), compareEntries)
+		file.Version, file.Entries, file.byPackage = p.version, slices.SortedFunc(maps.Values(p.byPackage), compareEntries), p.byPackage
 	}
 	return file
 }
@@ -38,11 +40,13 @@ type parser struct {
 	marker       byte
 	conflictLine int
 	hasHeader    bool
+	// version is the oldest that a header names. After a merge, any line may be of that one.
+	version Version
 	// disorder is the first line that is repeated or out of place.
-	disorder Problem
-	entries  []Entry
-	byKey    map[Key]Entry
-	problems []Problem
+	disorder  Problem
+	entries   []Entry
+	byPackage map[Key]Entry
+	problems  []Problem
 }
 
 var conflictMarker = regexp.MustCompile(`^(<{7,}|\|{7,}|={7,}|>{7,})$`)
@@ -81,48 +85,68 @@ func (p *parser) readHeader(rest []string) (fatal string) {
 	// What is not a number gives 0, and what is too large gives the largest number.
 	version, _ := strconv.ParseUint(strings.Join(rest[:min(len(rest), 1)], ""), 10, 32)
 	switch {
-	case version > FormatVersion:
-		return fmt.Sprintf("it has format version %d, and this lock-guard reads only version %d; use a newer lock-guard", version, FormatVersion)
+	case version > uint64(Newest):
+		return fmt.Sprintf("it has format version %d, and this lock-guard reads only up to version %d; use a newer lock-guard", version, Newest)
 	case version == 0 || len(rest) > 1:
-		return fmt.Sprintf("the format version is malformed; the line should be \"%s %d\"", headerWord, FormatVersion)
+		return fmt.Sprintf("the format version is malformed; the line should be \"%s %d\"", headerWord, Newest)
 	case p.hasHeader || len(p.entries) > 0:
 		p.noteDisorder("the format version should be on the first line only")
 	}
-	p.hasHeader = true
+	p.hasHeader, p.version = true, min(p.version, Version(version))
 	return ""
 }
 
-func isEntry(fields []string) bool { return len(fields) == 3 && Sum(fields[2]).valid() }
+func isEntry(fields []string) bool { return len(fields) >= 3 && Sum(fields[len(fields)-1]).valid() }
+
+const wrongFields = "the line is malformed: it should hold a source, a version and an h1: hash"
 
 func (p *parser) readEntry(fields []string) (fatal string) {
-	if len(fields) != 3 {
-		return "the line is malformed: it should hold a source, a version and an h1: hash"
+	last := len(fields) - 1
+	if last < 2 {
+		return wrongFields
 	}
 	source, sourceOK := parseField(fields[0])
-	version, versionOK := parseField(fields[1])
-	entry := Entry{Key: Key{Source: source, Version: version}, Sum: Sum(fields[2]), Line: p.line}
-	earlier, repeated := p.byKey[entry.Key]
+	version, versionOK := parseField(fields[last-1])
+	content, extraOK := parseContent(fields[1:last-1], fields[last])
 	switch {
+	case !extraOK:
+		return wrongFields
 	case !sourceOK || !versionOK || source == "":
 		return "the line is malformed: its source or version cannot be read"
-	case !entry.Sum.valid():
+	case !content.Sum.valid():
 		return "the line is malformed: its hash is not h1: and a SHA-256 sum in base64"
-	case repeated && earlier.Sum != entry.Sum:
-		message := fmt.Sprintf("%s has two hashes, here and on line %d; find out which is right, and delete the other", entry.Key, earlier.Line)
-		p.problems = append(p.problems, Problem{Line: p.line, Message: message})
-	case repeated:
-		p.noteDisorder(fmt.Sprintf("the line repeats line %d", earlier.Line))
-	default:
-		if len(p.entries) > 0 && compareEntries(p.entries[len(p.entries)-1], entry) > 0 {
-			p.noteDisorder("its lines are not sorted")
-		}
-		p.entries, p.byKey[entry.Key] = append(p.entries, entry), entry
 	}
+	entry := Entry{Key: Key{Source: source, Version: version}, Content: content, Line: p.line}
+	p.entries = append(p.entries, entry)
 	return ""
+}
+
+// index keeps one entry for each package, once the file's version is known.
+func (p *parser) index() {
+	var last Entry
+	for _, entry := range p.entries {
+		p.line, entry.Content, entry.Partial = entry.Line, entry.In(p.version), p.version == Version1
+		key := entry.Key.Masked()
+		earlier, repeated := p.byPackage[key]
+		switch {
+		case repeated && earlier.Content != entry.Content:
+			message := fmt.Sprintf("%s has two hashes, here and on line %d; find out which is right, and delete the other", entry.Name(), earlier.Line)
+			p.problems = append(p.problems, Problem{Line: p.line, Message: message})
+		case repeated:
+			p.noteDisorder(fmt.Sprintf("the line repeats line %d", earlier.Line))
+		default:
+			if compareEntries(last, entry) > 0 {
+				p.noteDisorder("its lines are not sorted")
+			}
+			last, p.byPackage[key] = entry, entry
+		}
+	}
 }
 
 func (p *parser) noteDisorder(message string) {
-	p.disorder = cmp.Or(p.disorder, Problem{Line: p.line, Message: message, Repairable: true, Untidy: true})
+	if p.disorder.Line == 0 || p.line < p.disorder.Line {
+		p.disorder = Problem{Line: p.line, Message: message, Repairable: true, Untidy: true}
+	}
 }
 
 // finish adds at most one problem with the file's shape, since one rewrite repairs them all.
@@ -131,7 +155,7 @@ func (p *parser) finish() {
 	case p.marker != 0:
 		p.problems = append(p.problems, Problem{Line: p.conflictLine, Message: brokenConflict})
 	case !p.hasHeader && len(p.entries) > 0:
-		p.problems = append(p.problems, Problem{Line: 1, Message: fmt.Sprintf("it has no format version; the first line should be \"%s %d\"", headerWord, FormatVersion)})
+		p.problems = append(p.problems, Problem{Line: 1, Message: fmt.Sprintf("it has no format version; the first line should be \"%s %d\"", headerWord, Newest)})
 	case p.conflictLine > 0:
 		p.problems = append(p.problems, Problem{Line: p.conflictLine, Message: "it holds an unresolved merge conflict", Repairable: true})
 	case !p.hasHeader:

@@ -5,14 +5,47 @@ package sumfile
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // Name is the file's name, at the repository's top.
 const Name = ".lock-guard.sum"
 
-// FormatVersion is the format that Format writes, and the newest that Parse reads.
-const FormatVersion = 1
+// Version is a version of the file's format.
+type Version int
+
+// The versions of the format.
+const (
+	// Version1 has only the Sum of each package.
+	Version1 Version = 1
+	// Newest has all of its Content.
+	Newest Version = 2
+)
+
+// Content is what a line holds a package to.
+type Content struct {
+	// Sum covers the files that are no dot files.
+	Sum Sum
+	// Dots covers the dot files that an engine can load. It is empty if there are none.
+	Dots Sum `json:",omitempty"`
+	// Dir is the folder that a registry gives as the module. It is empty for the package's top.
+	Dir string `json:",omitempty"`
+}
+
+// In returns as much of the content as a file of a version records.
+func (c Content) In(version Version) Content {
+	if version == Version1 {
+		return Content{Sum: c.Sum}
+	}
+	return c
+}
+
+// Spelt gives the content for a message, as a line spells it.
+func (c Content) Spelt() string { return strings.Join(append(c.extraFields(), string(c.Sum)), " ") }
 
 // Key names one version of a package. It holds no credentials. The zero Key names none.
 type Key struct {
@@ -23,6 +56,18 @@ type Key struct {
 
 // IsZero reports whether k names no package.
 func (k Key) IsZero() bool { return k == Key{} }
+
+// Masked returns the key with the path of its URL masked. A line under either form locks the package.
+func (k Key) Masked() Key {
+	parts := urlSource.FindStringSubmatch(k.Source)
+	if parts != nil {
+		k.Source = parts[1] + safetext.MaskPath(parts[2])
+	}
+	return k
+}
+
+// urlSource matches a source that is not a registry's: its start up to the path, and that.
+var urlSource = regexp.MustCompile(`(?s)^((?:(?:git::)?\w+://|git::)[^/]*/)(.+)$`)
 
 // Compare orders keys as the file does: by the bytes of the source, then of the version.
 func (k Key) Compare(other Key) int {
@@ -40,15 +85,37 @@ func (k Key) String() string {
 // Entry is the line of one package.
 type Entry struct {
 	Key Key
-	Sum Sum
-	// Line counts from 1. Format ignores it.
-	Line int
+	Content
+	// Line counts from 1, and Partial says that the line is of Version1. Format ignores both.
+	Line    int
+	Partial bool
+}
+
+// Admits reports whether a package of this content is the one that the line locks.
+func (e Entry) Admits(content Content) bool {
+	return e.Content == content || e.Partial && e.Sum == content.Sum
+}
+
+// Agrees reports whether one package could match both lines.
+func (e Entry) Agrees(other Entry) bool { return e.Admits(other.Content) || other.Admits(e.Content) }
+
+// Name gives the line's key for a message. Version1 did not mask the paths that others had written.
+func (e Entry) Name() string {
+	isRepositoryName := strings.HasPrefix(e.Key.Source, "git::") && len(safetext.RepositorySecrets(e.Key.Source)) == 0
+	if e.Partial && !isRepositoryName {
+		return e.Key.Masked().String()
+	}
+	return e.Key.String()
 }
 
 // File is a sum file as it was read.
 type File struct {
-	// Entries are sorted, with one for each key. There are none unless the file is Readable.
+	// Version is Newest for a file that has no line of another.
+	Version Version
+	// Entries are sorted, with one for each package. There are none unless the file is Readable.
 	Entries []Entry
+	// byPackage holds the Entries by their masked keys.
+	byPackage map[Key]Entry
 	// Problems are in the order of their lines.
 	Problems []Problem
 	Style    Style
@@ -76,13 +143,13 @@ func (f File) Readable() bool {
 	return !slices.ContainsFunc(f.Problems, func(problem Problem) bool { return !problem.Repairable })
 }
 
-// Find returns the entry for key.
+// Find returns the entry of the package that key names.
 func (f File) Find(key Key) (Entry, bool) {
-	i, found := slices.BinarySearchFunc(f.Entries, key, func(e Entry, k Key) int { return e.Key.Compare(k) })
-	if !found {
+	if len(f.byPackage) == 0 {
 		return Entry{}, false
 	}
-	return f.Entries[i], true
+	entry, found := f.byPackage[key.Masked()]
+	return entry, found
 }
 
 func compareEntries(a, b Entry) int { return a.Key.Compare(b.Key) }

@@ -8,16 +8,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 const (
-	header = "lock-guard-sum 1\n"
+	header = "lock-guard-sum 2\n"
+	first  = "lock-guard-sum 1\n"
 	sumA   = "h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU="
 	sumB   = "h1:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
 	git    = "git::example.test/acme/net v1.0.0 " + sumA + "\n"
 	moved  = "git::example.test/acme/net v1.0.0 " + sumB + "\n"
 	zip    = "https://example.test/net.zip - " + sumB + "\n"
+	parts  = "registry.terraform.io/acme/net/aws dir=\"a\\x20b\" dots=AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA= 1.0.0 " + sumA + "\n"
 	whole  = header + git + zip
 )
 
@@ -32,6 +35,10 @@ var parseCases = map[string]struct {
 	rewritten string
 }{
 	"whole":            {src: whole, rewritten: whole},
+	"format 1":         {src: first + git + zip, rewritten: first + git + zip},
+	"extra fields":     {src: whole + parts, rewritten: whole + parts},
+	"both formats":     {src: header + parts + first + "registry.terraform.io/acme/net/aws 1.0.0 " + sumA + "\n", line: 3, message: "first line", rewritten: first + "registry.terraform.io/acme/net/aws 1.0.0 " + sumA + "\n"},
+	"masked and not":   {src: whole + "https://example.test/" + safetext.MaskPath("net.zip") + " - " + sumB + "\n", line: 4, message: "repeats line 3", rewritten: whole},
 	"no packages":      {src: header, rewritten: header},
 	"CRLF and BOM":     {src: windows(whole), rewritten: windows(whole)},
 	"blanks":           {src: header + "\n  " + git + strings.TrimSpace(zip), rewritten: whole},
@@ -46,12 +53,14 @@ var parseCases = map[string]struct {
 	"open conflict":    {src: header + "<<<<<<< a\n||||||| base\n" + git, line: 2, message: "git's order"},
 	"stray marker":     {src: header + git + "=======\n", line: 3, message: "git's order"},
 	"two hashes":       {src: header + git + moved, line: 3, message: "git::example.test/acme/net v1.0.0 has two hashes, here and on line 2"},
-	"newer":            {src: "lock-guard-sum 2 more\nanything\n", line: 1, message: "format version 2"},
+	"newer":            {src: "lock-guard-sum 3 more\nanything\n", line: 1, message: "format version 3"},
 	"bad version":      {src: "lock-guard-sum one\n", line: 1, message: "malformed"},
 	"no header":        {src: git, line: 1, message: "no format version"},
 	"two fields":       {src: header + "https://me:secret@example.test " + sumA + "\n", line: 2, message: "malformed"},
 	"short hash":       {src: header + "a v1 h1:secret=\n", line: 2, message: "its hash"},
 	"open quote":       {src: header + "a \"secret " + sumA + "\n", line: 2, message: "source or version"},
+	"unknown field":    {src: header + "a b=secret v1 " + sumA + "\n", line: 2, message: "malformed"},
+	"short dots":       {src: header + "a dots=secret= v1 " + sumA + "\n", line: 2, message: "malformed"},
 	"no source":        {src: header + "- v1 " + sumA + "\n", line: 2, message: "source or version"},
 	"CR alone":         {src: strings.ReplaceAll(whole, "\n", "\r"), line: 1, message: "malformed"},
 	"not UTF-8 at all": {src: "\xff\xfel\x00o\x00", line: 1, message: "malformed"},
@@ -72,7 +81,7 @@ func TestParse(t *testing.T) {
 			if file.Readable() != (c.rewritten != "") {
 				t.Fatalf("readable: %t", file.Readable())
 			}
-			if got := string(sumfile.Format(file.Entries, file.Style)); file.Readable() && got != c.rewritten {
+			if got := string(sumfile.Format(file.Version, file.Entries, file.Style)); file.Readable() && got != c.rewritten {
 				t.Errorf("rewritten as %q", got)
 			}
 		})
@@ -89,18 +98,21 @@ func TestSidesThatDisagreeAreNotMerged(t *testing.T) {
 func TestFind(t *testing.T) {
 	file := sumfile.Parse([]byte(header + zip + git))
 	key := sumfile.Key{Source: "https://example.test/net.zip"}
-	if got, _ := file.Find(key); got != (sumfile.Entry{Key: key, Sum: sumB, Line: 2}) {
+	if got, _ := file.Find(key); got != (sumfile.Entry{Key: key, Content: sumfile.Content{Sum: sumB}, Line: 2}) {
 		t.Errorf("got %v", got)
+	}
+	if got, _ := file.Find(key.Masked()); got.Key != key || key.Masked() == key {
+		t.Errorf("%v finds %v", key.Masked(), got)
 	}
 	if got, found := file.Find(sumfile.Key{Source: key.Source, Version: "-"}); found {
 		t.Errorf("got %v", got)
 	}
 }
 
-func wantRoundTrip(t *testing.T, entries []sumfile.Entry, style sumfile.Style) {
+func wantRoundTrip(t *testing.T, version sumfile.Version, entries []sumfile.Entry, style sumfile.Style) {
 	t.Helper()
-	src := sumfile.Format(entries, style)
-	if diff := cmp.Diff(sumfile.File{Entries: entries, Style: style}, sumfile.Parse(src), cmpopts.IgnoreFields(sumfile.Entry{}, "Line")); diff != "" {
+	src := sumfile.Format(version, entries, style)
+	if diff := cmp.Diff(sumfile.File{Version: version, Entries: entries, Style: style}, sumfile.Parse(src), cmpopts.IgnoreUnexported(sumfile.File{}), cmpopts.IgnoreFields(sumfile.Entry{}, "Line")); diff != "" {
 		t.Errorf("%q (-want +got):\n%s", src, diff)
 	}
 }
@@ -112,7 +124,7 @@ func FuzzFieldsSurvive(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source, version string) {
 		if source != "" {
-			wantRoundTrip(t, []sumfile.Entry{{Key: sumfile.Key{Source: source, Version: version}, Sum: sumA}}, sumfile.Style{})
+			wantRoundTrip(t, sumfile.Newest, []sumfile.Entry{{Key: sumfile.Key{Source: source, Version: version}, Content: sumfile.Content{Sum: sumA, Dir: version}}}, sumfile.Style{})
 		}
 	})
 }
@@ -127,7 +139,7 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("a message is not one plain line: %v", file.Problems)
 		}
 		if file.Readable() {
-			wantRoundTrip(t, file.Entries, file.Style)
+			wantRoundTrip(t, file.Version, file.Entries, file.Style)
 		} else if len(file.Entries) > 0 {
 			t.Errorf("an unreadable file has entries: %v", file.Entries)
 		}

@@ -1,0 +1,87 @@
+package safetext
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Some hosts take a token as a part of a URL's path. So a path that the repository does not spell out is
+// masked: a digest stands for it. The sum file stores masked paths, so the digest may never change.
+
+var maskedPath = regexp.MustCompile(`^sha256:[0-9a-f]{16}$`)
+
+// MaskPath returns the digest that stands for a path. One that is empty or masked stays as it is.
+func MaskPath(path string) string {
+	if path == "" || maskedPath.MatchString(path) {
+		return path
+	}
+	return fmt.Sprintf("sha256:%.8x", sha256.Sum256([]byte(path)))
+}
+
+// Masked is like Address, but also masks the path.
+func Masked(address string) string {
+	prefix, _, place, _ := split(address)
+	host, path, hasPath := strings.Cut(place, "/")
+	if !hasPath {
+		return prefix + host
+	}
+	path, _, _ = strings.Cut(path, "//")
+	return prefix + host + "/" + MaskPath(strings.TrimSuffix(strings.Trim(path, "/"), ".git"))
+}
+
+// plainWord matches a word as people write one in a name, such as vpc, k8s or route53, and no generated token.
+var plainWord = regexp.MustCompile(`^([a-z]{1,20}[0-9]{0,2}|[a-z0-9]{0,4})$`)
+
+// IsPlain reports whether a path is made of plain words.
+func IsPlain(path string) bool {
+	words := strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune("/.-_~:", r) })
+	return !slices.ContainsFunc(words, func(word string) bool { return !plainWord.MatchString(word) })
+}
+
+// forges take no credential in a repository's path.
+var forges = []string{"github.com", "gitlab.com", "bitbucket.org"}
+
+// IsRepositoryName reports whether the path of a git repository only names it. A reviewer needs
+// that name, and git has other places for credentials, so it is masked only if it could be one.
+func IsRepositoryName(host, path string) bool {
+	return slices.Contains(forges, strings.ToLower(host)) || IsPlain(path)
+}
+
+// Repository returns the Address of a git repository, which is Masked unless its path only names it.
+func Repository(address string) string {
+	if len(RepositorySecrets(address)) > 0 {
+		return Masked(address)
+	}
+	return Address(address)
+}
+
+// RepositorySecrets returns the parts of a git repository's path that could be credentials.
+func RepositorySecrets(address string) []string {
+	_, _, place, _ := split(address)
+	host, path, _ := strings.Cut(place, "/")
+	if IsRepositoryName(host, path) {
+		return nil
+	}
+	return slices.DeleteFunc(strings.Split(strings.TrimSuffix(path, ".git"), "/"), IsPlain)
+}
+
+var urlInText = regexp.MustCompile(`[\w+.-]+://[^\s"']+`)
+
+// GitMessage is Message for git's words, in which each URL is that of a repository.
+func GitMessage(text string) string { return urlInText.ReplaceAllStringFunc(Message(text), Repository) }
+
+// shortestSecret is the length from which a text is hidden. Hiding a shorter one would garble the rest.
+const shortestSecret = 8
+
+// Hide replaces each of the secrets in text.
+func Hide(text string, secrets ...string) string {
+	for _, secret := range secrets {
+		if len(secret) >= shortestSecret {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	return text
+}

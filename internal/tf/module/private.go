@@ -1,0 +1,45 @@
+package module
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/org/lock-guard/internal/tf/eval"
+)
+
+// isPrivate reports whether a file is one that git ignores, so that nothing in it may be shown.
+func (l *Loader) isPrivate(at position) bool {
+	return at.pkg == "" && l.config.Private != nil && l.config.Private(at.pos.File)
+}
+
+// withoutQuote rewords a problem on a line of an ignored file, since it may repeat that line's words.
+func (l *Loader) withoutQuote(f moduleProblem) moduleProblem {
+	if f.ofCall || f.position.pos.Line == 0 || !l.isPrivate(f.position) {
+		return f
+	}
+	f.message, f.hint = "the engine would refuse this line", "git ignores the file, so nothing of it is shown here; init says what is wrong"
+	if f.unread {
+		f.message, f.hint = "what this line needs was not read", "git ignores the file, so nothing of it is shown here"
+	}
+	return f
+}
+
+// withoutSecret makes a value from an ignored file unknown, unless it plainly holds no secret. A pull request
+// could otherwise bring it into a message or a module's address.
+func (in *instance) withoutSecret(e *expression, result outcome) outcome {
+	if !in.walk.loader.isPrivate(e.file) || result.whyUnknown == nil && isPublic(result.value) {
+		return result
+	}
+	return unknown(unknownReason{
+		cause: "git ignores " + e.file.pos.File + ", so its value could be a secret, and is not used",
+		hint:  "if it is not a secret, commit it",
+	})
+}
+
+func isPublic(value cty.Value) bool {
+	for _, part := range cty.DeepValues(value) {
+		if part.Type() == cty.String && !part.IsNull() && !eval.IsPublicValue(part.AsString()) {
+			return false
+		}
+	}
+	return true
+}
