@@ -27,7 +27,7 @@ func publishWithFolder(w *world) (release *registrytest.Published, reported []pr
 	return release, reported
 }
 
-// forgetKinds removes the kinds of cache entry that the first release did not write.
+// forgetKinds removes some kinds of cache entry.
 func forgetKinds(w *world, kinds ...string) {
 	for _, kind := range kinds {
 		dir := filepath.Join(w.Env["XDG_CACHE_HOME"], "lock-guard", "v1", kind)

@@ -18,19 +18,20 @@ var ChangedSigner = Rule{
 
 func changedSigner(s subject) (findings []Finding) {
 	now := s.registry.ReleaseOf(s.Selection)
-	if !s.HasHashes() || now.Trust != provider.Keyless && len(now.Signers) == 0 {
+	if !s.HasHashes() || !now.Known() || now.Trust == provider.FromMirror {
 		return nil
 	}
 	for _, id := range s.Previous() {
 		before := s.registry.Previous[id].Signers
 		isOther := func(signer string) bool { return !slices.Contains(before, signer) }
-		if len(before) == 0 || now.Trust != provider.Keyless && !slices.ContainsFunc(now.Signers, isOther) {
+		sameKeys := now.Trust.IsSigned() && !slices.ContainsFunc(now.Signers, isOther)
+		if len(before) == 0 || sameKeys {
 			continue
 		}
 		f := s.finding()
 		f.Message = fmt.Sprintf("%s is not signed, but %s was", s.Release(), id.Version)
 		f.Details = []string{fmt.Sprintf("%s was signed by %s", id.Version, strings.Join(before, ", "))}
-		if now.Trust != provider.Keyless {
+		if now.Trust.IsSigned() {
 			f.Message = fmt.Sprintf("%s is signed by another key than %s", s.Release(), id.Version)
 			f.Details = append(f.Details, fmt.Sprintf("%s is signed by %s", s.Version, strings.Join(now.Signers, ", ")))
 		}

@@ -23,9 +23,6 @@ func (f Facts) NotChecked() (causes []string) {
 			locks++
 		}
 		for _, sel := range group.Audited() {
-			if release := f.Registry.ReleaseOf(sel); release.Trust.IsSigned() && len(release.Signers) == 0 && len(sel.Previous()) > 0 {
-				signers[sel.Release()] = true
-			}
 			if dates := f.Registry.DatesFor(group, sel.Address); dates.Err != nil && (dates.Published[sel.Version].IsZero() || sel.Hold != nil) {
 				undated[sel.Address] = true
 			}

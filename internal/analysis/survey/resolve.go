@@ -161,9 +161,6 @@ func (r Resolver) previousReleases(ctx context.Context, groups []LockGroup, fact
 	})
 	return gather(slices.Collect(maps.Keys(ids)), func(id provider.ReleaseID) Release {
 		found, err := r.Registry.Release(ctx, id)
-		if err == nil && found.Trust.IsSigned() && len(found.Signers) == 0 {
-			found, err = r.Registry.FreshRelease(ctx, id)
-		}
 		return newRelease(found, asProviderError(ctx, id.Address, err))
 	})
 }

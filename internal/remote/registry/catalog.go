@@ -119,7 +119,14 @@ func (c *catalog) currentRelease(ctx context.Context, id provider.ReleaseID) (*r
 			verbose.Log(ctx, "found in the cache", slog.String("release", id.String()))
 			return &record, nil
 		}
-		return c.fetchRelease(ctx, id)
+		record, err := c.fetchRelease(ctx, id)
+		if err != nil || record.Trust != provider.FromMirror {
+			return record, err
+		}
+		// Only the record was missing, so the cached hashes of the mirror's packages still serve.
+		refilled := *record
+		refilled.fresh = false
+		return &refilled, nil
 	})
 }
 

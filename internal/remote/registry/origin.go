@@ -115,16 +115,18 @@ func (o *origin) present(ctx context.Context, id provider.ReleaseID, record *rel
 // known returns what the report and the cache say of a package.
 func (o *origin) known(ctx context.Context, key packageKey) provider.Package {
 	sums, reported := ziphash.Sums{ZH: key.packageRecord().ZH}, o.reported(key)
-	var computed, complete bool
-	if sums.H1, computed = cache.Get[provider.Hash](o.cache, packageKind, string(sums.ZH)); !computed {
+	var computed, hasArchiveH1 bool
+	sums.H1, computed = cache.Get[provider.Hash](o.cache, packageKind, string(sums.ZH))
+	if !computed {
 		if reported == "" {
 			return provider.Package{ZH: sums.ZH}
 		}
 		return provider.Package{ZH: sums.ZH, H1: reported, ReportedH1: reported, Source: provider.Reported}
 	}
-	// The first release cached only the one h1. The zip's layout then explains a report that differs.
-	if sums.ArchiveH1, complete = cache.Get[provider.Hash](o.cache, archiveKind, string(sums.ZH)); !complete &&
-		reported != "" && reported != sums.H1 && o.layout(ctx, key) == ziphash.ListsMore {
+	sums.ArchiveH1, hasArchiveH1 = cache.Get[provider.Hash](o.cache, archiveKind, string(sums.ZH))
+	// Where the cache has only the one h1, the zip's layout explains a report that differs, and spares a download.
+	reportDiffers := reported != "" && reported != sums.H1
+	if !hasArchiveH1 && reportDiffers && o.layout(ctx, key) == ziphash.ListsMore {
 		sums.ArchiveH1 = reported
 	}
 	pkg := hashed(sums, provider.Computed)

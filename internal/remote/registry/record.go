@@ -8,7 +8,8 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// The kinds of cache entry.
+// The kinds of cache entry. A record whose shape or meaning changes gets a new kind, and the old kind is not read.
+// The last four stand for downloads, so they keep their names.
 const (
 	// versionsKind holds []listingRecord, by scope and address.
 	versionsKind cache.Kind = "versions-1"
@@ -17,7 +18,7 @@ const (
 	// datesKind holds a datesRecord, by address.
 	datesKind cache.Kind = "dates-1"
 	// releaseKind holds a releaseRecord, by scope, address and version.
-	releaseKind cache.Kind = "release-1"
+	releaseKind cache.Kind = "release-2"
 	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.
 	packageKind cache.Kind = "package-1"
 	// archiveKind holds the h1 of the entries of such a package's zip, by its zh.
@@ -76,10 +77,8 @@ type releaseRecord struct {
 	Checksums []provider.Hash `json:"checksums,omitempty"`
 	// Packages has the name of every published platform.
 	Packages map[string]packageRecord `json:"packages"`
-	// NeedsLayout says that a reported h1 counts only once its zip's layout is known. Records of the first release lack it.
-	NeedsLayout bool `json:"needsLayout,omitempty"`
 
-	// fresh says that the record was made in this run.
+	// fresh says that the release was asked for anew in this run.
 	fresh bool
 }
 

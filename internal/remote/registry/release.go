@@ -34,7 +34,7 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 	if candidates = slices.Compact(candidates); len(candidates) > maxPlatforms {
 		return nil, errorf(provider.Unreachable, o.name(id.Address), "%s has more platforms than the limit of %d", id, maxPlatforms)
 	}
-	record := &releaseRecord{Packages: map[string]packageRecord{}, NeedsLayout: true}
+	record := &releaseRecord{Packages: map[string]packageRecord{}}
 	record.add(sums)
 	for _, platform := range candidates {
 		zh := named[platform]

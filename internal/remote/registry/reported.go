@@ -31,8 +31,7 @@ func (o *origin) reported(key packageKey) provider.Hash {
 // reportHolds reports whether the zip lists nothing but its files. OpenTofu's registry hashes
 // every entry, while the engines verify what is unpacked.
 func (o *origin) reportHolds(ctx context.Context, key packageKey) bool {
-	layout := o.layout(ctx, key)
-	return layout == ziphash.FilesOnly || layout == "" && !key.record.NeedsLayout
+	return o.layout(ctx, key) == ziphash.FilesOnly
 }
 
 // layout reads the directory at the end of a zip. It is empty if that cannot be had alone.

@@ -30,18 +30,16 @@ func (c *catalog) keepWarnings(address provider.Address, warnings []string) {
 }
 
 // present returns a record's release, with the warnings of its provider's latest list of versions.
-// A cache that is older than the warnings learns them from one such list, if the registry answers.
 func (c *catalog) present(ctx context.Context, id provider.ReleaseID, record *releaseRecord) (provider.Release, error) {
 	release, err := c.source.present(ctx, id, record)
 	if err != nil || release.Trust == provider.FromMirror {
 		return release, err
 	}
-	var cached bool
-	if release.Warnings, cached = cache.Get[[]string](c.cache, warningsKind, c.cacheKey(id.Address, "")); !cached {
-		_, _ = c.Versions(ctx, id.Address)
-	}
-	if listed, found := c.listedWarnings.Load(id.Address); found {
+	listed, found := c.listedWarnings.Load(id.Address)
+	if found {
 		release.Warnings = listed.([]string)
+	} else {
+		release.Warnings, _ = cache.Get[[]string](c.cache, warningsKind, c.cacheKey(id.Address, ""))
 	}
 	return release, nil
 }

@@ -78,6 +78,9 @@ func (r *Registry) release(id provider.ReleaseID) provider.Release {
 		ID: id, Trust: cmp.Or(r.Trust, provider.Signed), Checksums: []provider.Hash{hash(id.Version.String(), "zh")},
 		Packages: map[provider.Platform]provider.Package{},
 	}
+	if release.Trust.IsSigned() {
+		release.Signers = []string{"ACME"}
+	}
 	for _, platform := range Platforms(systems...) {
 		var pkg provider.Package
 		if h1 := hash(id.Version.String(), platform.OS); r.ReportsH1 {

@@ -146,17 +146,9 @@ func FuzzConstraints(f *testing.F) {
 	})
 }
 
-func TestTrustIsStoredAsAWordAndReadAsAWordOrANumber(t *testing.T) {
-	var levels []Trust
-	if err := json.Unmarshal([]byte(`[1, 2, 3, 4, "signed", "expired-key", "keyless", "mirror"]`), &levels); err != nil {
-		t.Fatal(err)
-	}
-	if stored, _ := json.Marshal(levels); string(stored) != `["signed","expired-key","keyless","mirror","signed","expired-key","keyless","mirror"]` {
+func TestTrustIsStoredAsAWord(t *testing.T) {
+	stored, _ := json.Marshal(trustLevels)
+	if string(stored) != `["signed","expired-key","keyless","mirror"]` {
 		t.Errorf("stored as %s", stored)
-	}
-	for _, text := range []string{`[0]`, `[5]`, `["notarised"]`} {
-		if json.Unmarshal([]byte(text), &levels) == nil {
-			t.Errorf("%s was read as %q", text, levels)
-		}
 	}
 }

@@ -2,10 +2,8 @@ package provider
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 )
 
 // ReleaseID names one version of one provider.
@@ -94,23 +92,11 @@ func (t Trust) Weaker(other Trust) Trust {
 	return t
 }
 
-// UnmarshalJSON reads the word, or the number from 1 to 4 that the first release stored.
-func (t *Trust) UnmarshalJSON(text []byte) error {
-	for i, level := range trustLevels {
-		if string(text) == strconv.Quote(string(level)) || string(text) == strconv.Itoa(i+1) {
-			*t = level
-			return nil
-		}
-	}
-	return fmt.Errorf("%s is not a level of trust", text)
-}
-
 // Release is what a registry or mirror publishes for one version of a provider.
 type Release struct {
 	ID    ReleaseID
 	Trust Trust
-	// Signers are the fingerprints of the primary keys that signed the checksums, sorted.
-	// They are unknown, and so empty, for a release that the first release of lock-guard cached.
+	// Signers are the fingerprints of the primary keys that signed the checksums, sorted. A signed release has at least one.
 	Signers []string
 	// Warnings are the registry's own on the provider, such as that it is archived.
 	Warnings []string
