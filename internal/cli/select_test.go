@@ -97,12 +97,13 @@ func TestFixChoosesNoYoungReleaseUnlessItIsNamed(t *testing.T) {
 			w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.4"), ".lock-guard.hcl": "minimum-release-age = \"1w\"\nengine = \"" + engine + "\"\n"})
 			w.JSON("fix").Is(0)
 			versions(w, "prod", "2.5.0")
-			w.Requested(1, registrytest.Dates)
+			// Terraform's list of dates lacks 2.7.0, so that version's page is asked too. OpenTofu's list of versions has the dates.
+			w.Requested(map[string]int{"terraform": 2, "opentofu": 0}[engine], registrytest.Dates)
 			w.JSON("check").Is(0)
 			w.Requested(0)
 			w.JSON("fix", "--upgrade").Is(0).Changed().HeldBack("prod at 2.5.0 :0: its registry gives no date for 2.7.0")
 			w.JSON("fix", "--upgrade-provider", "acme/widget@2.6.0").Is(1, "error young-release prod/LOCK:4").Says("clears on " + time.Now().AddDate(0, 0, 1).UTC().Format("2006-01"))
-			w.JSON("fix", "--upgrade-provider", "acme/widget@2.7.0").Is(0, "notice young-release prod/LOCK:4").IsComplete(true)
+			w.JSON("fix", "--upgrade-provider", "acme/widget@2.7.0").Is(3, "error unchecked").IsComplete(false)
 
 			w.Write(files{"prod/main.tf": root("acme/widget", "2.6.0")})
 			w.JSON("fix").Changed().HeldBack("prod at 2.7.0 :0: 2.6.0 is younger than minimum-release-age until")
@@ -112,7 +113,7 @@ func TestFixChoosesNoYoungReleaseUnlessItIsNamed(t *testing.T) {
 	}
 }
 
-func TestAnUnknownDateIsANoticeAndNoGuess(t *testing.T) {
+func TestAnUnknownDateIsNoGuess(t *testing.T) {
 	w := newWorld(t)
 	w.WidgetRoot("prod", w.PublishAged("acme/widget", "2.4.0", 90).Hashes(four...)...)
 	w.PublishAged("acme/widget", "2.5.0", 30)
@@ -120,7 +121,7 @@ func TestAnUnknownDateIsANoticeAndNoGuess(t *testing.T) {
 	w.Requested(0, registrytest.Dates)
 
 	w.Registry.Inject(registrytest.Fault{Kind: registrytest.Dates, Status: 503, RetryAfter: "0"})
-	w.JSON("fix", "--upgrade", "--minimum-release-age", "7d").Is(0, "notice young-release prod/LOCK:4").Changed().IsComplete(false).
+	w.JSON("fix", "--upgrade", "--minimum-release-age", "7d").Is(3, "error unchecked").Changed().IsComplete(false).
 		HeldBack("prod at 2.4.0 :0: the date of 2.5.0 could not be looked up")
 	w.Registry.Heal()
 	w.Registry.ResetRequests()

@@ -31,10 +31,14 @@ type outage struct {
 // unchecked gives one finding for each host. A finding covers many providers, so the policy is applied to
 // each of them first.
 func unchecked(r run) (findings []Finding) {
-	outages := map[string]*outage{}
+	outages, undated := map[string]*outage{}, undatedByHost{}
 	for _, group := range r.Locks {
 		for _, selection := range group.Audited() {
 			for _, failed := range slices.DeleteFunc(r.Registry.Errors(group, selection), survey.LookupError.IsAnswer) {
+				if failed.OfDate {
+					undated.add(r, group, failed)
+					continue
+				}
 				part, kept := r.apply(Finding{Roots: group.Dirs, Provider: selection.Address, Version: selection.Version})
 				if !kept {
 					continue
@@ -52,7 +56,7 @@ func unchecked(r run) (findings []Finding) {
 	for _, host := range slices.Sorted(maps.Keys(outages)) {
 		findings = append(findings, outages[host].finding())
 	}
-	return slices.Concat(findings, uncheckedModules(r), uncheckedInstallations(r))
+	return slices.Concat(findings, undated.findings(), uncheckedModules(r), uncheckedInstallations(r))
 }
 
 func (o outage) finding() Finding {

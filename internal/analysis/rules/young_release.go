@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,19 +22,21 @@ func youngRelease(r run) (findings []Finding) {
 	}
 	for _, group := range r.Locks {
 		for _, sel := range group.Selections {
-			if !sel.HasHashes() || sel.EntryFile != group.LockInEffect().Path {
+			if !group.HasAge(sel) {
 				continue
 			}
 			f := subject{Selection: sel, group: group}.finding()
 			f.Subject = sel.Version.String()
-			dates := r.Registry.DatesFor(group, sel.Address)
-			published, known := dates.Published[sel.Version]
-			switch clears := published.Add(r.Policy.MinimumAge); {
-			case !known:
+			date := r.Registry.DateOf(group, sel)
+			clears := date.Published.Add(r.Policy.MinimumAge)
+			switch {
+			case date.Err != nil && isDateUnchecked(r, group, sel):
+				continue
+			case date.Published.IsZero():
 				f.Severity, f.Message = Notice, fmt.Sprintf("the age of %s is unknown", sel.Release())
-				f.Details = []string{whyUndated(dates)}
+				f.Details = []string{whyUndated(date)}
 			case r.Policy.Today.Before(clears):
-				f.Message = fmt.Sprintf("%s is younger than %s: it was published on %s", sel.Release(), age(r.Policy.MinimumAge), survey.Moment(published))
+				f.Message = fmt.Sprintf("%s is younger than %s: it was published on %s", sel.Release(), age(r.Policy.MinimumAge), survey.Moment(date.Published))
 				f.Details = []string{fmt.Sprintf("this clears on %s; wait, lock an older version, or add an ignore block for this one", survey.Moment(clears))}
 			default:
 				continue
@@ -44,14 +47,18 @@ func youngRelease(r run) (findings []Finding) {
 	return findings
 }
 
-func whyUndated(dates survey.Dates) string {
-	switch {
-	case dates.Err != nil:
-		return "its date could not be looked up: " + dates.Err.Error()
-	case len(dates.Published) > 0:
-		return "its registry gives no date for this version; a new one may take some hours to get it"
+// isDateUnchecked reports whether the rule unchecked tells of the entry's missing date.
+func isDateUnchecked(r run, group survey.LockGroup, sel survey.Selection) bool {
+	return slices.ContainsFunc(r.Registry.Errors(group, sel), func(failed survey.LookupError) bool {
+		return failed.OfDate && failed.Release == sel.Release()
+	})
+}
+
+func whyUndated(date survey.Date) string {
+	if date.Err != nil {
+		return "its date could not be looked up: " + date.Err.Error()
 	}
-	return "only an engine's own public registry gives dates; a private registry or a mirror gives none"
+	return "only an engine's own public registry is sure to give dates; a mirror gives none, nor do most private registries"
 }
 
 // age words a minimum age as a user writes it.

@@ -25,6 +25,8 @@ type choice struct {
 	version provider.Version
 	reason  string
 	hold    *Hold
+	// failed is the lookup of a date that ended the search. Another version would then be a guess.
+	failed *LookupError
 }
 
 var allLimits = []Limit{AgeLimit, FollowsLimit, PlatformLimit}
@@ -56,7 +58,7 @@ func (q question) answer(sel Selection) Selection {
 	case c.version.IsZero():
 		// An entry that is still to be made from a seed, or on this engine's registry, is made without the upgrade.
 		if !fits || sel.Origin == Locked || q.group.usesSeed() || !target.Version.IsZero() {
-			sel.Hold = c.hold
+			sel.Hold, sel.MoveError = c.hold, c.failed
 		}
 	case !q.group.CanChoose():
 		if asked {
@@ -131,10 +133,14 @@ func (q question) choose(upgrading bool, newest provider.Version) choice {
 		if q.Base != nil {
 			anchor = cmp.Or(anchor, q.Base(q.group.Dirs[0], q.need.Address).Version)
 		}
-		for _, near := range q.nearVersions() {
-			if !upgrading && q.isListed(near.version) && q.obstacle(near.version, allLimits...) == nil {
-				return near
+		nearby := q.nearVersions()
+		if !upgrading {
+			c := q.firstNear(nearby)
+			if c != (choice{}) {
+				return c
 			}
+		}
+		for _, near := range nearby {
 			anchor = cmp.Or(anchor, near.version)
 		}
 		if !anchor.IsZero() {
@@ -148,7 +154,11 @@ func (q question) choose(upgrading bool, newest provider.Version) choice {
 	}
 	var c choice
 	for _, limits := range attempts {
-		if c = q.first(candidates, limits...); !c.version.IsZero() {
+		c = q.first(candidates, limits...)
+		if c.failed != nil {
+			return c
+		}
+		if !c.version.IsZero() {
 			if candidates[0] != newest {
 				c.reason += " in the closest major"
 			}
@@ -160,6 +170,23 @@ func (q question) choose(upgrading bool, newest provider.Version) choice {
 		return choice{version: newest}
 	}
 	return c
+}
+
+// firstNear returns the first of the nearby versions that has no obstacle, or the failed lookup that ends the search.
+func (q question) firstNear(nearby []choice) choice {
+	for _, near := range nearby {
+		if !q.isListed(near.version) {
+			continue
+		}
+		c := q.first([]provider.Version{near.version}, allLimits...)
+		switch {
+		case c.failed != nil:
+			return c
+		case c.hold == nil:
+			return near
+		}
+	}
+	return choice{}
 }
 
 // candidates returns the versions that the constraints allow, the highest first.
@@ -174,7 +201,8 @@ func (q question) first(candidates []provider.Version, limits ...Limit) (c choic
 	for _, v := range candidates {
 		hold := q.obstacle(v, limits...)
 		if hold != nil && hold.Unanswered {
-			return choice{hold: hold}
+			id := provider.ReleaseID{Address: q.need.Address, Version: v}
+			return choice{hold: hold, failed: &LookupError{Release: id, OfDate: true, Err: q.candidateDate(v).Err}}
 		}
 		if c.hold = cmp.Or(c.hold, hold); hold != nil {
 			continue

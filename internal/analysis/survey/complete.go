@@ -2,6 +2,7 @@ package survey
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -23,10 +24,11 @@ func (f Facts) NotChecked() (causes []string) {
 			locks++
 		}
 		for _, sel := range group.Audited() {
-			if dates := f.Registry.DatesFor(group, sel.Address); dates.Err != nil && (dates.Published[sel.Version].IsZero() || sel.Hold != nil) {
+			if len(f.Registry.missingDates(group, sel)) > 0 {
 				undated[sel.Address] = true
 			}
-			if sel.Forbidden || len(f.Registry.Errors(group, sel)) > 0 {
+			failed := slices.ContainsFunc(f.Registry.Errors(group, sel), func(e LookupError) bool { return !e.OfDate })
+			if sel.Forbidden || failed {
 				unverified[sel.Address] = true
 			}
 		}

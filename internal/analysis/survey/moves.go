@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -88,18 +89,36 @@ func (c *chooser) chooseAll(ctx context.Context) {
 		if o.refused {
 			continue
 		}
-		q := question{chooser: c, ctx: ctx, group: *o.group, list: c.facts.VersionLists[o.found.Address], locked: o.found.Replaces.Version}
-		q.need, _ = o.group.Need(o.found.Address)
-		if !o.found.Version.IsZero() {
-			q.locked = o.found.Version
-		}
-		if local := o.group.LocalPackages(o.found.Address); len(local) > 0 {
-			q.list = versionsOf(local)
-		}
-		*o.slot = q.answer(o.found)
+		*o.slot = c.questionOf(ctx, o).answer(o.found)
 		o.slot.Outcome().Kept = o.kept
 		o.slot.Skipped = c.OnlyRequested && o.slot.Origin == Locked && o.slot.Hold != nil && o.slot.MoveError == nil
 	}
+}
+
+func (c *chooser) questionOf(ctx context.Context, o *openSelection) question {
+	q := question{chooser: c, ctx: ctx, group: *o.group, list: c.facts.VersionLists[o.found.Address], locked: o.found.Replaces.Version}
+	q.need, _ = o.group.Need(o.found.Address)
+	if !o.found.Version.IsZero() {
+		q.locked = o.found.Version
+	}
+	local := o.group.LocalPackages(o.found.Address)
+	if len(local) > 0 {
+		q.list = versionsOf(local)
+	}
+	return q
+}
+
+// prefetchDates tries the first choice of every provider side by side. The choices
+// themselves are made in order, and would else wait for one provider's dates after another's.
+func (c *chooser) prefetchDates(ctx context.Context) {
+	if c.MinimumAge == 0 {
+		return
+	}
+	first := map[provider.Address]*openSelection{}
+	for _, o := range slices.Backward(c.open) {
+		first[o.found.Address] = o
+	}
+	gather(slices.Collect(maps.Values(first)), func(o *openSelection) Selection { return c.questionOf(ctx, o).answer(o.found) })
 }
 
 // review holds each move against what the registries said of its two releases. It reports whether that changed one.

@@ -35,13 +35,26 @@ func (q question) obstacle(v provider.Version, limits ...Limit) *Hold {
 			return constraintHold(need, v)
 		}
 	}
-	checks := [...]func(provider.Version) *Hold{AgeLimit: q.tooYoung, FollowsLimit: q.untested, PlatformLimit: q.lacksPlatform}
+	checks := [...]func(provider.Version) *Hold{FollowsLimit: q.untested, PlatformLimit: q.lacksPlatform}
 	for _, limit := range limits {
-		if hold := checks[limit](v); hold != nil && (q.Waives == nil || !q.Waives(limit, q.group, id)) {
+		if limit == AgeLimit {
+			continue
+		}
+		hold := checks[limit](v)
+		if hold != nil && !q.waives(limit, id) {
 			return hold
 		}
 	}
+	// A date may cost a request, so it is asked for only when nothing else decides.
+	needsAge := q.MinimumAge > 0 && slices.Contains(limits, AgeLimit)
+	if needsAge && !q.waives(AgeLimit, id) {
+		return q.tooYoung(v)
+	}
 	return nil
+}
+
+func (q question) waives(limit Limit, id provider.ReleaseID) bool {
+	return q.Waives != nil && q.Waives(limit, q.group, id)
 }
 
 // Refuser returns the first requirement that turns a version away. If there is none, the version is a prerelease that none names.
@@ -64,15 +77,15 @@ func constraintHold(need Need, v provider.Version) *Hold {
 
 // tooYoung passes every version of a registry that gives no dates. Of one that does, a version with no date may be brand new.
 func (q question) tooYoung(v provider.Version) *Hold {
-	dates := q.facts.DatesFor(q.group, q.need.Address)
-	published, known := dates.Published[v]
+	date := q.candidateDate(v)
+	clears := date.Published.Add(q.MinimumAge)
 	switch {
-	case known && q.Now.Before(published.Add(q.MinimumAge)):
-		return &Hold{Reason: fmt.Sprintf("%s is younger than minimum-release-age until %s", v, Moment(published.Add(q.MinimumAge)))}
-	case !known && dates.Err != nil:
-		return &Hold{Reason: fmt.Sprintf("the date of %s could not be looked up: %s", v, dates.Err), Unanswered: true}
-	case !known && len(dates.Published) > 0:
+	case date.Err != nil && date.Err.Kind == provider.Undated:
 		return &Hold{Reason: fmt.Sprintf("its registry gives no date for %s yet, which minimum-release-age needs", v)}
+	case date.Err != nil:
+		return &Hold{Reason: fmt.Sprintf("the date of %s could not be looked up: %s", v, date.Err), Unanswered: true}
+	case !date.Published.IsZero() && q.Now.Before(clears):
+		return &Hold{Reason: fmt.Sprintf("%s is younger than minimum-release-age until %s", v, Moment(clears))}
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ type RegistryFacts struct {
 	// Latest has the list of every provider, as it is now. It is nil unless the user asks what is outdated.
 	Latest   map[provider.Address]VersionList
 	Releases map[provider.ReleaseID]Release
-	Dates    map[provider.Address]Dates
+	Dates    map[provider.ReleaseID]Date
 	Verify   Verify
 	Select   Select
 	// Comparing is that of the Resolver.
@@ -75,7 +75,9 @@ type LookupError struct {
 	Release provider.ReleaseID
 	// Platform is zero unless a package was asked for.
 	Platform provider.Platform
-	Err      *provider.Error
+	// OfDate says that the release's date was asked for.
+	OfDate bool
+	Err    *provider.Error
 }
 
 // Errors returns the lookups that failed and that the result for a selection depends on.
@@ -84,7 +86,7 @@ func (facts RegistryFacts) Errors(group LockGroup, sel Selection) []LookupError 
 		return nil
 	}
 	errs := facts.releaseErrors(group, sel)
-	if sel.MoveError != nil {
+	if sel.MoveError != nil && !sel.MoveError.OfDate {
 		errs = append(errs, *sel.MoveError)
 	}
 	release := facts.ReleaseOf(sel)
@@ -103,7 +105,10 @@ func (facts RegistryFacts) Errors(group LockGroup, sel Selection) []LookupError 
 			}})
 		}
 	}
-	return errs
+	if len(errs) > 0 {
+		return errs
+	}
+	return facts.dateErrors(group, sel)
 }
 
 func (facts RegistryFacts) releaseErrors(group LockGroup, sel Selection) []LookupError {
@@ -161,7 +166,8 @@ func (facts RegistryFacts) CanCreateEntry(group LockGroup, sel Selection) bool {
 // IsAnswer reports whether the error says something about the provider. A package that is
 // listed but not found does not: that is a failure of the host.
 func (e LookupError) IsAnswer() bool {
-	return e.Err.Kind == provider.Untrusted || e.Err.Kind == provider.NotFound && e.Platform == provider.Platform{}
+	isAbsent := e.Err.Kind == provider.NotFound && e.Platform == provider.Platform{}
+	return e.Err.Kind == provider.Untrusted || isAbsent
 }
 
 // AllAnswered reports whether the registries answered every lookup that a result depends on.

@@ -28,8 +28,8 @@ type Registry interface {
 	Package(ctx context.Context, id provider.ReleaseID, platform provider.Platform) (provider.Package, error)
 	// ReportHolds reports whether a package's reported h1 can stand for that of its unpacked files.
 	ReportHolds(ctx context.Context, id provider.ReleaseID, platform provider.Platform) bool
-	// Dates may answer from a cache that has all of the versions. With an error, it gives what the cache has.
-	Dates(ctx context.Context, address provider.Address, versions []provider.Version) (map[provider.Version]time.Time, error)
+	// Date is zero for a source that dates nothing. It may answer from a cache.
+	Date(ctx context.Context, query provider.DateQuery) (time.Time, error)
 }
 
 // BaseEntries returns a folder's entry at the base of the change, or a zero one.
@@ -96,9 +96,9 @@ func (r Resolver) Resolve(ctx context.Context, local Facts) RegistryFacts {
 	facts.VersionLists = versionLists(ctx, groups, r.Registry.Versions, func(group LockGroup, sel Selection) bool {
 		return r.isOpen(group, sel) && len(group.LocalPackages(sel.Address)) == 0
 	})
-	facts.Dates = r.lookUpDates(ctx, groups, facts.VersionLists)
 	// What is learnt of a move can undo it, and with it the moves of the roots that follow.
 	chooser := r.newChooser(groups, local.Followed, facts)
+	chooser.prefetchDates(ctx)
 	for settled := false; !settled; settled = !chooser.review() {
 		chooser.chooseAll(ctx)
 		eachSelection(groups, r.describe)
@@ -108,6 +108,7 @@ func (r Resolver) Resolve(ctx context.Context, local Facts) RegistryFacts {
 		r.findLocalReleases(ctx, groups)
 		r.inspectAll(ctx, groups, facts)
 	}
+	facts.Dates = r.lookUpDates(ctx, groups)
 	r.listWhereUnpublished(ctx, groups, facts)
 	facts.Previous = r.previousReleases(ctx, groups, facts)
 	end(slog.Int("releases", len(facts.Releases)))

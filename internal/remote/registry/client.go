@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/cache"
@@ -43,9 +44,10 @@ type Config struct {
 // concurrent use. Its methods fail with a *provider.Error or the context's error.
 // Callers share the slices that it returns, and must not change them.
 type Client struct {
-	config    Config
-	hosts     *hosts
-	downloads *downloads
+	config      Config
+	hosts       *hosts
+	downloads   *downloads
+	publicDates *publicDates
 	// mirror is nil unless one mirror stands in for every origin.
 	mirror *catalog
 
@@ -54,7 +56,7 @@ type Client struct {
 
 	routes   memo.Map[provider.Address, route]
 	catalogs memo.Map[catalogKey, *catalog]
-	dates    memo.Calls[provider.Address, datesRecord]
+	dates    memo.Calls[provider.DateQuery, time.Time]
 
 	moduleVersions  memo.Calls[moduleKey, []string]
 	moduleLocations memo.Calls[moduleKey, Location]
@@ -63,6 +65,7 @@ type Client struct {
 // New fails if the mirror is malformed.
 func New(config Config) (*Client, error) {
 	c := &Client{config: config, hosts: newHosts(config), downloads: newDownloads(config), users: map[provider.Address][]provider.User{}}
+	c.publicDates = &publicDates{web: c.hosts.web, cache: config.Cache, offline: config.Offline}
 	source := cliconfig.Source{Kind: cliconfig.FilesystemMirror, Location: config.Mirror}
 	switch {
 	case config.Mirror == "":

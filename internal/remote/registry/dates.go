@@ -2,102 +2,126 @@ package registry
 
 import (
 	"context"
-	"encoding/json"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/org/lock-guard/internal/remote/cache"
-	"github.com/org/lock-guard/internal/remote/httpclient"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// openTofuAPI is the host that has the dates of OpenTofu's registry.
-const openTofuAPI = "api.opentofu.org"
+// discoveriesBegan is just after the one date, in April 2026, that OpenTofu's registry gave all the versions it already had.
+var discoveriesBegan = time.Date(2026, time.April, 23, 0, 0, 0, 0, time.UTC)
 
-// datesRecord holds the date of each version, by the registry's spelling of it.
-type datesRecord map[string]time.Time
+// Date gives the moment from which a release's age counts. It is zero for a mirror, and for a private
+// registry that dates nothing. Where a registry dates other releases but not this one, the error is Undated.
+func (c *Client) Date(ctx context.Context, query provider.DateQuery) (time.Time, error) {
+	return c.dates.Do(ctx, query, func() (time.Time, error) {
+		date, err := c.findDate(ctx, query)
+		if err != nil && c.config.Offline {
+			return time.Time{}, notCached(query.Release.Address.Host.ForDisplay())
+		}
+		return date, err
+	})
+}
 
-// Dates gives the day on which each version of a provider was published, from the cache if that has all of versions.
-// The protocol has no dates, so it gives none for a private registry or a mirror. With an error, it gives what is cached.
-func (c *Client) Dates(ctx context.Context, address provider.Address, versions []provider.Version) (map[provider.Version]time.Time, error) {
-	if _, public := provider.EngineOfHost(address.Host); !public || !c.route(address).reachesOrigin() {
+func (c *Client) findDate(ctx context.Context, query provider.DateQuery) (time.Time, error) {
+	id := query.Release
+	from, err := c.route(id.Address).originOf(ctx, id)
+	switch {
+	case from == nil:
+		return time.Time{}, err
+	case id.Address.Host == provider.TerraformHost:
+		return c.publicDates.published(ctx, query)
+	}
+	discovered, err := from.discovered(ctx, id)
+	if err != nil || id.Address.Host != provider.OpenTofuHost {
+		return discovered, err
+	}
+	// A publisher can backdate a tag, so its date counts only where the registry's own does not tell.
+	isUpperBound := discovered.Before(discoveriesBegan) && discovered.After(query.OldEnough)
+	if discovered.IsZero() || isUpperBound {
+		return c.publicDates.listed(ctx, id)
+	}
+	return discovered, nil
+}
+
+// originOf returns the provider's own registry, or nil if only mirrors can have the release.
+func (r route) originOf(ctx context.Context, id provider.ReleaseID) (*catalog, error) {
+	i := slices.IndexFunc(r.catalogs, func(from *catalog) bool {
+		_, isOrigin := from.source.(*origin)
+		return isOrigin
+	})
+	if i < 0 {
 		return nil, nil
 	}
-	record, _ := cache.Get[datesRecord](c.config.Cache, datesKind, address.String())
-	cached := record.parse()
-	if !slices.ContainsFunc(versions, func(v provider.Version) bool { return cached[v].IsZero() }) {
-		return cached, nil
+	from := r.catalogs[i]
+	if len(r.catalogs) == 1 {
+		return from, nil
 	}
-	record, err := c.dates.Do(ctx, address, func() (datesRecord, error) {
-		record, err := c.fetchDates(ctx, address)
-		if err == nil {
-			cache.Put(c.config.Cache, datesKind, address.String(), record)
-		}
-		return record, err
+	listings, err := from.versionsUntil(ctx, id.Address, func(listings []provider.Listing) bool { return hasVersion(listings, id.Version) })
+	switch {
+	case err != nil && !isKind(err, provider.NotFound):
+		return nil, err
+	case !hasVersion(listings, id.Version):
+		return nil, nil
+	}
+	return from, nil
+}
+
+// discovered gives a release's date in the list of versions. It is zero if that list has no dates.
+func (c *catalog) discovered(ctx context.Context, id provider.ReleaseID) (time.Time, error) {
+	listings, err := c.versionsUntil(ctx, id.Address, func(listings []provider.Listing) bool {
+		// OpenTofu's list is asked until it has the date, so that no cached date of a tag stands in for it.
+		expectsDate := hasDates(listings) || id.Address.Host == provider.OpenTofuHost
+		return !discoveredIn(listings, id.Version).IsZero() || hasVersion(listings, id.Version) && !expectsDate
 	})
 	if err != nil {
-		return cached, err
+		return time.Time{}, ifNotFound(err, undated(c.source.name(id.Address)))
 	}
-	return record.parse(), nil
+	date := discoveredIn(listings, id.Version)
+	if date.IsZero() && hasDates(listings) {
+		return time.Time{}, undated(c.source.name(id.Address))
+	}
+	return date, nil
 }
 
-func (r datesRecord) parse() map[provider.Version]time.Time {
-	dates := map[provider.Version]time.Time{}
-	for text, date := range r {
-		if version, err := provider.ParseVersion(strings.TrimPrefix(text, "v")); err == nil {
-			dates[version] = date
-		}
+// versionsUntil gives the cached list of versions if that suffices, and else the present one.
+func (c *catalog) versionsUntil(ctx context.Context, address provider.Address, suffices func([]provider.Listing) bool) ([]provider.Listing, error) {
+	listings, err := c.KnownVersions(ctx, address)
+	if err != nil || suffices(listings) {
+		return listings, err
 	}
-	return dates
+	return c.Versions(ctx, address)
 }
 
-// fetchDates asks the public host itself, with no token: a host block names only the protocol's services.
-func (c *Client) fetchDates(ctx context.Context, address provider.Address) (datesRecord, error) {
-	target := &url.URL{Scheme: "https", Host: address.Host.String(), Path: "/v2/providers/" + address.Short(), RawQuery: "include=provider-versions"}
-	if address.Host == provider.OpenTofuHost {
-		target = &url.URL{Scheme: "https", Host: openTofuAPI, Path: "/registry/docs/providers/" + address.Short() + "/index.json"}
-	}
-	if c.config.Offline {
-		return nil, notCached(target.Host)
-	}
-	reply, err := c.hosts.web.Get(ctx, httpclient.Request{URL: target})
-	if err != nil {
-		return nil, err
-	}
-	var document struct {
-		// Included is Terraform's.
-		Included []struct {
-			Type       string
-			Attributes struct {
-				Version     string
-				PublishedAt string `json:"published-at"`
-			}
-		}
-		// Versions is OpenTofu's.
-		Versions []struct{ ID, Published, Discovered string }
-	}
-	record := datesRecord{}
-	add := func(version, text string) {
-		if date, err := time.Parse(time.RFC3339, text); err == nil && date.Unix() > 0 {
-			record[version] = date
+func hasVersion(listings []provider.Listing, version provider.Version) bool {
+	return slices.ContainsFunc(listings, func(listing provider.Listing) bool { return listing.Version == version })
+}
+
+func hasDates(listings []provider.Listing) bool {
+	return slices.ContainsFunc(listings, func(listing provider.Listing) bool { return listing.Discovered != nil })
+}
+
+func discoveredIn(listings []provider.Listing, version provider.Version) time.Time {
+	for _, listing := range listings {
+		if listing.Version == version && listing.Discovered != nil {
+			return *listing.Discovered
 		}
 	}
-	// A reply of another shape leaves the record empty.
-	_ = json.Unmarshal(reply.Body, &document)
-	for _, item := range document.Included {
-		if item.Type == "provider-versions" {
-			add(item.Attributes.Version, item.Attributes.PublishedAt)
-		}
+	return time.Time{}
+}
+
+func undated(host string) error {
+	hostErr := errorf(provider.Undated, host, "it gives no date for the version")
+	hostErr.Hint = "a new release may take some hours to get one"
+	return hostErr
+}
+
+// lenientDate is a date in a reply. What is no date reads as zero, and does not spoil the rest of the reply.
+type lenientDate struct{ time.Time }
+
+func (d *lenientDate) UnmarshalJSON(text []byte) error {
+	if d.Time.UnmarshalJSON(text) != nil || d.Unix() <= 0 {
+		d.Time = time.Time{}
 	}
-	for _, version := range document.Versions {
-		// The publisher can backdate a tag, but not the day on which the registry found it.
-		add(version.ID, version.Published)
-		add(version.ID, version.Discovered)
-	}
-	if len(record) == 0 {
-		return nil, errorf(provider.Unreachable, target.Host, "its reply holds no dates")
-	}
-	return record, nil
+	return nil
 }

@@ -62,8 +62,9 @@ func (o *origin) versions(ctx context.Context, address provider.Address) ([]prov
 	var document struct {
 		Warnings json.RawMessage
 		Versions []struct {
-			Version   string
-			Platforms []struct{ OS, Arch string }
+			Version    string
+			Platforms  []struct{ OS, Arch string }
+			Discovered *lenientDate
 		}
 	}
 	if _, err := s.getJSON(ctx, &document, address.Namespace, address.Type, "versions"); err != nil {
@@ -76,6 +77,9 @@ func (o *origin) versions(ctx context.Context, address provider.Address) ([]prov
 	records := make([]listingRecord, len(document.Versions))
 	for i, version := range document.Versions {
 		records[i].Version = version.Version
+		if version.Discovered != nil {
+			records[i].Discovered = &version.Discovered.Time
+		}
 		for _, platform := range version.Platforms {
 			records[i].Platforms = append(records[i].Platforms, platform.OS+"_"+platform.Arch)
 		}

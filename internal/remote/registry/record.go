@@ -3,6 +3,7 @@ package registry
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -12,11 +13,13 @@ import (
 // The last four stand for downloads, so they keep their names.
 const (
 	// versionsKind holds []listingRecord, by scope and address.
-	versionsKind cache.Kind = "versions-1"
+	versionsKind cache.Kind = "versions-2"
 	// warningsKind holds the []string of warnings in the last list of versions, by scope and address.
 	warningsKind cache.Kind = "warnings-1"
 	// datesKind holds a datesRecord, by address.
-	datesKind cache.Kind = "dates-1"
+	datesKind cache.Kind = "dates-2"
+	// pageDateKind holds the date on a version's own page, by address and version.
+	pageDateKind cache.Kind = "page-date-1"
 	// releaseKind holds a releaseRecord, by scope, address and version.
 	releaseKind cache.Kind = "release-2"
 	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.
@@ -30,14 +33,15 @@ const (
 )
 
 type listingRecord struct {
-	Version   string   `json:"version"`
-	Platforms []string `json:"platforms,omitempty"`
+	Version    string     `json:"version"`
+	Platforms  []string   `json:"platforms,omitempty"`
+	Discovered *time.Time `json:"discovered,omitempty"`
 }
 
 func recordListings(listings []provider.Listing) []listingRecord {
 	records := make([]listingRecord, len(listings))
 	for i, listing := range listings {
-		records[i] = listingRecord{listing.Version.String(), provider.PlatformNames(listing.Platforms)}
+		records[i] = listingRecord{listing.Version.String(), provider.PlatformNames(listing.Platforms), listing.Discovered}
 	}
 	return records
 }
@@ -47,7 +51,7 @@ func parseListings(records []listingRecord) []provider.Listing {
 	var listings []provider.Listing
 	for _, record := range records {
 		if version, err := provider.ParseVersion(record.Version); err == nil {
-			listings = append(listings, provider.Listing{Version: version, Platforms: parsePlatforms(record.Platforms)})
+			listings = append(listings, provider.Listing{Version: version, Platforms: parsePlatforms(record.Platforms), Discovered: record.Discovered})
 		}
 	}
 	return sortListings(listings)

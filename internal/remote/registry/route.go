@@ -33,13 +33,6 @@ type catalogKey struct {
 	host svchost.Hostname
 }
 
-func (r route) reachesOrigin() bool {
-	return slices.ContainsFunc(r.catalogs, func(from *catalog) bool {
-		_, isOrigin := from.source.(*origin)
-		return isOrigin
-	})
-}
-
 func (c *Client) route(address provider.Address) route {
 	return c.routes.Get(address, func() (r route) {
 		if c.mirror != nil {

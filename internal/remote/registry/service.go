@@ -78,9 +78,11 @@ func (s *service) getJSON(ctx context.Context, document any, path ...string) (*u
 	return reply.URL, nil
 }
 
+const impostorHint = "check whether a proxy or a login page answers in its place"
+
 func (s *service) malformed() error {
 	hostErr := errorf(provider.Unreachable, s.name(), "its reply is not what the protocol prescribes")
-	hostErr.Hint = "check whether a proxy or a login page answers in its place"
+	hostErr.Hint = impostorHint
 	return hostErr
 }
 

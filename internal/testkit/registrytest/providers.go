@@ -41,6 +41,10 @@ func (s *Server) serveVersions(w http.ResponseWriter, r *http.Request) {
 			}
 			version["platforms"] = platforms
 		}
+		discovered := release.discoveredOn(r.PathValue("host"))
+		if !discovered.IsZero() {
+			version["discovered"] = discovered.Format(time.RFC3339)
+		}
 		versions = append(versions, version)
 	}
 	if versions == nil {

@@ -57,8 +57,14 @@ type Release struct {
 	RelativeLinks bool
 	// Warnings are given with the provider's list of versions.
 	Warnings []string
-	// Date is when the release was published, and Discovered when OpenTofu's registry found it. Either may be zero.
-	Date, Discovered time.Time
+	// Date is when the release was published or tagged. Without it, the release has no date anywhere.
+	Date time.Time
+	// Discovered is the date in the ordinary list of versions. On OpenTofu's registry it defaults to Date.
+	Discovered time.Time
+	// NoDiscovered leaves that date out of OpenTofu's list of versions.
+	NoDiscovered bool
+	// Unindexed leaves the release out of the public registries' separate lists of dates.
+	Unindexed bool
 	// OtherKey signs the release with a second key.
 	OtherKey bool
 	// Protocols defaults to 5.0.

@@ -210,6 +210,7 @@ func (s *Server) routes() http.Handler {
 	route(modules+"/versions", s.serveModuleVersions)
 	route(modules+"/{version}/download", s.serveModuleLocation)
 	route(string(provider.TerraformHost)+"/v2/providers/{namespace}/{type}", s.serveTerraformDates)
+	route(string(provider.TerraformHost)+"/v1/providers/{namespace}/{type}/{version}", s.serveVersionPage)
 	route(openTofuAPI+"/registry/docs/providers/{namespace}/{type}/index.json", s.serveOpenTofuDates)
 	route("/files/{name...}", s.serveFile)
 	route("/api/v2/", serveBackend)

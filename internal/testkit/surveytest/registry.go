@@ -29,7 +29,7 @@ type Registry struct {
 	requests []string
 }
 
-// Requests lists what was asked, sorted: "versions", "release 1.0.0", "fresh 1.0.0" or "package 1.0.0 linux".
+// Requests lists what was asked, sorted: "versions", "release 1.0.0", "fresh 1.0.0", "date 1.0.0" or "package 1.0.0 linux".
 func (r *Registry) Requests() []string { return slices.Sorted(slices.Values(r.requests)) }
 
 func (r *Registry) ask(address provider.Address, words ...string) error {
@@ -104,14 +104,15 @@ func (r *Registry) ReportHolds(context.Context, provider.ReleaseID, provider.Pla
 	return true
 }
 
-// Dates implements survey.Registry.
-func (r *Registry) Dates(_ context.Context, address provider.Address, _ []provider.Version) (map[provider.Version]time.Time, error) {
-	if err := r.ask(address, "dates"); err != nil {
-		return nil, err
+// Date implements survey.Registry.
+func (r *Registry) Date(_ context.Context, query provider.DateQuery) (time.Time, error) {
+	address, version := query.Release.Address, query.Release.Version.String()
+	if err := r.ask(address, "date", version); err != nil {
+		return time.Time{}, err
 	}
-	dates := map[provider.Version]time.Time{}
-	for version, date := range r.Published {
-		dates[must(provider.ParseVersion(version))] = date
+	date, dated := r.Published[version]
+	if !dated && len(r.Published) > 0 {
+		return time.Time{}, &provider.Error{Kind: provider.Undated, Host: address.Host.String(), Cause: "it gives no date"}
 	}
-	return dates, nil
+	return date, nil
 }

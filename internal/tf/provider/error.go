@@ -19,6 +19,8 @@ const (
 	Unpublished
 	// Untrusted: a signature or checksum does not hold, or a package is malformed.
 	Untrusted
+	// Undated: the registry dates other releases, but not this one.
+	Undated
 )
 
 // Error is the error that registries and mirrors return. It holds no secret.

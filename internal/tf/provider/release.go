@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 )
 
 // ReleaseID names one version of one provider.
@@ -24,6 +25,8 @@ type Listing struct {
 	Version Version
 	// Platforms is nil where the list does not say, as in a network mirror's.
 	Platforms []Platform
+	// Discovered is when the registry found the version. It is nil where the list does not say, and zero where what it says is no date.
+	Discovered *time.Time
 }
 
 // HashSource says where an h1 comes from.
