@@ -39,13 +39,7 @@ func (s *Session) notesOn(v *Analysis) []string {
 	if v.base != nil && v.base.SettingsFile != "" && len(v.baseFindings) > 0 && slices.ContainsFunc(v.facts.Locks, func(g survey.LockGroup) bool { return g.Untouched }) {
 		notes = append(notes, "the changed settings were checked in every root, but fix repairs the roots that the change does not touch only when run without since")
 	}
-	failed := map[string]bool{}
-	for _, list := range v.facts.Registry.Latest {
-		if list.Err != nil {
-			failed["some of the newest versions are unknown: "+list.Err.Error()] = true
-		}
-	}
-	return slices.Concat(notes, slices.Sorted(maps.Keys(failed)), v.plan.Unpinned, s.registry.Warnings())
+	return slices.Concat(notes, v.outdatedNotes(), v.plan.Unpinned, s.registry.Warnings())
 }
 
 func releaseNotes(release survey.Release) []string {

@@ -62,13 +62,23 @@ type jsonCoverage struct {
 type jsonNewest struct {
 	NewestAllowed string `json:"newest_allowed"`
 	Newest        string `json:"newest"`
+	// Unknown is why Newest is unknown, or empty.
+	Unknown string `json:"newest_unknown"`
+}
+
+type jsonCompleteness struct {
+	Complete   bool     `json:"complete"`
+	Incomplete []string `json:"incomplete"`
+}
+
+func completenessJSON(r Report) jsonCompleteness {
+	return jsonCompleteness{r.Complete(), append([]string{}, r.NotChecked...)}
 }
 
 type jsonChange struct {
 	Dependencies []jsonDependency `json:"dependencies"`
 	MaxBump      provider.Step    `json:"max_bump"`
-	Complete     bool             `json:"complete"`
-	Incomplete   []string         `json:"incomplete"`
+	jsonCompleteness
 }
 
 type jsonDependency struct {
@@ -86,7 +96,7 @@ func changeJSON(r Report) jsonChange {
 		Dependencies: each(r.Dependencies, func(d change.Dependency) jsonDependency {
 			return jsonDependency{d.Source.Kind, d.Source.String(), d.Type, d.From, d.To, d.Step, d.Roots}
 		}),
-		MaxBump: r.MaxStep(), Complete: r.Complete(), Incomplete: append([]string{}, r.NotChecked...),
+		MaxBump: r.MaxStep(), jsonCompleteness: completenessJSON(r),
 	}
 }
 
@@ -131,7 +141,8 @@ func RootsJSON(w io.Writer, layout discover.Layout, all bool) error {
 		Schema int          `json:"schema"`
 		Roots  []jsonRoot   `json:"roots"`
 		Others []jsonFolder `json:"others,omitzero"`
-	}{Schema: jsonSchema, Roots: each(layout.Roots, rootJSON)}
+		Notes  []string     `json:"notes"`
+	}{Schema: jsonSchema, Roots: each(layout.Roots, rootJSON), Notes: append([]string{}, layout.Notes...)}
 	if all {
 		document.Others = each(layout.Others, func(f discover.Folder) jsonFolder { return jsonFolder{f.Path, f.Reason} })
 	}
@@ -151,10 +162,15 @@ func StatusJSON(w io.Writer, r Report) error {
 		Roots    []jsonRoot     `json:"roots"`
 		Coverage []jsonCoverage `json:"coverage"`
 		Modules  []jsonModule   `json:"modules,omitzero"`
-	}{Schema: jsonSchema, Roots: each(r.Roots, rootJSON), Coverage: each(r.Coverage, r.coverageJSON)}
+		Notes    []string       `json:"notes"`
+		jsonCompleteness
+	}{
+		Schema: jsonSchema, Roots: each(r.Roots, rootJSON), Coverage: each(r.Coverage, r.coverageJSON),
+		Notes: append([]string{}, r.Notes...), jsonCompleteness: completenessJSON(r),
+	}
 	if r.showsNewest() {
 		document.Modules = each(r.Modules, func(m ModuleStatus) jsonModule {
-			return jsonModule{m.Root, m.Source.String(), m.Version, jsonNewest{m.Allowed, m.Newest}}
+			return jsonModule{m.Root, m.Source.String(), m.Version, jsonNewest{m.Allowed, m.Newest, m.Cause}}
 		})
 	}
 	return writeJSON(w, document)
@@ -207,7 +223,7 @@ func findingJSON(f rules.Finding) jsonFinding {
 func (r Report) coverageJSON(c plan.Coverage) jsonCoverage {
 	converted := jsonCoverage{Root: c.Root, Provider: c.Provider.String(), Version: c.Version.String(), Platforms: map[string]string{}}
 	if r.showsNewest() {
-		converted.jsonNewest = &jsonNewest{c.NewestAllowed.String(), c.Newest.String()}
+		converted.jsonNewest = &jsonNewest{c.NewestAllowed.String(), c.Newest.String(), r.Facts.Registry.WhyNoNewest(c.Provider)}
 	}
 	for platform, mark := range c.Marks {
 		converted.Platforms[platform.String()] = mark.String()

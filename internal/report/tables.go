@@ -95,13 +95,13 @@ type ModuleStatus struct {
 	Root                     string
 	Source                   change.Source
 	Version, Allowed, Newest string
-	// Unknown says that its host could not be asked.
-	Unknown bool
+	// Cause is why its host could not be asked, or empty.
+	Cause string
 }
 
 func (m ModuleStatus) cell(version string) textCell {
 	switch {
-	case m.Unknown:
+	case m.Cause != "":
 		return textCell{"?", yellow}
 	case version == "", version == m.Version, version == m.Allowed && commit.MatchString(m.Version):
 		return textCell{cmp.Or(version, "-"), faint}

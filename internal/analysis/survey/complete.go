@@ -12,7 +12,7 @@ import (
 // NotChecked says, in a line for each cause, what the facts lack for a complete check.
 // The policy plays no part: a silenced finding is no less unknown.
 func (f Facts) NotChecked() (causes []string) {
-	var unread, locks int
+	var unread, locks, unlisted int
 	unverified, signers, undated := map[provider.Address]bool{}, map[provider.ReleaseID]bool{}, map[provider.Address]bool{}
 	for _, group := range f.Locks {
 		for _, root := range group.Roots {
@@ -38,6 +38,11 @@ func (f Facts) NotChecked() (causes []string) {
 			signers[id] = true
 		}
 	}
+	for _, list := range f.Registry.Latest {
+		if list.Err != nil && list.Err.Kind != provider.NotFound {
+			unlisted++
+		}
+	}
 	for _, cause := range []struct {
 		count        int
 		noun, format string
@@ -47,6 +52,7 @@ func (f Facts) NotChecked() (causes []string) {
 		{len(unverified), "provider", "%s could not be verified"},
 		{len(signers), "release", "the signer of %s could not be looked up"},
 		{len(undated), "provider", "the release dates of %s could not be looked up"},
+		{unlisted, "provider", "the newest version of %s could not be looked up"},
 	} {
 		if cause.count > 0 {
 			causes = append(causes, fmt.Sprintf(cause.format, english.Plural(cause.count, cause.noun, "")))

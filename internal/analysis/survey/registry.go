@@ -31,6 +31,21 @@ func (facts RegistryFacts) ReleaseOf(sel Selection) Release {
 	return facts.Releases[sel.Release()]
 }
 
+// WhyNoNewest says why Latest gives no newest version of a provider. It is empty if it gives one.
+func (facts RegistryFacts) WhyNoNewest(address provider.Address) string {
+	list, asked := facts.Latest[address]
+	isRelease := func(listing provider.Listing) bool { return !listing.Version.IsPrerelease() }
+	switch {
+	case !asked:
+		return "the policy forbids " + address.Short() + ", so its registry was not asked"
+	case list.Err != nil:
+		return list.Err.Error()
+	case !slices.ContainsFunc(list.Listings, isRelease):
+		return address.Short() + " has no version that is not a prerelease"
+	}
+	return ""
+}
+
 // VersionList is a provider's list of versions, or why there is none.
 type VersionList struct {
 	// Listings are sorted by version.

@@ -215,11 +215,16 @@ func listEach(ctx context.Context, addresses map[provider.Address]bool, list lis
 func (r Resolver) ListAll(ctx context.Context, groups []LockGroup) map[provider.Address]VersionList {
 	addresses := map[provider.Address]bool{}
 	for _, group := range groups {
+		var used []provider.Address
 		for _, root := range group.Roots {
-			for _, address := range mayNeed(root, group.Lock) {
-				if !r.forbids(group, provider.ReleaseID{Address: address}) {
-					addresses[address] = true
-				}
+			used = append(used, mayNeed(root, group.Lock)...)
+		}
+		for _, sel := range group.Selections {
+			used = append(used, sel.Address)
+		}
+		for _, address := range used {
+			if !r.forbids(group, provider.ReleaseID{Address: address}) {
+				addresses[address] = true
 			}
 		}
 	}
