@@ -27,7 +27,7 @@ func TestNetworkMirror(t *testing.T) {
 	ctx, release := t.Context(), id(widget, "1.0.0")
 
 	client := f.run(mirror(strings.TrimSuffix(f.MirrorURL(), "/")))
-	wantEqual(t, "listings", fmt.Sprint(must(client.Versions(ctx, release.Address))), "[{1.0.0 []}]")
+	wantEqual(t, "listings", fmt.Sprint(must(client.Versions(ctx, release.Address))), "[{1.0.0 [] <nil>}]")
 	got := must(client.Release(ctx, release))
 	wantEqual(t, "trust", got.Trust, provider.FromMirror)
 	wantEqual(t, "checksums", got.Checksums, nil)
@@ -84,7 +84,7 @@ func TestFolderMirror(t *testing.T) {
 	ctx, release := t.Context(), id(widget, "1.0.0")
 	for range 2 {
 		client := f.run(mirror(dir), offline)
-		wantEqual(t, "listings", fmt.Sprint(must(client.Versions(ctx, release.Address))), "[{1.0.0 [darwin_arm64 linux_amd64 linux_arm64]}]")
+		wantEqual(t, "listings", fmt.Sprint(must(client.Versions(ctx, release.Address))), "[{1.0.0 [darwin_arm64 linux_amd64 linux_arm64] <nil>}]")
 		wantEqual(t, "trust", must(client.FreshRelease(ctx, release)).Trust, provider.FromMirror)
 		wantEqual(t, "packed", must(client.Package(ctx, release, platform(linux))), mirroredLinux(published))
 		wantEqual(t, "unpacked", must(client.Package(ctx, release, platform("darwin_arm64"))), provider.Package{H1: published.H1("darwin_arm64"), Source: provider.Mirrored})

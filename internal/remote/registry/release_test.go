@@ -60,7 +60,7 @@ func TestVersions(t *testing.T) {
 		{"version": "1.10.0", "platforms": [{"os": "linux", "arch": "amd64"}, {"os": "../", "arch": ""}]},
 		{"version": "latest"}, {"version": "99999999999999999999999.0.0"}, {"version": "1.9.0"}, {"version": "1.9.0"}]}`})
 	client := f.run()
-	wantEqual(t, "listings", fmt.Sprint(must(client.Versions(t.Context(), address(widget)))), "[{1.9.0 []} {1.10.0 [linux_amd64]}]")
+	wantEqual(t, "listings", fmt.Sprint(must(client.Versions(t.Context(), address(widget)))), "[{1.9.0 [] <nil>} {1.10.0 [linux_amd64] <nil>}]")
 	_, err := client.Release(t.Context(), id(widget, "2.0.0"))
 	wantFault(t, err, provider.NotFound, "registry.terraform.io: it has no version 2.0.0 of acme/widget")
 	_, err = client.Release(t.Context(), id("hashicorp/ibm", "1.0.0"))
