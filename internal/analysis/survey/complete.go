@@ -2,6 +2,7 @@ package survey
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -11,7 +12,7 @@ import (
 // NotChecked says, in a line for each cause, what the facts lack for a complete check.
 // The policy plays no part: a silenced finding is no less unknown.
 func (f Facts) NotChecked() (causes []string) {
-	var unread, locks int
+	var unread, locks, unlisted int
 	unverified, signers, undated := map[provider.Address]bool{}, map[provider.ReleaseID]bool{}, map[provider.Address]bool{}
 	for _, group := range f.Locks {
 		for _, root := range group.Roots {
@@ -23,13 +24,11 @@ func (f Facts) NotChecked() (causes []string) {
 			locks++
 		}
 		for _, sel := range group.Audited() {
-			if release := f.Registry.ReleaseOf(sel); release.Trust.IsSigned() && len(release.Signers) == 0 && len(sel.Previous()) > 0 {
-				signers[sel.Release()] = true
-			}
-			if dates := f.Registry.DatesFor(group, sel.Address); dates.Err != nil && (dates.Published[sel.Version].IsZero() || sel.Hold != nil) {
+			if len(f.Registry.missingDates(group, sel)) > 0 {
 				undated[sel.Address] = true
 			}
-			if sel.Forbidden || len(f.Registry.Errors(group, sel)) > 0 {
+			failed := slices.ContainsFunc(f.Registry.Errors(group, sel), func(e LookupError) bool { return !e.OfDate })
+			if sel.Forbidden || failed {
 				unverified[sel.Address] = true
 			}
 		}
@@ -37,6 +36,11 @@ func (f Facts) NotChecked() (causes []string) {
 	for id, release := range f.Registry.Previous {
 		if !release.Known() {
 			signers[id] = true
+		}
+	}
+	for _, list := range f.Registry.Latest {
+		if list.Err != nil && list.Err.Kind != provider.NotFound {
+			unlisted++
 		}
 	}
 	for _, cause := range []struct {
@@ -48,6 +52,7 @@ func (f Facts) NotChecked() (causes []string) {
 		{len(unverified), "provider", "%s could not be verified"},
 		{len(signers), "release", "the signer of %s could not be looked up"},
 		{len(undated), "provider", "the release dates of %s could not be looked up"},
+		{unlisted, "provider", "the newest version of %s could not be looked up"},
 	} {
 		if cause.count > 0 {
 			causes = append(causes, fmt.Sprintf(cause.format, english.Plural(cause.count, cause.noun, "")))

@@ -3,21 +3,25 @@ package registry
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/lock-guard/internal/remote/cache"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// The kinds of cache entry.
+// The kinds of cache entry. A record whose shape or meaning changes gets a new kind, and the old kind is not read.
+// The last four stand for downloads, so they keep their names.
 const (
 	// versionsKind holds []listingRecord, by scope and address.
-	versionsKind cache.Kind = "versions-1"
+	versionsKind cache.Kind = "versions-2"
 	// warningsKind holds the []string of warnings in the last list of versions, by scope and address.
 	warningsKind cache.Kind = "warnings-1"
 	// datesKind holds a datesRecord, by address.
-	datesKind cache.Kind = "dates-1"
+	datesKind cache.Kind = "dates-2"
+	// pageDateKind holds the date on a version's own page, by address and version.
+	pageDateKind cache.Kind = "page-date-1"
 	// releaseKind holds a releaseRecord, by scope, address and version.
-	releaseKind cache.Kind = "release-1"
+	releaseKind cache.Kind = "release-2"
 	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.
 	packageKind cache.Kind = "package-1"
 	// archiveKind holds the h1 of the entries of such a package's zip, by its zh.
@@ -29,14 +33,15 @@ const (
 )
 
 type listingRecord struct {
-	Version   string   `json:"version"`
-	Platforms []string `json:"platforms,omitempty"`
+	Version    string     `json:"version"`
+	Platforms  []string   `json:"platforms,omitempty"`
+	Discovered *time.Time `json:"discovered,omitempty"`
 }
 
 func recordListings(listings []provider.Listing) []listingRecord {
 	records := make([]listingRecord, len(listings))
 	for i, listing := range listings {
-		records[i] = listingRecord{listing.Version.String(), provider.PlatformNames(listing.Platforms)}
+		records[i] = listingRecord{listing.Version.String(), provider.PlatformNames(listing.Platforms), listing.Discovered}
 	}
 	return records
 }
@@ -46,7 +51,7 @@ func parseListings(records []listingRecord) []provider.Listing {
 	var listings []provider.Listing
 	for _, record := range records {
 		if version, err := provider.ParseVersion(record.Version); err == nil {
-			listings = append(listings, provider.Listing{Version: version, Platforms: parsePlatforms(record.Platforms)})
+			listings = append(listings, provider.Listing{Version: version, Platforms: parsePlatforms(record.Platforms), Discovered: record.Discovered})
 		}
 	}
 	return sortListings(listings)
@@ -76,10 +81,8 @@ type releaseRecord struct {
 	Checksums []provider.Hash `json:"checksums,omitempty"`
 	// Packages has the name of every published platform.
 	Packages map[string]packageRecord `json:"packages"`
-	// NeedsLayout says that a reported h1 counts only once its zip's layout is known. Records of the first release lack it.
-	NeedsLayout bool `json:"needsLayout,omitempty"`
 
-	// fresh says that the record was made in this run.
+	// fresh says that the release was asked for anew in this run.
 	fresh bool
 }
 
