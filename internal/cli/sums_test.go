@@ -358,7 +358,6 @@ func TestCodeThatInitLoadsFromADotFolderOrAnotherFolderIsLocked(t *testing.T) {
 		"the source's subdirectory":   {source: "//.impl", before: files{".impl/main.tf": "\n"}, change: files{".impl/run.sh": "\n"}, says: "starts with a dot"},
 		"the registry's subdirectory": {before: files{"a/main.tf": "\n", "b/main.tf": "\n"}, subdirs: [2]string{"a", "b"}, says: `now gives the folder "b"`},
 		"the registry's top":          {before: files{"main.tf": "\n", "b/main.tf": "\n"}, subdirs: [2]string{"", "b"}, says: `and no longer "."`},
-		"below a glob":                {before: files{"top/main.tf": "\n", "top/b/main.tf": "\n"}, subdirs: [2]string{"*", "*/b"}, says: `now gives the folder "top/b"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

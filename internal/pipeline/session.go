@@ -176,7 +176,7 @@ func (s *Session) openCache(ctx context.Context) (*cache.Store, error) {
 		return nil, usagef("cache-dir: git tracks files in %s, so a commit could plant hashes there; choose a folder outside the repository", dir)
 	}
 	verbose.Log(ctx, "cache", slog.String("folder", dir))
-	return cache.Open(dir, modfetch.UnsafeKind), nil
+	return cache.Open(dir, modfetch.UnsafeKind, registry.UnsafeKind), nil
 }
 
 // checkCLIConfig fails if the CLI configuration of an engine that the layout uses cannot be followed.

@@ -55,3 +55,40 @@ func TestWhatTheEnginesInstallMatchesTheSumFile(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatTheEnginesLoadFromADotFolderOrASubdirectoryIsLocked(t *testing.T) {
+	forEachEngine(t, func(t *testing.T, w world) {
+		repo, server := gittest.Init(t), gittest.NewServer(t)
+		repo.Commit("First", files{"main.tf": testkit.Call("impl", "./.impl"), ".impl/main.tf": "# one\n", "linked.tf": "-> .real", ".real": "# one\n"})
+		repo.Git("tag", "v1.0.0")
+		server.Add("acme/lib", repo)
+		git := "git::" + server.URL + "/acme/lib.git"
+		publish := func(subdir string) {
+			w.Registry.PublishModule(registrytest.Module{Source: "acme/parts/aws", Version: "1.0.0", Subdir: subdir, Files: files{
+				"top/a/main.tf": "\n", "top/a/sub/main.tf": "\n", "top/b/main.tf": "\n", "top/b/sub/main.tf": "\n", ".unused/main.tf": "\n",
+			}})
+		}
+		publish("top/a")
+		// One of the two calls of parts gets a copy without dot files.
+		user := w.InFolder(t, files{
+			"app/main.tf": testkit.Root() + testkit.Call("a", git+"?ref=v1.0.0") +
+				testkit.CallVersion("c", "acme/parts/aws", "1.0.0") + testkit.CallVersion("d", "acme/parts/aws//sub", "1.0.0"),
+			".lock-guard.hcl": "engine = \"" + string(w.engine) + "\"\n",
+		})
+		user.JSON("fix", "--lock-modules").Is(0)
+		user.Engine(w.engine).Must(t, user.Path("app"), "get")
+		user.JSON("check", "--installed").Is(0).IsComplete(true)
+		for _, name := range []string{"app/.terraform/modules/a/.impl/main.tf", "app/.terraform/modules/a/.real"} {
+			user.Write(files{name: "# two\n"})
+			user.JSON("check", "--installed").Is(1, "error changed-module app/main.tf:8")
+			user.Write(files{name: "# one\n"})
+		}
+
+		publish("top/b")
+		user.Remove("app/.terraform")
+		user.Engine(w.engine).Must(t, user.Path("app"), "get")
+		moved := []string{"error changed-module app/main.tf:11", "error changed-module app/main.tf:15"}
+		user.JSON("check", "--installed").Is(1, moved...)
+		user.JSON("check").Is(1, moved...)
+	})
+}

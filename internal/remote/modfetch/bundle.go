@@ -158,25 +158,20 @@ func newBundle(c contents) *bundle {
 	return &bundle{c, treefs.New(index)}
 }
 
-// matching returns the folders that a subdirectory stands for. One that is no glob stands for itself.
-func (c contents) matching(dir string) []string {
-	if !strings.ContainsAny(dir, "*?[") {
-		return []string{dir}
-	}
-	return slices.DeleteFunc(slices.Clone(c.Folders), func(folder string) bool {
-		matched, _ := path.Match(dir, folder)
-		return !matched || folder == "."
-	})
-}
-
 // pick returns the package with the folder that a call's subdirectory names.
 func (b *bundle) pick(subdir string) (module.Package, error) {
 	dir := path.Join(".", b.Subdir, subdir)
-	switch matches := b.matching(dir); {
-	case len(matches) > 1:
-		return module.Package{}, invalid(fmt.Sprintf("the subdirectory %q matches %d folders of %s", dir, len(matches), b.id), "name one of them, such as "+matches[0])
-	case len(matches) == 1:
-		dir = matches[0]
+	if strings.ContainsAny(dir, "*?[") {
+		matches := slices.DeleteFunc(slices.Clone(b.Folders), func(folder string) bool {
+			matched, _ := path.Match(dir, folder)
+			return !matched || folder == "."
+		})
+		if len(matches) > 1 {
+			return module.Package{}, invalid(fmt.Sprintf("the subdirectory %q matches %d folders of %s", dir, len(matches), b.id), "name one of them, such as "+matches[0])
+		}
+		if len(matches) == 1 {
+			dir = matches[0]
+		}
 	}
 	actual, err := treefs.Resolve(b.files, dir)
 	if err == nil {

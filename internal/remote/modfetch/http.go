@@ -47,27 +47,10 @@ func (f getter) follow(ctx context.Context, location string, hops int) (contents
 		err = unsupported(origin)
 	}
 	found.Subdir = path.Join(found.Subdir, next.subdir)
-	if hops == 0 && found.sum.Sum != "" {
-		found.sum.Dir = found.expand(next.subdir)
+	if hops == 0 && found.sum.Sum != "" && next.subdir != "." {
+		found.sum.Dir = next.subdir
 	}
 	return found, err
-}
-
-// expand returns the folder that the end of Subdir stands for, or "" if that is none.
-func (c contents) expand(end string) string {
-	if matches := c.matching(c.Subdir); len(matches) == 1 {
-		elements := strings.Split(matches[0], "/")
-		return path.Join(elements[len(elements)-depth(end):]...)
-	}
-	return end
-}
-
-// depth counts the elements of a clean subdirectory.
-func depth(subdir string) int {
-	if subdir == "." {
-		return 0
-	}
-	return strings.Count(subdir, "/") + 1
 }
 
 func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents, error) {

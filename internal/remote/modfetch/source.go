@@ -188,6 +188,14 @@ func cleanSubdir(subdir string) (string, error) {
 	return subdir, nil
 }
 
+// depth counts the elements of a clean subdirectory.
+func depth(subdir string) int {
+	if subdir == "." {
+		return 0
+	}
+	return strings.Count(subdir, "/") + 1
+}
+
 var (
 	scpAddress = regexp.MustCompile(`^git@([^:/]+):/?(.+)$`)
 	drivePath  = regexp.MustCompile(`^[A-Za-z]:[\\/]`)

@@ -73,7 +73,7 @@ func (o *origin) versions(ctx context.Context, address provider.Address) ([]prov
 	if document.Versions == nil {
 		return nil, s.malformed()
 	}
-	o.warned(address, parseWarnings(document.Warnings))
+	o.warned(address, parseWarnings(document.Warnings, s.token))
 	records := make([]listingRecord, len(document.Versions))
 	for i, version := range document.Versions {
 		records[i].Version = version.Version

@@ -15,7 +15,7 @@ const (
 	// versionsKind holds []listingRecord, by scope and address.
 	versionsKind cache.Kind = "versions-2"
 	// warningsKind holds the []string of warnings in the last list of versions, by scope and address.
-	warningsKind cache.Kind = "warnings-1"
+	warningsKind cache.Kind = "warnings-2"
 	// datesKind holds a datesRecord, by address.
 	datesKind cache.Kind = "dates-2"
 	// pageDateKind holds the date on a version's own page, by address and version.
@@ -31,6 +31,9 @@ const (
 	// mirroredKind holds the ziphash.Sums of a mirror's package.
 	mirroredKind cache.Kind = "mirrored-1"
 )
+
+// UnsafeKind held warnings as a registry worded them, and so perhaps a token. A run deletes it.
+const UnsafeKind cache.Kind = "warnings-1"
 
 type listingRecord struct {
 	Version    string     `json:"version"`

@@ -11,13 +11,15 @@ import (
 )
 
 // parseWarnings keeps the start of a registry's warnings. They are optional, so another shape is no error.
-func parseWarnings(list json.RawMessage) []string {
+// They are shown and cached, so they lose the token that was sent, and the logins and queries of their links.
+func parseWarnings(list json.RawMessage, token string) []string {
 	const maxWarnings, maxBytes = 5, 500
 	var texts []string
 	_ = json.Unmarshal(list, &texts)
 	warnings := []string{}
 	for _, text := range texts {
-		if text = strings.Join(strings.Fields(text), " "); text != "" && len(warnings) < maxWarnings {
+		text = strings.Join(strings.Fields(safetext.Message(safetext.Hide(text, token))), " ")
+		if text != "" && len(warnings) < maxWarnings {
 			warnings = append(warnings, safetext.Truncate(text, maxBytes))
 		}
 	}
