@@ -20,6 +20,7 @@ var (
 	ErrUnsafePath = errors.New("it is not a plain file inside the repository")
 	ErrReadOnly   = errors.New("its folder is read-only; make it writable and run again")
 	ErrDiskFull   = errors.New("the disk is full; free some space and run again")
+	ErrBusy       = errors.New("another program holds a lock on its folder; run again once that has ended")
 )
 
 // WriteError is a write that did not happen. The file is as it was.
@@ -34,6 +35,8 @@ func (e *WriteError) Unwrap() error { return e.Err }
 // Write replaces the content before with after, wholly or not at all. A nil before says that the
 // file must not exist. The path is link-free and starts at the top. The file keeps its mode and, as far
 // as this user may give files away, its owner; a new one takes its folder's. Errors are of type *WriteError.
+//
+// Writes in one folder take turns, also between processes, so only one of those that expect the same content succeeds.
 func (r *Repo) Write(name string, before, after []byte) error {
 	if err := r.write(name, before, after); err != nil {
 		return &WriteError{Path: name, Err: explain(err)}
@@ -50,6 +53,12 @@ func (r *Repo) write(name string, before, after []byte) error {
 		return err
 	}
 	defer folder.Close()
+	unlock, err := lockFolder(folder, patience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	removeTempFiles(folder)
 	base := path.Base(name)
 	model, err := verify(folder, base, before)
 	if err != nil {
@@ -66,10 +75,8 @@ func (r *Repo) write(name string, before, after []byte) error {
 	}
 	if err != nil {
 		_ = folder.Remove(temp)
-		return err
 	}
-	removeTempFiles(folder, base)
-	return nil
+	return err
 }
 
 // openFolder opens a folder that is reached through no link.
@@ -151,12 +158,11 @@ func isTempFile(base string) bool {
 	return strings.HasSuffix(base, tempSuffix) && strings.HasPrefix(base, ".") && strings.Contains(base, tempMark)
 }
 
-// removeTempFiles removes the temporary files that killed runs left for a file that has just been replaced.
-// If a live run owns one of them, its write was about to be refused anyway.
-func removeTempFiles(folder *os.Root, base string) {
+// removeTempFiles removes the temporary files that killed runs left. The caller has locked the folder, so no live run owns one.
+func removeTempFiles(folder *os.Root) {
 	entries, _ := fs.ReadDir(folder.FS(), ".")
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), tempPrefix(base)) && isTempFile(entry.Name()) {
+		if isTempFile(entry.Name()) {
 			_ = folder.Remove(entry.Name())
 		}
 	}

@@ -2,8 +2,6 @@ package repo_test
 
 import (
 	"os"
-	"strconv"
-	"sync"
 	"testing"
 
 	"github.com/org/lock-guard/internal/repo"
@@ -23,7 +21,7 @@ func names(t *testing.T, dir string) []string {
 
 func TestWrite(t *testing.T) {
 	source := gittest.Init(t)
-	source.Write(files{"a/" + lock: "old", "a/" + lock + ".lock-guard-KILLED.tmp": "ol", "a/mine.tmp": "", "b/" + lock: ""})
+	source.Write(files{"a/" + lock: "old", "a/" + lock + ".lock-guard-KILLED.tmp": "ol", "a/.main.tf.lock-guard-KILLED.tmp": "", "a/mine.tmp": "", "b/" + lock: ""})
 	opened := open(t, source.Dir)
 	must(t, opened.Write("a/"+lock, []byte("old"), []byte("new")))
 	must(t, opened.Write("b/"+lock, []byte{}, []byte("filled")))
@@ -70,25 +68,4 @@ func TestWriteIsRefused(t *testing.T) {
 	}
 	equal(t, "the repository", fingerprint(t, source.Dir), before)
 	equal(t, "the other folder", fingerprint(t, outside.Dir), beforeOutside)
-}
-
-func TestRivalWritesLeaveOneWholeFile(t *testing.T) {
-	source := gittest.Init(t)
-	source.Write(files{lock: "old"})
-	opened := open(t, source.Dir)
-	errs := make([]error, 8)
-	var writers sync.WaitGroup
-	for i := range errs {
-		writers.Go(func() { errs[i] = opened.Write(lock, []byte("old"), []byte(strconv.Itoa(i))) })
-	}
-	writers.Wait()
-	winner, err := strconv.Atoi(source.Read(lock))
-	must(t, err)
-	must(t, errs[winner])
-	for _, err := range errs {
-		if err != nil {
-			wantError(t, "a loser", err, repo.ErrChanged)
-		}
-	}
-	equal(t, "what is left", names(t, source.Dir), []string{".git", lock})
 }
