@@ -113,14 +113,14 @@ func (s *Session) analyse(ctx context.Context, request Request) (*Analysis, erro
 		}
 	}
 	a.cutShort = context.Cause(ctx)
-	a.notes = slices.Concat(a.notes, s.notesOn(a), a.noteOnSums(ctx))
+	a.notes, a.sumNotes = slices.Concat(a.notes, s.notesOn(a)), a.noteOnSums(ctx)
 	return a, nil
 }
 
 // prepare settles what the rules look at, and what the planner may change.
 func (a *Analysis) prepare(ctx context.Context) {
 	s, settings := a.head.session, a.head.settings
-	a.planner = plan.Planner{Prune: settings.Prune, HashesOnly: settings.HashesOnly, Narrow: a.request.IsNarrow(), Frozen: map[string]bool{}}
+	a.planner = plan.Planner{Prune: settings.Prune, HashesOnly: settings.HashesOnly, Narrow: a.request.IsNarrow()}
 	a.planner.Policy, a.planner.Pinner, a.planner.Pin = settings.Policy, pinner{ctx: ctx, view: a.head}, settings.Pin
 	if a.planner.PinModules = settings.PinModules && !settings.Offline; settings.PinModules && settings.Offline && a.repair {
 		a.Note("no module was pinned, since an offline run cannot tell what a range resolves to today")

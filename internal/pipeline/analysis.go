@@ -35,7 +35,10 @@ type Analysis struct {
 	baseFindings rules.BaseFindings
 	notChecked   []string
 	notes        []string
-	cutShort     error
+	// sumNotes are the notes that depend on whether the sum file is written.
+	sumNotes    []string
+	writeFailed bool
+	cutShort    error
 }
 
 // Outcome is a report, and the exit code that goes with it.
@@ -94,7 +97,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 		state.Findings, state.Coverage = slices.DeleteFunc(state.Findings, a.isBesideRequest), nil
 	}
 	r := report.Report{
-		Roots: a.plan.Roots, State: state, Changes: changes, Held: a.plan.Held, Notes: slices.Clone(a.notes), FixCommand: a.head.session.fixCommand(a.since),
+		Roots: a.plan.Roots, State: state, Changes: changes, Held: a.plan.Held, Notes: slices.Concat(a.notes, a.sumNotes), FixCommand: a.head.session.fixCommand(a.since),
 		Modules: a.modules, Compared: a.base != nil, NotChecked: a.unknowns(state.Facts),
 	}
 	if r.Asked = a.request.IsNarrow() && a.request.Accept == nil || a.request.Upgrade; r.Asked || len(changes) > 0 {
@@ -126,7 +129,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	}
 	addQuotes(state.Findings, files)
 	code := withHeld(exitCodeFor(state.Findings, settings.FailOn, baseFailOn), r.Held)
-	if a.cutShort != nil || len(a.planner.Frozen) > 0 {
+	if a.cutShort != nil || a.writeFailed {
 		code = Unfinished
 	}
 	r.MinSeverity = settings.MinSeverity

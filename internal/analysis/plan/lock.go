@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -204,7 +205,7 @@ func (e *lockEdit) version(address provider.Address) (provider.Version, bool) {
 
 // change returns the repaired lock, if anything was repaired.
 func (e *lockEdit) change() (Change, bool) {
-	if len(e.steps) == 0 {
+	if len(e.steps) == 0 || e.group.Untouched {
 		return Change{}, false
 	}
 	entries := slices.Clone(e.entries)
@@ -214,7 +215,8 @@ func (e *lockEdit) change() (Change, bool) {
 		}
 	}
 	lock := e.group.Lock
-	return Change{Path: lock.Path, Before: lock.Content, After: lockfile.Format(e.group.Engine, entries, lock.Style), Steps: e.steps}, true
+	after := lockfile.Format(e.group.Engine, entries, lock.Style)
+	return Change{Path: lock.Path, Before: lock.Content, After: after, Steps: e.steps}, !bytes.Equal(lock.Content, after)
 }
 
 // mayRefresh reports whether an entry's constraints are brought up to date, as the engines do whenever they

@@ -1,13 +1,14 @@
 package plan
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -58,36 +59,25 @@ func (p Planner) Make(facts survey.Facts) Plan {
 		plan.Unpinned = append(plan.Unpinned, unpinned...)
 	}
 	if change, changed := p.editSums(facts, found); changed {
-		plan.Changes, facts.Sums = append(plan.Changes, change), facts.Sums.With(change.After)
+		plan.Changes = append(plan.Changes, change)
 	}
-	facts.Locks = make([]survey.LockGroup, len(lockEdits))
-	for i, e := range lockEdits {
+	for _, e := range lockEdits {
 		if p.IsStopped() {
 			return unproved
 		}
-		facts.Locks[i] = e.group
-		if change, changed := e.change(); changed && !p.Frozen[change.Path] && !e.group.Untouched && !bytes.Equal(change.Before, change.After) {
+		if change, changed := e.change(); changed && !p.Frozen[change.Path] {
 			plan.Changes = append(plan.Changes, change)
-			facts.Locks[i] = e.group.WithLock(change.After)
 			plan.Unmatched += e.unmatched
 		}
 	}
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-	for i, group := range facts.Locks {
-		if seed := group.LockInEffect(); seed.Path != group.Lock.Path {
-			if j, changed := slices.BinarySearchFunc(plan.Changes, seed.Path, func(c Change, name string) int { return cmp.Compare(c.Path, name) }); changed {
-				facts.Locks[i] = group.WithSeed(plan.Changes[j].After)
-			}
-		}
-	}
-
-	plan.Held = p.held(plan.Before.Facts.Locks, facts.Locks)
 
 	if len(plan.Changes) == 0 {
-		plan.After = plan.Before
+		plan.After, plan.Held = plan.Before, p.held(facts.Locks, facts.Locks)
 		return plan
 	}
-	if plan.After = p.state(facts); p.IsStopped() {
+	plan = p.conclude(plan)
+	if p.IsStopped() {
 		return unproved
 	}
 	left := rules.KeysOf(plan.After.Findings)
@@ -96,6 +86,69 @@ func (p Planner) Make(facts survey.Facts) Plan {
 		plan.Before.Findings[i].Fixable = held == 0
 	}
 	return plan
+}
+
+// Without returns what is left of a plan if some files stay as they are, and with them those whose Prerequisites they are.
+func (p Planner) Without(plan Plan, unchanged map[string]bool) Plan {
+	stays := func(name string) bool { return unchanged[name] }
+	prerequisites := p.Prerequisites(plan)
+	plan.Changes = slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool {
+		return stays(c.Path) || slices.ContainsFunc(prerequisites[c.Path], stays)
+	})
+	facts, found, contents := plan.Before.Facts, index(plan.Before.Findings), contentsOf(plan.Changes)
+	plan.Unmatched = 0
+	for _, group := range facts.Locks {
+		if contents[group.Lock.Path] != nil {
+			plan.Unmatched += p.editLock(group, facts.Registry, found).unmatched
+		}
+	}
+	return p.conclude(plan)
+}
+
+// conclude runs the rules on the facts as they are once exactly the plan's changes are made.
+func (p Planner) conclude(plan Plan) Plan {
+	facts, contents := plan.Before.Facts, contentsOf(plan.Changes)
+	if content := contents[facts.Sums.Path]; content != nil {
+		facts.Sums = facts.Sums.With(content)
+	}
+	edits := configurationChanges(facts, plan.Changes)
+	edited, treeOf := indexEdits(edits), sync.OnceValue(func() func(survey.Root) module.Tree { return p.Pinner.Reread(edits) })
+	facts.Locks = slices.Clone(facts.Locks)
+	for i, group := range facts.Locks {
+		if p.IsStopped() {
+			return plan
+		}
+		if len(edited.readBy(group)) > 0 {
+			group = group.WithTrees(treeOf())
+		}
+		if content := contents[group.Lock.Path]; content != nil {
+			group = group.WithLock(content)
+		}
+		seed := group.LockInEffect().Path
+		if seed != group.Lock.Path && contents[seed] != nil {
+			group = group.WithSeed(contents[seed])
+		}
+		facts.Locks[i] = group
+	}
+	plan.After, plan.Held = p.state(facts), p.held(plan.Before.Facts.Locks, facts.Locks)
+	return plan
+}
+
+func contentsOf(changes []Change) map[string][]byte {
+	contents := make(map[string][]byte, len(changes))
+	for _, change := range changes {
+		contents[change.Path] = change.After
+	}
+	return contents
+}
+
+// configurationChanges leaves out the changes to locks and the sum file.
+func configurationChanges(facts survey.Facts, changes []Change) []Change {
+	isLock := map[string]bool{facts.Sums.Path: true}
+	for _, group := range facts.Locks {
+		isLock[group.Lock.Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return isLock[c.Path] })
 }
 
 func (p Planner) state(facts survey.Facts) State {

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/pin"
@@ -33,7 +34,7 @@ func (p Planner) pin(lockEdits []*lockEdit, found findings) (changes []Change, u
 			}
 			made, refused := p.edit(root, e.pinsFor(root, found))
 			unpinned = append(unpinned, refused...)
-			if len(made) > 0 && !slices.ContainsFunc(made, func(c Change) bool { return p.Frozen[c.Path] }) {
+			if len(made) > 0 {
 				edits[root.Path] = made
 			}
 		}
@@ -67,44 +68,50 @@ func (p Planner) edit(root survey.Root, pins []pin.Want) (changes []Change, refu
 		refused = append(refused, fmt.Sprintf("%s was not pinned in %s: %s", refusal.Address.Short(), root.Path, refusal.Problem))
 		pins = slices.DeleteFunc(pins, func(want pin.Want) bool { return want.Address == refusal.Address })
 	}
-	var steps []string
-	for _, want := range pins {
-		steps = append(steps, fmt.Sprintf("%s: pinned to %q", want.Address.Short(), want.Constraint))
-	}
+	steps := p.stepsByFile(root, pins, result.Edits)
 	for _, edit := range result.Edits {
-		// Where a root's pins go into several files, the first tells of them all.
-		changes = append(changes, Change{Path: edit.Path, Before: edit.Before, After: edit.After, Steps: steps})
-		steps = nil
+		changes = append(changes, Change{Path: edit.Path, Before: edit.Before, After: edit.After, Steps: steps[edit.Path]})
 	}
 	return changes, refused
 }
 
+// stepsByFile tells of each pin with the file that it goes into, since one file may be written and another not.
+func (p Planner) stepsByFile(root survey.Root, pins []pin.Want, edits []pin.Edit) map[string][]string {
+	steps := map[string][]string{}
+	for _, want := range pins {
+		own := edits
+		if len(edits) > 1 {
+			// The root has just been read, and this pin was not refused.
+			alone, _ := p.Pinner.Edit(root, []pin.Want{want})
+			own = alone.Edits
+		}
+		for _, edit := range own {
+			steps[edit.Path] = append(steps[edit.Path], fmt.Sprintf("%s: pinned to %q", want.Address.Short(), want.Constraint))
+		}
+	}
+	return steps
+}
+
 // tryPins rereads the groups that the changes bear on, and returns the folders whose edits do harm.
 func (p Planner) tryPins(lockEdits []*lockEdit, changes []Change, edits map[string][]Change) (pinned map[*lockEdit]survey.LockGroup, harmful []string) {
-	treeOf := p.Pinner.Reread(changes)
+	treeOf, edited := p.Pinner.Reread(changes), indexEdits(changes)
 	pinned = map[*lockEdit]survey.LockGroup{}
-	// A tree reads an edited folder as a module, or one of its files through a link.
-	editedBy := map[string]string{}
+	editedFor := map[string]string{}
 	for dir, made := range edits {
-		editedBy[dir] = dir
 		for _, change := range made {
-			editedBy[change.Path] = dir
+			editedFor[change.Path] = dir
 		}
 	}
 	for _, e := range lockEdits {
-		var edited []string
-		for _, root := range e.group.Roots {
-			for _, name := range root.Tree.Reads {
-				if dir, found := editedBy[name]; found {
-					edited = append(edited, dir)
-				}
-			}
-		}
-		if len(edited) == 0 {
+		read := edited.readBy(e.group)
+		if len(read) == 0 {
 			continue
 		}
-		if pinned[e] = e.group.WithTrees(treeOf); !e.keepsMeaning(pinned[e]) {
-			harmful = append(harmful, edited...)
+		pinned[e] = e.group.WithTrees(treeOf)
+		if !e.keepsMeaning(pinned[e]) {
+			for _, name := range read {
+				harmful = append(harmful, editedFor[name])
+			}
 		}
 	}
 	slices.Sort(harmful)
@@ -141,4 +148,44 @@ func (e *lockEdit) adoptPins(pinned survey.LockGroup) {
 		}
 	}
 	e.group, e.pinned = pinned, true
+}
+
+// editedFiles holds the paths of edited configuration files, by each name under which a tree may list one: its own, and its folder's.
+type editedFiles map[string][]string
+
+func indexEdits(changes []Change) editedFiles {
+	edited := editedFiles{}
+	for _, change := range changes {
+		for _, name := range []string{change.Path, path.Dir(change.Path)} {
+			edited[name] = append(edited[name], change.Path)
+		}
+	}
+	return edited
+}
+
+// readBy lists those of the files that a group's roots read.
+func (edited editedFiles) readBy(group survey.LockGroup) (files []string) {
+	for _, root := range group.Roots {
+		for _, name := range root.Tree.Reads {
+			files = append(files, edited[name]...)
+		}
+	}
+	return files
+}
+
+// Prerequisites returns, by the path of a change, the locks that must be written before it. A pin is chosen
+// to fit the repaired locks, and may exclude what an old one holds. Nothing in a lock needs a pin: init ignores the recorded constraints.
+func (p Planner) Prerequisites(plan Plan) map[string][]string {
+	locks := map[string][]string{}
+	if !p.Pin {
+		return locks
+	}
+	facts := plan.Before.Facts
+	edited := indexEdits(configurationChanges(facts, plan.Changes))
+	for _, group := range facts.Locks {
+		for _, name := range edited.readBy(group) {
+			locks[name] = append(locks[name], group.LockInEffect().Path)
+		}
+	}
+	return locks
 }

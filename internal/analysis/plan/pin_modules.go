@@ -7,11 +7,10 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/pin"
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
-// pinModules adds to changes the exact versions of the repository's registry calls, and rereads the roots that load them.
+// pinModules adds to changes the exact versions of the repository's registry calls.
 func (p Planner) pinModules(lockEdits []*lockEdit, found findings, changes []Change) (all []Change, unpinned []string) {
 	var wants []pin.ModuleWant
 	for _, e := range lockEdits {
@@ -33,7 +32,7 @@ func (p Planner) pinModules(lockEdits []*lockEdit, found findings, changes []Cha
 		unpinned = append(unpinned, fmt.Sprintf("%s was not pinned: %s", change.ModuleSource(refusal.Call.Origin).Short(), refusal.Problem))
 		wants = slices.DeleteFunc(wants, func(want pin.ModuleWant) bool { return want.Call.CallPos == refusal.Call.CallPos })
 	}
-	steps, edited := map[string][]string{}, map[string]bool{}
+	steps := map[string][]string{}
 	for _, want := range wants {
 		step := fmt.Sprintf("%s: pinned to %s", change.ModuleSource(want.Call.Origin).Short(), want.Version)
 		if file := want.Call.CallPos.File; !slices.Contains(steps[file], step) {
@@ -41,22 +40,11 @@ func (p Planner) pinModules(lockEdits []*lockEdit, found findings, changes []Cha
 		}
 	}
 	for _, edit := range result.Edits {
-		if edited[edit.Path] = !p.Frozen[edit.Path]; !edited[edit.Path] {
-			continue
-		}
 		i := slices.IndexFunc(changes, func(c Change) bool { return c.Path == edit.Path })
 		if i < 0 {
 			i, changes = len(changes), append(changes, Change{Path: edit.Path, Before: edit.Before})
 		}
 		changes[i].After, changes[i].Steps = edit.After, slices.Concat(changes[i].Steps, steps[edit.Path])
-	}
-	treeOf := p.Pinner.Reread(changes)
-	for _, e := range lockEdits {
-		if slices.ContainsFunc(e.group.Roots, func(root survey.Root) bool {
-			return slices.ContainsFunc(root.Tree.Remotes, func(call module.Remote) bool { return call.InRepository && edited[call.CallPos.File] })
-		}) {
-			e.group = e.group.WithTrees(treeOf)
-		}
 	}
 	return changes, slices.Compact(slices.Sorted(slices.Values(unpinned)))
 }
