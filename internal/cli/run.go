@@ -50,7 +50,7 @@ func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun
 // judge prints the outcome of an analysis. A run that is cut short has a report, however early it ends.
 func (c *cli) judge(ctx context.Context, o options.Options, paths []string, request pipeline.Request, conclude func(*pipeline.Analysis) pipeline.Outcome) error {
 	analysed := false
-	err := c.analyse(ctx, o, paths, request, func(analysis *pipeline.Analysis) error {
+	err := c.analyse(ctx, o, paths, (*pipeline.Session).AnalyseOrHook, request, func(analysis *pipeline.Analysis) error {
 		analysed = true
 		return c.print(o.Format, conclude(analysis))
 	})
@@ -89,7 +89,7 @@ func (c *cli) status(ctx context.Context, o options.Options, paths []string, out
 	if err := onlyTextOrJSON("status", o.Format); err != nil {
 		return err
 	}
-	return c.analyse(ctx, o, paths, pipeline.Request{Outdated: outdated}, func(analysis *pipeline.Analysis) error {
+	return c.analyse(ctx, o, paths, (*pipeline.Session).Analyse, pipeline.Request{Outdated: outdated}, func(analysis *pipeline.Analysis) error {
 		if analysis.CutShort() {
 			c.code = pipeline.Unfinished
 		}
@@ -179,8 +179,11 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 	return errors.Join(use(session), session.Close())
 }
 
+// analyser is a method of a session that makes an analysis.
+type analyser func(*pipeline.Session, context.Context, pipeline.Request) (*pipeline.Analysis, error)
+
 // analyse hands the analysis on the working tree to use.
-func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, request pipeline.Request, use func(*pipeline.Analysis) error) error {
+func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, run analyser, request pipeline.Request, use func(*pipeline.Analysis) error) error {
 	width, _ := c.terminalWidth(c.Stderr)
 	if o.Verbose {
 		// A line that is rewritten in place would garble the log.
@@ -190,7 +193,7 @@ func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, re
 	return c.inSession(ctx, o, paths, downloads.Update, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
 		request.Head, request.Base, request.Since, request.BaseUnread = session.Working(), base, o.Since, note != ""
-		analysis, err := session.Analyse(ctx, request)
+		analysis, err := run(session, ctx, request)
 		downloads.Close()
 		if err != nil {
 			return err

@@ -36,9 +36,13 @@ type Analysis struct {
 	notChecked   []string
 	notes        []string
 	// sumNotes are the notes that depend on whether the sum file is written.
-	sumNotes    []string
-	writeFailed bool
-	cutShort    error
+	sumNotes []string
+	// written says that Write was called.
+	written, writeFailed bool
+	// staging is nil unless the run is a hook, and isMerge says that it judges a commit with several parents.
+	staging  *staging
+	isMerge  bool
+	cutShort error
 }
 
 // Outcome is a report, and the exit code that goes with it.
@@ -116,6 +120,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	case a.base != nil:
 		base, head := a.base.Base.Base, change.InventoryOf(state.Facts)
 		a.baseFindings.MarkExisting(state.Findings, base, head)
+		a.markMergedDebt(state.Findings)
 		r.Summary, baseFailOn = change.Compare(base, head, state.Facts), a.base.failOn
 	case len(changes) > 0:
 		r.Summary = r.Moves
@@ -138,7 +143,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 			r.MinSeverity = min(r.MinSeverity, failOn)
 		}
 	}
-	return Outcome{Code: code, Report: r}
+	return a.withStaging(Outcome{Code: code, Report: r})
 }
 
 // unknowns says what keeps the result on some facts from being complete.

@@ -90,6 +90,7 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 }
 
 func (s *Session) connect(ctx context.Context) (err error) {
+	s.useHookIndex()
 	if s.working, err = s.repo.Working(ctx); err != nil {
 		return err
 	}

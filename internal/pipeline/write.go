@@ -13,6 +13,7 @@ import (
 // Write makes the Changes in the working tree. A file that cannot be written stops only the pins that were chosen to fit it.
 // What was not written drops out of the Changes, and its findings stay.
 func (a *Analysis) Write() error {
+	a.written = a.repair
 	prerequisites := a.planner.Prerequisites(a.plan)
 	var first, second []plan.Change
 	for _, change := range a.Changes() {

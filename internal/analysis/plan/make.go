@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 
@@ -20,6 +21,8 @@ type Planner struct {
 	Narrow bool
 	// New, if set, holds the findings that a change brings. No other finding then creates an entry or moves a version.
 	New rules.KeySet
+	// OnlyNew says that no finding outside New is repaired in any way.
+	OnlyNew bool
 	// Pinner is needed only for Pin and PinModules.
 	Pin, PinModules bool
 	Pinner          Pinner
@@ -42,7 +45,7 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	unproved := plan
 	unproved.After = plan.Before
 
-	found := index(plan.Before.Findings)
+	found := p.toRepair(plan.Before.Findings)
 	lockEdits := make([]*lockEdit, len(facts.Locks))
 	for i, group := range facts.Locks {
 		if p.IsStopped() {
@@ -95,7 +98,7 @@ func (p Planner) Without(plan Plan, unchanged map[string]bool) Plan {
 	plan.Changes = slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool {
 		return stays(c.Path) || slices.ContainsFunc(prerequisites[c.Path], stays)
 	})
-	facts, found, contents := plan.Before.Facts, index(plan.Before.Findings), contentsOf(plan.Changes)
+	facts, found, contents := plan.Before.Facts, p.toRepair(plan.Before.Findings), contentsOf(plan.Changes)
 	plan.Unmatched = 0
 	for _, group := range facts.Locks {
 		if contents[group.Lock.Path] != nil {
@@ -157,6 +160,18 @@ func (p Planner) state(facts survey.Facts) State {
 
 // findings records which rules are broken where. A finding that the policy silences is not repaired.
 type findings map[rules.Key]bool
+
+func (p Planner) toRepair(list []rules.Finding) findings {
+	found := index(list)
+	if p.OnlyNew {
+		// A finding without a root is about the sum file, which lies at the top.
+		maps.DeleteFunc(found, func(key rules.Key, _ bool) bool {
+			key.Root = cmp.Or(key.Root, ".")
+			return !p.New[key]
+		})
+	}
+	return found
+}
 
 func index(list []rules.Finding) findings {
 	found := findings{}

@@ -17,6 +17,8 @@ type Checkout struct {
 	Format Format
 	// CommonDir holds the objects and the list of shallow commits.
 	CommonDir string
+	// IndexFile, if set, is read in place of the repository's own index.
+	IndexFile string
 	program   *Program
 }
 
@@ -50,10 +52,14 @@ func (c *Checkout) lacksRepository(ctx context.Context) bool {
 }
 
 func (c *Checkout) command(args ...string) command {
+	env := map[string]string{"GIT_DIR": filepath.Join(c.Top, ".git"), "GIT_WORK_TREE": c.Top}
+	if c.IndexFile != "" {
+		env["GIT_INDEX_FILE"] = c.IndexFile
+	}
 	return command{
 		dir:      c.Top,
 		args:     args,
-		env:      map[string]string{"GIT_DIR": filepath.Join(c.Top, ".git"), "GIT_WORK_TREE": c.Top},
+		env:      env,
 		settings: []setting{{"safe.directory", filepath.ToSlash(c.Top)}, {"core.bare", "false"}},
 	}
 }
