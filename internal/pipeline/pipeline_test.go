@@ -24,7 +24,30 @@ func TestExitCode(t *testing.T) {
 		{[]rules.Finding{outage, broken}, rules.Error, Findings},
 		{[]rules.Finding{broken, outage}, rules.Error, Findings},
 	} {
-		if got := exitCodeFor(c.findings, c.failOn, c.failOn); got != c.want {
+		// The base's threshold has no say in these rules.
+		for _, baseFailOn := range []rules.Severity{rules.Off, rules.Notice, rules.Error} {
+			if got := exitCodeFor(c.findings, c.failOn, baseFailOn); got != c.want {
+				t.Errorf("case %d, with %s at the base: exit %d, want %d", i, baseFailOn, got, c.want)
+			}
+		}
+	}
+}
+
+func TestTheBasesThresholdHoldsOnlyForALoosenedPolicy(t *testing.T) {
+	loosened := rules.Finding{Rule: rules.LoosenedPolicy.ID, Severity: rules.Warning}
+	advice := rules.Finding{Rule: rules.DeadPin.ID, Severity: rules.Warning}
+	for i, c := range []struct {
+		finding            rules.Finding
+		failOn, baseFailOn rules.Severity
+		want               ExitCode
+	}{
+		{loosened, rules.Off, rules.Warning, Findings},
+		{loosened, rules.Error, rules.Warning, Findings},
+		{loosened, rules.Warning, rules.Off, Findings},
+		{loosened, rules.Off, rules.Error, Pass},
+		{advice, rules.Error, rules.Warning, Pass},
+	} {
+		if got := exitCodeFor([]rules.Finding{c.finding}, c.failOn, c.baseFailOn); got != c.want {
 			t.Errorf("case %d: exit %d, want %d", i, got, c.want)
 		}
 	}

@@ -1,0 +1,132 @@
+package plan_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+	"testing/fstest"
+
+	"github.com/org/lock-guard/internal/analysis/pin"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	st "github.com/org/lock-guard/internal/testkit/surveytest"
+	"github.com/org/lock-guard/internal/tf/module"
+)
+
+// memoryPinner is the plan.Pinner of some files.
+type memoryPinner struct {
+	t     *testing.T
+	files st.Files
+}
+
+func (m memoryPinner) with(changes []plan.Change) fstest.MapFS {
+	disk := fstest.MapFS{}
+	for name, content := range m.files {
+		disk[name] = &fstest.MapFile{Data: []byte(content)}
+	}
+	for _, change := range changes {
+		disk[change.Path] = &fstest.MapFile{Data: change.After}
+	}
+	return disk
+}
+
+func (m memoryPinner) Edit(root survey.Root, pins []pin.Want) (pin.Result, error) {
+	return pin.Set(m.with(nil), root.Path, root.Engine, pins)
+}
+
+func (m memoryPinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.ModuleResult {
+	return pin.SetModules(m.with(changes), wants)
+}
+
+func (m memoryPinner) Reread(changes []plan.Change) func(survey.Root) module.Tree {
+	loader := module.NewLoader(module.Config{Files: m.with(changes)})
+	return func(root survey.Root) module.Tree { return loader.Tree(m.t.Context(), root.Module) }
+}
+
+func paths(p plan.Plan) (names []string) {
+	for _, change := range p.Changes {
+		names = append(names, change.Path)
+	}
+	return names
+}
+
+// In each case the survey has all that the repair needs, so the planner alone holds it back.
+func TestWhatHoldsARepairBack(t *testing.T) {
+	short, old := st.Widget("1.0.0", "zh", "darwin"), st.Full(widget, "1.0.0")
+	unpinned := st.Prod(">= 1.0", old)
+	type limit func(*plan.Planner, *survey.LockGroup)
+	var (
+		untouched  limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Untouched = true }
+		hashesOnly limit = func(p *plan.Planner, _ *survey.LockGroup) { p.HashesOnly = true }
+		narrow     limit = func(p *plan.Planner, g *survey.LockGroup) { p.Narrow, g.Targets = true, nil }
+		nothingNew limit = func(p *plan.Planner, _ *survey.LockGroup) { p.New = rules.KeySet{} }
+		onlyNew    limit = func(p *plan.Planner, _ *survey.LockGroup) { p.New, p.OnlyNew = rules.KeySet{}, true }
+		copiedOver limit = func(_ *plan.Planner, g *survey.LockGroup) { g.ReplacesLock = true }
+		shared     limit = func(_ *plan.Planner, g *survey.LockGroup) { g.UsedElsewhere = true }
+		held       limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Selections[0].Hold = &survey.Hold{Reason: "it is held"} }
+	)
+	for name, c := range map[string]struct {
+		files st.Files
+		limit limit
+	}{
+		"an untouched lock":                  {st.Prod("~> 1.0", short), untouched},
+		"the pins of an untouched root":      {unpinned, untouched},
+		"a new lock, with hashes only":       {st.Prod("~> 1.0"), hashesOnly},
+		"a move, with hashes only":           {st.Prod("~> 2.0", old), hashesOnly},
+		"an entry that is not named":         {st.Prod("~> 1.0", short), narrow},
+		"a pin that is not named":            {unpinned, narrow},
+		"an invalid lock that is not named":  {st.Prod("~> 1.0", old, old), narrow},
+		"a lock that was missing before":     {st.Prod("~> 1.0"), nothingNew},
+		"a mismatch that was there before":   {st.Prod("~> 2.0", old), nothingNew},
+		"a conflict that was there before":   {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), nothingNew},
+		"a platform that was missing before": {st.Prod("~> 1.0", short), onlyNew},
+		"a pin that was missing before":      {unpinned, onlyNew},
+		"a lock that a wrapper copies":       {st.Prod("~> 1.0", short), copiedOver},
+		"an entry that another root may use": {st.Prod("~> 1.0", old, st.Full(gadget, "1.0.0")), shared},
+		"a move that is held":                {st.Prod("~> 2.0", old), held},
+	} {
+		facts := st.Resolve(t, st.Read(t, c.files), survey.Resolver{})
+		planner := plan.Planner{Prune: true, Pin: true, Pinner: memoryPinner{t, c.files}}
+		if len(planner.Make(facts).Changes) == 0 {
+			t.Errorf("%s: there is nothing to hold back", name)
+		}
+		c.limit(&planner, &facts.Locks[0])
+		if changed := paths(planner.Make(facts)); len(changed) > 0 {
+			t.Errorf("%s: changed %q", name, changed)
+		}
+	}
+}
+
+func TestNoPinExcludesTheVersionOfARootThatLoadsIt(t *testing.T) {
+	for version, want := range map[string]bool{"1.1.0": true, "2.0.0": false} {
+		files := st.Prod(">= 1.0", st.Full(widget, "1.0.0"))
+		maps.Copy(files, st.Files{
+			"test/main.tf":             st.Root(widget, version) + "module \"prod\" {\n  source = \"../prod\"\n}\n",
+			"test/.terraform.lock.hcl": st.Full(widget, version),
+		})
+		p := plan.Planner{Pin: true, Pinner: memoryPinner{t, files}}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{}))
+		if slices.Contains(paths(p), "prod/main.tf") != want {
+			t.Errorf("with %s in the caller: changed %q, and left %q", version, paths(p), p.Unpinned)
+		}
+	}
+}
+
+func TestWhatIsLeftOfAPlanWithoutAFile(t *testing.T) {
+	files := st.Prod(">= 1.0", st.Full(widget, "1.0.0"))
+	planner := plan.Planner{Pin: true, Pinner: memoryPinner{t, files}}
+	whole := planner.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{Request: survey.Request{Upgrade: true}}))
+	for unchanged, want := range map[string]struct {
+		changes        []string
+		findings, held int
+	}{
+		"another file": {[]string{st.Lock, "prod/main.tf"}, 0, 0},
+		"prod/main.tf": {[]string{st.Lock}, 1, 0},
+		st.Lock:        {nil, 1, 1},
+	} {
+		p := planner.Without(whole, map[string]bool{unchanged: true})
+		if !slices.Equal(paths(p), want.changes) || len(p.After.Findings) != want.findings || len(p.Held) != want.held {
+			t.Errorf("without %s: changed %q, with the findings %+v, and held %+v", unchanged, paths(p), p.After.Findings, p.Held)
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package pipeline_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/remote/registry"
+	"github.com/org/lock-guard/internal/testkit"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
+)
+
+func TestARunThatIsCutShortIsUnfinishedWhateverItFinds(t *testing.T) {
+	f := newFixture(t, "darwin_arm64")
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	config := f.config(flags{"fail-on": "never"})
+	config.Progress = func(registry.Progress) { interrupt() }
+	session := f.open(config)
+	// The first run ends at a download, and the second before it has read anything.
+	for range 2 {
+		analysis, err := session.Analyse(ctx, pipeline.Request{Head: session.Working()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome := analysis.Found()
+		f.wantCode(outcome, pipeline.Unfinished)
+		testkit.Contains(t, strings.Join(outcome.Report.NotChecked, "\n"), "cut short")
+	}
+}
+
+func TestARunThatLacksItsBaseSaysSo(t *testing.T) {
+	f := newFixture(t, testkit.Platforms()...)
+	for _, unread := range []bool{false, true} {
+		analysis := f.analyse(nil, pipeline.Request{BaseUnread: unread})
+		if complete := analysis.Found().Report.Complete(); analysis.LacksBase() != unread || complete == unread {
+			t.Errorf("with BaseUnread %t, LacksBase is %t and Complete %t", unread, analysis.LacksBase(), complete)
+		}
+	}
+}
+
+func TestABaseWhoseLockCannotBeReadExcusesNothing(t *testing.T) {
+	f := newFixture(t, "darwin_arm64")
+	f.StartBranch("topic")
+	id := f.Git("rev-parse", "HEAD:"+prodLock)
+	f.Commit("Edit", files{prodLock: f.Read(prodLock) + "\n"})
+	f.Remove(".git/objects/" + id[:2] + "/" + id[2:])
+	analysis := f.analyse(nil, pipeline.Request{Since: "main"})
+	f.wantCode(analysis.Found(), pipeline.Findings)
+	if !analysis.LacksBase() {
+		t.Error("the base counts as read")
+	}
+}
+
+func TestARootThatAChangeOnlyWidensTheCheckToIsNotRepaired(t *testing.T) {
+	f := newFixture(t, "darwin_arm64")
+	f.StartBranch("topic")
+	f.Write(files{".lock-guard.hcl": "\n", "test/main.tf": f.Read("prod/main.tf")})
+	analysis := f.analyse(nil, pipeline.Request{Since: "main", Repair: true})
+	f.wantChanges(analysis, testkit.LockOf("test"))
+	if roots := analysis.Found().Report.Roots; len(roots) != 2 {
+		t.Errorf("checked %+v", roots)
+	}
+}
+
+func TestUnattendedOldDebtGetsNoEntry(t *testing.T) {
+	f := newFixture(t)
+	f.Remove(prodLock)
+	f.StartBranch("topic")
+	f.Write(files{"prod/outputs.tf": "", "test/main.tf": f.Read("prod/main.tf")})
+	f.wantChanges(f.analyse(nil, pipeline.Request{Since: "main", Repair: true}), prodLock, testkit.LockOf("test"))
+	f.wantChanges(f.analyse(nil, pipeline.Request{Since: "main", Repair: true, Unattended: true}), testkit.LockOf("test"))
+}
+
+func TestHashesOnlyMakesNoEntry(t *testing.T) {
+	f := newFixture(t, "darwin_arm64")
+	f.Write(files{"test/main.tf": f.Read("prod/main.tf")})
+	f.wantChanges(f.analyse(flags{"hashes-only": "true"}, pipeline.Request{Repair: true}), prodLock)
+}
+
+func TestANamedMoveRepairsNothingElse(t *testing.T) {
+	f := newFixture(t, "darwin_arm64")
+	f.Publish("acme/gadget", "1.0.0")
+	f.Write(files{"test/main.tf": testkit.Root("acme/gadget", "~> 1.0")})
+	f.StartBranch("topic")
+	f.Write(files{"prod/outputs.tf": "", "test/outputs.tf": ""})
+	f.wantChanges(f.analyse(flags{"upgrade-provider": "acme/gadget"}, pipeline.Request{Since: "main", Repair: true}), testkit.LockOf("test"))
+}
+
+func TestANamedVersionThatIsNotReachedFails(t *testing.T) {
+	f := newFixture(t, testkit.Platforms()...)
+	f.Publish("acme/widget", "3.0.0")
+	f.wantCode(f.analyse(flags{"upgrade-provider": "acme/widget@3.0.0", "fail-on": "never"}, pipeline.Request{Repair: true}).Repaired(), pipeline.Findings)
+}
+
+func TestAChangeCannotLowerTheThresholdForItsOwnPolicy(t *testing.T) {
+	f := newFixture(t, testkit.Platforms()...)
+	f.Write(files{".lock-guard.hcl": "fail-on = \"warning\"\n"})
+	f.StartBranch("topic")
+	f.Write(files{".lock-guard.hcl": "fail-on = \"never\"\n"})
+	f.wantCode(f.analyse(nil, pipeline.Request{Since: "main"}).Found(), pipeline.Findings)
+}
+
+func TestABranchIsJudgedByTheSettingsOfItsMerge(t *testing.T) {
+	f := newFixture(t, "darwin_arm64")
+	f.Commit("Base", nil)
+	f.Write(files{".lock-guard.hcl": "fail-on = \"never\"\n"})
+	session := f.open(f.config(nil))
+	merged, err := session.BaseAt(t.Context(), "HEAD")
+	if err != nil {
+		t.Fatal(err)
+	}
+	analysis, err := session.Analyse(t.Context(), pipeline.Request{Head: session.Working(), Merged: merged})
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.wantCode(analysis.Found(), pipeline.Findings)
+}
+
+func TestAnOutageLeavesItsRootsFilesInDoubt(t *testing.T) {
+	f := newFixture(t, "darwin_arm64")
+	f.Registry.Inject(registrytest.Fault{Kind: registrytest.Package, Status: 403})
+	analysis := f.analyse(nil, pipeline.Request{Repair: true})
+	f.wantCode(analysis.Repaired(), pipeline.Findings)
+	if inDoubt := analysis.InOutage(); inDoubt == nil || !inDoubt(prodLock) || inDoubt(testkit.LockOf("test")) {
+		t.Error("the lock of prod, and no other, should be in doubt")
+	}
+}
+
+func TestNoModuleIsPinnedOffline(t *testing.T) {
+	f := newFixture(t, testkit.Platforms()...)
+	f.PublishModule("acme/net/aws", "1.0.0", "", "")
+	f.Write(files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "~> 1.0")})
+	f.wantChanges(f.analyse(flags{"pin-modules": "true"}, pipeline.Request{Repair: true}), "prod/net.tf")
+	offline := f.analyse(flags{"pin-modules": "true", "offline": "true"}, pipeline.Request{Repair: true})
+	f.wantChanges(offline)
+	testkit.Contains(t, strings.Join(offline.Repaired().Report.Notes, "\n"), "no module was pinned")
+}
+
+func TestAUnitWithASourceGetsNoPins(t *testing.T) {
+	f := newFixture(t, testkit.Platforms()...)
+	f.Remove("prod/main.tf")
+	f.Write(files{"prod/terragrunt.hcl": "terraform {\n  source = \"../app\"\n}\n", "app/main.tf": testkit.Child("acme/widget", "")})
+	analysis := f.analyse(flags{"pin": "true"}, pipeline.Request{Repair: true})
+	f.wantChanges(analysis)
+	testkit.Contains(t, strings.Join(analysis.Repaired().Report.Notes, "\n"), "it is built from a source")
+}
