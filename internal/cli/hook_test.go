@@ -191,6 +191,16 @@ func TestOldDebtBlocksNoCommit(t *testing.T) {
 			w.Write(files{"prod/main.tf": root("acme/widget", "~> 9.0"), "prod/draft.tf": "locals {"})
 			w.Remove("prod/" + lock)
 		},
+		"a sparse checkout": func(w *world) {
+			w.Git("sparse-checkout", "set", "mac")
+			stage(w, files{"mac/outputs.tf": ""})
+		},
+		"a module in a submodule": func(w *world) {
+			library := gittest.Init(w.T)
+			library.Commit("First", files{"main.tf": ""})
+			w.Git("submodule", "add", "--quiet", library.URL(), "modules/net")
+			stage(w, files{"mac/net.tf": call("net", "../modules/net")})
+		},
 		"a merge of the other branch's debt": func(w *world) {
 			w.Git("checkout", "--quiet", "-b", "theirs")
 			w.Commit("Debt", files{"theirs/main.tf": root("acme/widget", "~> 2.4"), "prod/" + lock: w.Read("mac/" + lock)})
@@ -323,6 +333,15 @@ func TestAllFilesChecksAllEvenIfAllAreStaged(t *testing.T) {
 	stage(w, files{"bare/main.tf": w.Read("bare/main.tf") + "\n"})
 	exits(t, preCommit(w).Run("check", "bare/main.tf"), 1, "bare has no lock")
 	exits(t, committing(w, "check"), 0)
+}
+
+func TestTheFixHookPinsOnlyWhatTheCommitBrings(t *testing.T) {
+	w := hookWorld(t)
+	unpinned := root("acme/widget", "")
+	w.Commit("Debt", files{"prod/main.tf": unpinned})
+	stage(w, files{"prod/outputs.tf": "", "test/main.tf": unpinned})
+	exits(t, committing(w, "fix", "--pin"), 1, "`git add test/"+lock+" test/main.tf`")
+	w.Holds("prod/main.tf", unpinned)
 }
 
 func TestAHookHeedsThePolicy(t *testing.T) {

@@ -1,7 +1,6 @@
 package plan_test
 
 import (
-	"maps"
 	"slices"
 	"testing"
 	"testing/fstest"
@@ -12,6 +11,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // memoryPinner is the plan.Pinner of some files.
@@ -98,13 +98,43 @@ func TestWhatHoldsARepairBack(t *testing.T) {
 	}
 }
 
+func TestNoModuleOfAnUntouchedRootIsPinned(t *testing.T) {
+	files := st.Prod("~> 1.0", st.Full(widget, "1.0.0")).With("prod/net.tf", "module \"net\" {\n  source  = \"acme/net/aws\"\n  version = \"~> 1.0\"\n}\n")
+	for _, untouched := range []bool{false, true} {
+		facts := st.Resolve(t, st.Read(t, files), survey.Resolver{})
+		// No registry of modules is at hand, so this stands for its answer.
+		call := &facts.Locks[0].Roots[0].Tree.Remotes[0]
+		call.Ref, call.Unread, call.Version, call.Key = module.RefRange, false, "1.0.0", sumfile.Key{Source: "acme/net/aws", Version: "1.0.0"}
+		facts.Locks[0].Untouched = untouched
+		p := plan.Planner{PinModules: true, Pinner: memoryPinner{t, files}}.Make(facts)
+		if slices.Contains(paths(p), "prod/net.tf") == untouched {
+			t.Errorf("with Untouched %t: changed %q, and left %q", untouched, paths(p), p.Unpinned)
+		}
+	}
+}
+
+// prodAndCaller has a root "prod" with no ceiling, and a root "test" that loads it and locks a version.
+func prodAndCaller(version string) st.Files {
+	return st.Prod(">= 1.0", st.Full(widget, "1.0.0")).
+		With("test/main.tf", st.Root(widget, version)+"module \"prod\" {\n  source = \"../prod\"\n}\n").
+		With("test/.terraform.lock.hcl", st.Full(widget, version))
+}
+
+func TestAnUntouchedLockDoesNotRecordAnotherRootsPin(t *testing.T) {
+	files := prodAndCaller("1.1.0")
+	for _, untouched := range []bool{false, true} {
+		facts := st.Resolve(t, st.Read(t, files), survey.Resolver{})
+		facts.Locks[1].Untouched = untouched
+		p := plan.Planner{Pin: true, Pinner: memoryPinner{t, files}}.Make(facts)
+		if slices.Contains(paths(p), facts.Locks[1].Lock.Path) == untouched {
+			t.Errorf("with Untouched %t: changed %q", untouched, paths(p))
+		}
+	}
+}
+
 func TestNoPinExcludesTheVersionOfARootThatLoadsIt(t *testing.T) {
 	for version, want := range map[string]bool{"1.1.0": true, "2.0.0": false} {
-		files := st.Prod(">= 1.0", st.Full(widget, "1.0.0"))
-		maps.Copy(files, st.Files{
-			"test/main.tf":             st.Root(widget, version) + "module \"prod\" {\n  source = \"../prod\"\n}\n",
-			"test/.terraform.lock.hcl": st.Full(widget, version),
-		})
+		files := prodAndCaller(version)
 		p := plan.Planner{Pin: true, Pinner: memoryPinner{t, files}}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{}))
 		if slices.Contains(paths(p), "prod/main.tf") != want {
 			t.Errorf("with %s in the caller: changed %q, and left %q", version, paths(p), p.Unpinned)
