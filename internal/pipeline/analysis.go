@@ -35,7 +35,14 @@ type Analysis struct {
 	baseFindings rules.BaseFindings
 	notChecked   []string
 	notes        []string
-	cutShort     error
+	// sumNotes are the notes that depend on whether the sum file is written.
+	sumNotes []string
+	// written says that Write was called.
+	written, writeFailed bool
+	// staging is nil unless the run is a hook, and isMerge says that it judges a commit with several parents.
+	staging  *staging
+	isMerge  bool
+	cutShort error
 }
 
 // Outcome is a report, and the exit code that goes with it.
@@ -94,7 +101,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 		state.Findings, state.Coverage = slices.DeleteFunc(state.Findings, a.isBesideRequest), nil
 	}
 	r := report.Report{
-		Roots: a.plan.Roots, State: state, Changes: changes, Held: a.plan.Held, Notes: slices.Clone(a.notes), FixCommand: a.head.session.fixCommand(a.since),
+		Roots: a.plan.Roots, State: state, Changes: changes, Held: a.plan.Held, Notes: slices.Concat(a.notes, a.sumNotes), FixCommand: a.head.session.fixCommand(a.since),
 		Modules: a.modules, Compared: a.base != nil, NotChecked: a.unknowns(state.Facts),
 	}
 	if r.Asked = a.request.IsNarrow() && a.request.Accept == nil || a.request.Upgrade; r.Asked || len(changes) > 0 {
@@ -113,6 +120,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	case a.base != nil:
 		base, head := a.base.Base.Base, change.InventoryOf(state.Facts)
 		a.baseFindings.MarkExisting(state.Findings, base, head)
+		a.markMergedDebt(state.Findings)
 		r.Summary, baseFailOn = change.Compare(base, head, state.Facts), a.base.failOn
 	case len(changes) > 0:
 		r.Summary = r.Moves
@@ -126,7 +134,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 	}
 	addQuotes(state.Findings, files, a.head.snapshot.IsPrivate)
 	code := withHeld(exitCodeFor(state.Findings, settings.FailOn, baseFailOn), r.Held)
-	if a.cutShort != nil || len(a.planner.Frozen) > 0 {
+	if a.cutShort != nil || a.writeFailed {
 		code = Unfinished
 	}
 	r.MinSeverity = settings.MinSeverity
@@ -135,7 +143,7 @@ func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {
 			r.MinSeverity = min(r.MinSeverity, failOn)
 		}
 	}
-	return Outcome{Code: code, Report: r}
+	return a.withStaging(Outcome{Code: code, Report: r})
 }
 
 // unknowns says what keeps the result on some facts from being complete.

@@ -1,13 +1,15 @@
 package plan
 
 import (
-	"bytes"
 	"cmp"
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -19,6 +21,8 @@ type Planner struct {
 	Narrow bool
 	// New, if set, holds the findings that a change brings. No other finding then creates an entry or moves a version.
 	New rules.KeySet
+	// OnlyNew says that no finding outside New is repaired in any way.
+	OnlyNew bool
 	// Pinner is needed only for Pin and PinModules.
 	Pin, PinModules bool
 	Pinner          Pinner
@@ -41,7 +45,7 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	unproved := plan
 	unproved.After = plan.Before
 
-	found := index(plan.Before.Findings)
+	found := p.toRepair(plan.Before.Findings)
 	lockEdits := make([]*lockEdit, len(facts.Locks))
 	for i, group := range facts.Locks {
 		if p.IsStopped() {
@@ -58,36 +62,25 @@ func (p Planner) Make(facts survey.Facts) Plan {
 		plan.Unpinned = append(plan.Unpinned, unpinned...)
 	}
 	if change, changed := p.editSums(facts, found); changed {
-		plan.Changes, facts.Sums = append(plan.Changes, change), facts.Sums.With(change.After)
+		plan.Changes = append(plan.Changes, change)
 	}
-	facts.Locks = make([]survey.LockGroup, len(lockEdits))
-	for i, e := range lockEdits {
+	for _, e := range lockEdits {
 		if p.IsStopped() {
 			return unproved
 		}
-		facts.Locks[i] = e.group
-		if change, changed := e.change(); changed && !p.Frozen[change.Path] && !e.group.Untouched && !bytes.Equal(change.Before, change.After) {
+		if change, changed := e.change(); changed && !p.Frozen[change.Path] {
 			plan.Changes = append(plan.Changes, change)
-			facts.Locks[i] = e.group.WithLock(change.After)
 			plan.Unmatched += e.unmatched
 		}
 	}
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-	for i, group := range facts.Locks {
-		if seed := group.LockInEffect(); seed.Path != group.Lock.Path {
-			if j, changed := slices.BinarySearchFunc(plan.Changes, seed.Path, func(c Change, name string) int { return cmp.Compare(c.Path, name) }); changed {
-				facts.Locks[i] = group.WithSeed(plan.Changes[j].After)
-			}
-		}
-	}
-
-	plan.Held = p.held(plan.Before.Facts.Locks, facts.Locks)
 
 	if len(plan.Changes) == 0 {
-		plan.After = plan.Before
+		plan.After, plan.Held = plan.Before, p.held(facts.Locks, facts.Locks)
 		return plan
 	}
-	if plan.After = p.state(facts); p.IsStopped() {
+	plan = p.conclude(plan)
+	if p.IsStopped() {
 		return unproved
 	}
 	left := rules.KeysOf(plan.After.Findings)
@@ -98,12 +91,87 @@ func (p Planner) Make(facts survey.Facts) Plan {
 	return plan
 }
 
+// Without returns what is left of a plan if some files stay as they are, and with them those whose Prerequisites they are.
+func (p Planner) Without(plan Plan, unchanged map[string]bool) Plan {
+	stays := func(name string) bool { return unchanged[name] }
+	prerequisites := p.Prerequisites(plan)
+	plan.Changes = slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool {
+		return stays(c.Path) || slices.ContainsFunc(prerequisites[c.Path], stays)
+	})
+	facts, found, contents := plan.Before.Facts, p.toRepair(plan.Before.Findings), contentsOf(plan.Changes)
+	plan.Unmatched = 0
+	for _, group := range facts.Locks {
+		if contents[group.Lock.Path] != nil {
+			plan.Unmatched += p.editLock(group, facts.Registry, found).unmatched
+		}
+	}
+	return p.conclude(plan)
+}
+
+// conclude runs the rules on the facts as they are once exactly the plan's changes are made.
+func (p Planner) conclude(plan Plan) Plan {
+	facts, contents := plan.Before.Facts, contentsOf(plan.Changes)
+	if content := contents[facts.Sums.Path]; content != nil {
+		facts.Sums = facts.Sums.With(content)
+	}
+	edits := configurationChanges(facts, plan.Changes)
+	edited, treeOf := indexEdits(edits), sync.OnceValue(func() func(survey.Root) module.Tree { return p.Pinner.Reread(edits) })
+	facts.Locks = slices.Clone(facts.Locks)
+	for i, group := range facts.Locks {
+		if p.IsStopped() {
+			return plan
+		}
+		if len(edited.readBy(group)) > 0 {
+			group = group.WithTrees(treeOf())
+		}
+		if content := contents[group.Lock.Path]; content != nil {
+			group = group.WithLock(content)
+		}
+		seed := group.LockInEffect().Path
+		if seed != group.Lock.Path && contents[seed] != nil {
+			group = group.WithSeed(contents[seed])
+		}
+		facts.Locks[i] = group
+	}
+	plan.After, plan.Held = p.state(facts), p.held(plan.Before.Facts.Locks, facts.Locks)
+	return plan
+}
+
+func contentsOf(changes []Change) map[string][]byte {
+	contents := make(map[string][]byte, len(changes))
+	for _, change := range changes {
+		contents[change.Path] = change.After
+	}
+	return contents
+}
+
+// configurationChanges leaves out the changes to locks and the sum file.
+func configurationChanges(facts survey.Facts, changes []Change) []Change {
+	isLock := map[string]bool{facts.Sums.Path: true}
+	for _, group := range facts.Locks {
+		isLock[group.Lock.Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return isLock[c.Path] })
+}
+
 func (p Planner) state(facts survey.Facts) State {
 	return State{Findings: p.Check(facts), Coverage: coverageOf(facts), Facts: facts}
 }
 
 // findings records which rules are broken where. A finding that the policy silences is not repaired.
 type findings map[rules.Key]bool
+
+func (p Planner) toRepair(list []rules.Finding) findings {
+	found := index(list)
+	if p.OnlyNew {
+		// A finding without a root is about the sum file, which lies at the top.
+		maps.DeleteFunc(found, func(key rules.Key, _ bool) bool {
+			key.Root = cmp.Or(key.Root, ".")
+			return !p.New[key]
+		})
+	}
+	return found
+}
 
 func index(list []rules.Finding) findings {
 	found := findings{}
