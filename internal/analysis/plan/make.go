@@ -27,8 +27,6 @@ type Planner struct {
 	Pin, PinModules bool
 	Pinner          Pinner
 	Sums            SumPolicy
-	// Frozen holds the paths of files that must stay as they are.
-	Frozen map[string]bool
 }
 
 // Make plans a repair for each finding that has one. A plan that was stopped has no changes, since none was proved.
@@ -68,7 +66,7 @@ func (p Planner) Make(facts survey.Facts) Plan {
 		if p.IsStopped() {
 			return unproved
 		}
-		if change, changed := e.change(); changed && !p.Frozen[change.Path] {
+		if change, changed := e.change(); changed {
 			plan.Changes = append(plan.Changes, change)
 			plan.Unmatched += e.unmatched
 		}

@@ -69,7 +69,6 @@ func TestWhatFixWrites(t *testing.T) {
 		"nothing beside an unknown hash":  {st.Prod("~> 1.0", st.Widget("1.0.0", "zh", "zh:x")), none{}, plan.Planner{}, ""},
 		"nothing beside a suspect hash":   {st.Prod("~> 1.0", st.Widget("1.0.0", "h1:x")), down("package 1.0.0 windows"), plan.Planner{}, ""},
 		"nothing in an unreadable lock":   {st.Prod("~> 1.0", "provider {"), none{}, plan.Planner{}, ""},
-		"nothing in a frozen file":        {st.Prod("~> 1.0", short), none{}, plan.Planner{Frozen: map[string]bool{st.Lock: true}}, ""},
 		"no platform that is silenced":    {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin")), none{}, off(rules.MissingPlatform), "widget[h1:1.0.0/darwin zh:1.0.0]"},
 		"no move that is silenced":        {st.Prod("~> 2.0", old), none{}, off(rules.VersionMismatch), ""},
 		"no lock that is silenced":        {st.Prod("~> 1.0"), none{}, off(rules.MissingLock), ""},

@@ -50,7 +50,7 @@ func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 	}
 	e := &sumEdit{lines: map[sumfile.Key]sumfile.Entry{}, steps: map[sumfile.Key]string{}}
 	switch {
-	case !sums.Readable() || p.Frozen[sums.Path]:
+	case !sums.Readable():
 		return Change{}, false
 	case sums.Exists:
 		if len(sums.Problems) > 0 && !p.Narrow && found[rules.Key{Rule: rules.InvalidLock.ID, Subject: sumfile.Name}] {
