@@ -118,7 +118,7 @@ func TestThePullRequestNamesItsMovesFirst(t *testing.T) {
 	if before, _, _ := strings.Cut(pull.Body, "### What is left"); strings.Contains(before, "❌") || !strings.Contains(before, "### Changes") {
 		t.Errorf("the changes do not come first:\n%s", pull.Body)
 	}
-	w.push("main", files{"stale/main.tf": testkit.Root("hashicorp/null", "~> 3.2")})
+	w.push("main", files{"stale/main.tf": testkit.Root("hashicorp/null", "~> 3.2"), "broken/main.tf": testkit.Root()})
 	w.scheduled()
 	wantEqual(t, "the later title", w.onlyPull(true).Title, "chore: lock hashicorp/null 3.2.0 in lockless")
 }

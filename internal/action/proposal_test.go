@@ -89,7 +89,7 @@ func TestARegistrysOutageDoesNotCloseThePullRequest(t *testing.T) {
 	w := newWorld(t, withDebt)
 	w.scheduled().exits(0)
 	w.Registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
-	w.scheduled().says("not everything could be checked")
+	w.scheduled().says("was left as it is", "could not be verified")
 	w.onlyPull(true)
 }
 

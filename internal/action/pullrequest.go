@@ -1,7 +1,7 @@
 package action
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/lock-guard/internal/action/github"
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/report"
@@ -45,15 +46,17 @@ func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pip
 	}
 	r.removeLeftovers(ctx, p.github)
 	res := result{Outcome: analysis.Found(), shown: to.head}
-	switch {
-	case p.touched:
+	if p.touched {
 		text := "The branch " + p.branch + " has a commit that is not lock-guard's, so it was left alone. Merge it, or delete it to start afresh."
 		r.remark(runner.Warning, text)
 		return p.linked(res), nil
-	case r.wouldLoseRepairs(ctx, p, analysis):
-		r.remark(runner.Notice, "The branch "+p.branch+" was left as it is, because not everything could be checked.")
+	}
+	if reason := r.reasonToKeep(ctx, p, analysis); reason != "" {
+		r.remark(runner.Notice, "The branch "+p.branch+" was left as it is, because "+reason+". "+
+			"Run the job again; if this lasts, mend the cause, merge the pull request, or delete the branch to start afresh.")
 		return p.linked(res), nil
-	case len(analysis.Changes()) == 0:
+	}
+	if len(analysis.Changes()) == 0 {
 		err := r.closePullRequest(ctx, p)
 		return p.linked(res), err
 	}
@@ -118,27 +121,39 @@ func (r *run) branchFor(base string) string {
 	return fmt.Sprintf("%s%s-%x-%s", moveBranchPrefix, label, key[:3], base)
 }
 
-// wouldLoseRepairs reports whether the branch has a repair that this run may lack only because a host failed.
-func (r *run) wouldLoseRepairs(ctx context.Context, p *fixBranch, analysis *pipeline.Analysis) bool {
-	isDoubtful := analysis.InOutage()
-	if isDoubtful == nil || len(p.commits) == 0 || p.merged {
-		return false
+// reasonToKeep says why this run may not replace or delete the branch, or "" if it may.
+func (r *run) reasonToKeep(ctx context.Context, p *fixBranch, analysis *pipeline.Analysis) string {
+	if len(p.commits) == 0 || p.merged {
+		return ""
 	}
-	tip, tipErr := r.snapshot(ctx, repo.CommitID(p.tip))
-	start, startErr := r.snapshot(ctx, repo.CommitID(p.start))
-	if tipErr != nil || startErr != nil {
-		return true
+	proposed, err := r.repairsOn(ctx, p)
+	if err != nil {
+		return "its files could not be read: " + err.Error()
 	}
-	proposed, err := r.repo.Changed(ctx, start, tip)
-	planned := map[string][]byte{}
-	for _, change := range analysis.Changes() {
-		planned[change.Path] = change.After
+	if loss, found := analysis.WouldLose(proposed); found {
+		return "its repair of " + loss.Path + " may still be needed: " + loss.Cause
 	}
-	return err != nil || slices.ContainsFunc(proposed, func(name string) bool {
-		// A file that cannot be read differs from any that is planned.
-		content, _ := tip.ReadFile(name)
-		return isDoubtful(name) && !bytes.Equal(content, planned[name])
-	})
+	return ""
+}
+
+// repairsOn returns what the branch changes since it left the base.
+func (r *run) repairsOn(ctx context.Context, p *fixBranch) (repairs []plan.Change, err error) {
+	tip, err := r.snapshot(ctx, repo.CommitID(p.tip))
+	if err != nil {
+		return nil, err
+	}
+	start, err := r.snapshot(ctx, repo.CommitID(p.start))
+	if err != nil {
+		return nil, err
+	}
+	names, err := r.repo.Changed(ctx, start, tip)
+	for _, name := range names {
+		// An absent file has no content. One that could not be fetched shows in its snapshot's Err.
+		before, _ := start.ReadFile(name)
+		after, _ := tip.ReadFile(name)
+		repairs = append(repairs, plan.Change{Path: name, Before: before, After: after})
+	}
+	return repairs, cmp.Or(err, start.Err(), tip.Err())
 }
 
 func (p *fixBranch) linked(res result) result {

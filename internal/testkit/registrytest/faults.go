@@ -27,6 +27,8 @@ type Fault struct {
 	Body string
 	// Cut ends the connection halfway through the body.
 	Cut bool
+	// Short serves the first half of the body as if it were all, with a Content-Length that matches.
+	Short bool
 	// Stall sends half of the body, and then nothing.
 	Stall bool
 	// Delay comes before the reply's first byte, as with a pull-through cache.
@@ -125,6 +127,11 @@ func (s *Server) observed(handler http.Handler) http.Handler {
 			packed := gzip.NewWriter(w)
 			_, _ = reply.Body.WriteTo(packed)
 			_ = packed.Close()
+		case fault.Short:
+			whole, reply := r.Clone(r.Context()), httptest.NewRecorder()
+			whole.Header.Del("Range")
+			handler.ServeHTTP(reply, whole)
+			serveBytes(w, r, reply.Body.Bytes()[:reply.Body.Len()/2])
 		case fault.Cut:
 			handler.ServeHTTP(&halfWriter{ResponseWriter: w, then: func() {}}, r)
 		case fault.Stall:

@@ -1,0 +1,138 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
+)
+
+// Loss is a repair of an earlier run that the Changes lack, though it may still be needed.
+type Loss struct {
+	Path string
+	// Cause says why this run cannot tell that the repair is outdated.
+	Cause string
+}
+
+// WouldLose returns the first of an earlier run's repairs that the Changes may not take the place of.
+// Only a complete run may drop a file, and only one that knows all about a file's own roots may give it other content.
+func (a *Analysis) WouldLose(earlier []plan.Change) (Loss, bool) {
+	planned := map[string][]byte{}
+	for _, change := range a.Changes() {
+		planned[change.Path] = change.After
+	}
+	incomplete := strings.Join(a.unknowns(a.plan.After.Facts), " and ")
+	for _, repair := range earlier {
+		// An absent file differs from any repair.
+		present, _ := a.head.snapshot.ReadFile(repair.Path)
+		result, replaced := planned[repair.Path]
+		if !replaced {
+			result = present
+		}
+		var cause string
+		switch {
+		case bytes.Equal(repair.After, present), bytes.Equal(repair.After, result):
+		case !replaced && incomplete != "":
+			cause = incomplete
+		case repair.Path == a.facts.Sums.Path:
+			cause = a.doubtAboutSums(repair, result, incomplete)
+		default:
+			cause = a.doubtAboutFile(repair, result)
+		}
+		if cause != "" {
+			return Loss{Path: repair.Path, Cause: cause}, true
+		}
+	}
+	return Loss{}, false
+}
+
+// doubtAboutSums goes line by line, since the file belongs to all roots: one unread root must not keep it from growing.
+func (a *Analysis) doubtAboutSums(repair plan.Change, result []byte, incomplete string) string {
+	before, proposed, now := sumfile.Parse(repair.Before), sumfile.Parse(repair.After), sumfile.Parse(result)
+	for _, line := range slices.Concat(proposed.Entries, before.Entries) {
+		was, _ := before.Find(line.Key)
+		wanted, _ := proposed.Find(line.Key)
+		is, _ := now.Find(line.Key)
+		present, _ := a.facts.Sums.Find(line.Key)
+		switch {
+		case wanted.Sum == was.Sum, wanted.Sum == is.Sum:
+		case incomplete != "":
+			return incomplete
+		case wanted.Sum != "" && is.Sum != "" && is.Sum != present.Sum:
+			return fmt.Sprintf("%s now has other content than when its line was proposed", line.Key)
+		}
+	}
+	return ""
+}
+
+// doubtAboutFile says what is unknown or still wrong in the roots that use a lock or read a file of configuration.
+func (a *Analysis) doubtAboutFile(repair plan.Change, result []byte) (cause string) {
+	for _, group := range a.facts.Locks {
+		reads := func(root survey.Root) bool {
+			dir := path.Dir(repair.Path)
+			return root.Path == dir || slices.Contains(root.Tree.Reads, dir) || slices.Contains(root.Tree.Reads, repair.Path)
+		}
+		switch {
+		case group.Lock.Path == repair.Path:
+			return cmp.Or(a.unknownOf(group), a.unrepairedIn(group, lostEntries(repair, result)))
+		case cause == "" && path.Base(repair.Path) != lockfile.Name && slices.ContainsFunc(group.Roots, reads):
+			cause = a.unknownOf(group)
+		}
+	}
+	return cause
+}
+
+// unknownOf says what the run could not learn about a lock's roots, or "" if there is nothing.
+func (a *Analysis) unknownOf(group survey.LockGroup) string {
+	own := survey.Facts{Locks: []survey.LockGroup{group}, Registry: a.facts.Registry, Sums: a.facts.Sums}
+	if causes := slices.Concat(own.NotChecked(), own.ModulesNotChecked()); len(causes) > 0 {
+		return strings.Join(causes, " and ")
+	}
+	if own.Registry.LeftUnanswered(group) || slices.ContainsFunc(group.Roots, survey.Root.MetOutage) {
+		return "a host did not answer"
+	}
+	for _, sel := range group.Selections {
+		// An empty list passes for an answer, but an upgrade that it ends leaves no finding.
+		if list, asked := own.Registry.VersionLists[sel.Address]; asked && list.Err == nil && len(list.Listings) == 0 {
+			return "the registry lists no version of " + sel.Address.Short()
+		}
+	}
+	return ""
+}
+
+// lostEntries returns the providers whose entry a repair of a lock changes, and of which result lacks the version or a hash.
+func lostEntries(repair plan.Change, result []byte) (lost []provider.Address) {
+	before, now := lockfile.Parse(repair.Before), lockfile.Parse(result)
+	for _, entry := range lockfile.Parse(repair.After).Entries {
+		holds := func(other lockfile.Entry) bool {
+			lacks := func(hash provider.Hash) bool { return !slices.Contains(other.Hashes, hash) }
+			return other.Version == entry.Version && !slices.ContainsFunc(entry.Hashes, lacks)
+		}
+		if !slices.ContainsFunc(before.Find(entry.Address), holds) && !slices.ContainsFunc(now.Find(entry.Address), holds) {
+			lost = append(lost, entry.Address)
+		}
+	}
+	return lost
+}
+
+// unrepairedIn names a finding that the plan leaves for one of a lock's providers, and that makes init fail.
+// It guards against a reply that is well-formed but lacks a version or a platform.
+func (a *Analysis) unrepairedIn(group survey.LockGroup, providers []provider.Address) string {
+	for _, f := range a.plan.After.Findings {
+		fails := max(f.Severity, f.Rule.Rule().Severity) == rules.Error || f.Rule == rules.UnavailablePlatform.ID
+		concerns := slices.Contains(providers, f.Provider) || f.Rule == rules.MissingLock.ID
+		if fails && concerns && slices.ContainsFunc(f.Roots, func(root string) bool { return slices.Contains(group.Dirs, root) }) {
+			return fmt.Sprintf("its root still has the finding `%s`", f.Rule)
+		}
+	}
+	return ""
+}
