@@ -11,7 +11,7 @@ import (
 // Head returns the commit that a branch points to, or "" if there is no such branch.
 func (c *Client) Head(ctx context.Context, branch string) (sha string, err error) {
 	err = c.do(ctx, call{doing: "reading the branch " + branch, permission: readContents, send: func() error {
-		ref, _, err := c.api().Git.GetRef(ctx, c.owner, c.name, "refs/heads/"+branch)
+		ref, _, err := c.api(aRef).Git.GetRef(ctx, c.owner, c.name, "refs/heads/"+branch)
 		sha = ref.GetObject().GetSHA()
 		return err
 	}})
@@ -24,7 +24,7 @@ func (c *Client) Head(ctx context.Context, branch string) (sha string, err error
 // branches lists the branches whose names start with prefix.
 func (c *Client) branches(ctx context.Context, prefix string) (names []string, err error) {
 	err = c.do(ctx, call{doing: "listing the branches " + prefix + "*", permission: readContents, send: func() error {
-		refs, _, err := c.api().Git.ListMatchingRefs(ctx, c.owner, c.name, &github.ReferenceListOptions{Ref: "heads/" + prefix})
+		refs, _, err := c.api(listOf(aRef)).Git.ListMatchingRefs(ctx, c.owner, c.name, &github.ReferenceListOptions{Ref: "heads/" + prefix})
 		for _, ref := range refs {
 			names = append(names, strings.TrimPrefix(ref.GetRef(), "refs/heads/"))
 		}
@@ -56,7 +56,7 @@ func (c *Client) CreateBranch(ctx context.Context, branch, sha string) error {
 	err := c.do(ctx, call{
 		doing: "creating the branch " + branch, permission: writeContents,
 		send: func() error {
-			_, _, err := c.api().Git.CreateRef(ctx, c.owner, c.name, ref)
+			_, _, err := c.api(aRef).Git.CreateRef(ctx, c.owner, c.name, ref)
 			return err
 		},
 		landed: c.pointsTo(ctx, branch, sha),
@@ -64,9 +64,9 @@ func (c *Client) CreateBranch(ctx context.Context, branch, sha string) error {
 	return c.movedOr(ctx, c.blockedOr(ctx, err, branch), branch, "")
 }
 
-const (
-	repositoryQuery    = `query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { id } }`
-	updateRefsMutation = `mutation($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }`
+var (
+	repositoryQuery    = query{text: `query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { id } }`, result: "repository.id"}
+	updateRefsMutation = query{text: `mutation($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }`, result: "updateRefs"}
 )
 
 type repositoryName struct {
@@ -117,7 +117,7 @@ func (c *Client) updateRef(ctx context.Context, branch, from, to string, force b
 // DeleteBranch deletes a branch whatever it points to. It is not an error if the branch is already gone.
 func (c *Client) DeleteBranch(ctx context.Context, branch string) error {
 	err := c.do(ctx, call{doing: "deleting the branch " + branch, permission: writeContents, send: func() error {
-		_, err := c.api().Git.DeleteRef(ctx, c.owner, c.name, "refs/heads/"+branch)
+		_, err := c.api(nothing).Git.DeleteRef(ctx, c.owner, c.name, "refs/heads/"+branch)
 		return err
 	}})
 	if Is(err, Rejected, NotFound) {

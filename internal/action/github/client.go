@@ -38,7 +38,6 @@ type Client struct {
 	config      Config
 	owner, name string
 	rest        *url.URL
-	http        *http.Client
 }
 
 // New checks config and returns a client. It makes no request.
@@ -56,17 +55,17 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{config: config, owner: owner, name: name, rest: rest, http: &http.Client{
-		Transport:     tokenTransport{token: config.Token, next: config.Transport},
-		CheckRedirect: checkRedirect,
-		Timeout:       requestTimeout,
-	}}, nil
+	return &Client{config: config, owner: owner, name: name, rest: rest}, nil
 }
 
-// api returns a new go-github client each time. One that has met a rate limit
-// refuses later calls without sending them, which would defeat our own retries.
-func (c *Client) api() *github.Client {
-	api := github.NewClient(c.http)
+// api returns a go-github client for one call, whose reply must have the shape want. A client that has
+// met a rate limit refuses later calls without sending them, which would defeat our own retries.
+func (c *Client) api(want shape) *github.Client {
+	api := github.NewClient(&http.Client{
+		Transport:     shapeTransport{want: want, next: tokenTransport{token: c.config.Token, next: c.config.Transport}},
+		CheckRedirect: checkRedirect,
+		Timeout:       requestTimeout,
+	})
 	api.BaseURL, api.UserAgent = c.rest, c.config.UserAgent
 	return api
 }

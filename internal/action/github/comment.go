@@ -36,7 +36,7 @@ func (c *Client) KeepComment(ctx context.Context, number int, sticky Sticky) err
 		return c.do(ctx, call{
 			doing: doing, permission: writePulls,
 			send: func() error {
-				_, _, err := c.api().Issues.CreateComment(ctx, c.owner, c.name, number, comment)
+				_, _, err := c.api(aComment).Issues.CreateComment(ctx, c.owner, c.name, number, comment)
 				return err
 			},
 			landed: func() (bool, error) {
@@ -48,7 +48,7 @@ func (c *Client) KeepComment(ctx context.Context, number int, sticky Sticky) err
 	// Two runs at once may each have made one.
 	for _, extra := range own[1:] {
 		err := c.do(ctx, call{doing: doing, permission: writePulls, send: func() error {
-			_, err := c.api().Issues.DeleteComment(ctx, c.owner, c.name, extra.GetID())
+			_, err := c.api(nothing).Issues.DeleteComment(ctx, c.owner, c.name, extra.GetID())
 			return err
 		}})
 		if err != nil && !Is(err, NotFound) {
@@ -59,7 +59,7 @@ func (c *Client) KeepComment(ctx context.Context, number int, sticky Sticky) err
 		return nil
 	}
 	return c.do(ctx, call{doing: doing, permission: writePulls, send: func() error {
-		_, _, err := c.api().Issues.EditComment(ctx, c.owner, c.name, own[0].GetID(), comment)
+		_, _, err := c.api(aComment).Issues.EditComment(ctx, c.owner, c.name, own[0].GetID(), comment)
 		return err
 	}})
 }
@@ -88,7 +88,7 @@ func (c *Client) markedComments(ctx context.Context, number int, marker string) 
 	for page := 1; page > 0 && err == nil; {
 		err = c.do(ctx, call{doing: fmt.Sprintf("reading the comments of pull request %d", number), permission: writePulls, send: func() error {
 			options := &github.IssueListCommentsOptions{ListOptions: github.ListOptions{Page: page, PerPage: pageSize}}
-			comments, response, err := c.api().Issues.ListComments(ctx, c.owner, c.name, number, options)
+			comments, response, err := c.api(listOf(aComment)).Issues.ListComments(ctx, c.owner, c.name, number, options)
 			if err != nil {
 				return err
 			}
@@ -108,10 +108,12 @@ func (c *Client) markedComments(ctx context.Context, number int, marker string) 
 	return marked, err
 }
 
+var viewerQuery = query{text: `query { viewer { login } }`, result: "viewer.login"}
+
 // viewer returns the token's login. The REST API does not give it for an app's token.
 func (c *Client) viewer(ctx context.Context) (login string, err error) {
 	err = c.do(ctx, call{doing: "looking up the token's user", permission: writePulls, send: func() error {
-		reply, err := graphQL[struct{ Viewer struct{ Login string } }](ctx, c, `query { viewer { login } }`, struct{}{})
+		reply, err := graphQL[struct{ Viewer struct{ Login string } }](ctx, c, viewerQuery, struct{}{})
 		login = reply.Viewer.Login
 		return err
 	}})

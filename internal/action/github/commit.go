@@ -47,13 +47,11 @@ func commitOf(sha string, commit *github.Commit, parents []*github.Commit) Commi
 // Commit reads one commit.
 func (c *Client) Commit(ctx context.Context, sha string) (found Commit, err error) {
 	err = c.do(ctx, call{doing: "reading commit " + sha, permission: readContents, send: func() error {
-		commit, _, err := c.api().Git.GetCommit(ctx, c.owner, c.name, sha)
+		commit, _, err := c.api(aCommit).Git.GetCommit(ctx, c.owner, c.name, sha)
 		if err != nil {
 			return err
 		}
-		if found = commitOf(commit.GetSHA(), commit, commit.Parents); found.tree == "" {
-			return &Error{Kind: Unavailable, Cause: "GitHub's answer names no tree"}
-		}
+		found = commitOf(commit.GetSHA(), commit, commit.Parents)
 		return nil
 	}})
 	return found, err
@@ -70,14 +68,11 @@ type Comparison struct {
 // Compare compares two commits.
 func (c *Client) Compare(ctx context.Context, base, head string) (found Comparison, err error) {
 	err = c.do(ctx, call{doing: "comparing " + head + " with " + base, permission: readContents, send: func() error {
-		comparison, _, err := c.api().Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &github.ListOptions{PerPage: pageSize})
+		comparison, _, err := c.api(aComparison).Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &github.ListOptions{PerPage: pageSize})
 		if err != nil {
 			return err
 		}
 		found = Comparison{MergeBase: comparison.GetMergeBaseCommit().GetSHA(), Ahead: comparison.GetAheadBy()}
-		if found.MergeBase == "" {
-			return &Error{Kind: Rejected, Cause: "GitHub's answer names no merge base"}
-		}
 		for _, commit := range comparison.Commits {
 			found.Commits = append(found.Commits, commitOf(commit.GetSHA(), commit.GetCommit(), commit.Parents))
 		}
@@ -106,9 +101,9 @@ type File struct {
 	Executable bool `json:"-"`
 }
 
-const createCommitMutation = `mutation($input: CreateCommitOnBranchInput!) {
+var createCommitMutation = query{result: "createCommitOnBranch.commit.oid", text: `mutation($input: CreateCommitOnBranchInput!) {
   createCommitOnBranch(input: $input) { commit { oid author { email } } }
-}`
+}`}
 
 type createCommitInput struct {
 	Branch struct {
@@ -148,9 +143,6 @@ func (c *Client) push(ctx context.Context, branch string, change NewCommit) (mad
 		send: func() error {
 			reply, err := graphQL[createCommitReply](ctx, c, createCommitMutation, input[createCommitInput]{fields})
 			commit := reply.CreateCommitOnBranch.Commit
-			if err == nil && commit.OID == "" {
-				return &Error{Kind: Unavailable, Cause: "GitHub's answer names no commit"}
-			}
 			made = Commit{SHA: commit.OID, Parents: []string{change.Parent}, Message: message, AuthorEmail: commit.Author.Email, ByGitHub: true}
 			return err
 		},

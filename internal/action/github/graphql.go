@@ -23,17 +23,20 @@ type input[Fields any] struct {
 	Input Fields `json:"input"`
 }
 
+// query is a GraphQL document, with the dotted path in its data that a reply of success must fill.
+type query struct{ text, result string }
+
 // graphQL sends one query. GraphQL reports most failures under HTTP 200.
-func graphQL[Data, Variables any](ctx context.Context, c *Client, query string, variables Variables) (Data, error) {
+func graphQL[Data, Variables any](ctx context.Context, c *Client, q query, variables Variables) (Data, error) {
 	var (
 		none  Data
 		reply struct {
-			Data   *Data          `json:"data"`
+			Data   Data           `json:"data"`
 			Errors []graphQLError `json:"errors"`
 		}
 	)
-	api := c.api()
-	request, err := api.NewRequest(http.MethodPost, c.config.GraphQLURL, graphQLRequest[Variables]{query, variables})
+	api := c.api(shape{orErrors: true, fields: []string{"data." + q.result}})
+	request, err := api.NewRequest(http.MethodPost, c.config.GraphQLURL, graphQLRequest[Variables]{q.text, variables})
 	if err != nil {
 		return none, &Error{Kind: Rejected, Cause: err.Error()}
 	}
@@ -43,10 +46,8 @@ func graphQL[Data, Variables any](ctx context.Context, c *Client, query string, 
 		return none, err
 	case len(reply.Errors) > 0:
 		return none, reply.Errors[0].classify(response.Header)
-	case reply.Data == nil:
-		return none, &Error{Kind: Unavailable, Cause: "GitHub's answer holds neither data nor an error"}
 	}
-	return *reply.Data, nil
+	return reply.Data, nil
 }
 
 func (e graphQLError) classify(header http.Header) *Error {

@@ -22,7 +22,7 @@ func pullOf(pull *github.PullRequest) *Pull {
 func (c *Client) FindPull(ctx context.Context, branch, base string) (found *Pull, err error) {
 	filter := &github.PullRequestListOptions{State: "open", Head: c.owner + ":" + branch, Base: base, ListOptions: github.ListOptions{PerPage: pageSize}}
 	err = c.do(ctx, call{doing: "looking for the pull request of " + branch, permission: writePulls, send: func() error {
-		pulls, _, err := c.api().PullRequests.List(ctx, c.owner, c.name, filter)
+		pulls, _, err := c.api(listOf(aPullRequest)).PullRequests.List(ctx, c.owner, c.name, filter)
 		for _, pull := range pulls {
 			// The filter also lets through a fork that has the same owner.
 			if head := pull.GetHead(); head.GetRef() == branch && head.GetRepo().GetID() == pull.GetBase().GetRepo().GetID() {
@@ -38,7 +38,7 @@ func (c *Client) FindPull(ctx context.Context, branch, base string) (found *Pull
 func (c *Client) WasMerged(ctx context.Context, branch, base, tip string) (merged bool, err error) {
 	filter := &github.PullRequestListOptions{State: "closed", Head: c.owner + ":" + branch, Base: base, ListOptions: github.ListOptions{PerPage: pageSize}}
 	err = c.do(ctx, call{doing: "looking for a merged pull request of " + branch, permission: writePulls, send: func() error {
-		pulls, _, err := c.api().PullRequests.List(ctx, c.owner, c.name, filter)
+		pulls, _, err := c.api(listOf(aPullRequest)).PullRequests.List(ctx, c.owner, c.name, filter)
 		merged = slices.ContainsFunc(pulls, func(pull *github.PullRequest) bool { return pull.MergedAt != nil && pull.GetHead().GetSHA() == tip })
 		return err
 	}})
@@ -55,7 +55,7 @@ func (c *Client) OpenPull(ctx context.Context, branch, base, title, body string)
 	err = c.do(ctx, call{
 		doing: "opening a pull request from " + branch, permission: writePulls, mayLag: true,
 		send: func() error {
-			pull, _, err := c.api().PullRequests.Create(ctx, c.owner, c.name, &github.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body})
+			pull, _, err := c.api(aPullRequest).PullRequests.Create(ctx, c.owner, c.name, &github.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body})
 			opened = pullOf(pull)
 			return err
 		},
@@ -84,7 +84,7 @@ func (c *Client) ClosePull(ctx context.Context, number int, body string) error {
 
 func (c *Client) editPull(ctx context.Context, verb string, number int, edit *github.PullRequest) error {
 	return c.do(ctx, call{doing: fmt.Sprintf("%s pull request %d", verb, number), permission: writePulls, send: func() error {
-		_, _, err := c.api().PullRequests.Edit(ctx, c.owner, c.name, number, edit)
+		_, _, err := c.api(aPullRequest).PullRequests.Edit(ctx, c.owner, c.name, number, edit)
 		return err
 	}})
 }

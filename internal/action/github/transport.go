@@ -3,7 +3,6 @@ package github
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 )
@@ -28,26 +27,7 @@ func (a tokenTransport) RoundTrip(request *http.Request) (*http.Response, error)
 		return nil, err
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
-	if response.StatusCode == http.StatusOK || response.StatusCode == http.StatusCreated {
-		response.Body = &requiredBody{ReadCloser: response.Body}
-	}
 	return response, nil
-}
-
-var errEmptyReply = errors.New("GitHub's answer is empty")
-
-// requiredBody fails if it is empty. Otherwise go-github would read it as an empty list or object.
-type requiredBody struct {
-	io.ReadCloser
-	begun bool
-}
-
-func (b *requiredBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if b.begun = b.begun || n > 0; !b.begun && errors.Is(err, io.EOF) {
-		return 0, errEmptyReply
-	}
-	return n, err
 }
 
 var errRedirect = errors.New("refused a redirect")

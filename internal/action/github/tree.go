@@ -32,7 +32,7 @@ func (c *Client) postTree(ctx context.Context, base string, files []File) (strin
 		entries = append(entries, entry)
 	}
 	return c.postObject(ctx, "uploading the files", func() (string, error) {
-		tree, _, err := c.api().Git.CreateTree(ctx, c.owner, c.name, base, entries)
+		tree, _, err := c.api(anObject).Git.CreateTree(ctx, c.owner, c.name, base, entries)
 		return tree.GetSHA(), err
 	})
 }
@@ -48,7 +48,7 @@ func (c *Client) entryFor(ctx context.Context, file File) (*github.TreeEntry, er
 		return entry, nil
 	}
 	sha, err := c.postObject(ctx, "uploading "+file.Path, func() (string, error) {
-		blob, _, err := c.api().Git.CreateBlob(ctx, c.owner, c.name, &github.Blob{Encoding: new("base64"), Content: new(base64.StdEncoding.EncodeToString(file.Content))})
+		blob, _, err := c.api(anObject).Git.CreateBlob(ctx, c.owner, c.name, &github.Blob{Encoding: new("base64"), Content: new(base64.StdEncoding.EncodeToString(file.Content))})
 		return blob.GetSHA(), err
 	})
 	if err != nil {
@@ -62,19 +62,17 @@ func (c *Client) entryFor(ctx context.Context, file File) (*github.TreeEntry, er
 func (c *Client) postCommit(ctx context.Context, tree string, change NewCommit) (made Commit, err error) {
 	fields := &github.Commit{Message: new(change.message()), Tree: &github.Tree{SHA: &tree}, Parents: []*github.Commit{{SHA: &change.Parent}}}
 	_, err = c.postObject(ctx, "making the commit", func() (string, error) {
-		commit, _, err := c.api().Git.CreateCommit(ctx, c.owner, c.name, fields, nil)
+		commit, _, err := c.api(aCommit).Git.CreateCommit(ctx, c.owner, c.name, fields, nil)
 		made = commitOf(commit.GetSHA(), commit, fields.Parents)
 		return made.SHA, err
 	})
 	return made, err
 }
 
-// postObject returns the id of what post has made. An empty id must not pass: as the next base, it would drop every other file.
+// postObject returns the id of what post has made.
 func (c *Client) postObject(ctx context.Context, doing string, post func() (string, error)) (sha string, err error) {
 	err = c.do(ctx, call{doing: doing, permission: writeContents, send: func() (err error) {
-		if sha, err = post(); err == nil && sha == "" {
-			return &Error{Kind: Unavailable, Cause: "GitHub's answer names no object"}
-		}
+		sha, err = post()
 		return err
 	}})
 	return sha, err
