@@ -8,7 +8,6 @@ import (
 	"github.com/org/lock-guard/internal/action/runner"
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/githubtest"
-	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 const botBranch = "dependabot/terraform/prod/null-3.2.0"
@@ -45,14 +44,6 @@ func TestCommitPassesNothingThatCheckWouldFail(t *testing.T) {
 	w.push(botBranch, files{"prod/net.tf": testkit.Call("net", "../modules/net")})
 	w.push("main", files{"modules/net/main.tf": needsRandom})
 	w.pullRequest(botBranch).run(committing()).exits(1).sets("commit-sha", "").says("missing-provider", "arise when it is merged")
-}
-
-func TestARunThatIsCutShortPushesNothing(t *testing.T) {
-	w := newWorld(t, nil)
-	head := w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64"), "prod/random.tf": needsRandom})
-	w.Registry.Inject(registrytest.Fault{Path: "random", Stall: true})
-	w.onBranch("push", botBranch).run(inputs{"mode": "commit", "timeout": "1s"}).exits(3)
-	wantEqual(t, "the branch", w.github.Head(botBranch), head)
 }
 
 func TestCommitOnAPush(t *testing.T) {

@@ -25,6 +25,13 @@ func (s *Server) Moves(branch string) int {
 	return s.moves[branch]
 }
 
+// CommitOnSite adds an empty commit to a branch. GitHub is its committer, as for an edit in the browser.
+func (s *Server) CommitOnSite(branch, message string) {
+	// Without a commit, the next command fails the test.
+	sha, _ := s.git(message, "commit-tree", "-p", branch, branch+"^{tree}")
+	s.Repo.Git("update-ref", "refs/heads/"+branch, sha)
+}
+
 // seenHead is Head as one call sees it, which may miss a new branch.
 func (s *Server) seenHead(branch string) string {
 	if s.unseen[branch] > 0 {
