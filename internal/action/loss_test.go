@@ -97,3 +97,34 @@ func TestTheSumFileGainsLinesInAnIncompleteRunAndChangesNone(t *testing.T) {
 	w.scheduled().sets("complete", "true").says("was left as it is", "acme/net/aws 1.0.0 now has other content")
 	wantEqual(t, "the branch", w.github.Head(fixBranch), tip)
 }
+
+func TestAPlatformThatTheRegistryLosesStaysInThePullRequest(t *testing.T) {
+	w := newWorld(t, func(*world) files { return files{"lockless/main.tf": testkit.Root("hashicorp/random", "~> 3.2")} })
+	w.scheduled().exits(0)
+	w.Registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.2.0", Platforms: twoPlatforms})
+	w.onBranch("schedule", "main").pushesNothing(inputs{"mode": "pull-request"}).sets("complete", "true").says("still has the finding `unavailable-platform`")
+}
+
+func TestAFaultKeepsThePinsOfAFileThatWouldGetFewer(t *testing.T) {
+	w := newWorld(t, func(w *world) files {
+		w.PublishModule("acme/net/aws", "1.0.0", "\n", "net")
+		w.PublishModule("acme/dns/aws", "1.0.0", "\n", "dns")
+		return files{"prod/calls.tf": testkit.CallVersion("net", "acme/net/aws", "~> 1.0") + testkit.CallVersion("dns", "acme/dns/aws", "~> 1.0")}
+	})
+	j, pinning := w.onBranch("schedule", "main"), inputs{"mode": "pull-request", "pin-modules": "true"}
+	j.run(pinning).exits(0).sets("changed-files", `["prod/calls.tf"]`)
+	w.Registry.Inject(registrytest.Fault{Path: "dns", Body: proxyPage})
+	j.pushesNothing(pinning).says("its repair of prod/calls.tf may still be needed")
+}
+
+func TestARootThatIsPartlyUnreadGetsANewRepairOnceTheBaseHasTheLast(t *testing.T) {
+	w := newWorld(t, withUnreadModule)
+	w.push("main", w.root("bucket", "darwin_arm64"))
+	w.scheduled().exits(0)
+	w.push("main", w.root("bucket", four...))
+	w.push("main", files{".lock-guard.hcl": `platforms = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64", "windows_amd64"]`})
+	w.push("main", w.root("legacy", four...))
+	w.scheduled().exits(0).sets("complete", "false")
+	wantEqual(t, "the lock", w.github.Repo.Git("show", fixBranch+":"+lockOf("bucket"))+"\n", w.lock(append(testkit.Platforms(), "windows_amd64")...))
+	wantEqual(t, "the parent", w.github.Repo.Git("rev-parse", fixBranch+"^@"), w.github.Head("main"))
+}

@@ -30,7 +30,7 @@ func (a *Analysis) WouldLose(earlier []plan.Change) (Loss, bool) {
 	for _, change := range a.Changes() {
 		planned[change.Path] = change.After
 	}
-	incomplete := strings.Join(a.unknowns(a.plan.After.Facts), " and ")
+	incomplete := strings.Join(a.Repaired().Report.NotChecked, " and ")
 	for _, repair := range earlier {
 		// An absent file differs from any repair.
 		present, _ := a.head.snapshot.ReadFile(repair.Path)
