@@ -2,6 +2,7 @@ package action_test
 
 import (
 	"maps"
+	"strings"
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit"
@@ -127,4 +128,18 @@ func TestARootThatIsPartlyUnreadGetsANewRepairOnceTheBaseHasTheLast(t *testing.T
 	w.scheduled().exits(0).sets("complete", "false")
 	wantEqual(t, "the lock", w.github.Repo.Git("show", fixBranch+":"+lockOf("bucket"))+"\n", w.lock(append(testkit.Platforms(), "windows_amd64")...))
 	wantEqual(t, "the parent", w.github.Repo.Git("rev-parse", fixBranch+"^@"), w.github.Head("main"))
+}
+
+func TestAFaultDoesNotTakeTheProposedSumFileBackToFormat1(t *testing.T) {
+	w := newWorld(t, func(w *world) files {
+		w.PublishModule("acme/net/aws", "1.0.0", "\n", "net")
+		w.PublishModule("acme/dns/aws", "1.0.0", "\n", "dns")
+		w.Write(files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "1.0.0")})
+		w.Run("fix", "--lock-modules")
+		return files{".lock-guard.sum": strings.Replace(w.Read(".lock-guard.sum"), "sum 2", "sum 1", 1), "prod/dns.tf": testkit.CallVersion("dns", "acme/dns/aws", "1.0.0")}
+	})
+	w.scheduled().exits(0)
+	contains(t, w.github.Repo.Git("show", fixBranch+":.lock-guard.sum"), "lock-guard-sum 2")
+	w.Registry.Inject(registrytest.Fault{Path: "/net/", Status: 403})
+	w.onBranch("schedule", "main").pushesNothing(inputs{"mode": "pull-request"}).says("its repair of .lock-guard.sum may still be needed")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/remote/registry"
 	"github.com/org/lock-guard/internal/testkit"
@@ -123,8 +124,8 @@ func TestAnOutageLeavesItsRootsFilesInDoubt(t *testing.T) {
 	f.Registry.Inject(registrytest.Fault{Kind: registrytest.Package, Status: 403})
 	analysis := f.analyse(nil, pipeline.Request{Repair: true})
 	f.wantCode(analysis.Repaired(), pipeline.Findings)
-	if inDoubt := analysis.InOutage(); inDoubt == nil || !inDoubt(prodLock) || inDoubt(testkit.LockOf("test")) {
-		t.Error("the lock of prod, and no other, should be in doubt")
+	if loss, found := analysis.WouldLose([]plan.Change{{Path: prodLock, After: []byte("repaired")}}); !found || loss.Path != prodLock {
+		t.Errorf("an earlier repair of the lock should be kept, but got %v", loss)
 	}
 }
 

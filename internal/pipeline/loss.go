@@ -58,17 +58,20 @@ func (a *Analysis) WouldLose(earlier []plan.Change) (Loss, bool) {
 // doubtAboutSums goes line by line, since the file belongs to all roots: one unread root must not keep it from growing.
 func (a *Analysis) doubtAboutSums(repair plan.Change, result []byte, incomplete string) string {
 	before, proposed, now := sumfile.Parse(repair.Before), sumfile.Parse(repair.After), sumfile.Parse(result)
+	if now.Version < proposed.Version && incomplete != "" {
+		return incomplete
+	}
 	for _, line := range slices.Concat(proposed.Entries, before.Entries) {
 		was, _ := before.Find(line.Key)
 		wanted, _ := proposed.Find(line.Key)
 		is, _ := now.Find(line.Key)
 		present, _ := a.facts.Sums.Find(line.Key)
 		switch {
-		case wanted.Sum == was.Sum, wanted.Sum == is.Sum:
+		case wanted.Content == was.Content, wanted.Content == is.Content:
 		case incomplete != "":
 			return incomplete
-		case wanted.Sum != "" && is.Sum != "" && is.Sum != present.Sum:
-			return fmt.Sprintf("%s now has other content than when its line was proposed", line.Key)
+		case wanted.Sum != "" && is.Sum != "" && is.Content != present.Content && !is.Agrees(wanted):
+			return fmt.Sprintf("%s now has other content than when its line was proposed", line.Name())
 		}
 	}
 	return ""
