@@ -79,10 +79,16 @@ var entrances = map[string]func(p *planting, dir, secret string){
 		} {
 			root := fmt.Sprint(dir, "/", i)
 			target := p.pick("local.env", "local.hcl", "local.tf", "local.json", "local.tfvars")
+			p.tracked[root+"b/main.tf"], p.tracked[root+"b/"+name] = testkit.Root("hashicorp/null", "~> 3.2"), "-> local.d/"+name
+			p.ignored[root+"b/local.d/"+name] = p.secretFile(secret)
 			p.tracked[root+"/main.tf"], p.tracked[root+"/"+name] = testkit.Root("hashicorp/null", "~> 3.2"), "-> ../"+p.pick("", "../"+dir+"/")+target
 			p.ignored[dir+"/"+target] = p.secretFile(secret)
 		}
 		p.tracked[".github/workflows/a.yml"], p.tracked["atlantis.yaml"] = "-> ../../local.yml", "-> local.yml"
+		p.tracked[dir+"/unit/terragrunt.hcl"] = "include {\n  path = \"parent.hcl\"\n}\nterraform {\n  source = \"./${file(\"name.txt\")}\"\n}\n"
+		for _, name := range []string{"parent.hcl", "name.txt"} {
+			p.tracked[dir+"/unit/"+name], p.ignored[dir+"/unit/local.d/"+name] = "-> local.d/"+name, p.secretFile(secret)
+		}
 		p.ignored["local.yml"] = "jobs:\n  a:\n    steps:\n      - run: terraform init -backend-config=token=" + secret + "\n"
 	},
 	"environment": func(p *planting, dir, secret string) {

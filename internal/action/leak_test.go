@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -81,7 +82,8 @@ func (p *planting) searchCommands(secret string) {
 	p.hides(secret, "the sum file", p.Read(".lock-guard.sum"))
 	p.searchCache(secret, p.Env["XDG_CACHE_HOME"]+"/lock-guard")
 	for name, content := range p.ignored {
-		if !strings.HasSuffix(name, "/local.tf") {
+		// An ignored lock is repaired like any other.
+		if path.Base(name) != testkit.Lock {
 			p.Holds(name, content)
 		}
 	}

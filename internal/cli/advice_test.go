@@ -79,3 +79,13 @@ func TestTheCommandThatRepairsShowsNoTokenOfAMirror(t *testing.T) {
 		t.Errorf("got:\n%s", got.Output)
 	}
 }
+
+func TestTheCommandThatTakesAFollowerBackRunsAsPrinted(t *testing.T) {
+	w := newWorld(t)
+	for dir, version := range map[string]string{"-staging": "2.4.0", "the prod": "2.5.0"} {
+		w.Write(files{dir + "/main.tf": root("acme/widget", "~> 2.4"), testkit.LockOf(dir): locked(full(w.Publish("acme/widget", version), "~> 2.4"))})
+	}
+	w.Write(files{".lock-guard.hcl": "path \"the prod\" {\n  follows = \"-staging\"\n}\n"})
+	runAdvice(w, w.Run("check").Stdout)
+	w.JSON("check").Is(0)
+}

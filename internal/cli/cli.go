@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -70,7 +71,7 @@ func (c *cli) execute(ctx context.Context) (err error) {
 		}
 	}
 	root := c.rootCommand()
-	root.SetArgs(append([]string{}, c.Args...))
+	root.SetArgs(c.arguments())
 	root.SetOut(c.Stdout)
 	root.SetErr(c.Stderr)
 	command, err := root.ExecuteContextC(ctx)
@@ -81,6 +82,20 @@ func (c *cli) execute(ctx context.Context) (err error) {
 		return &pipeline.UsageError{Err: fmt.Errorf("%s; see `%s --help`", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())}
 	}
 	return nil
+}
+
+// arguments keeps a file whose name starts with a dash from being read as a flag. pre-commit passes such names as they are.
+func (c *cli) arguments() []string {
+	args := append([]string{}, c.Args...)
+	for i, arg := range args {
+		if !pipeline.IsHook(c.Env) || !strings.HasPrefix(arg, "-") {
+			continue
+		}
+		if _, err := os.Lstat(filepath.Join(c.Dir, arg)); err == nil {
+			args[i] = "./" + arg
+		}
+	}
+	return args
 }
 
 // runError is an error of a command that was typed correctly. Any other error from cobra is about its arguments.

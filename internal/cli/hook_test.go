@@ -354,3 +354,17 @@ func TestAHookHeedsThePolicy(t *testing.T) {
 		})
 	}
 }
+
+func TestAHookTakesNoFileForAFlag(t *testing.T) {
+	w := hookWorld(t)
+	w.Git("rm", "--quiet", testkit.LockOf("prod"))
+	stage(w, files{"-h": "", "-x.tf.hcl": ""})
+	exits(t, committing(w, "check", "--offline", "-h"), 1, "prod has no lock")
+}
+
+func TestAHooksGitAddRunsWhereTheUserCommits(t *testing.T) {
+	w := hookWorld(t)
+	w.Git("rm", "--quiet", "--cached", testkit.LockOf("prod"))
+	hook := preCommit(w, "GIT_INDEX_FILE", w.Git("rev-parse", "--git-path", "index"), "GIT_PREFIX", "mac/")
+	exits(t, hook.Run("check"), 1, "`git add ../prod/"+lock+"`")
+}

@@ -244,3 +244,12 @@ func TestLinkOutOfTheRepositoryIsNeitherQuotedNorWritten(t *testing.T) {
 	w.JSON("fix").Is(1, "error invalid-lock prod/LOCK:0").Says("outside the repository").Changed()
 	w.Holds("../outside.hcl", outside)
 }
+
+func TestASourceLockThatLinksToAnotherFileIsNotQuoted(t *testing.T) {
+	w := newWorld(t)
+	w.Widget(four...)
+	w.Write(files{".env": "s3cr3t {}\n", "staging/" + lock: "-> ../.env"})
+	if got := w.Run("fix", "--versions-from", "staging", "prod"); got.Code != 2 || strings.Contains(got.Output, "s3cr3t") {
+		t.Errorf("exit %d:\n%s", got.Code, got.Output)
+	}
+}

@@ -19,23 +19,15 @@ func (s *Session) fixCommand(since string) string {
 			args = append(args, "--cache-dir", o.CacheDir)
 		}
 	}
-	for _, name := range s.config.Paths {
-		args = append(args, asOperand(name))
-	}
 	for i, arg := range args {
 		args[i] = safetext.ShellWord(arg)
 	}
+	for _, name := range s.config.Paths {
+		args = append(args, safetext.ShellPath(name))
+	}
 	command := strings.Join(args, " ")
 	if s.config.AdviseFromTop && s.scope.base != "." {
-		command = "cd " + safetext.ShellWord(asOperand(s.scope.base)) + " && " + command
+		command = "cd " + safetext.ShellPath(s.scope.base) + " && " + command
 	}
 	return command
-}
-
-// asOperand spells a path so that no command takes it for a flag.
-func asOperand(name string) string {
-	if strings.HasPrefix(name, "-") {
-		return "./" + name
-	}
-	return name
 }

@@ -71,7 +71,11 @@ func (a *Analysis) Changes() []plan.Change {
 	if !a.repair {
 		return nil
 	}
-	return a.plan.Changes
+	changes := slices.Clone(a.plan.Changes)
+	for i := range changes {
+		changes[i].Private = a.head.snapshot.IsPrivate(changes[i].Path)
+	}
+	return changes
 }
 
 // Moves returns what the planned repairs do to the dependencies, apart from the change that they follow.
@@ -91,7 +95,7 @@ func (a *Analysis) Repaired() Outcome {
 	if !a.repair {
 		return a.Found()
 	}
-	return a.outcome(a.plan.After, a.plan.Changes)
+	return a.outcome(a.plan.After, a.Changes())
 }
 
 func (a *Analysis) outcome(state plan.State, changes []plan.Change) Outcome {

@@ -31,8 +31,11 @@ type hookEnv struct {
 	merged []string
 }
 
+// IsHook reports whether pre-commit has started the run.
+func IsHook(env map[string]string) bool { return env["PRE_COMMIT"] == "1" }
+
 func hookEnvOf(env map[string]string) (hook hookEnv, isHook bool) {
-	if env["PRE_COMMIT"] != "1" {
+	if !IsHook(env) {
 		return hookEnv{}, false
 	}
 	hook = hookEnv{indexFile: env["GIT_INDEX_FILE"], from: env["PRE_COMMIT_FROM_REF"], to: env["PRE_COMMIT_TO_REF"], merged: []string{"MERGE_HEAD"}}

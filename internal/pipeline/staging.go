@@ -122,12 +122,12 @@ func (a *Analysis) withStaging(outcome Outcome) Outcome {
 	return outcome
 }
 
-// addCommand returns the command that stages some files, from the current folder.
+// addCommand returns the command that stages some files, from the folder in which the user commits.
 func (s *Session) addCommand(names []string) string {
 	command := "git add"
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		// Both paths count from the top.
-		name, _ = filepath.Rel(s.scope.base, name)
+		name, _ = filepath.Rel(cmp.Or(s.config.Env["GIT_PREFIX"], s.scope.base), name)
 		name = filepath.ToSlash(name)
 		// Git would read these as a flag or a pattern.
 		if strings.ContainsAny(name[:1], "-:") || strings.ContainsAny(name, `*?[\`) {

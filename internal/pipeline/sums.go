@@ -163,8 +163,12 @@ func (a *Analysis) noteOnSums(ctx context.Context) []string {
 		}
 	}
 	if lines := a.unmigratedLines(); len(lines) > 0 {
-		return []string{fmt.Sprintf("%s stays at format 1, since %s %s could not be verified; run `lock-guard fix` online over the whole repository, and delete the lines that no root uses",
-			sumfile.Name, english.PluralWord(len(lines), "line", ""), safetext.List(lines, 10))}
+		command := "lock-guard fix"
+		if !slices.Equal(a.head.settings.Globs, []string{"**"}) {
+			command += " --globs '**'"
+		}
+		return []string{fmt.Sprintf("%s stays at format 1, since %s %s could not be verified; `%s`, run online at the top, verifies each line that a root uses; delete any other",
+			sumfile.Name, english.PluralWord(len(lines), "line", ""), safetext.List(lines, 10), command)}
 	}
 	switch creates := a.repair && a.plan.After.Facts.Sums.Exists; {
 	case a.facts.Sums.Exists || !a.head.settings.LockModules || a.request.IsNarrow():

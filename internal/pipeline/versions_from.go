@@ -132,6 +132,10 @@ func (s *Session) readSourceLock(name string) (survey.Lock, error) {
 		return survey.Lock{}, fmt.Errorf("%s cannot be read: %w", name, syntax.Cause(err))
 	}
 	lock := survey.Lock{Path: name, Exists: true, File: lockfile.Parse(content)}
+	if len(lock.Problems) > 0 && filepath.Base(resolved) != path.Base(name) {
+		// The target could hold a secret, which the problem would repeat.
+		return lock, fmt.Errorf("%s: this links to a file that is no valid lock; repair the link first", name)
+	}
 	if len(lock.Problems) > 0 {
 		return lock, fmt.Errorf("%s: this is no valid lock: %s; repair it first", lock.At(lock.Problems[0].Line), lock.Problems[0].Message)
 	}

@@ -200,7 +200,7 @@ func (v view) explain(err error) error {
 }
 
 func (v view) reader() survey.Reader {
-	return survey.Reader{Files: v.snapshot, LockFiles: v.locks, Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy}
+	return survey.Reader{Files: v.snapshot, LockFiles: v.locks, Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy, Private: v.snapshot.IsPrivate}
 }
 
 // read gathers all facts about the checked folders, and only the locks of the unaffected roots.

@@ -15,14 +15,12 @@ import (
 // IsPrivate reports whether a path leads to a file that git ignores and does not track. Such a file may
 // hold a secret, so nothing of it is shown. If git cannot tell, every untracked file is private.
 func (s *Snapshot) IsPrivate(name string) bool {
-	if s.Tracked(name) && s.tracked.Find(name).Mode != git.Symlink {
-		return false
-	}
-	target, err := treefs.Resolve(s, name)
-	if err != nil || s.Tracked(target) {
-		return false
-	}
-	return s.private.Get(target, func() bool {
+	return s.repo.InGit() && s.private.Get(name, func() bool {
+		target, err := treefs.Resolve(s, name)
+		// Of the ignored files, only locks are listed.
+		if err != nil || s.Tracked(target) || s.isListed(target) && path.Base(target) != lockName {
+			return false
+		}
 		rules, err := s.Ignored(context.Background(), []string{target})
 		return err != nil || len(rules) > 0
 	})

@@ -42,7 +42,7 @@ type Snapshot struct {
 	// blobs is nil for the working tree.
 	blobs *blobs
 
-	// private holds the answers of IsPrivate, by link-free path.
+	// private holds the answers of IsPrivate.
 	private memo.Map[string, bool]
 	// ignoring guards ignores, which is nil until the first question.
 	ignoring sync.Mutex

@@ -15,15 +15,23 @@ import (
 // so a caller that shows it on a terminal or in a log must make it inert.
 func Diff(w io.Writer, changes []plan.Change) error {
 	for _, change := range changes {
-		from := patchName("a/" + change.Path)
-		if change.Before == nil {
-			from = "/dev/null"
-		}
-		if _, err := io.WriteString(w, udiff.Unified(from, patchName("b/"+change.Path), string(change.Before), string(change.After))); err != nil {
+		if _, err := io.WriteString(w, patchOf(change)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func patchOf(change plan.Change) string {
+	if change.Private {
+		// Git skips a line that belongs to no file.
+		return "# " + patchName(change.Path) + " changes too, but git ignores it, so it is not shown\n"
+	}
+	from := patchName("a/" + change.Path)
+	if change.Before == nil {
+		from = "/dev/null"
+	}
+	return udiff.Unified(from, patchName("b/"+change.Path), string(change.Before), string(change.After))
 }
 
 // patchName spells a path so that git reads it whole.

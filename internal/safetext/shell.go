@@ -9,6 +9,14 @@ import (
 // The shell zsh expands a word that starts with "=".
 var plainShellWord = regexp.MustCompile(`^[\w./:,+@%-][\w./:,=+@%-]*$`)
 
+// ShellPath is ShellWord for a path, which no command then takes for a flag.
+func ShellPath(name string) string {
+	if strings.HasPrefix(name, "-") {
+		name = "./" + name
+	}
+	return ShellWord(name)
+}
+
 // ShellWord returns text as one word of a shell command. The word stays the same in a log and in Markdown,
 // so the command runs as it is printed.
 func ShellWord(text string) string {

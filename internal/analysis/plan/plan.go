@@ -42,6 +42,8 @@ type Change struct {
 	Before, After []byte
 	// Steps say what changes, one line each, as in "hashicorp/aws 5.42.0: added linux_amd64".
 	Steps []string
+	// Private says that git ignores the file, so that no patch may show it.
+	Private bool
 }
 
 // Coverage tells for which platforms one root's lock holds one provider.

@@ -128,8 +128,13 @@ func (e *sumEdit) migrate(verified map[sumfile.Key]survey.Package) {
 		}
 	}
 	for key, line := range e.lines {
-		if pkg := verified[line.Key]; line.Partial {
-			e.lines[key] = sumfile.Entry{Key: pkg.Key, Content: pkg.Content}
+		if !line.Partial {
+			continue
+		}
+		pkg := verified[line.Key]
+		e.lines[key] = sumfile.Entry{Key: pkg.Key, Content: pkg.Content}
+		if pkg.Key == key && line.Key != key {
+			e.steps[key] = key.String() + ": masked its path; if that holds a token, revoke it, since git's history still has it"
 		}
 	}
 	e.version = sumfile.Newest

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // UntestedVersion is the rule untested-version.
@@ -40,12 +41,13 @@ func aheadOf(root survey.Root, lock, followed survey.Lock) (findings []Finding) 
 		if tested.IsZero() || entry.Version.Compare(tested) <= 0 {
 			continue
 		}
+		back := "lock-guard fix --versions-from " + safetext.ShellPath(root.Follows.Dir) + " " + safetext.ShellPath(root.Path)
 		findings = append(findings, Finding{
 			Roots: []string{root.Path}, Pos: lock.At(entry.Line), Provider: entry.Address, Version: entry.Version, Subject: entry.Version.String(),
 			Message: fmt.Sprintf("%s is locked here, but %s has only %s", entry.Release(), root.Follows.Dir, tested),
 			Common:  fmt.Sprintf("%s is locked, but the followed root has only %s", entry.Release(), tested),
-			Related: []Related{{Pos: root.Follows.Pos, Message: "says which root this one follows"}},
-			Details: []string{"move the followed root first, or go back to its version with `lock-guard fix --versions-from`"},
+			Related: []Related{{Pos: root.Follows.Pos, Message: "says which root this one follows; `" + back + "` takes its versions"}},
+			Details: []string{"move the followed root first, or go back to its version"},
 		})
 	}
 	return findings

@@ -38,6 +38,8 @@ type Reader struct {
 	Policy func(dir string) RootPolicy
 	// HashZip returns the h1 of a zipped package. If it is nil, local packages are listed but not hashed.
 	HashZip func(context.Context, io.Reader) (provider.Hash, error)
+	// Private reports whether git ignores a file, so that nothing of it may be shown. It may be nil.
+	Private func(name string) bool
 	// Ignored holds, by its path, the ignore rule of each lock that has one.
 	Ignored map[string]IgnoreRule
 }
@@ -75,6 +77,9 @@ func (r Reader) group(dir, lock string, engine provider.Engine, hasLock bool) Lo
 	group := LockGroup{Dirs: []string{dir}, Engine: engine, Platforms: r.Platforms(dir), Lock: Lock{Path: lock}}
 	if hasLock {
 		group.Lock = r.LockFiles.lock(group.Lock.Path)
+	}
+	if !group.Lock.Readable() && r.Private != nil && r.Private(group.Lock.Path) {
+		group.Lock.Problems = []lockfile.Problem{{Line: group.Lock.Problems[0].Line, Message: "git ignores the file, so nothing of it is shown here; init says what is wrong"}}
 	}
 	return group
 }

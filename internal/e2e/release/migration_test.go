@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -46,8 +47,10 @@ func TestAFileOfFormat1GuardsWhatItGuardedAndWarnsOfTheRest(t *testing.T) {
 
 func TestFixMovesAFileOfFormat1OnAndKeepsEveryHash(t *testing.T) {
 	w, old := oldSums(t)
-	report := w.JSON("fix").Is(0).Changed(sums).Moves("none")
+	w.JSON("fix", "--dry-run").Is(0).Changed(sums).Moves("none")
+	report := w.Run("fix")
 	now := w.Read(sums)
+	testkit.Contains(t, report.Stdout, "masked its path; if that holds a token, revoke it")
 	if !strings.HasPrefix(now, "lock-guard-sum 2\n") || strings.Count(now, "\n") != strings.Count(old, "\n") || strings.Contains(now+report.Output, pathToken) {
 		t.Errorf("the file holds:\n%s\n%s", now, report.Output)
 	}
@@ -89,4 +92,13 @@ func TestGoingBackToFormat1IsALoosenedPolicy(t *testing.T) {
 	w.StartBranch("back")
 	w.Write(testkit.Files{sums: old})
 	w.JSON("check", "--since", "topic").Says("loosened-policy", "format 1")
+}
+
+func TestALineOfARootThatGlobsLeaveOutNamesTheCommandThatVerifiesIt(t *testing.T) {
+	w, _ := oldSums(t)
+	settings := w.Read(options.FileName)
+	w.Write(testkit.Files{options.FileName: strings.Replace(settings, "!infra/sandbox/**", "!infra/legacy/**", 1)})
+	w.JSON("fix", "--dry-run").Says("stays at format 1", "`lock-guard fix --globs '**'`")
+	w.JSON("fix", "--globs", "**")
+	testkit.Contains(t, w.Read(sums), "lock-guard-sum 2")
 }

@@ -24,43 +24,81 @@ func isConfig(name string) bool {
 // endsName reports whether a character ends a name in a path, which may be a link's target or lie in a string.
 func endsName(r rune) bool { return r <= ' ' || r == '/' || r == '\\' || r == '"' || r == '\'' }
 
-// maxConfigBytes bounds what is searched of one file.
-const maxConfigBytes = 16 << 20
+const (
+	// maxTextBytes bounds what is searched of one file.
+	maxTextBytes = 16 << 20
+	// maxLinkBytes is the longest target that a link can have.
+	maxLinkBytes = 4096
+)
 
-// loadableDots returns the dot files of which every dot name leads to configuration, or is written in some.
-func (files Files) loadableDots() ([]string, error) {
-	var dots, configs []string
+// mayBeLink goes by the content, since git may write a link as a file that holds its target.
+func mayBeLink(content []byte) bool {
+	return len(content) <= maxLinkBytes && !bytes.Contains(content, []byte("\n"))
+}
+
+// dotSearch follows the names in a package's configuration and links, as far as they lead.
+type dotSearch struct {
+	files Files
+	// having lists the files by each element of their paths. It leaves out git's own.
+	having map[string][]string
+	// named holds the dot names that count, and linked all the names in links.
+	named, linked map[string]bool
+	searched      map[string]bool
+	pending       []string
+}
+
+func newDotSearch(files Files) *dotSearch {
+	s := &dotSearch{files: files, having: map[string][]string{}, named: map[string]bool{}, linked: map[string]bool{}, searched: map[string]bool{}}
 	for name := range files {
-		if slices.Contains(strings.Split(name, "/"), ".git") {
+		elements := strings.Split(name, "/")
+		if slices.Contains(elements, ".git") {
 			continue
 		}
+		for _, element := range elements {
+			s.having[element] = append(s.having[element], name)
+			s.named[element] = s.named[element] || IsDot(element) && isConfig(name)
+		}
+		s.pending = append(s.pending, name)
+	}
+	return s
+}
+
+// read takes in the names of one file's content.
+func (s *dotSearch) read(content []byte) {
+	isLink := mayBeLink(content)
+	for field := range bytes.FieldsFuncSeq(content, endsName) {
+		if field[0] != '.' && !isLink {
+			continue
+		}
+		name := string(field)
+		if isNew := IsDot(name) && !s.named[name] || isLink && !s.linked[name]; isNew && len(s.having[name]) > 0 {
+			s.named[name], s.linked[name] = IsDot(name), s.linked[name] || isLink
+			s.pending = append(s.pending, s.having[name]...)
+		}
+	}
+}
+
+// loadable returns the dot files of which every dot name leads to configuration, or is written in
+// configuration, a link, a file that a link names, or another of these dot files.
+func (s *dotSearch) loadable() (dots []string, err error) {
+	isUnnamed := func(element string) bool { return IsDot(element) && !s.named[element] }
+	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
+		name := s.pending[0]
+		isReached := IsDot(name) || isConfig(name) || s.linked[path.Base(name)]
+		if s.searched[name] || !isReached || slices.ContainsFunc(strings.Split(name, "/"), isUnnamed) {
+			continue
+		}
+		s.searched[name] = true
 		if IsDot(name) {
 			dots = append(dots, name)
 		}
-		if isConfig(name) {
-			configs = append(configs, name)
-		}
-	}
-	if len(dots) == 0 {
-		return nil, nil
-	}
-	named := map[string]bool{}
-	for _, name := range configs {
-		text, err := files.start(name)
+		content, err := s.files.start(name)
 		if err != nil {
 			return nil, err
 		}
-		for word := range bytes.FieldsFuncSeq(text, endsName) {
-			if word[0] == '.' {
-				named[string(word)] = true
-			}
-		}
-		for element := range strings.SplitSeq(name, "/") {
-			named[element] = true
-		}
+		s.read(content)
 	}
-	isUnnamed := func(element string) bool { return IsDot(element) && !named[element] }
-	return slices.DeleteFunc(dots, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), isUnnamed) }), nil
+	return dots, nil
 }
 
 func (files Files) start(name string) ([]byte, error) {
@@ -69,5 +107,37 @@ func (files Files) start(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer content.Close()
-	return io.ReadAll(io.LimitReader(content, maxConfigBytes))
+	return io.ReadAll(io.LimitReader(content, maxTextBytes))
+}
+
+// watchingLinks returns the files so that each one that may be a link is read by the search too, once it is closed.
+// The search then need not open every file again.
+func (s *dotSearch) watchingLinks() Files {
+	watched := make(Files, len(s.files))
+	for name, open := range s.files {
+		watched[name] = func() (io.ReadCloser, error) {
+			content, err := open()
+			return &linkWatcher{ReadCloser: content, search: s}, err
+		}
+	}
+	return watched
+}
+
+type linkWatcher struct {
+	io.ReadCloser
+	search *dotSearch
+	start  []byte
+}
+
+func (w *linkWatcher) Read(p []byte) (int, error) {
+	count, err := w.ReadCloser.Read(p)
+	w.start = append(w.start, p[:min(count, maxLinkBytes+1-len(w.start))]...)
+	return count, err
+}
+
+func (w *linkWatcher) Close() error {
+	if mayBeLink(w.start) {
+		w.search.read(w.start)
+	}
+	return w.ReadCloser.Close()
 }

@@ -44,12 +44,18 @@ type Files map[string]Opener
 
 // Content hashes the files. Its Dir is left to the caller.
 func (files Files) Content() (Content, error) {
-	sum, err := files.sum(slices.DeleteFunc(slices.Collect(maps.Keys(files)), IsDot))
+	plain := slices.DeleteFunc(slices.Collect(maps.Keys(files)), IsDot)
+	if len(plain) == len(files) {
+		sum, err := files.sum(plain)
+		return Content{Sum: sum}, err
+	}
+	search := newDotSearch(files)
+	sum, err := search.watchingLinks().sum(plain)
 	if err != nil {
 		return Content{}, err
 	}
 	content := Content{Sum: sum}
-	dots, err := files.loadableDots()
+	dots, err := search.loadable()
 	if len(dots) > 0 {
 		content.Dots, err = files.sum(dots)
 	}

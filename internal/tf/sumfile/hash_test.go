@@ -41,6 +41,9 @@ func TestWhatASumCovers(t *testing.T) {
 	base := fstest.MapFS{
 		"main.tf": {Data: []byte("a\n")}, "sub/run.sh": {Data: []byte("b")}, "link": link("sub"), "linked.tf": link(".real"),
 		"reads.tf": {Data: []byte(`locals { a = file("${path.module}/.scripts/a.sh") }`)}, ".impl/main.tf": {},
+		"chain.tf": link("sub/next"), "sub/next": link("../.near"), ".near": link(".far"), "folder": link(".folder"), "run.sh": link(".run"),
+		"text.tf": link("text.txt"), "text.txt": {Data: []byte("a = file(\".other\")\n")},
+		"dot.tf": link(".code"), ".code": {Data: []byte("a = file(\".data\")\n")}, "README.md": {Data: []byte("See .github/ci.yml\n")},
 	}
 	want, err := sumfile.ContentOf(base)
 	if err != nil {
@@ -50,21 +53,27 @@ func TestWhatASumCovers(t *testing.T) {
 		change fstest.MapFS
 		same   bool
 	}{
-		"dot files":                  {fstest.MapFS{".a": {}, "sub/.b": {}, ".git/c": {}, "sub/.d/e": {}}, true},
-		"dot files beside code":      {fstest.MapFS{".impl/.gitignore": {}, ".tflint.hcl": {}, ".hidden.tf": {}, ".git/main.tf": {}, ".impl/.git": {}}, true},
-		"code in a dot folder":       {fstest.MapFS{".impl/main.tf": {Data: []byte("a")}}, false},
-		"a script beside that":       {fstest.MapFS{".impl/run.sh": {}}, false},
-		"a new dot folder with code": {fstest.MapFS{"sub/.d/e/main.tofu.json": {}}, false},
-		"a dot file that is named":   {fstest.MapFS{".scripts/b.sh": {}}, false},
-		"a link's dot file":          {fstest.MapFS{".real": {}}, false},
-		"a lock":                     {fstest.MapFS{".terraform.lock.hcl": {}}, false},
-		"an empty folder":            {fstest.MapFS{"empty": {Mode: fs.ModeDir}}, true},
-		"a mode":                     {fstest.MapFS{"sub/run.sh": {Data: []byte("b"), Mode: 0o755}}, true},
-		"CRLF":                       {fstest.MapFS{"main.tf": {Data: []byte("a\r\n")}}, true},
-		"a link as a file":           {fstest.MapFS{"link": {Data: []byte("sub")}}, true},
-		"one byte":                   {fstest.MapFS{"sub/run.sh": {Data: []byte("c")}}, false},
-		"an empty file":              {fstest.MapFS{"sub/a.b": {}}, false},
-		"a link's target":            {fstest.MapFS{"link": link("absent")}, false},
+		"dot files":                     {fstest.MapFS{".a": {}, "sub/.b": {}, ".git/c": {}, "sub/.d/e": {}}, true},
+		"dot files beside code":         {fstest.MapFS{".impl/.gitignore": {}, ".tflint.hcl": {}, ".hidden.tf": {}, ".git/main.tf": {}, ".impl/.git": {}}, true},
+		"code in a dot folder":          {fstest.MapFS{".impl/main.tf": {Data: []byte("a")}}, false},
+		"a script beside that":          {fstest.MapFS{".impl/run.sh": {}}, false},
+		"a new dot folder with code":    {fstest.MapFS{"sub/.d/e/main.tofu.json": {}}, false},
+		"a dot file that is named":      {fstest.MapFS{".scripts/b.sh": {}}, false},
+		"a link's dot file":             {fstest.MapFS{".real": {}}, false},
+		"a link to a link's dot file":   {fstest.MapFS{".far": {}}, false},
+		"a dot file in a linked folder": {fstest.MapFS{".folder/code": {}}, false},
+		"a script's dot file":           {fstest.MapFS{".run": {}}, false},
+		"what a dot file names":         {fstest.MapFS{".data": {}}, false},
+		"what a link's file names":      {fstest.MapFS{".other": {}}, false},
+		"what only prose names":         {fstest.MapFS{".github/ci.yml": {}}, true},
+		"a lock":                        {fstest.MapFS{".terraform.lock.hcl": {}}, false},
+		"an empty folder":               {fstest.MapFS{"empty": {Mode: fs.ModeDir}}, true},
+		"a mode":                        {fstest.MapFS{"sub/run.sh": {Data: []byte("b"), Mode: 0o755}}, true},
+		"CRLF":                          {fstest.MapFS{"main.tf": {Data: []byte("a\r\n")}}, true},
+		"a link as a file":              {fstest.MapFS{"link": {Data: []byte("sub")}}, true},
+		"one byte":                      {fstest.MapFS{"sub/run.sh": {Data: []byte("c")}}, false},
+		"an empty file":                 {fstest.MapFS{"sub/a.b": {}}, false},
+		"a link's target":               {fstest.MapFS{"link": link("absent")}, false},
 	} {
 		changed := maps.Clone(base)
 		maps.Copy(changed, c.change)
