@@ -184,7 +184,8 @@ func (a *Analysis) noteOnSums(ctx context.Context) []string {
 // unmigratedLines returns the numbers of the lines that kept a repair from rewriting the sum file in the newest format.
 func (a *Analysis) unmigratedLines() (lines []string) {
 	after := a.plan.After.Facts
-	if !a.repair || !a.planner.Sums.Migrate || a.planner.Narrow || a.planner.HashesOnly {
+	mayMigrate := a.repair && a.planner.Sums.Migrate && !a.planner.Narrow && !a.planner.HashesOnly
+	if !mayMigrate || after.Sums.Version != sumfile.Version1 {
 		return nil
 	}
 	verified := after.VerifiedLines()

@@ -2,7 +2,7 @@ package safetext
 
 import (
 	"crypto/sha256"
-	"fmt"
+	"encoding/hex"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,14 +11,18 @@ import (
 // Some hosts take a token as a part of a URL's path. So a path that the repository does not spell out is
 // masked: a digest stands for it. The sum file stores masked paths, so the digest may never change.
 
-var maskedPath = regexp.MustCompile(`^sha256:[0-9a-f]{16}$`)
+const (
+	maskPrefix = "sha256:"
+	maskBytes  = 8
+)
 
 // MaskPath returns the digest that stands for a path. One that is empty or masked stays as it is.
 func MaskPath(path string) string {
-	if path == "" || maskedPath.MatchString(path) {
+	if path == "" || strings.HasPrefix(path, maskPrefix) && len(path) == len(maskPrefix)+hex.EncodedLen(maskBytes) {
 		return path
 	}
-	return fmt.Sprintf("sha256:%.8x", sha256.Sum256([]byte(path)))
+	digest := sha256.Sum256([]byte(path))
+	return maskPrefix + hex.EncodeToString(digest[:maskBytes])
 }
 
 // Masked is like Address, but also masks the path.

@@ -92,18 +92,20 @@ func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 func (p Planner) editLine(e *sumEdit, sums, base survey.Sums, pkg survey.Package, wanted, mayAdd bool) {
 	old, changed := sums.Contradicted(pkg)
 	accepted := changed && p.Sums.Accept[old.Key.Masked()]
+	isMissing := wanted && sums.Lacks(pkg)
+	// Only what a host serves is locked.
+	if pkg.InstalledIn != "" || !accepted && !isMissing {
+		return
+	}
 	dropped, wasLocked := base.Find(pkg.Key)
 	_, planned := e.lines[pkg.Key.Masked()]
 	switch {
-	case pkg.InstalledIn != "":
-		// Only what a host serves is locked.
 	case planned && !accepted && pkg.Key == pkg.Key.Masked():
 		// Another call has locked it, and may have spelt it out.
 	case accepted && pkg.Ref == module.RefBranch:
 		e.drop(old, "dropped, as it is now a branch")
 	case accepted:
 		e.set(pkg.Key, pkg.Content, "accepted "+pkg.Content.In(e.version).Spelt()+" in place of "+old.Spelt())
-	case !wanted || !sums.Lacks(pkg):
 	case wasLocked:
 		e.set(pkg.Key, dropped.Content, "locked, as at the base")
 	case mayAdd && pkg.IsCurrent():

@@ -121,11 +121,15 @@ func (f Facts) KeysInUse() map[sumfile.Key]bool {
 	for _, group := range f.Locks {
 		for _, root := range group.Roots {
 			for _, call := range root.Tree.Remotes {
-				keys[call.Key.Masked()], keys[call.TagKey.Masked()] = true, true
+				keys[call.Key], keys[call.TagKey] = true, true
 			}
 		}
 	}
-	return keys
+	masked := make(map[sumfile.Key]bool, len(keys))
+	for key := range keys {
+		masked[key.Masked()] = true
+	}
+	return masked
 }
 
 // VerifiedLines returns, by the key of each line that a package of the checked roots matches, that package.

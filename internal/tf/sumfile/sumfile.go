@@ -5,7 +5,6 @@ package sumfile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -59,15 +58,16 @@ func (k Key) IsZero() bool { return k == Key{} }
 
 // Masked returns the key with the path of its URL masked. A line under either form locks the package.
 func (k Key) Masked() Key {
-	parts := urlSource.FindStringSubmatch(k.Source)
-	if parts != nil {
-		k.Source = parts[1] + safetext.MaskPath(parts[2])
+	_, place, hasScheme := strings.Cut(k.Source, "://")
+	if !hasScheme {
+		place, _ = strings.CutPrefix(k.Source, "git::")
+	}
+	// A registry's source is neither.
+	if _, path, _ := strings.Cut(place, "/"); place != k.Source {
+		k.Source = strings.TrimSuffix(k.Source, path) + safetext.MaskPath(path)
 	}
 	return k
 }
-
-// urlSource matches a source that is not a registry's: its start up to the path, and that.
-var urlSource = regexp.MustCompile(`(?s)^((?:(?:git::)?\w+://|git::)[^/]*/)(.+)$`)
 
 // Compare orders keys as the file does: by the bytes of the source, then of the version.
 func (k Key) Compare(other Key) int {
@@ -145,8 +145,10 @@ func (f File) Readable() bool {
 
 // Find returns the entry of the package that key names.
 func (f File) Find(key Key) (Entry, bool) {
-	if len(f.byPackage) == 0 {
-		return Entry{}, false
+	// Most lines are spelt as their key is, and masking costs a digest.
+	i, found := slices.BinarySearchFunc(f.Entries, key, func(e Entry, k Key) int { return e.Key.Compare(k) })
+	if found {
+		return f.Entries[i], true
 	}
 	entry, found := f.byPackage[key.Masked()]
 	return entry, found
