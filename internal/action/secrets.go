@@ -11,20 +11,18 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/safetext"
 )
 
 // secrets are the tokens in the step's environment, the longest first. The
 // runner masks its log, but not what is sent through the API or written to a file.
 type secrets []string
 
-// A shorter value is no token, and hiding it would garble the report.
-const minSecretBytes = 8
-
 func secretsIn(env map[string]string) (found secrets) {
 	for name, value := range env {
 		value = strings.TrimSpace(value)
 		isToken := strings.HasPrefix(name, "TF_TOKEN_") || strings.HasSuffix(name, "_TOKEN") || name == runner.InputVariable("github-token")
-		if isToken && len(value) >= minSecretBytes {
+		if isToken && len(value) >= safetext.ShortestSecret {
 			found = append(found, value)
 		}
 	}

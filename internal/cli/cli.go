@@ -87,8 +87,11 @@ func (c *cli) execute(ctx context.Context) (err error) {
 // arguments keeps a file whose name starts with a dash from being read as a flag. pre-commit passes such names as they are.
 func (c *cli) arguments() []string {
 	args := append([]string{}, c.Args...)
+	if !pipeline.IsHook(c.Env) {
+		return args
+	}
 	for i, arg := range args {
-		if !pipeline.IsHook(c.Env) || !strings.HasPrefix(arg, "-") {
+		if !strings.HasPrefix(arg, "-") {
 			continue
 		}
 		if _, err := os.Lstat(filepath.Join(c.Dir, arg)); err == nil {

@@ -40,8 +40,8 @@ func (s *Session) forkOf(ctx context.Context, revision, tip string) (*repo.Snaps
 	return s.repo.Commit(ctx, base)
 }
 
-func (s *Session) lastCommit(ctx context.Context) (*repo.Snapshot, error) {
-	id, err := s.repo.Resolve(ctx, "HEAD")
+func (s *Session) commitAt(ctx context.Context, revision string) (*repo.Snapshot, error) {
+	id, err := s.repo.Resolve(ctx, revision)
 	if err != nil {
 		return nil, err
 	}

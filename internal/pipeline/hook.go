@@ -122,7 +122,7 @@ func (s *Session) proposalOf(ctx context.Context, hook hookEnv) (*proposal, erro
 		return s.proposedRange(ctx, hook, staged)
 	}
 	proposed, changed := proposal{head: staged, since: "HEAD"}, staged.Files()
-	proposed.base, err = s.commitAt(ctx, "HEAD")
+	proposed.base, err = s.commitIfAny(ctx, "HEAD")
 	if proposed.base != nil {
 		changed, err = s.repo.Changed(ctx, proposed.base, staged)
 	}
@@ -140,7 +140,7 @@ func (s *Session) proposalOf(ctx context.Context, hook hookEnv) (*proposal, erro
 		}
 	}
 	for _, revision := range hook.merged {
-		parent, err := s.commitAt(ctx, revision)
+		parent, err := s.commitIfAny(ctx, revision)
 		if err != nil {
 			return nil, err
 		}
@@ -156,7 +156,7 @@ func (s *Session) proposedRange(ctx context.Context, hook hookEnv, staged *repo.
 	if err != nil {
 		return nil, err
 	}
-	head, err := s.commitAt(ctx, hook.to)
+	head, err := s.commitIfAny(ctx, hook.to)
 	if err != nil {
 		return nil, err
 	}
@@ -170,16 +170,13 @@ func (s *Session) proposedRange(ctx context.Context, hook hookEnv, staged *repo.
 	return &proposal{head: head, base: base, since: hook.from, elsewhere: head != staged}, err
 }
 
-// commitAt returns nil for a revision that names no commit, as HEAD before the first.
-func (s *Session) commitAt(ctx context.Context, revision string) (*repo.Snapshot, error) {
-	id, err := s.repo.Resolve(ctx, revision)
-	switch {
-	case errors.Is(err, repo.ErrUnknownRevision):
+// commitIfAny returns nil for a revision that names no commit, as HEAD before the first.
+func (s *Session) commitIfAny(ctx context.Context, revision string) (*repo.Snapshot, error) {
+	commit, err := s.commitAt(ctx, revision)
+	if errors.Is(err, repo.ErrUnknownRevision) {
 		return nil, nil
-	case err != nil:
-		return nil, err
 	}
-	return s.repo.Commit(ctx, id)
+	return commit, err
 }
 
 func allIn(names, sorted []string) bool {

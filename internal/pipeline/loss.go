@@ -26,10 +26,7 @@ type Loss struct {
 // WouldLose returns the first of an earlier run's repairs that the Changes may not take the place of.
 // Only a complete run may drop a file, and only one that knows all about a file's own roots may give it other content.
 func (a *Analysis) WouldLose(earlier []plan.Change) (Loss, bool) {
-	planned := map[string][]byte{}
-	for _, change := range a.Changes() {
-		planned[change.Path] = change.After
-	}
+	planned := plan.ContentsOf(a.Changes())
 	incomplete := strings.Join(a.Repaired().Report.NotChecked, " and ")
 	for _, repair := range earlier {
 		// An absent file differs from any repair.

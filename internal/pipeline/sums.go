@@ -15,12 +15,10 @@ import (
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
-	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
@@ -72,18 +70,16 @@ func (a *Analysis) acceptedLines(names []string) (map[sumfile.Key]bool, error) {
 	}
 	accepted := map[sumfile.Key]bool{}
 	for _, name := range names {
-		asSource := modfetch.Identify(module.RemoteSource{Text: name}, provider.Terraform)
-		asForeign := modfetch.Identify(module.RemoteSource{Text: name, Foreign: true}, provider.Terraform)
+		asSource := parseModuleName(name)
 		known, matched, changed := map[string]bool{}, false, false
 		for _, pkg := range a.facts.Packages() {
 			key := cmp.Or(pkg.Key, pkg.TagKey)
 			source := change.ModuleSource(pkg.Origin)
 			known[source.Short()] = true
 			bare := strings.TrimSuffix(name, "@"+key.Version)
-			isSource := change.ModuleSource(asSource) == source || change.ModuleSource(asForeign) == source
 			isVersion := asSource.Version == "" || asSource.Version == pkg.Origin.Version
 			isKey := name == rules.AcceptName(key) || sumfile.Key{Source: bare, Version: key.Version}.Masked() == key.Masked()
-			if isKey || source.HasName(bare) || isSource && isVersion {
+			if isKey || source.HasName(bare) || asSource.names(source) && isVersion {
 				_, contradicted := a.facts.Sums.Contradicted(pkg)
 				accepted[key.Masked()], matched, changed = true, true, changed || contradicted || pkg.Unverified()
 			}
@@ -184,8 +180,7 @@ func (a *Analysis) noteOnSums(ctx context.Context) []string {
 // unmigratedLines returns the numbers of the lines that kept a repair from rewriting the sum file in the newest format.
 func (a *Analysis) unmigratedLines() (lines []string) {
 	after := a.plan.After.Facts
-	mayMigrate := a.repair && a.planner.Sums.Migrate && !a.planner.Narrow && !a.planner.HashesOnly
-	if !mayMigrate || after.Sums.Version != sumfile.Version1 {
+	if !a.repair || !a.planner.MayMigrate() || after.Sums.Version != sumfile.Version1 {
 		return nil
 	}
 	verified := after.VerifiedLines()

@@ -133,7 +133,7 @@ func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all d
 	if !slices.ContainsFunc(v.session.scope.files, func(name string) bool { return path.Base(name) == ".gitignore" }) {
 		return nil
 	}
-	if last, err := v.session.lastCommit(ctx); err == nil {
+	if last, err := v.session.commitAt(ctx, "HEAD"); err == nil {
 		if err := v.markIgnoreChanges(ctx, files, all, last); err != nil {
 			return err
 		}
@@ -230,7 +230,7 @@ func (v view) linkedFromAfar(ctx context.Context) (targets []string, err error) 
 	if len(locks) == 0 {
 		return nil, nil
 	}
-	last, err := v.session.lastCommit(ctx)
+	last, err := v.session.commitAt(ctx, "HEAD")
 	if err != nil {
 		return nil, err
 	}

@@ -23,12 +23,11 @@ func (s *Session) Why(ctx context.Context, name string) (report.Why, ExitCode, e
 		return report.Why{}, Usage, err
 	}
 	asProvider, _ := provider.ParseName(name)
-	asModule := change.ModuleSource(modfetch.Identify(module.RemoteSource{Text: name}, provider.Terraform))
-	asForeign := change.ModuleSource(modfetch.Identify(module.RemoteSource{Text: name, Foreign: true}, provider.Terraform))
+	asModule := parseModuleName(name)
 	known := map[string]bool{}
 	answer := report.Why{Uses: change.UsesOf(a.facts.Locks, func(source change.Source) bool {
 		known[source.Short()] = true
-		return source.HasName(name) || source == asModule || source == asForeign || source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
+		return source.HasName(name) || asModule.names(source) || source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
 	})}
 	for _, group := range a.facts.Locks {
 		for _, root := range group.Roots {
@@ -50,4 +49,22 @@ func (s *Session) Why(ctx context.Context, name string) (report.Why, ExitCode, e
 		subject = "not every root could be read, and nothing that was read"
 	}
 	return answer, Usage, usagef("%s has %s%s", subject, name, nearestName(name, slices.Sorted(maps.Keys(known))))
+}
+
+// moduleName is a module that the user names, spelt as in a source argument.
+type moduleName struct {
+	module.Origin
+	// masked is how it is known where only a remote module or an ignored file calls it.
+	masked module.Origin
+}
+
+func parseModuleName(name string) moduleName {
+	return moduleName{
+		Origin: modfetch.Identify(module.RemoteSource{Text: name}, provider.Terraform),
+		masked: modfetch.Identify(module.RemoteSource{Text: name, Foreign: true}, provider.Terraform),
+	}
+}
+
+func (n moduleName) names(source change.Source) bool {
+	return source == change.ModuleSource(n.Origin) || source == change.ModuleSource(n.masked)
 }

@@ -42,6 +42,11 @@ func (r *Repo) readTree(ctx context.Context, dir string, store *git.Store, id Co
 		return nil, err
 	}
 	dropUnsafe(&entries)
+	return r.newTree(ctx, dir, store, entries), context.Cause(ctx)
+}
+
+// newTree makes entries readable until Close, with the submodules among them. They lie in dir.
+func (r *Repo) newTree(ctx context.Context, dir string, store *git.Store, entries git.Entries) *tree {
 	reader := store.Objects(context.WithoutCancel(ctx))
 	r.mu.Lock()
 	r.processes = append(r.processes, reader)
@@ -53,7 +58,7 @@ func (r *Repo) readTree(ctx context.Context, dir string, store *git.Store, id Co
 			t.submodules[name] = r.readSubmodule(ctx, path.Join(dir, name), store, entries.At(i).ID)
 		}
 	}
-	return t, context.Cause(ctx)
+	return t
 }
 
 // dropUnsafe removes the paths that leave the tree, enter .git, or lie beneath a file or link.

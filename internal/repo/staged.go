@@ -24,21 +24,12 @@ func (r *Repo) Staged(ctx context.Context, working *Snapshot) (*Snapshot, error)
 	if err != nil {
 		return nil, err
 	}
-	reader := store.Objects(context.WithoutCancel(ctx))
-	r.mu.Lock()
-	r.processes = append(r.processes, reader)
-	r.mu.Unlock()
-
 	entries := working.tracked
-	index := &tree{entries: entries, blobs: &blobs{repo: r, store: store, reader: reader, entries: entries}, submodules: map[string]*tree{}}
+	index := r.newTree(ctx, ".", store, entries)
 	var files []string
 	for i, name := range entries.Paths {
 		_, isLeftOut := slices.BinarySearch(working.leftOut, name)
-		_, isListed := slices.BinarySearch(working.files, name)
-		switch {
-		case entries.Mode(i) == git.Submodule:
-			index.submodules[name] = r.readSubmodule(ctx, name, store, entries.At(i).ID)
-		case isListed || !isLeftOut:
+		if entries.Mode(i) != git.Submodule && (working.isListed(name) || !isLeftOut) {
 			files = append(files, name)
 		}
 	}

@@ -50,23 +50,21 @@ var forges = []string{"github.com", "gitlab.com", "bitbucket.org"}
 
 // IsRepositoryName reports whether the path of a git repository only names it. A reviewer needs
 // that name, and git has other places for credentials, so it is masked only if it could be one.
-func IsRepositoryName(host, path string) bool {
-	return slices.Contains(forges, strings.ToLower(host)) || IsPlain(path)
-}
+func IsRepositoryName(address string) bool { return len(RepositorySecrets(address)) == 0 }
 
 // Repository returns the Address of a git repository, which is Masked unless its path only names it.
 func Repository(address string) string {
-	if len(RepositorySecrets(address)) > 0 {
-		return Masked(address)
+	if IsRepositoryName(address) {
+		return Address(address)
 	}
-	return Address(address)
+	return Masked(address)
 }
 
 // RepositorySecrets returns the parts of a git repository's path that could be credentials.
 func RepositorySecrets(address string) []string {
 	_, _, place, _ := split(address)
 	host, path, _ := strings.Cut(place, "/")
-	if IsRepositoryName(host, path) {
+	if slices.Contains(forges, strings.ToLower(host)) {
 		return nil
 	}
 	return slices.DeleteFunc(strings.Split(strings.TrimSuffix(path, ".git"), "/"), IsPlain)
@@ -77,13 +75,13 @@ var urlInText = regexp.MustCompile(`[\w+.-]+://[^\s"']+`)
 // GitMessage is Message for git's words, in which each URL is that of a repository.
 func GitMessage(text string) string { return urlInText.ReplaceAllStringFunc(Message(text), Repository) }
 
-// shortestSecret is the length from which a text is hidden. Hiding a shorter one would garble the rest.
-const shortestSecret = 8
+// ShortestSecret is the length from which a text is hidden. Hiding a shorter one would garble the rest.
+const ShortestSecret = 8
 
 // Hide replaces each of the secrets in text.
 func Hide(text string, secrets ...string) string {
 	for _, secret := range secrets {
-		if len(secret) >= shortestSecret {
+		if len(secret) >= ShortestSecret {
 			text = strings.ReplaceAll(text, secret, "***")
 		}
 	}

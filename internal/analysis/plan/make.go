@@ -96,7 +96,7 @@ func (p Planner) Without(plan Plan, unchanged map[string]bool) Plan {
 	plan.Changes = slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool {
 		return stays(c.Path) || slices.ContainsFunc(prerequisites[c.Path], stays)
 	})
-	facts, found, contents := plan.Before.Facts, p.toRepair(plan.Before.Findings), contentsOf(plan.Changes)
+	facts, found, contents := plan.Before.Facts, p.toRepair(plan.Before.Findings), ContentsOf(plan.Changes)
 	plan.Unmatched = 0
 	for _, group := range facts.Locks {
 		if contents[group.Lock.Path] != nil {
@@ -108,7 +108,7 @@ func (p Planner) Without(plan Plan, unchanged map[string]bool) Plan {
 
 // conclude runs the rules on the facts as they are once exactly the plan's changes are made.
 func (p Planner) conclude(plan Plan) Plan {
-	facts, contents := plan.Before.Facts, contentsOf(plan.Changes)
+	facts, contents := plan.Before.Facts, ContentsOf(plan.Changes)
 	if content := contents[facts.Sums.Path]; content != nil {
 		facts.Sums = facts.Sums.With(content)
 	}
@@ -135,7 +135,8 @@ func (p Planner) conclude(plan Plan) Plan {
 	return plan
 }
 
-func contentsOf(changes []Change) map[string][]byte {
+// ContentsOf returns the new content of each changed file, by its path.
+func ContentsOf(changes []Change) map[string][]byte {
 	contents := make(map[string][]byte, len(changes))
 	for _, change := range changes {
 		contents[change.Path] = change.After

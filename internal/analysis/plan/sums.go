@@ -24,6 +24,9 @@ type SumPolicy struct {
 	Accept map[sumfile.Key]bool
 }
 
+// MayMigrate reports whether a plan rewrites an older sum file once its lines are verified.
+func (p Planner) MayMigrate() bool { return p.Sums.Migrate && !p.Narrow && !p.HashesOnly }
+
 // sumEdit is the repair of the sum file, while it is being planned.
 type sumEdit struct {
 	version sumfile.Version
@@ -82,7 +85,7 @@ func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 	if p.Sums.DropUnused && !p.Narrow && !p.HashesOnly {
 		e.dropUnused(facts.KeysInUse())
 	}
-	if p.Sums.Migrate && !p.Narrow && !p.HashesOnly && e.version < sumfile.Newest {
+	if p.MayMigrate() && e.version < sumfile.Newest {
 		e.migrate(facts.VerifiedLines())
 	}
 	return e.change(facts.Sums, sums.Style)

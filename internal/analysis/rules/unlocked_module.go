@@ -43,7 +43,7 @@ func unlockedModule(r run) (findings []Finding) {
 
 func partlyLocked(root *survey.Root, pkg survey.Package, line syntax.Pos) Finding {
 	f := packageFinding(root, pkg, pkg.Key)
-	f.Severity, f.Subject = min(Warning, cmp.Or(limitFor(*root), Warning)), "part of "+f.Subject
+	f.Severity, f.Subject = cmp.Or(limitFor(*root), Warning), "part of "+f.Subject
 	f.Message = fmt.Sprintf("the module %s loads %s, which its line does not cover", pkg.Key, pkg.DotFile)
 	if pkg.DotFile == "" {
 		f.Message = fmt.Sprintf("the module %s is the folder %s of its package, which its line does not record", pkg.Key, pkg.Dir)

@@ -79,7 +79,7 @@ func (r Reader) group(dir, lock string, engine provider.Engine, hasLock bool) Lo
 		group.Lock = r.LockFiles.lock(group.Lock.Path)
 	}
 	if !group.Lock.Readable() && r.Private != nil && r.Private(group.Lock.Path) {
-		group.Lock.Problems = []lockfile.Problem{{Line: group.Lock.Problems[0].Line, Message: "git ignores the file, so nothing of it is shown here; init says what is wrong"}}
+		group.Lock.Problems = []lockfile.Problem{{Line: group.Lock.Problems[0].Line, Message: module.InvalidNotQuoted}}
 	}
 	return group
 }

@@ -56,7 +56,7 @@ func isOnlyAName(o origin) bool {
 	case registryOrigin:
 		return true
 	case gitOrigin:
-		return len(safetext.RepositorySecrets(o.url)) == 0
+		return safetext.IsRepositoryName(o.url)
 	}
 	return false
 }

@@ -6,6 +6,12 @@ import (
 	"github.com/org/lock-guard/internal/tf/eval"
 )
 
+// notQuoted stands in for what a problem of an ignored file would quote.
+const notQuoted = "git ignores the file, so nothing of it is shown here"
+
+// InvalidNotQuoted is said of an ignored file that the engine would refuse.
+const InvalidNotQuoted = notQuoted + "; init says what is wrong"
+
 // isPrivate reports whether a file is one that git ignores, so that nothing in it may be shown.
 func (l *Loader) isPrivate(at position) bool {
 	return at.pkg == "" && l.config.Private != nil && l.config.Private(at.pos.File)
@@ -16,9 +22,9 @@ func (l *Loader) withoutQuote(f moduleProblem) moduleProblem {
 	if f.ofCall || f.position.pos.Line == 0 || !l.isPrivate(f.position) {
 		return f
 	}
-	f.message, f.hint = "the engine would refuse this line", "git ignores the file, so nothing of it is shown here; init says what is wrong"
+	f.message, f.hint = "the engine would refuse this line", InvalidNotQuoted
 	if f.unread {
-		f.message, f.hint = "what this line needs was not read", "git ignores the file, so nothing of it is shown here"
+		f.message, f.hint = "what this line needs was not read", notQuoted
 	}
 	return f
 }

@@ -95,7 +95,10 @@ func (w *walk) download(ctx context.Context, source RemoteSource) fetched {
 		}
 		pkg.Lock = lock
 	}
-	id := cmp.Or(pkg.ID, w.shown(source))
+	id := pkg.ID
+	if id == "" {
+		id = w.shown(source)
+	}
 	in := w.loader.packages.Get(packageKey{id, pkg.Skeleton}, func() *sourceTree {
 		return &sourceTree{id: id, files: pkg.Files, skeleton: pkg.Skeleton, notes: pkg.Folders}
 	})

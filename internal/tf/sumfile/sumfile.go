@@ -101,7 +101,7 @@ func (e Entry) Agrees(other Entry) bool { return e.Admits(other.Content) || othe
 
 // Name gives the line's key for a message. Version1 did not mask the paths that others had written.
 func (e Entry) Name() string {
-	isRepositoryName := strings.HasPrefix(e.Key.Source, "git::") && len(safetext.RepositorySecrets(e.Key.Source)) == 0
+	isRepositoryName := strings.HasPrefix(e.Key.Source, "git::") && safetext.IsRepositoryName(e.Key.Source)
 	if e.Partial && !isRepositoryName {
 		return e.Key.Masked().String()
 	}
