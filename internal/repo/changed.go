@@ -20,6 +20,8 @@ func (r *Repo) Changed(ctx context.Context, base, head *Snapshot) ([]string, err
 	}
 	markUncommitted(ctx, base, head, changed)
 	markUncommitted(ctx, head, base, changed)
+	markOverlaid(base, head, changed)
+	markOverlaid(head, base, changed)
 	var names []string
 	for name := range changed {
 		names = append(names, name)
@@ -45,6 +47,30 @@ func markUncommitted(ctx context.Context, side, other *Snapshot, changed map[str
 		}
 	}
 }
+
+// markOverlaid corrects what git says of the files that With has put into side.
+func markOverlaid(side, other *Snapshot, changed map[string]bool) {
+	for _, name := range side.overlaid {
+		if !side.isSeenByGit(name) {
+			continue
+		}
+		content, err := side.ReadFile(name)
+		isSame := err == nil && other.isSeenByGit(name) && other.holds(name, content)
+		if isSame && side.isExecutable(name) == other.isExecutable(name) {
+			delete(changed, name)
+		} else {
+			changed[name] = true
+		}
+	}
+}
+
+// isSeenByGit reports whether a file is tracked, or is new and not ignored.
+func (s *Snapshot) isSeenByGit(name string) bool {
+	_, isNew := slices.BinarySearch(s.untracked, name)
+	return isNew || s.Tracked(name)
+}
+
+func (s *Snapshot) isExecutable(name string) bool { return s.tracked.Find(name).Mode == git.Executable }
 
 // sameContent reports whether a file of the working tree is the one that another snapshot tracks.
 // It compares ids, which spares reading the other's content from git.

@@ -29,6 +29,9 @@ type IgnoreRule struct {
 // Ignored returns the rule for each of paths that git ignores, whether the path is tracked,
 // untracked or absent. A commit is judged by its own ignore files. Outside git nothing is ignored.
 func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]IgnoreRule, error) {
+	if s.ignoresAs != nil {
+		return s.ignoresAs.Ignored(ctx, paths)
+	}
 	rules := map[string]IgnoreRule{}
 	if !s.repo.InGit() || len(paths) == 0 {
 		return rules, nil
@@ -49,9 +52,9 @@ func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]Igno
 			return nil, err
 		}
 	}
-	if s.commit != "" {
+	if !s.hasIgnoreFilesOnDisk() {
 		if err := s.copyIgnoreFiles(ctx, queried); err != nil {
-			return nil, fmt.Errorf("cannot read the ignore files of commit %s: %w", s.commit.Short(), err)
+			return nil, fmt.Errorf("cannot read the ignore files of %s: %w", s.name(), err)
 		}
 	}
 	matches, err := s.ignores.checker.Ignored(ctx, queried)
@@ -72,20 +75,37 @@ func (s *Snapshot) Ignored(ctx context.Context, paths []string) (map[string]Igno
 	return rules, nil
 }
 
+// hasIgnoreFilesOnDisk reports whether git finds the snapshot's ignore files in the working tree.
+func (s *Snapshot) hasIgnoreFilesOnDisk() bool {
+	return s.commit == "" && !slices.ContainsFunc(s.overlaid, isIgnoreFile)
+}
+
+func (s *Snapshot) name() string {
+	if s.commit == "" {
+		return "the working tree"
+	}
+	return "commit " + s.commit.Short()
+}
+
 // ignores is what a snapshot keeps between questions about ignored paths.
 type ignores struct {
 	checker *git.IgnoreChecker
-	// tree is the top. For a commit it is a temporary folder, with the ignore files of the folders in copied.
+	// tree is the top, if the ignore files are on the disk. Otherwise it is a temporary folder, with the ignore files of the folders in copied.
 	tree   string
 	copied map[string]bool
 }
 
 func (s *Snapshot) newIgnores() (*ignores, error) {
 	r, tree := s.repo, s.repo.top
+	// Copies of ignore files go into the store's folder, which Close removes. A commit has made it already.
+	if s.commit == "" && !s.hasIgnoreFilesOnDisk() {
+		if _, err := r.ownStore(); err != nil {
+			return nil, err
+		}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if s.commit != "" {
-		// A commit is read through the store, whose folder Close removes.
+	if !s.hasIgnoreFilesOnDisk() {
 		if r.tempDir == "" {
 			return nil, fs.ErrClosed
 		}

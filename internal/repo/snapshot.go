@@ -41,6 +41,10 @@ type Snapshot struct {
 	leftOut  []string
 	// blobs is nil for the working tree.
 	blobs *blobs
+	// overlaid are the files that With has put in, and added those of them that were not there. Both are sorted.
+	overlaid, added []string
+	// ignoresAs is the snapshot that With has started from, if that has the same ignore files.
+	ignoresAs *Snapshot
 
 	// private holds the answers of IsPrivate.
 	private memo.Map[string, bool]
@@ -60,10 +64,11 @@ func (s *Snapshot) LeftOut() []string { return s.leftOut }
 // The caller must not change the slice.
 func (s *Snapshot) Files() []string { return s.files }
 
-// Tracked reports whether the index, or the commit, has the path.
+// Tracked reports whether the index, or the commit, has the path, or With has added it.
 func (s *Snapshot) Tracked(name string) bool {
-	_, ok := slices.BinarySearch(s.tracked.Paths, name)
-	return ok
+	_, isTracked := slices.BinarySearch(s.tracked.Paths, name)
+	_, isAdded := slices.BinarySearch(s.added, name)
+	return isTracked || isAdded
 }
 
 // cacheDirs are the folders that tools fill with copies of modules.
