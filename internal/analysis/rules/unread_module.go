@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize/english"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // UnreadModule is the rule unread-module.
@@ -20,7 +21,11 @@ func unreadModule(r run) []Finding {
 	blocked := map[string][]Finding{}
 	for _, group := range r.Locks {
 		for _, root := range group.Roots {
-			for i, f := range problemFindings(root, root.Tree.Unread) {
+			var problems []syntax.Problem
+			for _, part := range root.Tree.Unread {
+				problems = append(problems, part.Problem)
+			}
+			for i, f := range problemFindings(root, problems) {
 				f.unverified = true
 				blocker := root.Tree.Unread[i].Blocker
 				if blocker == "" {

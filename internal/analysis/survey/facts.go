@@ -151,7 +151,7 @@ func (r Root) HidesNeeds() bool {
 // MetOutage reports whether a module of the root is missing something because of its host or the run.
 func (r Root) MetOutage() bool {
 	return slices.ContainsFunc(r.Tree.Remotes, func(remote module.Remote) bool { return remote.Outage }) ||
-		slices.ContainsFunc(r.Tree.Unread, func(problem syntax.Problem) bool { return problem.Blocker != "" })
+		slices.ContainsFunc(r.Tree.Unread, func(problem module.Unread) bool { return problem.Blocker != "" })
 }
 
 // Audited returns the selections and the replaced entries.

@@ -37,10 +37,10 @@ func withinLimit(tree module.Tree) module.Tree {
 	for _, requirement := range tree.Requirements {
 		if addresses[requirement.Address] = true; len(addresses) > lockfile.MaxEntries {
 			tree.Requirements = nil
-			tree.Unread = append(slices.Clip(tree.Unread), syntax.Problem{
+			tree.Unread = append(slices.Clip(tree.Unread), module.Unread{Problem: syntax.Problem{
 				Pos: tree.Anchor, Message: fmt.Sprintf("this root needs over %d providers, which is more than lock-guard looks up", lockfile.MaxEntries),
 				Hint: "split it into several roots",
-			})
+			}})
 			break
 		}
 	}

@@ -87,7 +87,7 @@ func (r Reader) group(dir, lock string, engine provider.Engine, hasLock bool) Lo
 func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 	group := r.group(found.Path, found.LockPath(), found.Engine, found.HasLock)
 	group.ReplacesLock = found.ReplacesLock
-	root := Root{Root: found, Tree: module.Tree{Unread: []syntax.Problem{{Message: "only its lock was read"}}}}
+	root := Root{Root: found, Tree: module.Tree{Unread: module.UnreadTexts(syntax.Problem{Message: "only its lock was read"})}}
 	if r.Policy != nil {
 		root.RootPolicy = r.Policy(found.Path)
 	}
@@ -95,7 +95,7 @@ func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
 	case r.Trees == nil:
 	case cause != nil:
 		root.Tree.Anchor = syntax.Pos{File: found.Path}
-		root.Tree.Unread = []syntax.Problem{{Pos: root.Tree.Anchor, Message: "this root was not read: " + cause.Error(), Blocker: cause.Error()}}
+		root.Tree.Unread = module.UnreadTexts(syntax.Problem{Pos: root.Tree.Anchor, Message: "this root was not read: " + cause.Error(), Blocker: cause.Error()})
 	default:
 		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
 		r.readLocalPackages(ctx, &root, group.Lock)

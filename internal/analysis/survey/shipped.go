@@ -58,5 +58,5 @@ func (r *Root) reportReplaced() {
 }
 
 func (r *Root) addUnread(problem syntax.Problem) {
-	r.Tree.Unread = append(slices.Clip(r.Tree.Unread), problem)
+	r.Tree.Unread = append(slices.Clip(r.Tree.Unread), module.Unread{Problem: problem})
 }

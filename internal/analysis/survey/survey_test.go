@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -117,7 +118,7 @@ func TestWhenALockMayBeCreatedOrPruned(t *testing.T) {
 		"a probable root":            {func(g *survey.LockGroup) { g.Roots[0].Probable = true }, false, true},
 		"a lock that git ignores":    {func(g *survey.LockGroup) { g.Roots[0].Ignored = &survey.IgnoreRule{} }, false, true},
 		"a lock from the wrapper":    {func(g *survey.LockGroup) { g.Roots[0].UsesSeed = true }, false, true},
-		"an unread module":           {func(g *survey.LockGroup) { g.Roots[0].Tree.Unread = make([]syntax.Problem, 1) }, false, false},
+		"an unread module":           {func(g *survey.LockGroup) { g.Roots[0].Tree.Unread = make([]module.Unread, 1) }, false, false},
 		"an invalid configuration":   {func(g *survey.LockGroup) { g.Roots[0].Tree.Problems = make([]syntax.Problem, 1) }, false, false},
 		"a link from another folder": {func(g *survey.LockGroup) { g.UsedElsewhere = true }, true, false},
 		"no root":                    {func(g *survey.LockGroup) { g.Roots = nil }, false, false},

@@ -20,6 +20,10 @@ func blocked(cause, hint string) error {
 	return &module.FetchError{Blocked: true, Cause: cause, Hint: hint}
 }
 
+func neverFetched(cause, hint string) error {
+	return &module.FetchError{Unsupported: true, Cause: cause, Hint: hint}
+}
+
 func notCached() error {
 	return blocked("the run is offline and the cache has no copy", "run once without offline, or "+installHint)
 }
@@ -30,9 +34,9 @@ func unsupported(o origin) error {
 		kind = other.kind
 	}
 	if kind == "file" {
-		return unread("it is an absolute path, which is not followed", "use a relative path inside the repository")
+		return neverFetched("it is an absolute path, which is not followed", "use a relative path inside the repository")
 	}
-	return unread(kind+" sources are not downloaded", installHint)
+	return neverFetched(kind+" sources are not downloaded", installHint)
 }
 
 // withOutage returns a copy of err that says whether its cause is a host's outage.
@@ -61,5 +65,6 @@ func asFetchError(err error) *module.FetchError {
 // so the result is never Invalid.
 func wrapIndirect(prefix string, err error) error {
 	failure := asFetchError(err)
-	return withOutage(unread(prefix+": "+failure.Cause, failure.Hint), failure.Lock.Outage)
+	wrapped := &module.FetchError{Unsupported: failure.Unsupported, Cause: prefix + ": " + failure.Cause, Hint: failure.Hint}
+	return withOutage(wrapped, failure.Lock.Outage)
 }

@@ -118,7 +118,7 @@ func (f getter) bundle(ctx context.Context, c call) (*bundle, error) {
 // admit refuses a repository that a call may not name.
 func (f *Fetcher) admit(g gitOrigin) error {
 	if g.local && !f.config.AllowLocal {
-		return unread("it names a git repository on this machine's disk, which is not read here", "use a relative path or an https URL")
+		return neverFetched("it names a git repository on this machine's disk, which is not read here", "use a relative path or an https URL")
 	}
 	return nil
 }

@@ -84,9 +84,20 @@ func (f *Fetcher) explainGit(g gitOrigin, err error) error {
 	case failure.LacksSSH():
 		return unread("it is reached by SSH, and there is no ssh program", "map it to HTTPS with git's url.BASE.insteadOf, or "+installHint)
 	case failure.Refused():
-		return unread(failure.Message, "check the address and give git credentials for it, or "+installHint)
+		return unread(failure.Message, "check the address and "+f.credentialHint(server)+", or "+installHint)
 	}
 	return withOutage(unread(failure.Message, ""), failure.Outage() && !g.local)
+}
+
+// credentialHint names what would let git into a server that github-token was not sent to.
+func (f *Fetcher) credentialHint(server string) string {
+	switch {
+	case f.config.Auth.Token == "" && strings.EqualFold(strings.TrimSuffix(f.config.Auth.Host, "/"), server):
+		return "set github-token to a token that may read that repository"
+	case strings.HasPrefix(server, "http"):
+		return "give git credentials for it: a token for " + server + ", in a credential helper or in url.BASE.insteadOf"
+	}
+	return "give git credentials for it: an SSH key, or a token through url.BASE.insteadOf"
 }
 
 // lookUp finds the ref as git checkout would in a fresh clone, where a tag hides a branch.

@@ -37,7 +37,7 @@ func (f getter) follow(ctx context.Context, location string, hops int) (contents
 		found, err = f.download(ctx, origin, hops)
 	case gitOrigin:
 		if origin.local {
-			return contents{}, unread("a host may not name a repository on this machine's disk", "")
+			return contents{}, neverFetched("a host may not name a repository on this machine's disk", "")
 		}
 		var whole *bundle
 		if whole, err = f.fromGit(ctx, origin); err == nil {

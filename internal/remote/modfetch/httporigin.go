@@ -39,7 +39,7 @@ func parseHTTPOrigin(address *url.URL) (origin, error) {
 	if named := query.Get("archive"); named != "" {
 		h.format = formatOfName("." + named)
 		if _, notBool := strconv.ParseBool(named); h.format == "" && notBool != nil {
-			return nil, unread(fmt.Sprintf("archives of the kind %q are not unpacked", named), installHint)
+			return nil, neverFetched(fmt.Sprintf("archives of the kind %q are not unpacked", named), installHint)
 		}
 	}
 	// A checksum may also be the URL of a file of sums, which is not fetched.

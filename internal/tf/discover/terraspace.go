@@ -83,7 +83,7 @@ func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module
 		Shared:    []string{project.shared()},
 		Templated: true,
 		Inputs:    r.terraspaceInputs(project, f.path).asInputs(),
-		Unread:    slices.Concat(project.unread, r.terraspaceCommands(f.path)),
+		Unread:    module.UnreadTexts(slices.Concat(project.unread, r.terraspaceCommands(f.path))...),
 		Merged: [][]string{
 			{project.in("app/modules"), project.in("vendor/modules")},
 			{project.in("app/stacks"), project.in("vendor/stacks")},
@@ -92,7 +92,7 @@ func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module
 	for _, name := range slices.Concat(r.below(project.shared()), r.below(f.path)) {
 		dir, base := path.Dir(name), path.Base(name)
 		if module.IsRubyConfig(base) && (dir == f.path || dir == project.shared()) {
-			root.Unread = append(root.Unread, module.RubyProblem(name))
+			root.Unread = append(root.Unread, module.Unread{Problem: module.RubyProblem(name)})
 		}
 	}
 	return root

@@ -51,9 +51,11 @@ func (r *repository) addWrapperFacts(f *folder, root *Root) {
 		root.Module.Inputs = project.stacks.passed.Get(project.stacks.inputs.asInputs)
 		root.Reads = slices.AppendSeq(root.Reads, maps.Keys(project.stacks.inputFiles))
 	}
-	root.Module.Unread = slices.Concat(root.Module.Unread, unread)
+	root.Module.Unread = slices.Concat(root.Module.Unread, module.UnreadTexts(unread...))
 	if root.Kind == Terraspace {
-		unread = root.Module.Unread
+		for _, part := range root.Module.Unread {
+			root.Reads = append(root.Reads, part.Pos.File)
+		}
 	}
 	for _, problem := range unread {
 		root.Reads = append(root.Reads, problem.Pos.File)

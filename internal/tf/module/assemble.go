@@ -110,7 +110,7 @@ func (w *walk) locateSource(ctx context.Context, what string, source Source) (lo
 		return w.locateLocal([]location{{w.loader.repository, "."}}, request)
 	}
 	if isUnknown(source.Remote.Text + source.Remote.Version) {
-		return location{}, new(unknownUntilRun(request.position, request.what))
+		return location{}, new(unknownUntilRun(request.position, request.what).ofKind(UnreadSource))
 	}
 	found := w.fetch(ctx, source.Remote)
 	w.source = append(w.source, request.remote(found, w.root.Engine))

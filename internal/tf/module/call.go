@@ -49,14 +49,14 @@ func (in *instance) prepare(calls []*call, bases []location, test bool) []pendin
 func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	if !c.source.set {
 		problem = new(invalid(c.position, "%s has no source", p.what))
-		problem.unread = p.caller.module.partial
+		problem.unread, problem.kind = p.caller.module.partial, UnreadSource
 		return problem
 	}
 	if p.source.Text, problem = p.caller.text(c.source, "the source of "+p.what); problem != nil {
-		return problem
+		return new(problem.ofKind(UnreadSource))
 	}
 	if p.source.Version, problem = p.caller.text(c.version, "the version of "+p.what); problem != nil {
-		return problem
+		return new(problem.ofKind(UnreadSource))
 	}
 	if host, _, _ := strings.Cut(p.source.Text, "/"); strings.EqualFold(host, string(p.caller.walk.alias.Generic)) {
 		p.source.Alias = p.caller.walk.alias
@@ -73,9 +73,9 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	case p.source.Text == "." || p.source.Text == "..":
 		return new(invalid(p.position, "the source of %s is not an address", p.what).withHint("write " + strconv.Quote(p.source.Text+"/")))
 	case isAbsolute(p.source.Text):
-		return new(unread(p.position, "%s was not read: its source is an absolute path", p.what).withHint("use a path that starts with ./ or ../"))
+		return new(unsupportedSource(p.position, "%s was not read: its source is an absolute path", p.what).withHint("use a path that starts with ./ or ../"))
 	case p.kind == stackCall && p.source.Version != "":
-		return new(unread(p.position, "%s was not read: it comes from a registry of component configurations", p.what))
+		return new(unsupportedSource(p.position, "%s was not read: it comes from a registry of component configurations", p.what))
 	case isLocal(p.source.Text) && p.source.Version != "":
 		return new(invalid(c.version.position, "%s has a version, which only a registry's modules take", p.what).withHint("remove it"))
 	}
@@ -104,14 +104,14 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 	}
 	if p.kind == stackCall {
 		if child.module = child.at.stack(w.root.Engine); len(child.module.files) == 0 {
-			return nil, new(unread(p.position, "%s was not read: no *.tfcomponent.hcl file was found in %q", p.what, p.shown).
+			return nil, new(unreadSource(p.position, "%s was not read: no *.tfcomponent.hcl file was found in %q", p.what, p.shown).
 				withHint("fix the source"))
 		}
 		return child, nil
 	}
 	templated := w.root.Templated && child.at.sourceTree == w.loader.repository
 	if ruby := child.at.sourceTree.folder(child.at.dir).ruby; templated && ruby != "" {
-		w.unread = append(w.unread, RubyProblem(path.Join(child.at.dir, ruby)))
+		w.unread = append(w.unread, Unread{Problem: RubyProblem(path.Join(child.at.dir, ruby))})
 	}
 	child.module = child.at.sourceTree.module(moduleKey{dir: child.at.dir, engine: w.root.Engine, templated: templated})
 	return child, nil

@@ -67,8 +67,10 @@ type FetchError struct {
 	Invalid bool
 	// Blocked says that the cause lies with the run or the host, and names no module.
 	Blocked bool
-	Cause   string
-	Hint    string
+	// Unsupported says that the source is of a kind that is never downloaded.
+	Unsupported bool
+	Cause       string
+	Hint        string
 	// Lock is what is known of the package all the same.
 	Lock Lock
 }

@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -116,9 +117,11 @@ func (in *instance) report(problems ...moduleProblem) {
 		problem := syntax.Problem{Pos: in.pos(f.position), Message: f.message, Hint: f.hint, Blocker: f.blocker}
 		if f.position.pkg != "" {
 			problem.Message = "at " + f.position.String() + ": " + f.message
+			// A package of which a part is unread was not read.
+			f.kind = cmp.Or(f.kind, UnreadSource)
 		}
 		if f.unread {
-			in.walk.unread = append(in.walk.unread, problem)
+			in.walk.unread = append(in.walk.unread, Unread{Problem: problem, Kind: f.kind, Outage: f.outage})
 		} else {
 			in.walk.problems = append(in.walk.problems, problem)
 		}

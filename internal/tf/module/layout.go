@@ -54,8 +54,11 @@ func (l *Loader) Layout(dir string, engine provider.Engine) Layout {
 	for _, test := range built.tests {
 		root.report(test.doc.declarations().problems...)
 	}
-	if problems := slices.Concat(w.problems, w.unread); len(problems) > 0 {
-		layout.Problem = &problems[0]
+	switch {
+	case len(w.problems) > 0:
+		layout.Problem = &w.problems[0]
+	case len(w.unread) > 0:
+		layout.Problem = &w.unread[0].Problem
 	}
 	return layout
 }

@@ -76,7 +76,7 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 		Requirements: w.requirements,
 		Remotes:      w.allRemotes(),
 		Problems:     sortedProblems(slices.Concat(w.root.Problems, w.problems)),
-		Unread:       sortedProblems(slices.Concat(w.root.Unread, w.unread)),
+		Unread:       SortedUnread(slices.Concat(w.root.Unread, w.unread)),
 		Reads:        slices.Sorted(maps.Keys(w.reads)),
 		Anchor:       built.anchor,
 		Shipped:      built.shipped,
@@ -94,7 +94,8 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 func cutShort(root Root) Tree {
 	anchor := syntax.Pos{File: root.Dir}
 	problem := syntax.Problem{Pos: anchor, Message: "the root was not read: " + eval.CutShort, Blocker: eval.CutShort}
-	return Tree{Anchor: anchor, Problems: slices.Clone(root.Problems), Unread: []syntax.Problem{problem}, HasRequiredVersion: true}
+	stopped := Unread{Problem: problem, Kind: UnreadSource, Outage: true}
+	return Tree{Anchor: anchor, Problems: slices.Clone(root.Problems), Unread: []Unread{stopped}, HasRequiredVersion: true}
 }
 
 func sortedProblems(problems []syntax.Problem) []syntax.Problem {

@@ -45,7 +45,7 @@ func (w *walk) locateLocal(bases []location, p pendingCall) (location, *modulePr
 		}
 	}
 	if w.sourceMissing && p.caller != nil && p.caller.caller == nil {
-		first = new(unread(p.position, "%s was not read: %q may be in the source", p.what, p.shown))
+		first = new(unreadSource(p.position, "%s was not read: %q may be in the source", p.what, p.shown))
 	}
 	return location{}, first
 }
@@ -78,23 +78,23 @@ func (w *walk) localProblem(in *sourceTree, name string, found target, p pending
 	}
 	switch absent := errors.Is(err, fs.ErrNotExist); {
 	case absent && w.mayBeVendored(in, name):
-		return new(unread(p.position, "%s was not read: %q is absent, but the Terrafile may provide it", p.what, p.shown).withHint("run terraspace bundle first"))
+		return new(unreadSource(p.position, "%s was not read: %q is absent, but the Terrafile may provide it", p.what, p.shown).withHint("run terraspace bundle first"))
 	case in.awaitsBuild(name, found):
-		return new(unread(p.position, "%s was not read: %q is not filled yet, and git ignores it", p.what, p.shown).withHint(buildFirst))
+		return new(unreadSource(p.position, "%s was not read: %q is not filled yet, and git ignores it", p.what, p.shown).withHint(buildFirst))
 	case err == nil:
 		return nil
 	case errors.Is(err, treefs.ErrOutside) && in.id != "":
 		return new(invalid(p.position, "%s leads out of its package by %q", p.what, p.shown).
 			withHint("name the package's top in its source, and the module's folder after //"))
 	case errors.Is(err, treefs.ErrOutside):
-		return new(unread(p.position, "%s was not read: %q leads outside the repository", p.what, p.shown).
+		return new(unsupportedSource(p.position, "%s was not read: %q leads outside the repository", p.what, p.shown).
 			withHint("move the module inside, or call it by a git or registry source"))
 	case absent:
 		return new(invalid(p.position, "%s names the folder %q, which does not exist", p.what, p.shown).withHint("fix the path, or commit the folder"))
 	case errors.Is(err, treefs.ErrNotFolder), errors.Is(err, treefs.ErrLoop):
 		return new(invalid(p.position, "%s cannot be read from %q: %v", p.what, p.shown, err))
 	}
-	return new(unread(p.position, "%s was not read: %v", p.what, err))
+	return new(unreadSource(p.position, "%s was not read: %v", p.what, err))
 }
 
 // mayBeVendored reports whether an absent folder lies where a wrapper downloads modules to.

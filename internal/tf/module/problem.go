@@ -27,7 +27,10 @@ type moduleProblem struct {
 	message  string
 	hint     string
 	unread   bool
-	blocker  string
+	// kind and outage count only if unread is set.
+	kind    UnreadKind
+	outage  bool
+	blocker string
 	// forbidden marks the call of a forbidden package, which Tree.Remotes reports instead.
 	forbidden bool
 	// ofCall says that the message is about the module that a call names, and quotes its source only as that may be shown.
@@ -41,6 +44,19 @@ func invalid(at position, format string, args ...any) moduleProblem {
 func unread(at position, format string, args ...any) moduleProblem {
 	f := invalid(at, format, args...)
 	f.unread = true
+	return f
+}
+
+func unreadSource(at position, format string, args ...any) moduleProblem {
+	return unread(at, format, args...).ofKind(UnreadSource)
+}
+
+func unsupportedSource(at position, format string, args ...any) moduleProblem {
+	return unread(at, format, args...).ofKind(UnsupportedSource)
+}
+
+func (f moduleProblem) ofKind(kind UnreadKind) moduleProblem {
+	f.kind = kind
 	return f
 }
 

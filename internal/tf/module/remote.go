@@ -120,6 +120,10 @@ func (p pendingCall) fetchProblem(err error) moduleProblem {
 	}
 	f := moduleProblem{position: p.position, message: fmt.Sprintf("%s (%s) %s: %s", p.what, p.shown, state, fetchErr.Cause), hint: fetchErr.Hint, unread: !fetchErr.Invalid}
 	f.forbidden, f.ofCall = errors.Is(err, errForbidden), true
+	f.kind, f.outage = UnreadSource, fetchErr.Lock.Outage
+	if fetchErr.Unsupported {
+		f.kind = UnsupportedSource
+	}
 	if fetchErr.Blocked {
 		f.blocker = fetchErr.Cause
 	}

@@ -43,7 +43,7 @@ type Root struct {
 	// Problems and Unread are what was wrong with the wrapper's own files, and
 	// what could not be read in them. They pass into the Tree.
 	Problems []syntax.Problem
-	Unread   []syntax.Problem
+	Unread   []Unread
 }
 
 // Inputs are objects or maps, of which a later one wins. They stay apart so that roots can share a large one.

@@ -97,6 +97,6 @@ func (built *assembly) readShippedLock(at location, lock ShippedLock) {
 	case err == nil:
 		built.shipped = &lock
 	case !errors.Is(err, fs.ErrNotExist):
-		built.problems = append(built.problems, unread(position{pos: lock.Pos}, "the lock in %s was not read: %v", at.sourceTree.id, syntax.Cause(err)))
+		built.problems = append(built.problems, unreadSource(position{pos: lock.Pos}, "the lock in %s was not read: %v", at.sourceTree.id, syntax.Cause(err)))
 	}
 }

@@ -19,7 +19,7 @@ type Tree struct {
 	// Problems are what the engine would refuse.
 	Problems []syntax.Problem
 	// Unread is what could not be read, though the engine may well read it.
-	Unread []syntax.Problem
+	Unread []Unread
 	// Reads lists, sorted, the repository's folders whose files bear on the
 	// tree (also absent ones that a call names), and the files and links
 	// elsewhere through which it was reached.

@@ -67,10 +67,11 @@ type pass struct {
 	// that keyVariables has grown. If both hold, two calls may have been wrongly merged.
 	reused, newKeyVariable bool
 
-	remotes          []Remote
-	requirements     []Requirement
-	listed           map[requirementKey]bool
-	problems, unread []syntax.Problem
+	remotes      []Remote
+	requirements []Requirement
+	listed       map[requirementKey]bool
+	problems     []syntax.Problem
+	unread       []Unread
 }
 
 type instanceKey struct {
@@ -110,7 +111,7 @@ func (w *walk) run(ctx context.Context, built assembly) {
 			return
 		}
 		if passes == maxPasses {
-			root.report(unread(position{pos: built.anchor}, "the modules' sources depend on their callers' values in too many ways to follow"))
+			root.report(unreadSource(position{pos: built.anchor}, "the modules' sources depend on their callers' values in too many ways to follow"))
 			return
 		}
 	}
@@ -139,13 +140,15 @@ func (w *walk) descend(ctx context.Context, calls []pendingCall) []pendingCall {
 		case seen:
 			w.reused, child = true, earlier
 		case ctx.Err() != nil:
-			c.caller.report(unread(c.position, "%s was not read: %s", c.what, eval.CutShort))
+			stopped := unreadSource(c.position, "%s was not read: %s", c.what, eval.CutShort)
+			stopped.outage = true
+			c.caller.report(stopped)
 			return nil
 		case child.depth > MaxDepth:
-			c.caller.report(unread(c.position, "%s was not read: it is nested deeper than the limit of %d calls", c.what, MaxDepth))
+			c.caller.report(unreadSource(c.position, "%s was not read: it is nested deeper than the limit of %d calls", c.what, MaxDepth))
 			continue
 		case len(w.instances) >= MaxModules || w.declarations > MaxDeclarations:
-			c.caller.report(unread(c.position, "%s was not read: the tree has more than the limit of %d modules or %d declarations", c.what, MaxModules, MaxDeclarations))
+			c.caller.report(unreadSource(c.position, "%s was not read: the tree has more than the limit of %d modules or %d declarations", c.what, MaxModules, MaxDeclarations))
 			return nil
 		default:
 			w.byKey[key], w.instances = child, append(w.instances, child)

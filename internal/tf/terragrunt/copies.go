@@ -128,13 +128,18 @@ func leavePackage(root *module.Root, call syntax.Pos) {
 		}
 		return moved
 	}
-	for _, problems := range [][]syntax.Problem{root.Problems, root.Unread} {
-		for i := range problems {
-			if was := problems[i].Pos; move(&problems[i].Pos) {
-				was.File = path.Base(was.File)
-				problems[i].Message += " (" + was.String() + " of the remote template)"
-			}
+	moveProblem := func(problem *syntax.Problem) {
+		was := problem.Pos
+		if move(&problem.Pos) {
+			was.File = path.Base(was.File)
+			problem.Message += " (" + was.String() + " of the remote template)"
 		}
+	}
+	for i := range root.Problems {
+		moveProblem(&root.Problems[i])
+	}
+	for i := range root.Unread {
+		moveProblem(&root.Unread[i].Problem)
 	}
 	for i := range root.Generated {
 		g := &root.Generated[i]

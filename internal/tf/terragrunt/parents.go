@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -25,7 +26,7 @@ func (s *scope) checkParents() {
 			}
 			pos := syntax.At(call.NameRange)
 			s.invalid(syntax.Problem{Pos: pos, Message: "no folder above the unit has " + syntax.Shorten(name), Hint: "fix the name, or commit the file"})
-			s.unit.Root.Unread = slices.DeleteFunc(s.unit.Root.Unread, func(p syntax.Problem) bool { return p.Pos == pos })
+			s.unit.Root.Unread = slices.DeleteFunc(s.unit.Root.Unread, func(p module.Unread) bool { return p.Pos == pos })
 		}
 	}
 }

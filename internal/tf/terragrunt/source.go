@@ -17,7 +17,7 @@ const whatSource = "which module the unit is built from"
 
 func (s *scope) readSource(layers []*scope) {
 	if why := s.overriddenSource(syntax.Pos{File: s.file.name, Line: 1}, "SOURCE"); why != nil {
-		s.unread(whatSource, why)
+		s.unreadAs(module.UnreadSource, whatSource, why)
 	}
 	layer, expr := terraformSetting(layers, "source")
 	if expr == nil {
@@ -41,7 +41,7 @@ func (s *scope) readSource(layers []*scope) {
 	}
 	switch {
 	case why != nil:
-		s.unread(whatSource, why)
+		s.unreadAs(module.UnreadSource, whatSource, why)
 	case !isLocal:
 		s.unit.Root.Source = &module.Source{Remote: remoteSourceOf(source), Pos: pos, Comment: layer.file.sourceComment}
 		if layer, expr := terraformSetting(layers, "version"); expr != nil && strings.HasPrefix(source, "tfr:") {
@@ -50,7 +50,7 @@ func (s *scope) readSource(layers []*scope) {
 			s.unit.Root.Source.Remote.Version = cmp.Or(version, s.unit.Root.Source.Remote.Version)
 		}
 	case !slices.Contains([]string{"", "HEAD", "main", "master"}, query.Get("ref")) && s.unit.SourceDir != "":
-		s.unread(whatSource, otherCommit(pos))
+		s.unreadAs(module.UnsupportedSource, whatSource, otherCommit(pos))
 	case s.unit.SourceDir != "" && !isOwn:
 		s.unit.Root.Source = &module.Source{Dir: s.unit.SourceDir, Pos: pos}
 	}
@@ -110,13 +110,13 @@ func cutLocal(source string) (local string, query url.Values, isLocal bool) {
 func (e *evaluation) localSource(local string, pos syntax.Pos) (dir string, isOwn bool) {
 	dir, err := locate(e.unit.Root.Dir, local)
 	if err != nil {
-		e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source is outside the repository", Hint: "give it as a git or registry address"})
+		e.unreadAs(module.UnsupportedSource, whatSource, &syntax.Problem{Pos: pos, Message: "the source is outside the repository", Hint: "give it as a git or registry address"})
 		return "", false
 	}
 	isOwn = dir == e.unit.Root.Dir
 	if dir, err = e.stored(dir); err != nil || isFetched(dir) {
 		if !isOwn {
-			e.unread(whatSource, &syntax.Problem{Pos: pos, Message: "the source lies within a remote template", Hint: "give it as a git or registry address"})
+			e.unreadAs(module.UnsupportedSource, whatSource, &syntax.Problem{Pos: pos, Message: "the source lies within a remote template", Hint: "give it as a git or registry address"})
 		}
 		return "", isOwn
 	}

@@ -55,9 +55,10 @@ type Component struct {
 	// values is nil if the block sets none.
 	values *result
 	// hasOpenInputs says that the block adds inputs of its own.
-	hasOpenInputs    bool
-	problems, unread []syntax.Problem
-	parent           *Component
+	hasOpenInputs bool
+	problems      []syntax.Problem
+	unread        []module.Unread
+	parent        *Component
 	// reads holds what its stack's file read, and copies all components of the outermost stack, by folder.
 	reads  map[string]bool
 	copies map[string]*Component
@@ -83,7 +84,7 @@ func (r *Reader) Stack(name string, fetch Fetch) Stack {
 		x.Units = nil
 		whole := &Component{Dir: path.Join(outermost.Dir, StackFolder), StackFile: name, reads: map[string]bool{name: true}}
 		whole.template.Pos = outermost.template.Pos
-		whole.cannotDetermine(whatUnits, &syntax.Problem{
+		whole.cannotDetermine(module.UnreadSource, whatUnits, &syntax.Problem{
 			Pos: whole.template.Pos, Message: fmt.Sprintf("it is over the limit of %d units and stacks", maxComponents), Hint: "split it",
 		})
 		x.Units = []*Component{whole}
@@ -91,8 +92,8 @@ func (r *Reader) Stack(name string, fetch Fetch) Stack {
 	return x.Stack
 }
 
-func (c *Component) cannotDetermine(what string, why *syntax.Problem) {
-	c.unread = append(c.unread, undetermined(what, why))
+func (c *Component) cannotDetermine(kind module.UnreadKind, what string, why *syntax.Problem) {
+	c.unread = append(c.unread, undetermined(kind, what, why))
 }
 
 // HidesTemplates reports whether the component stands for units whose templates are not known.
@@ -108,7 +109,7 @@ func (x *expansion) expand(stack *Component) {
 	whole := &Component{Dir: path.Join(stack.Dir, StackFolder), StackFile: stack.StackFile, parent: stack, reads: e.reads}
 	whole.template.Pos = stack.template.Pos
 	if name, err := e.find(stack.Dir, StackFileName); err != nil {
-		e.unread(whatUnits, cannotRead(stack.template.Pos, StackFileName, err))
+		e.unreadAs(module.UnreadSource, whatUnits, cannotRead(stack.template.Pos, StackFileName, err))
 	} else if f, problem := e.parseShared(name); problem != nil {
 		e.invalid(*problem)
 	} else {
@@ -205,9 +206,9 @@ func (c *Component) checkNesting() {
 			c.problems = append(c.problems, itself)
 		case isSame:
 			// Other values may end it.
-			c.cannotDetermine(whatUnits, &itself)
+			c.cannotDetermine(module.UnreadSource, whatUnits, &itself)
 		case depth > maxNesting:
-			c.cannotDetermine(whatUnits, &syntax.Problem{Pos: pos, Message: fmt.Sprintf("stacks are nested more than %d deep", maxNesting), Hint: "nest fewer"})
+			c.cannotDetermine(module.UnreadSource, whatUnits, &syntax.Problem{Pos: pos, Message: fmt.Sprintf("stacks are nested more than %d deep", maxNesting), Hint: "nest fewer"})
 		}
 	}
 }
@@ -252,7 +253,7 @@ func (c *Component) readAutoInclude(added block) {
 	if c.isStack || slices.ContainsFunc(names, func(name string) bool {
 		return !slices.Contains([]string{"inputs", "dependency", "dependencies"}, name)
 	}) {
-		c.cannotDetermine(whatFiles, &syntax.Problem{Pos: added.pos, Message: "autoinclude is read only for a unit's inputs and dependencies", Hint: "move the rest into the template"})
+		c.cannotDetermine(module.UnreadText, whatFiles, &syntax.Problem{Pos: added.pos, Message: "autoinclude is read only for a unit's inputs and dependencies", Hint: "move the rest into the template"})
 	}
 }
 

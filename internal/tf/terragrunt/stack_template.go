@@ -2,9 +2,11 @@ package terragrunt
 
 import (
 	"cmp"
+	"errors"
 	"path"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -14,23 +16,33 @@ func (s *scope) readTemplate(c *Component, b block) {
 	c.template.Pos = syntax.At(expr.Range())
 	source, why := s.text(expr)
 	local, query, isLocal := cutLocal(source)
-	if why = cmp.Or(why, s.rewrittenSource(b), s.overriddenSource(c.template.Pos, "SOURCE_MAP")); why == nil && query.Has("ref") {
-		why = otherCommit(c.template.Pos)
-	}
+	why = cmp.Or(why, s.rewrittenSource(b), s.overriddenSource(c.template.Pos, "SOURCE_MAP"))
 	switch {
 	case why != nil:
+		c.cannotDetermine(module.UnreadSource, what, why)
+	case query.Has("ref"):
+		c.cannotDetermine(module.UnsupportedSource, what, otherCommit(c.template.Pos))
 	case isLocal && s.isMissingFolder(local):
 		c.problems = append(c.problems, syntax.Problem{
 			Pos: c.template.Pos, Message: quote(b.label) + " is copied from " + quote(local) + ", which does not exist", Hint: "fix the path, or commit the folder",
 		})
 	case isLocal:
-		c.template.Dir, why = s.templateFolder(local, c.template.Pos)
+		dir, err := s.templateFolder(local)
+		if err != nil {
+			c.cannotDetermine(kindOfFailure(err), what, cannotRead(c.template.Pos, local, err))
+		}
+		c.template.Dir = dir
 	default:
 		c.template.Remote = remoteSourceOf(source)
 	}
-	if why != nil {
-		c.cannotDetermine(what, why)
+}
+
+// kindOfFailure sorts the reasons why a local template was not found.
+func kindOfFailure(err error) module.UnreadKind {
+	if errors.Is(err, treefs.ErrOutside) || errors.Is(err, errNotFetched) {
+		return module.UnsupportedSource
 	}
+	return module.UnreadSource
 }
 
 // storedTemplate returns the repository's path for a local template, which counts from the stack file's copy, not from that file's template.
@@ -47,15 +59,19 @@ func (s *scope) storedTemplate(local string) (string, error) {
 }
 
 // templateFolder finds a local template.
-func (s *scope) templateFolder(local string, pos syntax.Pos) (string, *syntax.Problem) {
+func (s *scope) templateFolder(local string) (string, error) {
 	dir, err := s.storedTemplate(local)
-	if err == nil {
-		if resolved, err := treefs.Resolve(s.files, dir); err == nil && s.isFolder(resolved) {
-			return resolved, nil
-		}
-		err = errNotListed
+	if err != nil {
+		return "", err
 	}
-	return "", cannotRead(pos, local, err)
+	resolved, err := treefs.Resolve(s.files, dir)
+	switch {
+	case errors.Is(err, treefs.ErrOutside):
+		return "", treefs.ErrOutside
+	case err != nil || !s.isFolder(resolved):
+		return "", errNotListed
+	}
+	return resolved, nil
 }
 
 // isMissingFolder reports whether a local template is surely absent. A pattern for folders ignores only the files in one.

@@ -38,7 +38,7 @@ func (r *Reader) generated(c *Component, fetched *module.Package) Unit {
 	}
 	switch {
 	case c.isStack && fetched != nil:
-		e.unread(whatUnits, &syntax.Problem{Pos: c.template.Pos, Message: "it was not fetched in time"})
+		e.unreadAs(module.UnreadSource, whatUnits, &syntax.Problem{Pos: c.template.Pos, Message: "it was not fetched in time"})
 	case c.template.Dir != "" || fetched != nil:
 		e.readCopy(c)
 	}
@@ -53,7 +53,7 @@ func (e *evaluation) readCopy(c *Component) {
 		name, err = e.find(c.Dir, FileName)
 	}
 	if err != nil {
-		e.unread(whatSource, cannotRead(c.template.Pos, FileName, err))
+		e.unreadAs(module.UnreadSource, whatSource, cannotRead(c.template.Pos, FileName, err))
 	} else {
 		e.readUnit(e.parseShared(name))
 	}

@@ -112,15 +112,15 @@ func (e *evaluation) readUnit(own *file, problem *syntax.Problem) {
 // reportStop replaces the problems of an evaluation that may have been cut short, since the stop may have caused them.
 func (e *evaluation) reportStop(what string, pos syntax.Pos) {
 	if e.budget.Stopped() {
-		e.unit.Root.Problems, e.unit.Root.Unread = nil, nil
-		e.unread(what, &syntax.Problem{Pos: pos, Message: eval.CutShort})
+		stopped := undetermined(module.UnreadSource, what, &syntax.Problem{Pos: pos, Message: eval.CutShort})
+		stopped.Outage = true
+		e.unit.Root.Problems, e.unit.Root.Unread = nil, []module.Unread{stopped}
 	}
 }
 
 func (e *evaluation) finish() Unit {
 	e.unit.Reads = slices.Sorted(maps.Keys(e.reads))
-	slices.SortFunc(e.unit.Root.Unread, syntax.Problem.Compare)
-	e.unit.Root.Unread = slices.Compact(e.unit.Root.Unread)
+	e.unit.Root.Unread = module.SortedUnread(e.unit.Root.Unread)
 	return e.unit
 }
 
@@ -130,11 +130,16 @@ func (e *evaluation) invalid(problem syntax.Problem) {
 
 // unread reports that something could not be determined, on the line of the cause.
 func (e *evaluation) unread(what string, why *syntax.Problem) {
-	e.unit.Root.Unread = append(e.unit.Root.Unread, undetermined(what, why))
+	e.unreadAs(module.UnreadText, what, why)
 }
 
-func undetermined(what string, why *syntax.Problem) syntax.Problem {
-	return syntax.Problem{Pos: why.Pos, Message: "cannot determine " + what + ": " + why.Message, Hint: why.Hint}
+func (e *evaluation) unreadAs(kind module.UnreadKind, what string, why *syntax.Problem) {
+	e.unit.Root.Unread = append(e.unit.Root.Unread, undetermined(kind, what, why))
+}
+
+func undetermined(kind module.UnreadKind, what string, why *syntax.Problem) module.Unread {
+	problem := syntax.Problem{Pos: why.Pos, Message: "cannot determine " + what + ": " + why.Message, Hint: why.Hint}
+	return module.Unread{Problem: problem, Kind: kind}
 }
 
 // setting finds the expression that wins among layers.

@@ -59,12 +59,12 @@ func describeSource(u Unit) string {
 }
 
 // wantProblems checks that there is exactly one problem, which holds want, or none if want is empty.
-func wantProblems(t *testing.T, problems []syntax.Problem, want string) {
+func wantProblems[P error](t *testing.T, problems []P, want string) {
 	t.Helper()
 	if want == "" && len(problems) == 0 || want != "" && len(problems) == 1 && strings.Contains(problems[0].Error(), want) {
 		return
 	}
-	t.Errorf("problems = %q, want one with %q", problems, want)
+	t.Errorf("problems = %v, want one with %q", problems, want)
 }
 
 func withSource(expr string) string { return "terraform {\n  source = " + expr + "\n}\n" }
@@ -284,7 +284,7 @@ func TestRunawayExpressionsAreRefused(t *testing.T) {
 		"a deep template": withSource(`templatefile("t", {})`) + "-- live/prod/app/t --\n${" + strings.Repeat("[", 100_000),
 	} {
 		if unit := readUnit(archive, nil); unit.Root.Source != nil || len(unit.Root.Unread) != 1 {
-			t.Errorf("%s: source %.80q, unread %q", name, describeSource(unit), unit.Root.Unread)
+			t.Errorf("%s: source %.80q, unread %v", name, describeSource(unit), unit.Root.Unread)
 		}
 	}
 }
