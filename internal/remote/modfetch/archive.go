@@ -84,7 +84,7 @@ func (f getter) downloadArchive(ctx context.Context, h httpOrigin, request httpc
 			return err
 		}
 		found.sum, found.noSum = f.sumOf(index.files)
-		return nil
+		return found.addPlugins(ctx, treefs.New(index), dir)
 	})
 	return found, err
 }

@@ -61,6 +61,8 @@ type contents struct {
 	noSum error
 	// submoduleOutage says that a submodule is missing because of its host's outage.
 	submoduleOutage bool
+	// pluginHomes are the folders that have a terraform.d.
+	pluginHomes []string
 }
 
 // readContents reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
@@ -68,6 +70,9 @@ func readContents(files fs.FS) (contents, error) {
 	kept := contents{Files: map[string][]byte{}, Faults: map[string]fileFault{}, Notes: map[string]module.FolderNote{}, Links: map[string]string{}}
 	entries, size := 0, 0
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == pluginHome {
+			kept.pluginHomes = append(kept.pluginHomes, path.Dir(name))
+		}
 		switch entries++; {
 		case err != nil:
 		case entries > maxEntries:
@@ -127,6 +132,9 @@ func (c contents) digest() string {
 		fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(c.Files[name]))
 	}
 	fmt.Fprintf(hash, "%q %q %q", c.Folders, c.Links, c.Faults)
+	for _, dir := range c.pluginHomes {
+		fmt.Fprintf(hash, "%q %q %q", dir, c.Notes[dir].Plugins, c.Notes[dir].UnreadPlugins)
+	}
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }
 
@@ -142,7 +150,7 @@ func newBundle(c contents) *bundle {
 		index.Add(name, treefs.FolderItem(nil))
 	}
 	for name, cause := range c.MissingSubmodules {
-		index.Add(name, treefs.FolderItem(errors.New("it is in a git submodule that was not fetched: "+cause)))
+		index.Add(name, missingSubmodule(cause))
 	}
 	for name, target := range c.Links {
 		link := treefs.FileItem([]byte(target))
@@ -156,6 +164,10 @@ func newBundle(c contents) *bundle {
 		index.Add(name, treefs.Item{Content: func() ([]byte, error) { return nil, cmp.Or(fileFaults[fault], fs.ErrInvalid) }})
 	}
 	return &bundle{c, treefs.New(index)}
+}
+
+func missingSubmodule(cause string) treefs.Item {
+	return treefs.FolderItem(errors.New("it is in a git submodule that was not fetched: " + cause))
 }
 
 // pick returns the package with the folder that a call's subdirectory names.

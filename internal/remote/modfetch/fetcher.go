@@ -90,7 +90,7 @@ func (f *Fetcher) Fetch(ctx context.Context, request module.FetchRequest) (modul
 	failure := asFetchError(found.err)
 	failure.Lock = found.pkg.Lock
 	if found.tryInstalled && ctx.Err() == nil {
-		if pkg, ok := f.installed(found.call, request.RootDir); ok {
+		if pkg, ok := f.installed(ctx, found.call, request.RootDir); ok {
 			pkg.Lock = failure.Lock
 			// The package has been read, so the outage matters only if it kept a sum from being made.
 			pkg.Lock.Outage = pkg.Lock.Outage && pkg.Lock.NoSum != ""

@@ -36,6 +36,13 @@ func (f getter) readCommit(ctx context.Context, store *git.Store, g gitOrigin, i
 		return contents{}, err
 	}
 	found, err := readContents(treefs.New(reader.index))
+	if err == nil {
+		// Read as an empty folder, a missing submodule would seem to hold no provider.
+		for dir, cause := range reader.unfetched {
+			reader.index.Add(dir, missingSubmodule(cause))
+		}
+		err = found.addPlugins(ctx, treefs.New(reader.index), f.config.TempDir)
+	}
 	if found.noSum = reader.gap; err == nil && reader.gap == nil {
 		found.sum, found.noSum = f.sumOf(reader.files)
 	}

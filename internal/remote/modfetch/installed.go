@@ -2,6 +2,7 @@ package modfetch
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func (m installedModule) locate(modulesDir string) (top, subdir string, ok bool)
 }
 
 // installed returns what init installed in a root for a call of this source and version.
-func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
+func (f *Fetcher) installed(ctx context.Context, c call, rootDir string) (module.Package, bool) {
 	if f.config.Installed == nil {
 		return module.Package{}, false
 	}
@@ -60,7 +61,7 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 	top = path.Join(rootDir, top)
 	name := strings.TrimSpace(c.name() + " " + record.Version)
 	found, err := f.packages.Get("installed "+top+" "+name, func() (*bundle, error) {
-		kept, err := f.readInstalled(top)
+		kept, err := f.readInstalled(ctx, top)
 		kept.id, kept.version = name+" (installed, content "+kept.Digest+")", record.Version
 		return newBundle(kept), err
 	})
@@ -71,7 +72,7 @@ func (f *Fetcher) installed(c call, rootDir string) (module.Package, bool) {
 	return pkg, err == nil
 }
 
-func (f *Fetcher) readInstalled(dir string) (contents, error) {
+func (f *Fetcher) readInstalled(ctx context.Context, dir string) (contents, error) {
 	dir, err := treefs.Resolve(f.config.Installed, dir)
 	if err != nil {
 		return contents{}, err
@@ -80,7 +81,12 @@ func (f *Fetcher) readInstalled(dir string) (contents, error) {
 	if err != nil {
 		return contents{}, err
 	}
-	return readContents(files)
+	kept, err := readContents(files)
+	if err != nil {
+		return contents{}, err
+	}
+	err = kept.addPlugins(ctx, files, f.config.TempDir)
+	return kept, err
 }
 
 func readManifest(files fs.FS, name string) ([]installedModule, error) {

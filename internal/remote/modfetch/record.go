@@ -11,8 +11,8 @@ import (
 
 // The kinds of cache entry that hold a package.
 const (
-	// contentsKind holds the skeleton of contents. Its number changes whenever module.Skeleton keeps something new.
-	contentsKind cache.Kind = "module-2"
+	// contentsKind holds the skeleton of contents. Its number changes whenever it keeps something new.
+	contentsKind cache.Kind = "module-3"
 	// sumKind holds the sumfile.Content of a package as last downloaded. Its number changes with the definition of that.
 	sumKind cache.Kind = "module-sum-2"
 )
@@ -28,7 +28,9 @@ func (c contents) skeleton() contents {
 	files, withheld := module.Skeleton(c.Files, mayStore)
 	c.Skeleton, c.Files, c.Notes = true, files, maps.Clone(c.Notes)
 	for dir := range withheld {
-		c.Notes[dir] = module.FolderNote{Withheld: true, DotFile: c.Notes[dir].DotFile}
+		note := c.Notes[dir]
+		note.Withheld = true
+		c.Notes[dir] = note
 	}
 	return c
 }

@@ -65,6 +65,53 @@ func Scan(files fs.FS, top string, address provider.Address) (packages []Package
 	return packages, err
 }
 
+// Found is a package and the provider that it is of.
+type Found struct {
+	Package
+	Address provider.Address
+}
+
+// ScanAll lists the packages of every provider in the mirror whose top is top. It skips what it cannot
+// read, so a caller that must know of that watches files for errors.
+func ScanAll(files fs.FS, top string) []Found {
+	dirs := []string{top}
+	// The levels are the host, the namespace and the type.
+	for range 3 {
+		var below []string
+		for _, dir := range dirs {
+			below = append(below, foldersIn(files, dir)...)
+		}
+		dirs = below
+	}
+	var found []Found
+	for _, dir := range dirs {
+		address, err := provider.ParseAddress(strings.TrimPrefix(dir, top+"/"), "")
+		if err != nil {
+			continue
+		}
+		packages, _ := scan(files, dir, address.Type)
+		for _, pkg := range packages {
+			found = append(found, Found{pkg, address})
+		}
+	}
+	return found
+}
+
+func foldersIn(files fs.FS, dir string) []string {
+	if !IsFolder(files, dir) {
+		return nil
+	}
+	entries, _ := fs.ReadDir(files, dir)
+	var folders []string
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if IsFolder(files, name) {
+			folders = append(folders, name)
+		}
+	}
+	return folders
+}
+
 func scan(files fs.FS, dir, providerType string) (packages []Package, err error) {
 	add := func(versionName, platformName, name string, unpacked bool) {
 		version, versionErr := provider.ParseVersion(versionName)

@@ -30,6 +30,8 @@ type assembly struct {
 	// repositoryPos is the wrapper's line that names a remote source.
 	repositoryPos syntax.Pos
 	shipped       *ShippedLock
+	plugins       []Plugin
+	unreadPlugins []syntax.Problem
 }
 
 // layers are the files of several folders, copied over one another.
@@ -51,6 +53,7 @@ func (w *walk) assemble(ctx context.Context) assembly {
 		} else {
 			built.bases = append(built.bases, source)
 			w.addLayer(stack, source, false)
+			built.addPlugins(source, root.Source.Pos)
 			built.readShippedLock(source, ShippedLock{Pos: root.Source.Pos, Stays: root.KeepsSourceLock})
 		}
 	}
@@ -75,6 +78,7 @@ func (w *walk) assemble(ctx context.Context) assembly {
 	if hasTemplate {
 		built.bases, w.template = append(built.bases, template), template
 		w.addLayer(stack, template, false)
+		built.addPlugins(template, root.Template.Pos)
 	}
 	built.bases = append(built.bases, location{repository, own.path})
 	stack.addGenerated(root.Generated, repository)

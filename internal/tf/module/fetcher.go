@@ -53,6 +53,9 @@ type FolderNote struct {
 	Withheld bool `json:",omitempty"`
 	// DotFile is configuration of the folder that lies in a dot folder, or is a link to a dot file.
 	DotFile string `json:",omitempty"`
+	// Plugins are the provider packages in the folder's terraform.d/plugins, and UnreadPlugins says why there may be more.
+	Plugins       []PluginNote `json:",omitempty"`
+	UnreadPlugins string       `json:",omitempty"`
 }
 
 // Fetcher gets remote modules. It is called concurrently.

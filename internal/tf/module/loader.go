@@ -82,6 +82,8 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 		Shipped:      built.shipped,
 		Alias:        w.alias,
 
+		Plugins:            built.plugins,
+		UnreadPlugins:      built.unreadPlugins,
 		HasRequiredVersion: w.stack,
 	}
 	for _, f := range built.module.files {

@@ -18,10 +18,17 @@ type Template struct {
 	// Build is set for a remote template. It returns the root, once the package is at hand.
 	Build func(Package) (root Root, reads []string)
 	// Stacks are the remote packages through which the wrapper came to the template.
-	Stacks []Source
+	Stacks []OuterStack
 	// OverOwnFiles says that the repository has configuration in the root's folder.
 	// Otherwise, whatever lies there was left by the wrapper and is not read.
 	OverOwnFiles bool
+}
+
+// OuterStack is a remote stack that generates a root, itself or through other stacks.
+type OuterStack struct {
+	Source
+	// RootDir is the root's folder, as a path from the stack's.
+	RootDir string
 }
 
 // ShippedLock is a lock in a remote package that a wrapper builds a root from.
@@ -61,9 +68,12 @@ func (w *walk) locateTemplate(ctx context.Context, built *assembly) (location, b
 		return location{}, false
 	}
 	for _, stack := range template.Stacks {
-		if _, problem := w.locateSource(ctx, "the stack", stack); problem != nil {
+		at, problem := w.locateSource(ctx, "the stack", stack.Source)
+		if problem != nil {
 			built.problems = append(built.problems, *problem)
+			continue
 		}
+		built.addStackPlugins(at, stack)
 	}
 	if template.Dir == "" && template.Build == nil {
 		return location{}, false

@@ -20,6 +20,10 @@ type Tree struct {
 	Problems []syntax.Problem
 	// Unread is what could not be read, though the engine may well read it.
 	Unread []Unread
+	// Plugins are the provider packages in terraform.d/plugins of the remote source or template that the root is built from.
+	Plugins []Plugin
+	// UnreadPlugins says why there may be more. It is apart from Unread, since no user can vouch for those.
+	UnreadPlugins []syntax.Problem
 	// Reads lists, sorted, the repository's folders whose files bear on the
 	// tree (also absent ones that a call names), and the files and links
 	// elsewhere through which it was reached.
@@ -34,9 +38,10 @@ type Tree struct {
 	Alias   provider.Alias
 }
 
-// Complete reports whether every requirement of the root is known.
+// Complete reports whether every requirement of the root is known, and every provider package of its source.
 func (t Tree) Complete() bool {
-	return len(t.Problems) == 0 && len(t.Unread) == 0 && !slices.ContainsFunc(t.Remotes, func(r Remote) bool { return r.Forbidden })
+	isForbidden := slices.ContainsFunc(t.Remotes, func(r Remote) bool { return r.Forbidden })
+	return len(t.Problems)+len(t.Unread)+len(t.UnreadPlugins) == 0 && !isForbidden
 }
 
 // Requirement is one module's need of one provider. A module has one for each

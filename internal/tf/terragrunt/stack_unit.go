@@ -14,7 +14,8 @@ func (r *Reader) Generated(c *Component) Unit {
 	unit.Root.Template = &module.Template{Source: c.template}
 	for outer := c.parent; outer != nil; outer = outer.parent {
 		if outer.fetched != nil {
-			unit.Root.Template.Stacks = append(unit.Root.Template.Stacks, outer.template)
+			stack := module.OuterStack{Source: outer.template, RootDir: relativePath(outer.Dir, c.Dir)}
+			unit.Root.Template.Stacks = append(unit.Root.Template.Stacks, stack)
 		}
 	}
 	if c.template.Remote.Text != "" {
