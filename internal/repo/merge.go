@@ -60,11 +60,12 @@ func hunksOf(base, side []string) []hunk {
 			if len(diffs) > 0 && diffs[0].Start == d.End {
 				d.End, d.ReplEnd = diffs[0].End, diffs[0].ReplEnd
 				diffs = diffs[1:]
-			} else if canSlide(d, base, side) {
-				d = lcs.Diff{Start: d.Start + 1, End: d.End + 1, ReplStart: d.ReplStart + 1, ReplEnd: d.ReplEnd + 1}
-			} else {
+				continue
+			}
+			if !canSlide(d, base, side) {
 				break
 			}
+			d = lcs.Diff{Start: d.Start + 1, End: d.End + 1, ReplStart: d.ReplStart + 1, ReplEnd: d.ReplEnd + 1}
 		}
 		hunks = append(hunks, hunk{start: d.Start, end: d.End, text: strings.Join(side[d.ReplStart:d.ReplEnd], "")})
 	}
