@@ -10,10 +10,10 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// checkHook makes the unit unread if a hook may change the engine's files. A hook is never run.
-func (b scopedBlock) checkHook(isBefore bool) {
-	// After any other command, the engine has done with its files.
-	if !isBefore && !b.mayRunFor("init", "init-from-module", "terragrunt-read-config") {
+// checkHook makes the unit unread if a hook may change the files that init reads. A hook is never run.
+func (b scopedBlock) checkHook() {
+	// The hooks of any other command run once init is over, also where Terragrunt starts init unasked.
+	if !b.mayRunFor("init", "init-from-module", "terragrunt-read-config", "read-config") {
 		return
 	}
 	if runs, _ := b.scope.flag(b.block, "if", true); !runs || leavesFilesAlone(b.scope.texts(b.attributes["execute"])) {

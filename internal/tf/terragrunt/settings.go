@@ -37,11 +37,8 @@ func (s *scope) readSettings(layers []*scope) {
 	for _, arguments := range terraformBlocks(layers, "extra_arguments") {
 		arguments.checkArguments()
 	}
-	for _, hook := range terraformBlocks(layers, "before_hook") {
-		hook.checkHook(true)
-	}
-	for _, hook := range terraformBlocks(layers, "after_hook") {
-		hook.checkHook(false)
+	for _, hook := range slices.Concat(terraformBlocks(layers, "before_hook"), terraformBlocks(layers, "after_hook")) {
+		hook.checkHook()
 	}
 }
 
