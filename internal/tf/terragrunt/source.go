@@ -43,7 +43,7 @@ func (s *scope) readSource(layers []*scope) {
 	case why != nil:
 		s.unreadAs(module.UnreadSource, whatSource, why)
 	case !isLocal:
-		s.unit.Root.Source = &module.Source{Remote: remoteSourceOf(source), Pos: pos, Comment: layer.file.sourceComment}
+		s.unit.Root.Source = &module.Source{Remote: s.remoteSourceOf(source), Pos: pos, Comment: layer.file.sourceComment}
 		if layer, expr := terraformSetting(layers, "version"); expr != nil && strings.HasPrefix(source, "tfr:") {
 			// The loader reports a version that is not known.
 			version, _ := layer.text(expr)
@@ -71,7 +71,11 @@ var (
 )
 
 // remoteSourceOf turns the spellings that only Terragrunt takes into those of a module block.
-func remoteSourceOf(source string) module.RemoteSource {
+func (r *Reader) remoteSourceOf(source string) module.RemoteSource {
+	address, hasNoHost := strings.CutPrefix(source, "tfr:///")
+	if hasNoHost {
+		source = "tfr://" + r.env["TG_TF_DEFAULT_REGISTRY_HOST"] + "/" + address
+	}
 	gitLab, scp := gitLabSource.FindStringSubmatch(source), scpSource.FindStringSubmatch(source)
 	switch {
 	case strings.HasPrefix(source, "tfr:"):
