@@ -2,6 +2,8 @@ package modfetch
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"net/url"
 
 	"github.com/hashicorp/go-version"
@@ -26,7 +28,7 @@ func (f getter) fromRegistry(ctx context.Context, o registryOrigin, versions ver
 		// Asked for "v1.0.0", a registry may know only "1.0.0"; the engines ask for the latter.
 		location, err := f.config.Registry.ModuleLocation(ctx, engine, o.ModulePackage, name)
 		if err != nil {
-			return contents{}, err
+			return contents{}, o.explain(err)
 		}
 		found, err := f.fromLocation(ctx, location)
 		if err != nil {
@@ -45,6 +47,16 @@ func (f getter) fromLocation(ctx context.Context, location registry.Location) (c
 		return contents{}, unread("it is not a URL", "")
 	}
 	return f.downloadArchive(ctx, httpOrigin{url: address}, httpclient.Request{URL: address, Token: location.Token})
+}
+
+// explain makes a call invalid if a public registry does not have its module. A private one says the same to a stranger.
+func (r registryOrigin) explain(err error) error {
+	_, isPublic := provider.EngineOfHost(r.Host)
+	hostErr, answered := errors.AsType[*provider.Error](err)
+	if isPublic && answered && hostErr.Status == http.StatusNotFound {
+		return invalid(hostErr.Host+": "+hostErr.Cause, "check the source; a module of another registry needs that host in front")
+	}
+	return err
 }
 
 // cacheKey gives each engine its own entries, since they may be given different locations.
@@ -89,6 +101,6 @@ func (f *Fetcher) listVersions(ctx context.Context, o registryOrigin, engine pro
 		if err == nil {
 			cache.Put(f.config.Cache, versionsKind, key, listed)
 		}
-		return listed, err
+		return listed, o.explain(err)
 	})
 }

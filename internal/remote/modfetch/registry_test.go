@@ -2,6 +2,7 @@ package modfetch
 
 import (
 	"maps"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -111,7 +112,7 @@ func TestRegistryLocations(t *testing.T) {
 		texts = append(texts, wantMark(t, f, call, want).ID)
 		wantMark(t, New(offline(config)), call, want)
 	}
-	for name, part := range map[string]string{"untagged": "no tag", "expired": "404", "disk": "this machine's disk", "bucket": "s3 sources", "absent": "acme/absent/aws"} {
+	for name, part := range map[string]string{"untagged": "no tag", "expired": "404", "disk": "this machine's disk", "bucket": "s3 sources"} {
 		texts = append(texts, wantUnread(t, f, "acme/"+name+"/aws", part))
 	}
 	wantNowhere(t, "secret", cacheDir, strings.Join(texts, "\n"))
@@ -158,4 +159,17 @@ func TestRegistryIsAskedOnlyWhatMayHaveChanged(t *testing.T) {
 
 	server.Close()
 	wantFailure(t, newRun(t, config, server), request("acme/net/aws", "~> 1.0"), false, "")
+}
+
+func TestOnlyAPublicRegistryIsBelievedToLackAModule(t *testing.T) {
+	t.Parallel()
+	server := registrytest.New(t)
+	server.AddHost("private.example.test")
+	publish(server, "1.0.0")
+	server.Inject(registrytest.Fault{Path: "/download", Status: http.StatusNotFound})
+	f := newRun(t, newConfig(t, server.CertFile()), server)
+	wantInvalid(t, f, "acme/absent/aws", "registry.terraform.io: it has no module acme/absent/aws")
+	wantInvalid(t, f, "registry.opentofu.org/acme/absent/aws", "no module acme/absent/aws")
+	wantInvalid(t, f, "acme/net/aws", "no version 1.0.0")
+	wantUnread(t, f, "private.example.test/acme/absent/aws", "set TF_TOKEN_private_example_test")
 }

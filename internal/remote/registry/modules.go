@@ -3,12 +3,14 @@ package registry
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"slices"
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/org/lock-guard/internal/remote/httpclient"
+	"github.com/org/lock-guard/internal/remote/registry/cliconfig"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -29,7 +31,7 @@ func (c *Client) ModuleVersions(ctx context.Context, engine provider.Engine, mod
 			Modules []struct{ Versions []struct{ Version string } }
 		}
 		if _, err := s.getJSON(ctx, &document, module.Namespace, module.Name, module.TargetSystem, "versions"); err != nil {
-			return nil, ifNotFound(err, s.notFound("module "+module.ForRegistryProtocol()))
+			return nil, ifNotFound(err, s.noModule("module "+module.ForRegistryProtocol()))
 		}
 		if len(document.Modules) == 0 {
 			return nil, s.malformed()
@@ -40,6 +42,16 @@ func (c *Client) ModuleVersions(ctx context.Context, engine provider.Engine, mod
 			versions = append(versions, version.Version)
 		}
 		return versions, nil
+	})
+}
+
+// noModule keeps the status, which tells it from a host that offers no modules at all.
+func (s *service) noModule(what string) error {
+	return amend(s.notFound(what), func(hostErr *provider.Error) {
+		hostErr.Status = http.StatusNotFound
+		if _, public := provider.EngineOfHost(s.host); !public && s.token != "" {
+			hostErr.Hint = "if that is private, set " + cliconfig.TokenVariable(s.host) + " to a token that may read it"
+		}
 	})
 }
 
@@ -62,7 +74,7 @@ func (c *Client) ModuleLocation(ctx context.Context, engine provider.Engine, mod
 		}
 		reply, err := s.get(ctx, module.Namespace, module.Name, module.TargetSystem, version, "download")
 		if err != nil {
-			return Location{}, ifNotFound(err, s.notFound("version "+version+" of the module "+module.ForRegistryProtocol()))
+			return Location{}, ifNotFound(err, s.noModule("version "+version+" of the module "+module.ForRegistryProtocol()))
 		}
 		location := locationIn(reply, engine, s.token)
 		if location.Address == "" {
