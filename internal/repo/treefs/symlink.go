@@ -24,21 +24,27 @@ const maxLinks = 40
 // As in the operating system, ".." after a link leaves the link's target.
 // Errors are of type *fs.PathError.
 func Resolve(fsys fs.FS, name string) (string, error) {
-	resolved, err := resolve(fsys, name)
+	resolved, _, err := Trace(fsys, name)
+	return resolved, err
+}
+
+// Trace is Resolve, and also returns in order the links that it has met, even if it fails.
+func Trace(fsys fs.FS, name string) (resolved string, links []string, err error) {
+	resolved, err = resolve(fsys, name, &links)
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		err = pathErr.Err
 	}
 	if err != nil {
-		return "", &fs.PathError{Op: "resolve", Path: name, Err: err}
+		return "", links, &fs.PathError{Op: "resolve", Path: name, Err: err}
 	}
-	return resolved, nil
+	return resolved, links, nil
 }
 
-func resolve(fsys fs.FS, name string) (string, error) {
+func resolve(fsys fs.FS, name string, links *[]string) (string, error) {
 	if path.IsAbs(name) {
 		return "", ErrOutside
 	}
-	resolved, pending, links := ".", strings.Split(name, "/"), 0
+	resolved, pending := ".", strings.Split(name, "/")
 	for len(pending) > 0 {
 		element := pending[0]
 		pending = pending[1:]
@@ -58,9 +64,10 @@ func resolve(fsys fs.FS, name string) (string, error) {
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		if len(*links) == maxLinks {
 			return "", ErrLoop
 		}
+		*links = append(*links, next)
 		target, err := fs.ReadLink(fsys, next)
 		if err != nil {
 			return "", err

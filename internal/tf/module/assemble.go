@@ -133,6 +133,10 @@ func (w *walk) addLayer(stack *layers, at location, templated bool) {
 		}
 		for _, f := range files {
 			to[f.name] = f
+			// Even a file that a later one replaces can make the wrapper fail. Values count only where they are used.
+			if f.doc.kind != valuesFile {
+				w.read(at.sourceTree, f.linksAndTarget()...)
+			}
 		}
 	}
 	add(stack.top, at.dir)

@@ -57,7 +57,6 @@ func (in *instance) visitTests(built assembly) []pendingCall {
 	var calls []pendingCall
 	extra := needs{addresses: in.module.computeNeeds(in.text).addresses}
 	for _, f := range built.tests {
-		in.walk.read(f.doc.sourceTree, f.linksAndTarget()...)
 		declared := f.doc.declarations()
 		in.report(declared.problems...)
 		for _, block := range declared.providers {

@@ -103,7 +103,11 @@ func (w *walk) mayBeVendored(in *sourceTree, name string) bool {
 		return false
 	}
 	for dir := name; dir != "."; {
-		if dir = path.Dir(dir); in.resolve(path.Join(dir, "Terrafile")).err == nil {
+		dir = path.Dir(dir)
+		found := in.resolve(path.Join(dir, "Terrafile"))
+		w.read(in, found.links...)
+		if found.err == nil {
+			w.read(in, found.path)
 			return true
 		}
 	}

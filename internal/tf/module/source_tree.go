@@ -72,23 +72,9 @@ type file struct {
 	doc   *document
 }
 
-// linkRecorder notes each link that is read through it.
-type linkRecorder struct {
-	fs.FS
-	links []string
-}
-
-func (r *linkRecorder) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(r.FS, name) }
-
-func (r *linkRecorder) ReadLink(name string) (string, error) {
-	r.links = append(r.links, name)
-	return fs.ReadLink(r.FS, name)
-}
-
 func (p *sourceTree) resolve(name string) target {
-	recorder := &linkRecorder{FS: p.files}
-	resolved, err := treefs.Resolve(recorder, name)
-	return target{path: resolved, links: recorder.links, err: syntax.Cause(err)}
+	resolved, links, err := treefs.Trace(p.files, name)
+	return target{path: resolved, links: links, err: syntax.Cause(err)}
 }
 
 // resolveFolder returns the link-free path of a folder, whose name may hold ".." elements.

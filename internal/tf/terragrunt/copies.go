@@ -42,7 +42,8 @@ func (e *evaluation) stored(located string) (string, error) {
 		switch fetched := cmp.Or(e.fetched[c], c.fetched); {
 		case c.template.Dir != "":
 			name := path.Join(c.template.Dir, rest)
-			if e.reads[name] = true; e.isListed(name) || e.isFolder(name) {
+			e.reads[name] = true
+			if e.has(name) {
 				return name, nil
 			}
 		case fetched == nil && e.isListed(located):
@@ -77,11 +78,9 @@ func (e *evaluation) find(dir, name string) (string, error) {
 	if e.places[stored] = located; isFetched(stored) {
 		return stored, nil
 	}
-	resolved, err := e.resolved.Get(stored, func() (string, error) { return e.resolve(stored) })
-	if err != nil {
+	if _, err := e.followToFile(stored); err != nil {
 		return "", err
 	}
-	e.reads[resolved] = true
 	return stored, nil
 }
 
@@ -89,7 +88,7 @@ func (e *evaluation) find(dir, name string) (string, error) {
 func (e *evaluation) exists(located string) (bool, error) {
 	e.reads[located] = true
 	stored, err := e.stored(located)
-	return err == nil && (isFetched(stored) || e.isListed(stored) || e.isFolder(stored)), err
+	return err == nil && (isFetched(stored) || e.has(stored)), err
 }
 
 // folderOf returns the folder in which expressions see a stored file.
@@ -101,10 +100,15 @@ func (e *evaluation) folderOf(stored string) string {
 }
 
 func (e *evaluation) read(stored string) ([]byte, error) {
+	file := e.packages[stored]
 	if !isFetched(stored) {
-		return e.readListed(stored)
+		resolved, err := e.followToFile(stored)
+		if err != nil {
+			return nil, err
+		}
+		file = packageFile{e.files, resolved}
 	}
-	src, err := syntax.ReadFile(e.packages[stored].files, e.packages[stored].name)
+	src, err := syntax.ReadFile(file.files, file.name)
 	return src, syntax.Cause(err)
 }
 

@@ -138,9 +138,9 @@ func exposedInputs(layers []*scope) result {
 // readConfig is read_terragrunt_config.
 func (s *scope) readConfig(c call) (result, error) {
 	target := c.text(0)
-	if dir, err := locate(s.dir, target); err == nil && s.isFolder(dir) {
+	if dir, err := locate(s.dir, target); err == nil && s.isFolder(s.withoutLinks(dir)) {
 		target = path.Join(target, FileName)
-		if s.isListed(path.Join(dir, JSONFileName)) {
+		if s.has(path.Join(dir, JSONFileName)) {
 			target += ".json"
 		}
 	}

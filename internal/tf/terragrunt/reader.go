@@ -38,7 +38,7 @@ type Reader struct {
 
 	// What many units may use is worked out once.
 	stackDirs memo.Lazy[[]string]
-	resolved  memo.Results[string, error]
+	trails    memo.Map[string, trail]
 	shared    memo.Results[*file, *syntax.Problem]
 	templates memo.Results[hclsyntax.Expression, *syntax.Problem]
 	needs     memo.Results[needs, *syntax.Problem]
@@ -68,24 +68,6 @@ func (r *Reader) isMissing(name string) bool {
 	_, err := fs.Lstat(r.files, name)
 	isGits := slices.Contains(strings.Split(name, "/"), ".git")
 	return errors.Is(err, fs.ErrNotExist) && !isGits && (r.Ignored == nil || !r.Ignored(name))
-}
-
-// resolve returns the link-free path of a listed file.
-func (r *Reader) resolve(name string) (string, error) {
-	resolved, err := treefs.Resolve(r.files, name)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !r.isListed(resolved) {
-		return "", errNotListed
-	}
-	return resolved, syntax.Cause(err)
-}
-
-func (r *Reader) readListed(name string) ([]byte, error) {
-	resolved, err := r.resolve(name)
-	if err != nil {
-		return nil, err
-	}
-	src, err := syntax.ReadFile(r.files, resolved)
-	return src, syntax.Cause(err)
 }
 
 func (r *Reader) parseSharedTemplate(name string, src []byte) (hclsyntax.Expression, *syntax.Problem) {

@@ -176,7 +176,7 @@ func (s *scope) checkExclusions(expr hclsyntax.Expression) {
 
 // checkAutoInclude reports a file beside the configuration that Terragrunt merges into it unasked.
 func (s *scope) checkAutoInclude(what, base string) {
-	if name, err := s.stored(path.Join(s.dir, base)); err == nil && (s.isListed(name) || isFetched(name)) {
+	if name, err := s.stored(path.Join(s.dir, base)); err == nil && (isFetched(name) || s.has(name)) {
 		s.unread(what, &syntax.Problem{Pos: syntax.Pos{File: name, Line: 1}, Message: "this file is merged in, and is not read"})
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -125,12 +124,7 @@ func (e *evaluation) localSource(local string, pos syntax.Pos) (dir string, isOw
 		return "", isOwn
 	}
 	// Whoever reads the module reports a folder that is absent.
-	if resolved, err := treefs.Resolve(e.files, dir); err == nil && resolved != dir {
-		for above := dir; above != "."; above = path.Dir(above) {
-			if e.isListed(above) {
-				e.reads[above] = true
-			}
-		}
+	if resolved, err := e.follow(dir); err == nil {
 		dir = resolved
 	}
 	return dir, isOwn || dir == e.unit.Root.Dir

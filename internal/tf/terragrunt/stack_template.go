@@ -64,7 +64,7 @@ func (s *scope) templateFolder(local string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	resolved, err := treefs.Resolve(s.files, dir)
+	resolved, err := s.follow(dir)
 	switch {
 	case errors.Is(err, treefs.ErrOutside):
 		return "", treefs.ErrOutside

@@ -72,7 +72,7 @@ type evaluation struct {
 // Unit reads the unit whose file is name.
 func (r *Reader) Unit(name string) Unit {
 	e := r.newEvaluation(path.Dir(name), nil)
-	e.reads[name], e.mayBeTemplate = true, true
+	e.mayBeTemplate = true
 	e.readUnit(e.parse(name))
 	e.reportStop(whatFiles, syntax.Pos{File: name, Line: 1})
 	return e.finish()

@@ -1,0 +1,66 @@
+package terragrunt
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
+
+// trail is where a path of the repository leads, and through which links.
+type trail struct {
+	path  string
+	links []string
+	err   error
+}
+
+// follow returns the link-free path of name, and adds each link on the way to the unit's reads.
+func (e *evaluation) follow(name string) (string, error) {
+	found := e.trails.Get(name, func() trail {
+		resolved, links, err := treefs.Trace(e.files, name)
+		return trail{path: resolved, links: links, err: syntax.Cause(err)}
+	})
+	for _, link := range found.links {
+		e.reads[link] = true
+	}
+	return found.path, found.err
+}
+
+// followToFile is follow for a file, which must be listed and is read too.
+func (e *evaluation) followToFile(name string) (string, error) {
+	resolved, err := e.follow(name)
+	e.reads[name] = true
+	if err == nil {
+		e.reads[resolved] = true
+	}
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !e.isListed(resolved) {
+		return "", errNotListed
+	}
+	return resolved, err
+}
+
+// withoutLinks is follow for a path that is most often absent. It asks the file system only if
+// the listing shows that a link may be on the way, and gives name itself if that leads nowhere.
+func (e *evaluation) withoutLinks(name string) string {
+	for above := range treefs.Upwards(name) {
+		if !e.isListed(above) {
+			continue
+		}
+		if resolved, err := e.follow(name); err == nil {
+			return resolved
+		}
+		break
+	}
+	return name
+}
+
+// has reports whether name is listed, or leads to a listed file or to a folder of such.
+func (e *evaluation) has(name string) bool {
+	resolved := e.withoutLinks(name)
+	if e.isListed(resolved) {
+		e.reads[resolved] = true
+		return true
+	}
+	return e.isListed(name) || e.isFolder(resolved)
+}
