@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -25,6 +26,8 @@ type terramateConfig struct {
 	// outputs go into each stack, and fromTop to one path from the repository's top.
 	outputs, fromTop []terramateOutput
 	unread           []syntax.Problem
+	// reads are those files, and the links through which they were reached.
+	reads []string
 }
 
 // terramateOutput is a generated lock or configuration file.
@@ -64,23 +67,39 @@ func (r *repository) findTerramateStacks() {
 	}
 	for _, dir := range slices.Sorted(maps.Keys(configs)) {
 		f := r.byPath[dir]
-		if f.isTerramate = configs[dir].stackFile != ""; f.isTerramate {
+		missingBefore := len(f.missingFiles)
+		f.isTerramate = configs[dir].stackFile != ""
+		if f.isTerramate {
 			f.reads = append(f.reads, configs[dir].stackFile)
 			r.addTerramateOutputs(f, outputs[dir], committed)
 		}
-		r.addOutputsFromTop(configs[dir].fromTop)
 		for above := range treefs.Upwards(dir) {
 			if len(f.configs) > 0 && (f.isTerramate || above == dir) {
 				f.missingFiles = append(f.missingFiles, configs[above].unread...)
 			}
 		}
+		// Where output is committed, a change to what it comes from shows in it.
+		if len(f.missingFiles) > missingBefore {
+			f.reads = append(f.reads, terramateReads(configs, dir)...)
+		}
+		r.addOutputsFromTop(configs, dir)
 	}
 }
 
-func (r *repository) addOutputsFromTop(outputs []terramateOutput) {
-	for _, output := range outputs {
+// terramateReads lists the files that can bear on what is generated in dir: its own, those above it, and their imports.
+func terramateReads(configs map[string]terramateConfig, dir string) []string {
+	var reads []string
+	for above := range treefs.Upwards(dir) {
+		reads = append(reads, configs[above].reads...)
+	}
+	return reads
+}
+
+func (r *repository) addOutputsFromTop(configs map[string]terramateConfig, dir string) {
+	for _, output := range configs[dir].fromTop {
 		if target := r.byPath[path.Dir(output.name)]; target != nil && !r.has(output.name) {
 			target.missingFiles = append(target.missingFiles, output.notCommitted())
+			target.reads = append(target.reads, terramateReads(configs, dir)...)
 		}
 	}
 }
@@ -109,6 +128,7 @@ func (r *repository) readTerramateFolder(f *folder) terramateConfig {
 	var config terramateConfig
 	var files []string
 	for _, name := range f.terramate {
+		config.read(r.files, path.Join(f.path, name))
 		if output, isTemplate := strings.CutSuffix(name, ".tmgen"); !isTemplate {
 			files = append(files, path.Join(f.path, name))
 		} else if module.IsConfigFile(output) {
@@ -128,15 +148,29 @@ func (r *repository) readTerramateFolder(f *folder) terramateConfig {
 			case "generate_hcl", "generate_file":
 				config.addOutput(files[i], block)
 			case "import":
-				files = append(files, slices.DeleteFunc(r.terramateImports(files[i], block), func(name string) bool { return slices.Contains(files, name) })...)
+				for _, name := range r.terramateImports(&config, files[i], block) {
+					if !slices.Contains(files, name) {
+						files = append(files, name)
+						config.read(r.files, name)
+					}
+				}
 			}
 		}
 	}
 	return config
 }
 
+// read notes a file, and the links that lead to it.
+func (c *terramateConfig) read(files fs.FS, name string) {
+	resolved, links, err := treefs.Trace(files, name)
+	c.reads = append(c.reads, links...)
+	if err == nil {
+		c.reads = append(c.reads, resolved)
+	}
+}
+
 // terramateImports returns the files that an import block names. An absolute source counts from the repository's top.
-func (r *repository) terramateImports(file string, block syntax.Block) []string {
+func (r *repository) terramateImports(config *terramateConfig, file string, block syntax.Block) []string {
 	source, _ := block.Attribute("source")
 	pattern, _ := source.Value.PlainString()
 	if fromTop, isAbsolute := strings.CutPrefix(pattern, "/"); isAbsolute {
@@ -148,8 +182,16 @@ func (r *repository) terramateImports(file string, block syntax.Block) []string 
 	if wildcard := strings.IndexAny(pattern, "*?["); wildcard >= 0 {
 		fixed = pattern[:wildcard]
 	}
+	dir := path.Dir(fixed)
+	resolved, links, err := treefs.Trace(r.files, dir)
+	config.reads = append(config.reads, links...)
+	if err != nil {
+		return nil
+	}
 	var names []string
-	for _, name := range r.below(path.Dir(fixed)) {
+	for _, name := range r.below(resolved) {
+		within, _ := relative(resolved, name)
+		name = path.Join(dir, within)
 		if matches, _ := path.Match(pattern, name); matches {
 			names = append(names, name)
 		}
