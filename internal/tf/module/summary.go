@@ -38,7 +38,7 @@ func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
 
 func (s *Summary) add(doc *document) {
 	declared := doc.declarations()
-	s.Backend = s.Backend || declared.backend
+	s.Backend = s.Backend || declared.backend || declared.broken && doc.showsBackend()
 	s.ConfiguredProvider = s.ConfiguredProvider || declared.configuredProvider
 	s.Resources = s.Resources || len(declared.resources) > 0
 	s.Broken = s.Broken || declared.broken

@@ -79,7 +79,7 @@ type Call struct {
 type Summary struct {
 	// Stack says that the folder is a Terraform Stack. Its components and embedded stacks count as module blocks.
 	Stack bool
-	// Backend says that there is a backend or cloud block.
+	// Backend says that there is a backend or cloud block, even if its file does not parse.
 	Backend bool
 	// ConfiguredProvider says that a provider block sets more than an alias.
 	ConfiguredProvider   bool
