@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 )
 
 // format names the layout of entries. Each format has a folder of its own.
@@ -75,23 +76,39 @@ func (s *Store) accepts(name, head string) bool {
 
 // Get returns the value that was put under kind and key.
 func Get[T any](s *Store, kind Kind, key string) (value T, found bool) {
+	value, _, found = GetDated[T](s, kind, key)
+	return value, found
+}
+
+// Has reports whether a file is there for kind and key, without reading it. Get may still miss.
+func Has(s *Store, kind Kind, key string) bool {
 	if s == nil {
-		return value, false
+		return false
+	}
+	_, err := os.Lstat(s.path(kind, key))
+	return err == nil
+}
+
+// GetDated is Get, and also returns when the value was put, by its file's time.
+func GetDated[T any](s *Store, kind Kind, key string) (value T, put time.Time, found bool) {
+	if s == nil {
+		return value, time.Time{}, false
 	}
 	name := s.path(kind, key)
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxEntryBytes {
-		return value, false
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEntryBytes {
+		return value, time.Time{}, false
 	}
 	entry, err := os.ReadFile(name)
 	if err != nil {
-		return value, false
+		return value, time.Time{}, false
 	}
 	head, payload, _ := bytes.Cut(entry, []byte("\n"))
 	var decoded T
 	if !s.accepts(name, string(head)) || string(head) != heading(kind, key, payload) || json.Unmarshal(payload, &decoded) != nil {
-		return value, false
+		return value, time.Time{}, false
 	}
-	return decoded, true
+	return decoded, info.ModTime(), true
 }
 
 // Put stores value as JSON. The key is stored only as a hash.

@@ -19,8 +19,8 @@ type catalog struct {
 	// remote is false for a source on this machine, whose lists and releases are never cached.
 	remote, offline bool
 
-	versions      memo.Calls[provider.Address, []provider.Listing]
-	knownVersions memo.Calls[provider.Address, []provider.Listing]
+	versions   memo.Calls[provider.Address, []provider.Listing]
+	dailyLists memo.Calls[provider.Address, knownList]
 	// listedWarnings holds the []string of each provider whose versions this run has listed.
 	listedWarnings sync.Map
 	cachedReleases memo.Calls[provider.ReleaseID, *releaseRecord]
@@ -53,8 +53,8 @@ type packageKey struct {
 func (c *catalog) Versions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
 	return c.versions.Do(ctx, address, func() ([]provider.Listing, error) {
 		if c.offline {
-			if listings, found := c.cachedVersions(address); found {
-				return listings, nil
+			if known := c.cachedList(address); !known.at.IsZero() {
+				return known.listings, nil
 			}
 		}
 		listings, err := c.source.versions(ctx, address)
@@ -63,20 +63,6 @@ func (c *catalog) Versions(ctx context.Context, address provider.Address) ([]pro
 		}
 		return listings, err
 	})
-}
-
-func (c *catalog) KnownVersions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
-	return c.knownVersions.Do(ctx, address, func() ([]provider.Listing, error) {
-		if listings, found := c.cachedVersions(address); found {
-			return listings, nil
-		}
-		return c.Versions(ctx, address)
-	})
-}
-
-func (c *catalog) cachedVersions(address provider.Address) ([]provider.Listing, bool) {
-	records, found := cache.Get[[]listingRecord](c.cache, versionsKind, c.cacheKey(address, ""))
-	return parseListings(records), found
 }
 
 func (c *catalog) Release(ctx context.Context, id provider.ReleaseID) (provider.Release, error) {
@@ -115,9 +101,10 @@ func (c *catalog) currentRelease(ctx context.Context, id provider.ReleaseID) (*r
 		return c.fetchRelease(ctx, id)
 	}
 	return c.cachedReleases.Do(ctx, id, func() (*releaseRecord, error) {
-		if record, found := cache.Get[releaseRecord](c.cache, releaseKind, c.cacheKey(id.Address, id.Version.String())); found {
+		cached, cachedAt, found := cache.GetDated[releaseRecord](c.cache, releaseKind, c.cacheKey(id.Address, id.Version.String()))
+		if found {
 			verbose.Log(ctx, "found in the cache", slog.String("release", id.String()))
-			return &record, nil
+			return &cached, c.confirmListed(ctx, id, cachedAt)
 		}
 		record, err := c.fetchRelease(ctx, id)
 		if err != nil || record.Trust != provider.FromMirror {

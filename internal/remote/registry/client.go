@@ -115,7 +115,7 @@ func (c *Client) Versions(ctx context.Context, address provider.Address) ([]prov
 	return c.route(address).versions(func(from *catalog) ([]provider.Listing, error) { return from.Versions(ctx, address) })
 }
 
-// KnownVersions gives the cached list of versions if there is one, and else asks.
+// KnownVersions gives the cached list of versions, which it renews once a day. Without one, it asks.
 func (c *Client) KnownVersions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
 	return c.route(address).versions(func(from *catalog) ([]provider.Listing, error) { return from.KnownVersions(ctx, address) })
 }

@@ -14,6 +14,8 @@ import (
 const (
 	// versionsKind holds []listingRecord, by scope and address.
 	versionsKind cache.Kind = "versions-2"
+	// unlistedKind marks, by its time, the last failure to renew such a list.
+	unlistedKind cache.Kind = "unlisted-1"
 	// warningsKind holds the []string of warnings in the last list of versions, by scope and address.
 	warningsKind cache.Kind = "warnings-2"
 	// datesKind holds a datesRecord, by address.
