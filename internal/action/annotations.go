@@ -21,7 +21,7 @@ func WriteCommands(w io.Writer, r report.Report) error {
 			return err
 		}
 	}
-	for _, line := range slices.Concat(r.Notes, r.NotChecked, []string{r.Headline()}) {
+	for _, line := range slices.Concat(r.Notes, r.Gaps.Lines(), []string{r.Headline()}) {
 		fmt.Fprintln(&out, safetext.Inert(line))
 	}
 	_, err := out.WriteTo(w)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/repo"
 )
 
@@ -69,7 +70,7 @@ func (r *run) noteWhoseFiles() {
 	branch, _ := r.job.Branch()
 	r.remark(runner.Warning, fmt.Sprintf("This run checked the files of %s at %s, not those of the pull request that the `%s` event is about. "+
 		"Run on `pull_request`, or give the checkout step the pull request's `ref` and set `since`.", branch, r.checkout.commit.Short(), event.Name))
-	r.notChecked = append(r.notChecked, "the pull request's files were not checked")
+	r.gaps = append(r.gaps, gap.OfRun(gap.Other, gap.ByUser, "the pull request's files were not checked"))
 }
 
 var errNotThePullRequest = errors.New("under pull_request_target the checkout is not the pull request, so none of its files would be checked; " +

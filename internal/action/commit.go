@@ -17,14 +17,14 @@ const errWouldLoop refusal = "the branch's last commit is already lock-guard's, 
 var errNoBase = errors.New("without the base it is unknown which roots the branch changes; run the job again, or set `since` to none to repair every root")
 
 // commit pushes the repairs to the branch that they were computed from.
-func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Analysis) (result, error) {
-	if len(analysis.Changes()) == 0 {
-		return result{Outcome: analysis.Found(), shown: to.head}, nil
+func (r *run) commit(ctx context.Context, to destination, checked *pipeline.Result) (result, error) {
+	if len(checked.Changes()) == 0 {
+		return result{Report: checked.Found(), shown: to.head}, nil
 	}
 	if github.Is(r.baseErr, github.Unavailable, github.Limited) {
 		return result{}, r.baseErr
 	}
-	if analysis.LacksBase() {
+	if checked.LacksBase() {
 		return result{}, errNoBase
 	}
 	api, err := r.github()
@@ -39,8 +39,8 @@ func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Ana
 		return result{}, errWouldLoop
 	}
 	r.removeLeftovers(ctx, api)
-	repaired := analysis.Repaired()
-	made, err := api.Deliver(ctx, to.branch, string(to.head), newCommit(r.options.CommitMessage, to, r.secrets.hideInReport(repaired.Report)))
+	repaired := checked.Repaired()
+	made, err := api.Deliver(ctx, to.branch, string(to.head), newCommit(r.options.CommitMessage, to, r.secrets.hideInReport(repaired)))
 	if err != nil {
 		return result{}, err
 	}
@@ -50,7 +50,7 @@ func (r *run) commit(ctx context.Context, to destination, analysis *pipeline.Ana
 	if to.renovate {
 		r.remark(runner.Notice, fmt.Sprintf("Renovate stops updating this branch unless its `gitIgnoredAuthors` lists `%s`.", made.AuthorEmail))
 	}
-	return result{Outcome: repaired, shown: id, commit: made.SHA}, nil
+	return result{Report: repaired, shown: id, commit: made.SHA}, nil
 }
 
 // removeLeftovers never changes the result, since a temporary branch that stays does no harm.

@@ -12,19 +12,20 @@ import (
 
 	"github.com/org/lock-guard/internal/action/github"
 	"github.com/org/lock-guard/internal/action/runner"
-	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/analysis/gap"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
 )
 
 // publish reports the result in every place that the inputs ask for.
-func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
-	res.Report.NotChecked = slices.Compact(slices.Concat(r.notChecked, res.Report.NotChecked))
+func (r *run) publish(ctx context.Context, res result) verdict.ExitCode {
+	res.Gaps = slices.Concat(r.gaps, res.Gaps)
 	res.Report = r.secrets.hideInReport(res.Report)
 	if r.options.SARIFFile != "" {
 		if err := r.writeSARIF(res.Report); err != nil {
 			r.remark(runner.Error, "`sarif-file` could not be written: "+err.Error()+".")
-			res.Code = unwritten(res.Code)
+			res.Report = res.WithSetback(unwritten)
 		}
 	}
 	if r.options.Comment && r.job.Event.PullRequest != nil && ctx.Err() == nil {
@@ -35,39 +36,37 @@ func (r *run) publish(ctx context.Context, res result) pipeline.ExitCode {
 }
 
 // fail ends a run that has no result.
-func (r *run) fail(err error, code pipeline.ExitCode) pipeline.ExitCode {
+func (r *run) fail(err error, code verdict.ExitCode) verdict.ExitCode {
 	r.remark(runner.Error, err.Error())
 	return r.finish(unchecked(code), report.Failure(r.secrets.hide(err.Error())), nil)
 }
 
 // skip ends a run that has nothing to check.
-func (r *run) skip(reason string) pipeline.ExitCode {
+func (r *run) skip(reason string) verdict.ExitCode {
 	text := "Nothing was checked: " + reason + "."
 	_, logErr := fmt.Fprintln(r.config.Stdout, text)
-	return r.finish(unchecked(pipeline.Pass), text+"\n", logErr)
+	return r.finish(unchecked(verdict.Pass), text+"\n", logErr)
 }
 
-func unchecked(code pipeline.ExitCode) result {
-	return result{Outcome: pipeline.Outcome{Code: code, Report: report.Report{NotChecked: []string{"nothing was checked"}}}}
+func unchecked(code verdict.ExitCode) result {
+	var res result
+	res.Gaps = gap.List{gap.OfRun(gap.Other, gap.ByUser, "nothing was checked")}
+	res.Setbacks = []verdict.Setback{{Code: code, Decisive: code != verdict.Pass}}
+	return res
 }
 
-func (r *run) finish(res result, summary string, logErr error) pipeline.ExitCode {
+func (r *run) finish(res result, summary string, logErr error) verdict.ExitCode {
 	env := r.config.Env
 	err := errors.Join(logErr, r.annotate(res.Report), runner.AddSummary(env, summary), runner.SetOutputs(env, outputsOf(res)))
 	if err != nil {
 		fmt.Fprintln(r.config.Stderr, safetext.Inert("lock-guard: "+err.Error()))
-		return unwritten(res.Code)
+		return res.WithSetback(unwritten).Code()
 	}
-	return res.Code
+	return res.Code()
 }
 
-// unwritten returns the code for a run that could not write a file. Only wrong usage outranks that.
-func unwritten(code pipeline.ExitCode) pipeline.ExitCode {
-	if code == pipeline.Usage {
-		return code
-	}
-	return pipeline.Unfinished
-}
+// unwritten is the setback of a run that could not write a file.
+var unwritten = verdict.Setback{Code: verdict.Unfinished, Decisive: true}
 
 // annotate writes no more annotations than GitHub shows: the log has every finding already.
 func (r *run) annotate(rep report.Report) error {
@@ -146,6 +145,7 @@ func outputsOf(res result) []runner.Output {
 		{Name: "roots", Value: asJSON(roots)},
 		{Name: "dependency-changes", Value: report.DependencyList(res.Report)},
 		{Name: "max-bump", Value: string(res.Report.MaxStep())},
-		{Name: "complete", Value: strconv.FormatBool(res.Report.Complete())},
+		{Name: "complete", Value: strconv.FormatBool(res.Gaps.Complete())},
+		{Name: "safe-to-merge", Value: strconv.FormatBool(res.SafeToMerge())},
 	}
 }

@@ -39,31 +39,31 @@ type fixBranch struct {
 }
 
 // keepPullRequest keeps one pull request equal to the repairs that the base needs.
-func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pipeline.Analysis) (result, error) {
+func (r *run) keepPullRequest(ctx context.Context, to destination, checked *pipeline.Result) (result, error) {
 	p, err := r.findFixBranch(ctx, to)
 	if err != nil {
 		return result{}, err
 	}
 	r.removeLeftovers(ctx, p.github)
-	res := result{Outcome: analysis.Found(), shown: to.head}
+	res := result{Report: checked.Found(), shown: to.head}
 	if p.touched {
 		text := "The branch " + p.branch + " has a commit that is not lock-guard's, so it was left alone. Merge it, or delete it to start afresh."
 		r.remark(runner.Warning, text)
 		return p.linked(res), nil
 	}
-	if reason := r.reasonToKeep(ctx, p, analysis); reason != "" {
+	if reason := r.reasonToKeep(ctx, p, checked); reason != "" {
 		r.remark(runner.Notice, "The branch "+p.branch+" was left as it is, because "+reason+". "+
 			"Run the job again; if this lasts, mend the cause, merge the pull request, or delete the branch to start afresh.")
 		return p.linked(res), nil
 	}
-	if len(analysis.Changes()) == 0 {
+	if len(checked.Changes()) == 0 {
 		err := r.closePullRequest(ctx, p)
 		return p.linked(res), err
 	}
 
-	repaired := analysis.Repaired()
+	repaired := checked.Repaired()
 	to.dependabot = false
-	shown := r.secrets.hideInReport(repaired.Report)
+	shown := r.secrets.hideInReport(repaired)
 	next := newCommit(r.options.CommitMessage, to, shown)
 	made, current := p.holds(next)
 	if !current {
@@ -77,7 +77,7 @@ func (r *run) keepPullRequest(ctx context.Context, to destination, analysis *pip
 	if !current {
 		r.adviseOnChecks(made)
 	}
-	return p.linked(result{Outcome: repaired, shown: repo.CommitID(made.SHA), commit: made.SHA}), nil
+	return p.linked(result{Report: repaired, shown: repo.CommitID(made.SHA), commit: made.SHA}), nil
 }
 
 func (r *run) findFixBranch(ctx context.Context, to destination) (p *fixBranch, err error) {
@@ -122,7 +122,7 @@ func (r *run) branchFor(base string) string {
 }
 
 // reasonToKeep says why this run may not replace or delete the branch, or "" if it may.
-func (r *run) reasonToKeep(ctx context.Context, p *fixBranch, analysis *pipeline.Analysis) string {
+func (r *run) reasonToKeep(ctx context.Context, p *fixBranch, checked *pipeline.Result) string {
 	if len(p.commits) == 0 || p.merged {
 		return ""
 	}
@@ -130,7 +130,7 @@ func (r *run) reasonToKeep(ctx context.Context, p *fixBranch, analysis *pipeline
 	if err != nil {
 		return "its files could not be read: " + err.Error()
 	}
-	if loss, found := analysis.WouldLose(proposed); found {
+	if loss, found := checked.WouldLose(proposed); found {
 		return "its repair of " + loss.Path + " may still be needed: " + loss.Cause
 	}
 	return ""

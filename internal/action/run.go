@@ -16,6 +16,8 @@ import (
 
 	"github.com/org/lock-guard/internal/action/github"
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/analysis/gap"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/remote/httpclient"
@@ -47,9 +49,9 @@ type run struct {
 	checkout checkout
 	// baseErr says why the base could not be had.
 	baseErr error
-	// notChecked says what the run failed to check, apart from what its analysis says.
-	notChecked []string
-	remarks    []remark
+	// gaps is what the run failed to check, apart from what its result says.
+	gaps    gap.List
+	remarks []remark
 }
 
 // remark is something that the run did or could not do, apart from the findings.
@@ -60,7 +62,7 @@ type remark struct {
 
 // result is what a run comes to.
 type result struct {
-	pipeline.Outcome
+	report.Report
 	// shown is the commit whose lines the findings name, if GitHub has it.
 	shown repo.CommitID
 	// patch holds the repairs that could not be delivered.
@@ -69,12 +71,12 @@ type result struct {
 }
 
 // Run runs the action. Whatever goes wrong, it says so and sets the outputs.
-func Run(ctx context.Context, config Config) pipeline.ExitCode {
+func Run(ctx context.Context, config Config) verdict.ExitCode {
 	r := &run{config: config, secrets: secretsIn(config.Env)}
 	r.github = sync.OnceValues(r.connect)
 	r.secrets.mask(config.Stdout)
 	if err := r.readSettings(); err != nil {
-		return r.fail(err, pipeline.Usage)
+		return r.fail(err, verdict.Usage)
 	}
 	if r.isForStaging() {
 		return r.skip("the event is for a temporary branch of lock-guard's")
@@ -84,7 +86,7 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	}
 	dir, err := workingDirectory(r.job.Workspace, r.folderToCheck())
 	if err != nil {
-		return r.fail(err, pipeline.Usage)
+		return r.fail(err, verdict.Usage)
 	}
 	session, err := pipeline.Open(ctx, r.pipelineConfig(dir))
 	if err != nil {
@@ -94,7 +96,7 @@ func Run(ctx context.Context, config Config) pipeline.ExitCode {
 	r.repo = session.Repo()
 	r.checkout = r.inspectCheckout(ctx)
 	if r.job.Event.Name == runner.OnPullRequestTarget && !r.checkout.ofEvent {
-		return r.fail(errNotThePullRequest, pipeline.Usage)
+		return r.fail(errNotThePullRequest, verdict.Usage)
 	}
 	r.noteWhoseFiles()
 	res, err := r.act(ctx, session)

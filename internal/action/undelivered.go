@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/lock-guard/internal/action/github"
 	"github.com/org/lock-guard/internal/action/runner"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/repo"
@@ -13,20 +14,20 @@ import (
 )
 
 // undelivered is the result when repairs are not delivered: the findings stand, and the patch is shown.
-func (r *run) undelivered(analysis *pipeline.Analysis, analysed repo.CommitID, cause error) result {
-	res := result{Outcome: analysis.Found(), shown: analysed}
+func (r *run) undelivered(checked *pipeline.Result, analysed repo.CommitID, cause error) result {
+	res := result{Report: checked.Found(), shown: analysed}
 	_, fromGitHub := errors.AsType[*github.Error](cause)
-	if len(analysis.Changes()) == 0 && !fromGitHub {
+	if len(checked.Changes()) == 0 && !fromGitHub {
 		return res
 	}
 	var patch strings.Builder
-	if report.Diff(&patch, analysis.Changes()) == nil {
+	if report.Diff(&patch, checked.Changes()) == nil {
 		res.patch = r.secrets.hide(patch.String())
 	}
 	level, code := r.classify(cause)
-	// As on the command line, a run that lacks its base fails on its findings first.
-	if res.Code == pipeline.Pass || code != pipeline.Pass && !errors.Is(cause, errNoBase) {
-		res.Code = code
+	if code != verdict.Pass {
+		// As on the command line, a run that lacks its base fails on its findings first.
+		res.Report = res.WithSetback(verdict.Setback{Code: code, Decisive: !errors.Is(cause, errNoBase)})
 	}
 	lead := "Nothing was pushed: "
 	switch {
@@ -40,18 +41,18 @@ func (r *run) undelivered(analysis *pipeline.Analysis, analysed repo.CommitID, c
 }
 
 // classify says at what level the cause of an undelivered repair is reported, and how it ends the run. Pass leaves that to the findings.
-func (r *run) classify(cause error) (runner.Level, pipeline.ExitCode) {
+func (r *run) classify(cause error) (runner.Level, verdict.ExitCode) {
 	inSetup := errors.As(cause, new(setupError)) || github.Is(cause, github.Denied, github.WorkflowsDenied, github.Protected, github.Blocked, github.ModeLost)
 	switch {
 	case errors.As(cause, new(refusal)), github.Is(cause, github.Moved):
-		return runner.Notice, pipeline.Pass
+		return runner.Notice, verdict.Pass
 	case r.options.Mode == options.ModeCommit && inSetup:
-		return runner.Warning, pipeline.Pass
+		return runner.Warning, verdict.Pass
 	case inSetup, github.Is(cause, github.Unauthenticated):
 		// Nobody reads a scheduled run that is green.
-		return runner.Error, pipeline.Usage
+		return runner.Error, verdict.Usage
 	}
-	return runner.Error, pipeline.Unfinished
+	return runner.Error, verdict.Unfinished
 }
 
 // explain adds the next step to what went wrong with a call of the API.

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/report"
@@ -59,7 +60,7 @@ func Main(ctx context.Context, process Process) int {
 // cli is one run of the command line.
 type cli struct {
 	Process
-	code pipeline.ExitCode
+	code verdict.ExitCode
 	// location is known once the repository is open.
 	location report.Location
 }

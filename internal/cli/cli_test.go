@@ -42,7 +42,8 @@ func TestJSONHasEveryFieldAndNoNull(t *testing.T) {
 		`"details": ["missing darwin_amd64, linux_amd64, linux_arm64: ` + failsOnPlatform + `"],` +
 		`"roots": ["prod"],"file": "prod/.terraform.lock.hcl","line": 4,"related": [],"provider": "registry.terraform.io/acme/widget",` +
 		`"version": "2.4.0","platforms": ["darwin_amd64","linux_amd64","linux_arm64"],"fixable": true,"existing": false}],"changed": [],"notes": [],"held": [],` +
-		`"dependencies": [],"max_bump": "none","complete": true,"incomplete": []}`
+		`"dependencies": [],"max_bump": "none","complete": true,"incomplete": [],` +
+		`"safe_to_merge": false,"review": ["the run has no base to compare with"]}`
 	if compact.String() != want {
 		t.Errorf("%s\nwant\n%s", &compact, want)
 	}

@@ -149,7 +149,7 @@ func TestAnEntryThatAChangeLeavesAloneNeedsNoDate(t *testing.T) {
 	w.StartBranch("topic")
 	w.Write(files{"prod/extra.tf": "\n"})
 	w.breakDates()
-	pull(w.world).Is(0, ageUnknown+" existing").IsComplete(true)
+	pull(w.world).Is(0).IsComplete(true)
 
 	w.lock(w.publish("2.5.0", registrytest.Release{Date: ago(30 * day)}))
 	pull(w.world).Is(3, "error unchecked").IsComplete(false)
@@ -162,7 +162,7 @@ func TestAnOldMismatchFailsNoChangeForWantOfADate(t *testing.T) {
 	w.StartBranch("topic")
 	w.Write(files{"prod/extra.tf": "\n"})
 	w.breakDates()
-	pull(w.world).Is(0, "error version-mismatch prod/main.tf:5 existing").IsComplete(false)
+	pull(w.world).Is(0, "error version-mismatch prod/main.tf:5 existing").IsComplete(true)
 }
 
 func TestFixAsksForFewPagesBeyondTheListOfDates(t *testing.T) {

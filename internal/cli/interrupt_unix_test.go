@@ -13,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/gittest"
@@ -90,26 +89,5 @@ func TestAFixThatIsInterruptedBeforeItHasReadChangesNothing(t *testing.T) {
 		}
 		w.Holds("prod/"+lock, before)
 		read = strings.Contains(strings.SplitN(got.Stderr, "\n", lines+1)[lines-1], "read locks and modules")
-	}
-}
-
-func TestTheBaseIsNotCheckedOnceTheRulesHaveUsedUpTheGrace(t *testing.T) {
-	w := newWorld(t)
-	release := w.Widget(four...)
-	w.StartBranch("topic")
-	w.WidgetRoot("prod", release.Hashes("darwin_arm64")...)
-	contains(t, w.Run("check", "--since", "main", "--verbose").Stderr, "check the base")
-
-	ctx, interrupt := context.WithCancel(t.Context())
-	defer interrupt()
-	w.OnStderr = func(text string) {
-		if strings.Contains(text, "ask the registries") {
-			interrupt()
-		} else if strings.Contains(text, "check and plan") {
-			time.Sleep(time.Second)
-		}
-	}
-	if got := w.RunContext(ctx, "check", "--since", "main", "--verbose"); got.Code != 3 || strings.Contains(got.Stderr, "check the base") {
-		t.Errorf("%+v", got)
 	}
 }

@@ -114,12 +114,15 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 		rules.ConflictingConstraints.ID: adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": child("acme/widget", "< 2")}),
 		rules.UnknownProvider.ID:        adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": "resource \"widget_vpc\" \"main\" {}\n"}),
 		rules.IgnoredLock.ID:            adding(files{".gitignore": ".terraform*\n"}),
-		rules.ShadowedProvider.ID:       func(w *world, r *registrytest.Published) { plant(w, "prod", r, "linux_amd64", four...) },
-		rules.ForbiddenSource.ID:        adding(files{".lock-guard.hcl": "deny \"acme/widget\" {\n  versions = \"< 2.5\"\n  reason = \"leaks a token into the log\"\n}\n"}),
-		rules.LoosenedPolicy.ID:         adding(files{".lock-guard.hcl": `rules = { "missing-platform" = "off" }`}),
-		rules.LookalikeSource.ID:        func(w *world, _ *registrytest.Published) { addRoot(w, "test", w.Publish("hashicrop/null", "3.2.4")) },
-		rules.NewSource.ID:              func(w *world, _ *registrytest.Published) { addRoot(w, "test", w.Publish("someone/gizmo", "1.0.0")) },
-		rules.DowngradedProvider.ID:     func(w *world, _ *registrytest.Published) { addRoot(w, "prod", w.Publish("acme/widget", "2.3.0")) },
+		rules.ShadowedProvider.ID: func(w *world, r *registrytest.Published) {
+			plant(w, "prod", r, "linux_amd64", four...)
+			addRoot(w, "prod", r)
+		},
+		rules.ForbiddenSource.ID:    adding(files{".lock-guard.hcl": "deny \"acme/widget\" {\n  versions = \"< 2.5\"\n  reason = \"leaks a token into the log\"\n}\n"}),
+		rules.LoosenedPolicy.ID:     adding(files{".lock-guard.hcl": `rules = { "missing-platform" = "off" }`}),
+		rules.LookalikeSource.ID:    func(w *world, _ *registrytest.Published) { addRoot(w, "test", w.Publish("hashicrop/null", "3.2.4")) },
+		rules.NewSource.ID:          func(w *world, _ *registrytest.Published) { addRoot(w, "test", w.Publish("someone/gizmo", "1.0.0")) },
+		rules.DowngradedProvider.ID: func(w *world, _ *registrytest.Published) { addRoot(w, "prod", w.Publish("acme/widget", "2.3.0")) },
 		rules.ChangedSigner.ID: func(w *world, _ *registrytest.Published) {
 			addRoot(w, "prod", w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.7.0", OtherKey: true}))
 		},

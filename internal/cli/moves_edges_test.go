@@ -41,7 +41,7 @@ func TestAUnitMovesWithTheLockOfItsSource(t *testing.T) {
 		"mod/main.tf": child("acme/widget", "< 4.0.0") + "terraform {\n  required_version = \">= 1\"\n}\n", "mod/" + lock: w.Read("prod/app/" + lock),
 		"staging/app/terragrunt.hcl": unitOf("../../mod"), "staging/app/extra.tf": call("m", "./m"), "mod/m/main.tf": child("acme/widget", "~> 2.4"),
 	})
-	w.JSON("fix", "--upgrade", "staging").Changed().HeldBack("staging/app at 2.4.0 mod/LOCK:4: its wrapper supplies this lock")
+	w.JSON("fix", "--upgrade", "staging").Changed().HeldBack("staging/app at 2.4.0 mod/LOCK:0: a folder that is not checked may use this lock")
 
 	w.Write(files{".lock-guard.hcl": prodFollowsStaging + "path \"mod\" {\n  root = true\n}\n"})
 	w.JSON("fix", "--upgrade-provider", "acme/widget").Is(0).IsComplete(true).Moves("minor", "acme/widget upgraded 2.4.0>2.9.0 minor mod prod/app staging/app")

@@ -274,7 +274,7 @@ func TestTheAdvisedCommandDoesJustWhatTheReportSays(t *testing.T) {
 	w.JSON("fix", "--since", "main").Checked("a", "b", "c").Changed()
 
 	w.Write(files{"a/extra.tf": "\n"})
-	_, advice, _ := strings.Cut(w.Run("check", "--since", "main", "--format", "markdown").Stdout, "To repair 1 existing finding, run this and commit the result:\n\n```sh\nlock-guard ")
+	_, advice, _ := strings.Cut(w.Run("check", "--since", "main", "--format", "markdown").Stdout, "of the existing findings, run this and commit the result:\n\n```sh\nlock-guard ")
 	advice, _, _ = strings.Cut(advice, "\n")
 	w.JSON("fix", "--since", "unfetched").Changed().Says("nothing was repaired")
 	w.JSON(strings.Fields(advice)...).Changed("a/" + lock)

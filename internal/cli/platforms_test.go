@@ -59,9 +59,9 @@ func TestFourHashesForTheWrongPlatforms(t *testing.T) {
 	all := slices.Concat(others, four)
 	release := w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: all})
 	w.WidgetRoot("prod", release.Hashes(append(others, "darwin_arm64")...)...)
-	w.JSON("check").Is(1, macOnly+" fixable").Says("darwin_arm64 and 3 other platforms")
+	w.JSON("check").Is(1, macOnly+" fixable").Says("darwin_arm64, freebsd_amd64, linux_386, windows_amd64 only")
 	w.Fixes("prod/"+lock, widgetLock(release.Hashes(all...)...))
-	w.Requested(4, registrytest.Package)
+	w.Requested(len(all), registrytest.Package)
 }
 
 func TestCompleteLockIsLeftAsItWasTyped(t *testing.T) {
@@ -157,8 +157,9 @@ func TestOfflineCountsHashesUntilTheCacheKnowsThem(t *testing.T) {
 
 	w.JSON("check", "prod")
 	w.Registry.ResetRequests()
-	w.JSON("check", "--offline").Is(1, macOnly+" fixable", "error missing-platform wrong/LOCK:4 darwin_amd64 fixable")
-	w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...), "--offline")
+	w.JSON("check", "--offline").Is(1, "notice unchecked", macOnly+" fixable", "error missing-platform wrong/LOCK:4 darwin_amd64 fixable")
+	w.JSON("fix", "--offline").Is(0, "notice unchecked")
+	w.Holds("prod/"+lock, widgetLock(release.Hashes(four...)...))
 	w.Requested(0)
 }
 

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit/registrytest"
@@ -46,7 +47,7 @@ func TestAZipThatListsAFolderHasTwoH1(t *testing.T) {
 	w.Requested(4, registrytest.Package)
 
 	forgetKinds(w, "archive-1", "layout-1")
-	if notes := w.JSON("check").Is(0).Notes; len(notes) > 0 {
+	if notes := w.JSON("check").Is(0).Notes; len(notes) != 1 || !strings.Contains(notes[0], "as OpenTofu's registry reported them") {
 		t.Errorf("the report is taken for false: %q", notes)
 	}
 	w.Requested(0, registrytest.Package)

@@ -35,7 +35,7 @@ func TestAnotherEngineLoosensThePolicyAndHidesNoHash(t *testing.T) {
 	w.StartBranch("topic")
 	plant(w, "prod", widget, "linux_amd64", four...)
 	w.Write(files{".lock-guard.hcl": `engine = "opentofu"`})
-	pull(w).Is(1, "warning loosened-policy .lock-guard.hcl:0", "error unknown-hash prod/LOCK:4 fixable", "error wrong-registry prod/LOCK:4 fixable existing")
+	pull(w).Is(1, "warning loosened-policy .lock-guard.hcl:0", "error unknown-hash prod/LOCK:4", "error wrong-registry prod/LOCK:4 existing")
 }
 
 func TestAUnitIsCheckedByTheLockOfItsSource(t *testing.T) {
@@ -61,7 +61,8 @@ func TestAChangeOutsideASparseCheckoutIsNotARemoval(t *testing.T) {
 	addRoot(w, "other", w.Publish("acme/widget", "3.0.0"), "darwin_arm64")
 	w.Commit("Bump", nil)
 	w.Git("sparse-checkout", "set", "prod")
-	pull(w).Moves("none").IsComplete(false).Says("leaves out changed files in other")
+	pull(w).Is(3, "error unchecked").Moves("none").IsComplete(false).Says("git sparse-checkout add", `"other"`)
+	pull(w, "--globs", "prod").Is(0).IsComplete(true)
 	pull(w, "prod").IsComplete(true)
 }
 
@@ -84,7 +85,7 @@ func TestARootIsRenamedWithItsSettings(t *testing.T) {
 	w.StartBranch("topic")
 	w.Git("mv", "prod", "live")
 	w.Write(files{".lock-guard.hcl": strings.ReplaceAll(settings, "prod", "live")})
-	pull(w).Is(0, "error missing-platform live/LOCK:4 windows_amd64 fixable existing").Moves("none")
+	pull(w).Is(0, "error missing-platform live/LOCK:4 existing").Moves("none")
 }
 
 func TestAnArchiveWithAnotherQueryIsRepointed(t *testing.T) {
@@ -99,7 +100,7 @@ func TestAnArchiveWithAnotherQueryIsRepointed(t *testing.T) {
 	}
 }
 
-func TestAnAbsentSubmoduleThatMovesIsNew(t *testing.T) {
+func TestAnAbsentSubmoduleThatMovesIsUnchecked(t *testing.T) {
 	w := newWorld(t)
 	w.Widget(four...)
 	w.Write(files{"prod/net.tf": call("net", "../vendor/net")})
@@ -114,7 +115,7 @@ func TestAnAbsentSubmoduleThatMovesIsNew(t *testing.T) {
 	pointAt("1")
 	w.Git("checkout", "--quiet", "-b", "topic")
 	pointAt("2")
-	pull(w).Is(0, "warning unread-module prod/net.tf:2")
+	pull(w).Is(3, "error unchecked prod/net.tf:2").Says("git submodule update")
 }
 
 func TestAMirrorDoesNotVouchForALoneChecksum(t *testing.T) {

@@ -217,7 +217,7 @@ func TestAnUnreadModuleIsExistingOnlyIfNothingThatItCouldBreakChanges(t *testing
 	pull(w).Is(0, "warning unread-module prod/net.tf:3 existing").IsComplete(false)
 	contains(t, w.Run("check", "--since", "main", "--format", "markdown").Stdout, "❔ **No new findings**")
 	w.Write(callNet("2.0.0"))
-	pull(w).Is(0, "warning unread-module prod/net.tf:2").IsComplete(false)
+	pull(w).Is(3, "error unchecked prod/net.tf:2").IsComplete(false).Says("assume-complete")
 	w.Write(callNet("1.0.0"))
 	addRoot(w, "prod", w.Publish("acme/widget", "2.5.0"))
 	pull(w).Is(0, "warning unread-module prod/net.tf:2")
@@ -290,7 +290,7 @@ func TestAHiddenFindingIsAsOldAsWhatHidIt(t *testing.T) {
 		w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.4"), ".gitignore": ".terraform*\n"})
 		w.StartBranch("topic")
 		w.Write(files{".gitignore": ".terraform/\n"})
-		pull(w).Is(0, "error missing-lock prod/main.tf:1 fixable existing")
+		pull(w).Is(0, "error missing-lock prod/main.tf:1 existing")
 	})
 	t.Run("a missing lock, for a new ignore rule", func(t *testing.T) {
 		w := newWorld(t)

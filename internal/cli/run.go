@@ -10,6 +10,7 @@ import (
 	"github.com/org/lock-guard/docs"
 	"github.com/org/lock-guard/internal/action"
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/remote/registry"
@@ -22,37 +23,37 @@ func (c *cli) check(ctx context.Context, o options.Options, paths []string) erro
 	if o.Format == options.GitLab && hasBase(o) {
 		return &pipeline.UsageError{Err: errors.New("--format gitlab: GitLab compares whole reports, and would call the findings of unchanged roots fixed; leave out --since")}
 	}
-	return c.judge(ctx, o, paths, pipeline.Request{}, (*pipeline.Analysis).Found)
+	return c.judge(ctx, o, paths, pipeline.Request{}, (*pipeline.Result).Found)
 }
 
 func (c *cli) fix(ctx context.Context, o options.Options, paths []string, dryRun bool) error {
 	if o.Format == options.GitLab {
 		return &pipeline.UsageError{Err: errors.New("--format gitlab: GitLab would call findings fixed that the commit still has; write the report with `lock-guard check`")}
 	}
-	return c.judge(ctx, o, paths, pipeline.Request{Repair: true}, func(analysis *pipeline.Analysis) pipeline.Outcome {
-		if analysis.LacksBase() && len(analysis.Changes()) > 0 {
-			analysis.Note("nothing was repaired, since it is unknown which roots changed; run `git fetch`, or leave out --since to repair every root")
-			outcome := analysis.Found()
-			outcome.Code = cmp.Or(outcome.Code, pipeline.Unfinished)
-			return outcome
+	return c.judge(ctx, o, paths, pipeline.Request{Purpose: pipeline.ToRepair}, func(checked *pipeline.Result) report.Report {
+		if checked.LacksBase() && len(checked.Changes()) > 0 {
+			checked.Note("nothing was repaired, since it is unknown which roots changed; run `git fetch`, or leave out --since to repair every root")
+			return checked.Found().WithSetback(verdict.Setback{Code: verdict.Unfinished})
 		}
-		if !dryRun {
-			if err := analysis.Write(); err != nil {
-				c.printError(err)
-			}
+		if dryRun {
+			repaired := checked.Repaired()
+			repaired.DryRun = true
+			return repaired
 		}
-		outcome := analysis.Repaired()
-		outcome.Report.DryRun = dryRun
-		return outcome
+		written, err := checked.Write()
+		if err != nil {
+			c.printError(err)
+		}
+		return written
 	})
 }
 
-// judge prints the outcome of an analysis. A run that is cut short has a report, however early it ends.
-func (c *cli) judge(ctx context.Context, o options.Options, paths []string, request pipeline.Request, conclude func(*pipeline.Analysis) pipeline.Outcome) error {
+// judge prints the report on a result. A run that is cut short has a report, however early it ends.
+func (c *cli) judge(ctx context.Context, o options.Options, paths []string, request pipeline.Request, conclude func(*pipeline.Result) report.Report) error {
 	analysed := false
-	err := c.analyse(ctx, o, paths, (*pipeline.Session).AnalyseOrHook, request, func(analysis *pipeline.Analysis) error {
+	err := c.analyse(ctx, o, paths, (*pipeline.Session).RunOrHook, request, func(checked *pipeline.Result) error {
 		analysed = true
-		return c.print(o.Format, conclude(analysis))
+		return c.print(o.Format, conclude(checked))
 	})
 	if !analysed && pipeline.IsCutShort(ctx, err) {
 		return c.print(o.Format, pipeline.Unopened(err))
@@ -76,12 +77,12 @@ func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error
 		} else if err != nil {
 			return &pipeline.UsageError{Err: fmt.Errorf("diff needs a commit to compare with: %w", err)}
 		}
-		outcome, err := session.Diff(ctx, base)
+		described, err := session.Diff(ctx, base)
 		if err != nil {
 			return err
 		}
-		c.code = outcome.Code
-		return write(outcome.Report)
+		c.code = described.Code()
+		return write(described)
 	})
 }
 
@@ -89,14 +90,18 @@ func (c *cli) status(ctx context.Context, o options.Options, paths []string, out
 	if err := onlyTextOrJSON("status", o.Format); err != nil {
 		return err
 	}
-	return c.analyse(ctx, o, paths, (*pipeline.Session).Analyse, pipeline.Request{Outdated: outdated}, func(analysis *pipeline.Analysis) error {
-		if analysis.CutShort() {
-			c.code = pipeline.Unfinished
+	request := pipeline.Request{Purpose: pipeline.ToShow}
+	if outdated {
+		request.Purpose = pipeline.ToShowNewest
+	}
+	return c.analyse(ctx, o, paths, (*pipeline.Session).Run, request, func(checked *pipeline.Result) error {
+		if checked.CutShort() {
+			c.code = verdict.Unfinished
 		}
 		if o.Format == options.JSON {
-			return report.StatusJSON(c.Stdout, analysis.Found().Report)
+			return report.StatusJSON(c.Stdout, checked.Found())
 		}
-		return report.Status(c.Stdout, analysis.Found().Report, c.style())
+		return report.Status(c.Stdout, checked.Found(), c.style())
 	})
 }
 
@@ -179,11 +184,11 @@ func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, 
 	return errors.Join(use(session), session.Close())
 }
 
-// analyser is a method of a session that makes an analysis.
-type analyser func(*pipeline.Session, context.Context, pipeline.Request) (*pipeline.Analysis, error)
+// analyser is a method of a session that makes a result.
+type analyser func(*pipeline.Session, context.Context, pipeline.Request) (*pipeline.Result, error)
 
-// analyse hands the analysis on the working tree to use.
-func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, run analyser, request pipeline.Request, use func(*pipeline.Analysis) error) error {
+// analyse hands the result for the working tree to use.
+func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, run analyser, request pipeline.Request, use func(*pipeline.Result) error) error {
 	width, _ := c.terminalWidth(c.Stderr)
 	if o.Verbose {
 		// A line that is rewritten in place would garble the log.
@@ -193,15 +198,15 @@ func (c *cli) analyse(ctx context.Context, o options.Options, paths []string, ru
 	return c.inSession(ctx, o, paths, downloads.Update, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
 		request.Head, request.Base, request.Since, request.BaseUnread = session.Working(), base, o.Since, note != ""
-		analysis, err := run(session, ctx, request)
+		checked, err := run(session, ctx, request)
 		downloads.Close()
 		if err != nil {
 			return err
 		}
 		if note != "" {
-			analysis.Note(note)
+			checked.Note(note)
 		}
-		return use(analysis)
+		return use(checked)
 	})
 }
 
@@ -219,9 +224,8 @@ func baseOf(ctx context.Context, session *pipeline.Session, o options.Options) (
 	return base, ""
 }
 
-func (c *cli) print(format options.Format, outcome pipeline.Outcome) error {
-	c.code = outcome.Code
-	r := outcome.Report
+func (c *cli) print(format options.Format, r report.Report) error {
+	c.code = r.Code()
 	switch format {
 	case options.JSON:
 		return report.JSON(c.Stdout, r)

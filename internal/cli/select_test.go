@@ -149,7 +149,7 @@ func TestAYoungReleaseIsExistingOnlyAtTheSameVersion(t *testing.T) {
 	w.Write(files{".lock-guard.hcl": `minimum-release-age = "7d"`})
 	w.StartBranch("topic")
 	w.Write(files{"prod/extra.tf": "\n"})
-	w.JSON("check", "--since", "main").Is(0, "error young-release prod/LOCK:4 existing")
+	w.JSON("check", "--since", "main", "--verify", "all").Is(0, "error young-release prod/LOCK:4 existing")
 	addRoot(w, "prod", w.PublishAged("acme/widget", "2.5.0", 1))
 	w.JSON("check", "--since", "main").Is(1, "error young-release prod/LOCK:4")
 	w.Write(files{".lock-guard.hcl": `minimum-release-age = "12h"`})

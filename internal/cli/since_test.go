@@ -60,7 +60,7 @@ func TestOldDebtIsShownAndDoesNotFail(t *testing.T) {
 	w.WidgetRoot("untouched", release.Hashes("darwin_arm64")...)
 	w.StartBranch("topic")
 	w.Commit("move the entry down", files{"prod/" + lock: "# a\n# b\n" + w.Read("prod/"+lock)})
-	w.JSON("check", since).Is(0, strings.Replace(macOnly, ":4", ":6", 1)+" fixable existing").Checked("prod")
+	w.JSON("check", since).Is(0, "error missing-platform prod/LOCK:6 existing").Checked("prod")
 	contains(t, w.Run("check", since).Stdout, "existing error:", "No new findings in 1 root.")
 	w.JSON("fix", since).Is(0).Changed("prod/" + lock)
 }
@@ -114,12 +114,16 @@ func TestNewDriftFromAnUntouchedRootIsSeen(t *testing.T) {
 	w.JSON("check", "--since", "HEAD").Is(0, "notice version-drift other/LOCK:4 existing")
 }
 
-func TestUnansweredRegistryIsNeverOldDebt(t *testing.T) {
+func TestAnOutageFailsOnlyAChangeThatNeedsTheRegistry(t *testing.T) {
 	w := newWorld(t)
 	w.Widget(four...)
 	w.StartBranch("topic")
 	w.Write(files{"prod/more.tf": "\n"})
 	w.Registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
+	w.JSON("check", since).Is(0).IsComplete(true)
+	w.Requested(0)
+	w.JSON("check", since, "--verify", "all").Is(0, "notice unchecked").IsComplete(false)
+	addRoot(w, "prod", w.Publish("acme/widget", "2.5.0"))
 	w.JSON("check", since).Is(3, "error unchecked")
 }
 

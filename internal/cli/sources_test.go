@@ -52,7 +52,7 @@ func TestAPlantedPackageOfAProviderThatOnlyAnUnreadModuleNeeds(t *testing.T) {
 	w.Write(files{"prod/main.tf": root() + call("net", "s3::https://s3.example.test/net.zip")})
 	w.StartBranch("topic")
 	putLocal(w, "prod", tfHost+"/acme/widget", "2.4.0", "linux_amd64", widget.Contents("darwin_arm64"))
-	if got := pull(w); got.Code != 1 || !slices.Equal(got.Rules("error"), []string{"shadowed-provider"}) {
+	if got := pull(w); got.Code != 1 || !slices.Equal(got.Rules("error"), []string{"shadowed-provider", "unavailable-platform"}) {
 		t.Errorf("exit %d: %v", got.Code, got.Findings)
 	}
 }
@@ -63,12 +63,12 @@ func TestOnlyAPackageInThePluginFolderChanges(t *testing.T) {
 	w.StartBranch("topic")
 	zip := "prod/terraform.d/plugins/" + tfHost + "/acme/widget/" + widget.Filename("linux_amd64")
 	w.Write(files{zip: string(widget.Zip("linux_amd64"))})
-	absent := "warning unavailable-platform prod/LOCK:4 darwin_amd64 darwin_arm64 linux_arm64"
-	pull(w).Is(0, absent).Moves("major", "acme/widget hashes 2.4.0>2.4.0 prod")
+	absent := "error unavailable-platform prod/LOCK:4 darwin_amd64 darwin_arm64 linux_arm64"
+	pull(w).Is(1, absent).Moves("major", "acme/widget hashes 2.4.0>2.4.0 prod")
 	w.Write(files{zip: string(widget.Zip("darwin_arm64"))})
 	pull(w).Is(1, "error shadowed-provider prod/LOCK:4 linux_amd64", absent)
 	w.Write(files{zip: "no zip"})
-	pull(w).Is(0, "warning unread-module prod/main.tf:1").IsComplete(false)
+	pull(w).Is(3, "error unchecked prod/main.tf:1").IsComplete(false)
 }
 
 func TestAProviderThatExistsOnlyInThePluginFolder(t *testing.T) {
@@ -126,10 +126,11 @@ func TestAWithdrawnVersionIsFoundBehindTheCache(t *testing.T) {
 	w.JSON("check").Is(0)
 	pull(w).Is(1, "error unknown-provider test/LOCK:4")
 	w.Write(files{"prod/notes.tf": ""})
-	pull(w).Is(1, "error unknown-provider prod/LOCK:4 existing", "error unknown-provider test/LOCK:4")
+	pull(w).Is(1, "error unknown-provider test/LOCK:4").Checked("prod", "test")
 	w.JSON("check", "--verify", "all", "prod").Is(1, "error unknown-provider prod/LOCK:4")
+	// The cached list shows the withdrawal by now.
 	w.Registry.Inject(registrytest.Fault{Status: 503, RetryAfter: "0"})
-	pull(w).Is(3, "error unchecked")
+	pull(w).Is(1, "error unknown-provider test/LOCK:4")
 }
 
 func TestSigners(t *testing.T) {
@@ -238,7 +239,9 @@ ignore { rule = "loosened-policy" }
 		Says("missing-platform goes from error to off", "fail-on goes from error to never", "no longer checked as roots: test", "ignore block on line 4")
 
 	w.Commit("Loosen", nil)
-	w.Write(files{".lock-guard.hcl": `platforms = ["darwin_arm64"]`})
+	w.Write(files{".lock-guard.hcl": `platforms = ["darwin_arm64"]
+ignore { rule = "loosened-policy" }
+`})
 	w.JSON("check", "--since", "HEAD").Is(0)
 }
 

@@ -41,7 +41,7 @@ func TestAChangePaysOnlyForTheEntriesThatItChanges(t *testing.T) {
 	w.Requested(4, registrytest.Package)
 }
 
-func TestAnUnchangedEntryStillShowsWhatNeedsNoPackage(t *testing.T) {
+func TestAnUnchangedEntryShowsOnlyWhatNeedsNoHost(t *testing.T) {
 	w := newWorld(t)
 	release := w.Widget("darwin_arm64")
 	madeUp := provider.Hash("zh:" + strings.Repeat("0", 64))
@@ -49,13 +49,14 @@ func TestAnUnchangedEntryStillShowsWhatNeedsNoPackage(t *testing.T) {
 	w.StartBranch("edit")
 
 	w.Write(files{"test/more.tf": ""})
-	freshRunner(w).JSON("check", "--since", "main").Is(0, "error unknown-hash test/LOCK:4 existing")
-	w.Requested(0, registrytest.Package)
+	freshRunner(w).JSON("check", "--since", "main").Is(0)
+	w.Requested(0)
 
 	w.Remove("test/more.tf")
 	w.Write(files{"prod/more.tf": ""})
-	freshRunner(w).JSON("check", "--since", "main").Is(0, macOnly+" fixable existing")
-	w.Requested(4, registrytest.Package)
+	freshRunner(w).JSON("check", "--since", "main").Is(0, "error missing-platform prod/LOCK:4 existing").Says("1 h1 hash for 4 platforms")
+	w.Requested(0)
+	contains(t, w.Run("status", "--since", "main").Stdout, "✗")
 }
 
 func TestAPackageInTheRootIsComparedOnlyWhenItChanges(t *testing.T) {
@@ -104,7 +105,7 @@ func TestAFixLeavesASparedEntryAlone(t *testing.T) {
 	w.WidgetRoot("prod", slices.DeleteFunc(hashes, func(hash provider.Hash) bool { return hash == release.ZH("darwin_arm64") })...)
 	w.StartBranch("edit")
 	w.Write(files{"prod/more.tf": ""})
-	freshRunner(w).JSON("fix", "--since", "main").Is(0, "warning missing-checksums prod/LOCK:4 existing").Changed()
+	freshRunner(w).JSON("fix", "--since", "main").Is(0).Changed()
 }
 
 func TestAnEntryThatMovesToAnotherHostIsJudgedAfresh(t *testing.T) {

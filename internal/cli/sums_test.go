@@ -157,13 +157,13 @@ func TestADroppedLineComesBackFromTheBase(t *testing.T) {
 	before := w.Read(sums)
 	w.replace(w.line("leaf"), "")
 	w.leaf.Git("tag", "--force", "v1.0.0", "v1.1.0")
-	pull(w.world).Checked("a").Is(1, "warning loosened-policy .lock-guard.sum:0 fixable", "error unlocked-module a/main.tf:8 fixable").Says("which is still in use")
+	pull(w.world).Checked("a").Is(1, "warning loosened-policy .lock-guard.sum:0 fixable", "error changed-module a/main.tf:8", "error unlocked-module a/main.tf:8 fixable").Says("which is still in use")
 	w.JSON("fix", "--since", "main").Is(1, "error changed-module a/main.tf:8")
 	w.Holds(sums, before)
 
 	w.Remove(sums)
-	pull(w.world).Is(0, "warning loosened-policy .lock-guard.sum:0").Says("it deletes .lock-guard.sum")
-	w.JSON("fix", "--since", "main", "--lock-modules").Is(0)
+	pull(w.world).Is(1, "warning loosened-policy .lock-guard.sum:0", "error changed-module a/main.tf:8").Says("it deletes .lock-guard.sum")
+	w.JSON("fix", "--since", "main", "--lock-modules").Is(1, "error changed-module a/main.tf:8")
 	w.Holds(sums, before)
 }
 

@@ -89,15 +89,17 @@ func TestFalseReportedHash(t *testing.T) {
 	w.JSON("fix", "--verify", "download").Is(1, "error unknown-hash prod/LOCK:4").Changed()
 }
 
-func TestExtraH1IsFoundByVerifyAll(t *testing.T) {
+func TestAFullRunFindsAForgedH1BesideTrueOnes(t *testing.T) {
 	w := newWorld(t)
 	release := w.Widget(registrytest.DefaultPlatforms()...)
 	w.JSON("check", "--verify", "all").Is(0)
 
 	w.ForgetCache()
 	w.WidgetRoot("prod", append(release.Hashes(four...), bogusH1)...)
-	w.JSON("check").Is(0)
-	w.JSON("fix", "--verify", "all").Is(1, "error unknown-hash prod/LOCK:4").Says(string(bogusH1)).Changed()
+	for _, level := range []string{"reported", "download", "all"} {
+		w.JSON("check", "--verify", level).Is(1, "error unknown-hash prod/LOCK:4")
+	}
+	w.JSON("fix").Is(1, "error unknown-hash prod/LOCK:4").Says(string(bogusH1)).Changed()
 }
 
 func TestMoreStrayHashesThanPlatformsAreFoundAtAnyLevel(t *testing.T) {

@@ -14,7 +14,7 @@ func TestVerboseLogsStagesRequestsAndGitButNoSecret(t *testing.T) {
 	w.Registry.RequireToken(tfHost, "t0ps3cret")
 	w.Env["TF_TOKEN_registry_terraform_io"] = "t0ps3cret"
 	log := w.JSON("check", "--verbose").Is(0).Stderr
-	contains(t, log, "msg=discover roots=1", `msg="ask the registries" releases=1`, "msg=git args=", "linux_amd64.zip status=200", "took=")
+	contains(t, log, "msg=discover", `msg="ask the registries" releases=1`, "msg=git args=", "linux_amd64.zip status=200", "took=")
 	if strings.Contains(log, "t0ps3cret") || strings.Contains(log, "X-Signature") {
 		t.Errorf("a secret is in:\n%s", log)
 	}

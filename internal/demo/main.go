@@ -13,8 +13,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/cli"
-	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
@@ -53,8 +53,8 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	}
 	for _, step := range []struct {
 		command string
-		want    pipeline.ExitCode
-	}{{"check --since HEAD", pipeline.Findings}, {"fix", pipeline.Pass}, {"check", pipeline.Pass}} {
+		want    verdict.ExitCode
+	}{{"check --since HEAD", verdict.Findings}, {"fix", verdict.Pass}, {"check", verdict.Pass}} {
 		fmt.Fprintln(out, "$ lock-guard", step.command)
 		code := cli.Main(ctx, cli.Process{Args: strings.Fields(step.command), Env: env, Dir: repository, Stdout: out, Stderr: out})
 		if code != int(step.want) {

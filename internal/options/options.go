@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/choose"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
@@ -27,7 +29,7 @@ type Options struct {
 	FailOn rules.Severity
 	// MinSeverity is the least severity that a report shows.
 	MinSeverity rules.Severity
-	Verify      survey.Verify
+	Verify      audit.Verify
 	Offline     bool
 	CacheDir    string
 	Mirror      string
@@ -43,7 +45,7 @@ type Options struct {
 	LockModules, PinModules, Installed bool
 	// AcceptModules are sources, each with or without @VERSION.
 	AcceptModules []string
-	Select        survey.Select
+	Select        choose.Select
 	Format        Format
 	Config        string
 	Verbose       bool

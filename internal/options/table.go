@@ -3,7 +3,8 @@ package options
 import (
 	"time"
 
-	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/choose"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
@@ -48,7 +49,7 @@ type Option struct {
 func (o Option) In(surface Surface) bool { return o.surfaces&surface != 0 }
 
 // verifyLevels runs from the default to the strictest.
-var verifyLevels = []survey.Verify{survey.VerifyReported, survey.VerifyDownload, survey.VerifyAll}
+var verifyLevels = audit.Levels()
 
 const anywhere = Flag | Input | File
 
@@ -93,7 +94,7 @@ func scopeOptions() []Option {
 		engineOption(),
 		choice("verify", anywhere, verifyLevels,
 			"Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download computes each wanted one, all also accounts for every locked one.",
-			func(o *Options) *survey.Verify { return &o.Verify }),
+			func(o *Options) *audit.Verify { return &o.Verify }),
 		option("minimum-release-age", anywhere, Single, "",
 			"Fail on a release that is younger than this, such as 7d, and let fix choose none unless it is named.",
 			parseAge, func(o *Options) *time.Duration { return &o.Policy.MinimumAge }),
@@ -144,9 +145,9 @@ func moveOptions() []Option {
 		text("versions-from", Flag|Input,
 			"Move providers to the versions of this lock, root or folder of roots, and change nothing else.",
 			func(o *Options) *string { return &o.VersionsFrom }),
-		choice("select", anywhere, []survey.Select{survey.SelectNewest, survey.SelectNearest},
+		choice("select", anywhere, []choose.Select{choose.SelectNewest, choose.SelectNearest},
 			"How fix chooses where no locked version fits: newest as the engines do, or nearest to what is installed or locked nearby.",
-			func(o *Options) *survey.Select { return &o.Select }),
+			func(o *Options) *choose.Select { return &o.Select }),
 	}
 }
 

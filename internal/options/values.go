@@ -41,15 +41,15 @@ func choice[T ~string](name string, surfaces Surface, words []T, help string, fi
 		choices[i] = string(word)
 	}
 	o := option(name, surfaces, Single, choices[0], help, func(text string) (T, error) {
-		i, err := choose(text, choices)
+		i, err := oneOf(text, choices)
 		return words[i], err
 	}, field)
 	o.Choices = choices
 	return o
 }
 
-// choose returns which of the choices text is, in any letter case.
-func choose(text string, choices []string) (int, error) {
+// oneOf returns which of the choices text is, in any letter case.
+func oneOf(text string, choices []string) (int, error) {
 	word := strings.ReplaceAll(strings.ToLower(unquote(text)), "_", "-")
 	if i := slices.Index(choices, word); i >= 0 {
 		return i, nil
@@ -98,7 +98,7 @@ func severityWords(none string) []string {
 
 // parseSeverity reads one of words, which are severityWords or the first of them.
 func parseSeverity(text string, words []string) (rules.Severity, error) {
-	steps, err := choose(text, words)
+	steps, err := oneOf(text, words)
 	return rules.Error - rules.Severity(steps), err
 }
 

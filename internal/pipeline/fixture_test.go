@@ -5,8 +5,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
+	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/testkit"
 )
 
@@ -47,7 +49,7 @@ func (f fixture) open(config pipeline.Config) *pipeline.Session {
 }
 
 // try analyses the working tree, and compares it with the request's Since if that is set.
-func (f fixture) try(config pipeline.Config, request pipeline.Request) (*pipeline.Analysis, error) {
+func (f fixture) try(config pipeline.Config, request pipeline.Request) (*pipeline.Result, error) {
 	f.T.Helper()
 	session := f.open(config)
 	request.Head = session.Working()
@@ -57,22 +59,22 @@ func (f fixture) try(config pipeline.Config, request pipeline.Request) (*pipelin
 			f.T.Fatal(err)
 		}
 	}
-	return session.Analyse(f.T.Context(), request)
+	return session.Run(f.T.Context(), request)
 }
 
-func (f fixture) analyse(given flags, request pipeline.Request) *pipeline.Analysis {
+func (f fixture) analyse(given flags, request pipeline.Request) *pipeline.Result {
 	f.T.Helper()
-	analysis, err := f.try(f.config(given), request)
+	result, err := f.try(f.config(given), request)
 	if err != nil {
 		f.T.Fatal(err)
 	}
-	return analysis
+	return result
 }
 
-func (f fixture) wantChanges(analysis *pipeline.Analysis, want ...string) {
+func (f fixture) wantChanges(result *pipeline.Result, want ...string) {
 	f.T.Helper()
 	var paths []string
-	for _, change := range analysis.Changes() {
+	for _, change := range result.Changes() {
 		paths = append(paths, change.Path)
 	}
 	if !slices.Equal(paths, want) {
@@ -80,10 +82,10 @@ func (f fixture) wantChanges(analysis *pipeline.Analysis, want ...string) {
 	}
 }
 
-func (f fixture) wantCode(outcome pipeline.Outcome, want pipeline.ExitCode) {
+func (f fixture) wantCode(outcome report.Report, want verdict.ExitCode) {
 	f.T.Helper()
-	if outcome.Code != want {
-		f.T.Errorf("exit %d, want %d, with the findings %+v", outcome.Code, want, outcome.Report.Findings)
+	if outcome.Code() != want {
+		f.T.Errorf("exit %d, want %d, with the findings %+v", outcome.Code(), want, outcome.Findings)
 	}
 }
 

@@ -9,17 +9,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/options"
-	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/safetext"
-	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// followed reads the locks of the roots that a checked root follows, and that are not checked.
-func (v view) followed(ctx context.Context, facts survey.Facts, everywhere func() discover.Layout) []survey.LockGroup {
+// followed reads the roots that a checked root follows, and that are not checked. With no trees, it reads only their locks.
+func (v view) followed(ctx context.Context, facts survey.Facts, trees survey.Trees) []survey.LockGroup {
 	if len(v.settings.Follows()) == 0 {
 		return nil
 	}
@@ -32,30 +31,31 @@ func (v view) followed(ctx context.Context, facts survey.Facts, everywhere func(
 	if len(wanted) == 0 {
 		return nil
 	}
-	layout, _ := partition(everywhere(), func(dir string) bool { return wanted[dir] })
-	return v.reader().Locks(ctx, discover.Layout{Roots: layout.Roots})
+	reader := v.reader()
+	reader.Trees = trees
+	return reader.Locks(ctx, only(v.everywhere(ctx), func(dir string) bool { return wanted[dir] }).Roots)
 }
 
-// checkFollows holds each follows against the whole repository, so that a slip cannot switch the rule off in silence.
-// The followed roots are read from merged, if that is set: they may have moved on since the head's branch began.
-func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) error {
-	v := a.head
-	if merged != nil {
-		v = v.session.view(merged, v.settings)
-	}
+// withFollowed holds each follows against the whole repository, so that a slip cannot switch the rule off in silence.
+// The followed roots are read from the merge, if there is one: they may have moved on since the head's branch began.
+func (r reading) withFollowed(ctx context.Context) (reading, error) {
+	v := r.head
 	if len(v.settings.Follows()) == 0 {
-		return nil
+		return r, nil
+	}
+	if r.request.Merged != nil {
+		v = v.session.view(r.request.Merged, v.settings, nil)
 	}
 	all := v.everywhere(ctx)
 	if ctx.Err() != nil {
-		return context.Cause(ctx)
+		return r, context.Cause(ctx)
 	}
-	a.facts.Followed = v.followed(ctx, a.facts, func() discover.Layout { return all })
+	r.facts.Followed = v.followed(ctx, r.facts, nil)
 	follows := map[string]survey.Follows{}
 	for _, root := range all.Roots {
 		follows[root.Path] = v.settings.RootPolicy(root.Path).Follows
 	}
-	checked := survey.LocksByRoot(a.facts.Locks)
+	checked := survey.LocksByRoot(r.facts.Locks)
 	followers, paired := map[syntax.Pos][]string{}, map[syntax.Pos]bool{}
 	var unpaired, leftOut []string
 	for _, dir := range slices.Sorted(maps.Keys(follows)) {
@@ -64,7 +64,7 @@ func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) erro
 			continue
 		}
 		if cycle := cycleFrom(dir, follows); cycle != nil {
-			return &UsageError{&syntax.Problem{Pos: f.Pos, Message: "follows forms a cycle: " + strings.Join(cycle, " follows "), Hint: "one of these roots must go first"}}
+			return r, &UsageError{&syntax.Problem{Pos: f.Pos, Message: "follows forms a cycle: " + strings.Join(cycle, " follows "), Hint: "one of these roots must go first"}}
 		}
 		_, isRoot := follows[f.Dir]
 		_, err := v.snapshot.Lstat(survey.LockPath(f.Dir))
@@ -79,20 +79,20 @@ func (a *Analysis) checkFollows(ctx context.Context, merged *repo.Snapshot) erro
 	for _, f := range v.settings.Follows() {
 		switch dirs := followers[f.Pos]; {
 		case len(dirs) == 0:
-			a.Note(fmt.Sprintf("%s: this follows has no effect, since its path block applies to no root", f.Pos))
+			r.notes = append(r.notes, fmt.Sprintf("%s: this follows has no effect, since its path block applies to no root", f.Pos))
 		case !paired[f.Pos]:
 			others := slices.DeleteFunc(withParents(maps.Keys(follows)), func(dir string) bool { return dir == f.Dir })
 			message := fmt.Sprintf("follows matches nothing: %s would follow %s, which is no root%s", dirs[0], follows[dirs[0]].Dir, options.Suggestion(f.Dir, others))
-			return &UsageError{&syntax.Problem{Pos: f.Pos, Message: message}}
+			return r, &UsageError{&syntax.Problem{Pos: f.Pos, Message: message}}
 		}
 	}
 	if len(unpaired) > 0 {
-		a.Note("these roots follow nothing, since the followed folder has no root at their path: " + safetext.List(unpaired, 10))
+		r.notes = append(r.notes, "these roots follow nothing, since the followed folder has no root at their path: "+safetext.List(unpaired, 10))
 	}
 	if len(leftOut) > 0 {
-		a.markNotChecked("the sparse checkout leaves out the followed roots " + safetext.List(leftOut, 5))
+		r.gaps = append(r.gaps, gap.OfRun(gap.Other, gap.ByUser, "the sparse checkout leaves out the followed roots "+safetext.List(leftOut, 5)))
 	}
-	return nil
+	return r, nil
 }
 
 // cycleFrom returns the roots that lead from start back to it, or nil.

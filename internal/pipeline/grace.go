@@ -2,15 +2,18 @@ package pipeline
 
 import (
 	"context"
-	"sync"
 	"time"
 )
 
 // grace is how long the rules and the plan go on after a timeout or a signal, so that what was gathered is still reported.
 const grace = 500 * time.Millisecond
 
-// afterGrace returns a test of whether ctx has ended and the grace has passed since that was first seen.
-func afterGrace(ctx context.Context) func() bool {
-	ended := sync.OnceValue(time.Now)
-	return func() bool { return ctx.Err() != nil && time.Since(ended()) > grace }
+// withGrace returns a context that ends a grace after ctx does or, if that has ended, a grace from now.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return late, func() {
+		stop()
+		cancel()
+	}
 }

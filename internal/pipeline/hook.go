@@ -3,14 +3,12 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/analysis/plan"
-	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -77,35 +75,31 @@ type proposal struct {
 	elsewhere bool
 }
 
-// AnalyseOrHook is Analyse, unless pre-commit has started the run. That adds to the outcome what to stage,
+// RunOrHook is Run, unless pre-commit has started the run. That adds to the report what to stage,
 // and in a run about a commit the request's snapshots give way to those of the commit.
-func (s *Session) AnalyseOrHook(ctx context.Context, request Request) (*Analysis, error) {
+func (s *Session) RunOrHook(ctx context.Context, request Request) (*Result, error) {
 	hook, isHook := s.hook()
 	if !isHook {
-		return s.Analyse(ctx, request)
+		return s.Run(ctx, request)
 	}
 	proposed, err := s.proposalOf(ctx, hook)
 	if err != nil {
 		return nil, err
 	}
-	var a *Analysis
+	var result *Result
 	if proposed == nil {
-		a, err = s.Analyse(ctx, request)
+		result, err = s.Run(ctx, request)
 	} else {
-		a, err = s.analyseProposal(ctx, *proposed, request.Repair)
+		result, err = s.runOnProposal(ctx, *proposed, request.Purpose)
 	}
 	if isNoMatch(err) && s.scope.implied {
 		// The hooks run in a repository without configuration too.
-		return s.emptyAnalysis(), nil
+		return s.emptyResult(s.working), nil
 	}
 	if err == nil && proposed == nil {
-		a.staging = &staging{}
+		result.staging = &staging{}
 	}
-	return a, err
-}
-
-func (s *Session) emptyAnalysis() *Analysis {
-	return &Analysis{head: s.view(s.working, settings{Options: s.config.Options})}
+	return result, err
 }
 
 // proposalOf returns nil for a run that is about its paths.
@@ -197,45 +191,37 @@ func (s scope) namesAllOf(snapshot *repo.Snapshot) bool {
 	})
 }
 
-// analyseProposal fails and repairs only what no parent has.
-func (s *Session) analyseProposal(ctx context.Context, proposed proposal, repair bool) (*Analysis, error) {
+// runOnProposal fails and repairs only what no parent has. Any repair stops the commit, so old faults get none.
+func (s *Session) runOnProposal(ctx context.Context, proposed proposal, purpose Purpose) (*Result, error) {
 	if len(s.scope.files) > 0 {
 		// The change selects the roots.
 		s.scope, s.config.Paths = scope{folders: []string{"."}, implied: true, base: s.scope.base}, nil
 	}
-	request := Request{Head: proposed.head, Base: proposed.base, Since: proposed.since, Repair: repair && !proposed.elsewhere, Unattended: true}
+	request := Request{Head: proposed.head, Base: proposed.base, Since: proposed.since, Old: survey.LeaveOld}
 	if proposed.base != nil && s.isUnrelated(ctx, request) {
-		return s.emptyAnalysis(), nil
-	}
-	a, err := s.Analyse(ctx, request)
-	if err != nil || a.CutShort() {
-		return a, err
+		return s.emptyResult(s.working), nil
 	}
 	for _, parent := range proposed.merged {
-		if len(a.planner.New) == 0 {
-			break
-		}
-		other, err := s.Analyse(ctx, Request{Head: proposed.head, Base: parent, Unattended: true})
+		other, err := s.Run(ctx, Request{Head: proposed.head, Base: parent, Old: survey.LeaveOld})
 		if err != nil {
 			return nil, err
 		}
-		if other.base != nil && !other.CutShort() {
-			a.isMerge = true
-			maps.DeleteFunc(a.planner.New, func(key rules.Key, _ bool) bool { return !other.planner.New[key] })
+		if other.found.Compared() && !other.CutShort() {
+			request.otherParents = append(request.otherParents, other.found.New)
 		}
 	}
-	if a.planner.New != nil {
-		// Any repair stops the commit, so old debt gets none.
-		a.planner.OnlyNew = true
-		a.replan(ctx, func(planner plan.Planner) plan.Plan { return planner.Make(a.facts) })
+	if proposed.elsewhere {
+		return s.Run(ctx, request)
 	}
-	if !proposed.elsewhere {
-		a.compareWithWorkingTree(ctx)
+	request.Purpose = purpose
+	result, err := s.Run(ctx, request)
+	if err != nil || result.CutShort() {
+		return result, err
 	}
-	return a, nil
+	return result.besideWorkingTree(ctx), nil
 }
 
-// isUnrelated reports whether a change certainly reaches no folder. Unlike an analysis, it fetches no Terragrunt stack or unit.
+// isUnrelated reports whether a change certainly reaches no folder. Unlike a run, it fetches no Terragrunt stack or unit.
 func (s *Session) isUnrelated(ctx context.Context, request Request) bool {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
@@ -246,33 +232,11 @@ func (s *Session) isUnrelated(ctx context.Context, request Request) bool {
 	if err != nil || slices.ContainsFunc(changed, mayMatter) {
 		return false
 	}
-	settings, err := s.settingsOf(request.Head)
+	_, err = s.settingsOf(request.Head)
 	if len(changed) == 0 || err != nil {
-		// A broken configuration file is old debt here.
+		// A broken configuration file is an old fault here.
 		return true
 	}
-	v := s.view(request.Head, settings)
-	v.listsOnly = true
-	found, err := v.selectFolders(ctx, request.Base)
-	failure := errors.Join(err, found.baseErr, request.Base.Err(), request.Head.Err())
-	return failure == nil && len(found.checked.Dirs()) == 0
-}
-
-// markMergedDebt marks as existing the findings that another parent of a merge has.
-func (a *Analysis) markMergedDebt(findings []rules.Finding) {
-	if !a.isMerge {
-		return
-	}
-	for i, f := range findings {
-		roots := f.Roots
-		if len(roots) == 0 {
-			roots = []string{path.Dir(f.Pos.File)}
-		}
-		isNew := slices.ContainsFunc(roots, func(root string) bool {
-			return a.planner.New[rules.Key{Rule: f.Rule, Root: root, Provider: f.Provider}]
-		})
-		if !isNew && !f.Rule.Rule().NeverExisting {
-			findings[i].Existing = true
-		}
-	}
+	reached, err := s.reach(ctx, request, withNoHost)
+	return errors.Join(err, request.Base.Err(), request.Head.Err()) == nil && len(reached.checked.Dirs()) == 0
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/testkit"
 )
@@ -16,15 +17,15 @@ func TestAHookRepairsNeitherOldDebtNorUnstagedWork(t *testing.T) {
 	f.Write(files{testkit.LockOf("test"): "# mine\n"})
 	f.Env["PRE_COMMIT"], f.Env["GIT_INDEX_FILE"] = "1", ".git/index"
 	session := f.open(f.config(nil))
-	analysis, err := session.AnalyseOrHook(t.Context(), pipeline.Request{Head: session.Working(), Repair: true})
+	result, err := session.RunOrHook(t.Context(), pipeline.Request{Head: session.Working(), Purpose: pipeline.ToRepair})
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.wantChanges(analysis, testkit.LockOf("new"))
-	if err := analysis.Write(); err != nil {
+	f.wantChanges(result, testkit.LockOf("new"))
+	outcome, err := result.Write()
+	if err != nil {
 		t.Fatal(err)
 	}
-	outcome := analysis.Repaired()
-	f.wantCode(outcome, pipeline.Findings)
-	testkit.Contains(t, strings.Join(outcome.Report.Notes, "\n"), "`git add new/.terraform.lock.hcl test/.terraform.lock.hcl`")
+	f.wantCode(outcome, verdict.Findings)
+	testkit.Contains(t, strings.Join(outcome.Notes, "\n"), "`git add new/.terraform.lock.hcl test/.terraform.lock.hcl`")
 }

@@ -17,20 +17,27 @@ import (
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
-// readInstalled gives each checked root the packages that init has installed in it.
-func (a *Analysis) readInstalled(ctx context.Context) error {
+// withInstalled returns the facts with the packages that init has installed in each checked root.
+func (r reading) withInstalled(ctx context.Context) (survey.Facts, error) {
+	facts := r.facts
 	switch {
-	case a.repair:
-		return usagef("installed only checks; what init has installed is never locked, so leave it out to repair")
-	case !a.facts.Sums.Exists:
-		return usagef("installed: there is no %s to hold the modules against; write it with `lock-guard fix --lock-modules`, and commit it", sumfile.Name)
+	case r.repairs():
+		return facts, usagef("installed only checks; what init has installed is never locked, so leave it out to repair")
+	case !facts.Sums.Exists:
+		return facts, usagef("installed: there is no %s to hold the modules against; write it with `lock-guard fix --lock-modules`, and commit it", sumfile.Name)
 	}
-	iter.ForEach(a.facts.Locks, func(group *survey.LockGroup) {
-		for i, root := range group.Roots {
-			group.Roots[i].Installed = a.head.session.installation(ctx, root)
+	facts.Locks = iter.Map(facts.Locks, func(group *survey.LockGroup) survey.LockGroup {
+		own := *group
+		own.Roots = slices.Clone(group.Roots)
+		for i, root := range own.Roots {
+			own.Roots[i].Installed = &survey.Installation{}
+			if root.Role == discover.IsRoot {
+				own.Roots[i].Installed = r.head.session.installation(ctx, root)
+			}
 		}
+		return own
 	})
-	return nil
+	return facts, nil
 }
 
 func (s *Session) installation(ctx context.Context, root survey.Root) *survey.Installation {

@@ -1,43 +1,40 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 )
 
-func (b *baseline) editsSettings() bool {
-	return slices.ContainsFunc(b.view.settings.files, func(name string) bool { return b.files.edited[name] })
+// relaxed is how a change loosens the configuration file.
+type relaxed struct {
+	ways []string
+	// dropped are the folders that the change both touches and takes out of the check.
+	dropped discover.Layout
 }
 
-// compareSettings finds out how the change relaxes the configuration file.
-func (b *baseline) compareSettings(ctx context.Context, head view, layout discover.Layout) {
-	b.Policy, b.failOn = head.settings.Policy, head.settings.FailOn
-	if !b.editsSettings() {
-		return
+// relaxedBy holds the head's settings against the base's. layout is the head's under its own.
+func (b *before) relaxedBy(ctx context.Context, head view, layout discover.Layout) (r relaxed) {
+	if head.settings.former == nil {
+		return r
 	}
-	base, err := head.session.settingsOf(b.view.snapshot)
-	if err != nil {
-		if base = (settings{Options: head.session.config.Options}); !errors.Is(err, fs.ErrNotExist) {
-			b.settingsErr = err
-		}
+	basePaths := map[string]string{}
+	for from, to := range b.renamed {
+		basePaths[to] = from
 	}
-	b.Policy, b.failOn, b.SettingsFile = base.Policy, base.FailOn, head.settings.files[0]
-
 	// The head's files under the base's settings show what the settings alone take out of the check.
-	base.Options = base.SeenAs(b.basePath)
 	unrelaxed := head
-	unrelaxed.settings = base
+	unrelaxed.settings.Options = head.settings.former.SeenAs(func(dir string) string { return cmp.Or(basePaths[dir], dir) })
 	before, _ := unrelaxed.layout(ctx, nil)
 	roles := rolesOf(layout)
 	var checked, dropped, switched []string
 	for _, root := range before.Roots {
-		switch now := roles[root.Path]; {
-		case !now.root || now.probable && !root.Probable:
+		now, exists := roles[root.Path]
+		switch {
+		case !exists || now.isLessThan(root):
 			dropped = append(dropped, root.Path)
 		case now.engine != root.Engine:
 			switched = append(switched, root.Path)
@@ -50,11 +47,24 @@ func (b *baseline) compareSettings(ctx context.Context, head view, layout discov
 			checked = append(checked, folder.Path)
 		}
 	}
-	b.Loosened = head.settings.LooserThan(base.Options, checked)
+	r.ways = head.settings.LooserThan(unrelaxed.settings.Options, checked)
 	if len(dropped) > 0 {
-		b.Loosened = append(b.Loosened, "these roots are no longer checked as roots: "+safetext.List(dropped, 10))
+		r.ways = append(r.ways, "these roots are no longer checked as roots: "+safetext.List(dropped, 10))
 	}
 	if len(switched) > 0 {
-		b.Loosened = append(b.Loosened, "these roots are now checked for the other engine: "+safetext.List(switched, 10))
+		r.ways = append(r.ways, "these roots are now checked for the other engine: "+safetext.List(switched, 10))
 	}
+	r.dropped = head.droppedFrom(ctx, before, layout, b.files)
+	return r
+}
+
+// droppedFrom returns the folders that a change touches, and that one layout judges but a later one does not.
+func (v view) droppedFrom(ctx context.Context, earlier, later discover.Layout, changed changedFiles) discover.Layout {
+	isJudged := map[string]bool{}
+	for _, folder := range later.Folders() {
+		isJudged[folder.Path] = folder.IsJudged()
+	}
+	dropped := slices.DeleteFunc(earlier.Folders(), func(folder discover.Root) bool { return !folder.IsJudged() || isJudged[folder.Path] })
+	reached := v.reached(ctx, dropped, changed)
+	return only(earlier, func(dir string) bool { return reached[dir] })
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -25,12 +26,12 @@ type Loss struct {
 
 // WouldLose returns the first of an earlier run's repairs that the Changes may not take the place of.
 // Only a complete run may drop a file, and only one that knows all about a file's own roots may give it other content.
-func (a *Analysis) WouldLose(earlier []plan.Change) (Loss, bool) {
-	planned := plan.ContentsOf(a.Changes())
-	incomplete := strings.Join(a.Repaired().Report.NotChecked, " and ")
+func (r *Result) WouldLose(earlier []plan.Change) (Loss, bool) {
+	planned := plan.ContentsOf(r.Changes())
+	incomplete := whyInDoubt(r.proof.Gaps, r.facts.Locks)
 	for _, repair := range earlier {
 		// An absent file differs from any repair.
-		present, _ := a.head.snapshot.ReadFile(repair.Path)
+		present, _ := r.head.snapshot.ReadFile(repair.Path)
 		result, replaced := planned[repair.Path]
 		if !replaced {
 			result = present
@@ -40,10 +41,10 @@ func (a *Analysis) WouldLose(earlier []plan.Change) (Loss, bool) {
 		case bytes.Equal(repair.After, present), bytes.Equal(repair.After, result):
 		case !replaced && incomplete != "":
 			cause = incomplete
-		case repair.Path == a.facts.Sums.Path:
-			cause = a.doubtAboutSums(repair, result, incomplete)
+		case repair.Path == r.facts.Sums.Path:
+			cause = r.doubtAboutSums(repair, result, incomplete)
 		default:
-			cause = a.doubtAboutFile(repair, result)
+			cause = r.doubtAboutFile(repair, result)
 		}
 		if cause != "" {
 			return Loss{Path: repair.Path, Cause: cause}, true
@@ -53,7 +54,7 @@ func (a *Analysis) WouldLose(earlier []plan.Change) (Loss, bool) {
 }
 
 // doubtAboutSums goes line by line, since the file belongs to all roots: one unread root must not keep it from growing.
-func (a *Analysis) doubtAboutSums(repair plan.Change, result []byte, incomplete string) string {
+func (r *Result) doubtAboutSums(repair plan.Change, result []byte, incomplete string) string {
 	before, proposed, now := sumfile.Parse(repair.Before), sumfile.Parse(repair.After), sumfile.Parse(result)
 	if now.Version < proposed.Version && incomplete != "" {
 		return incomplete
@@ -62,7 +63,7 @@ func (a *Analysis) doubtAboutSums(repair plan.Change, result []byte, incomplete 
 		was, _ := before.Find(line.Key)
 		wanted, _ := proposed.Find(line.Key)
 		is, _ := now.Find(line.Key)
-		present, _ := a.facts.Sums.Find(line.Key)
+		present, _ := r.facts.Sums.Find(line.Key)
 		switch {
 		case wanted.Content == was.Content, wanted.Content == is.Content:
 		case incomplete != "":
@@ -75,38 +76,41 @@ func (a *Analysis) doubtAboutSums(repair plan.Change, result []byte, incomplete 
 }
 
 // doubtAboutFile says what is unknown or still wrong in the roots that use a lock or read a file of configuration.
-func (a *Analysis) doubtAboutFile(repair plan.Change, result []byte) (cause string) {
-	for _, group := range a.facts.Locks {
+func (r *Result) doubtAboutFile(repair plan.Change, result []byte) (cause string) {
+	for _, group := range r.facts.Locks {
 		reads := func(root survey.Root) bool {
 			dir := path.Dir(repair.Path)
 			return root.Path == dir || slices.Contains(root.Tree.Reads, dir) || slices.Contains(root.Tree.Reads, repair.Path)
 		}
 		switch {
 		case group.Lock.Path == repair.Path:
-			return cmp.Or(a.unknownOf(group), a.unrepairedIn(group, lostEntries(repair, result)))
+			return cmp.Or(r.unknownOf(group), r.unrepairedIn(group, lostEntries(repair, result)))
 		case cause == "" && path.Base(repair.Path) != lockfile.Name && slices.ContainsFunc(group.Roots, reads):
-			cause = a.unknownOf(group)
+			cause = r.unknownOf(group)
 		}
 	}
 	return cause
 }
 
-// unknownOf says what the run could not learn about a lock's roots, or "" if there is nothing.
-func (a *Analysis) unknownOf(group survey.LockGroup) string {
-	own := survey.Facts{Locks: []survey.LockGroup{group}, Registry: a.facts.Registry, Sums: a.facts.Sums}
-	if causes := slices.Concat(own.NotChecked(), own.ModulesNotChecked()); len(causes) > 0 {
-		return strings.Join(causes, " and ")
-	}
-	if own.Registry.LeftUnanswered(group) || slices.ContainsFunc(group.Roots, survey.Root.MetOutage) {
+// whyInDoubt says what is unknown about some locks, or "" if nothing is. No assumption of the user's covers an outage here.
+func whyInDoubt(gaps gap.List, groups []survey.LockGroup) string {
+	metOutage := func(group survey.LockGroup) bool { return slices.ContainsFunc(group.Roots, survey.Root.MetOutage) }
+	if gaps.Complete() && slices.ContainsFunc(groups, metOutage) {
 		return "a host did not answer"
 	}
-	for _, sel := range group.Selections {
+	return strings.Join(gaps.Lines(), " and ")
+}
+
+// unknownOf says what the run could not learn about a lock's roots, or "" if there is nothing.
+func (r *Result) unknownOf(group survey.LockGroup) string {
+	for _, p := range group.Providers {
 		// An empty list passes for an answer, but an upgrade that it ends leaves no finding.
-		if list, asked := own.Registry.VersionLists[sel.Address]; asked && list.Err == nil && len(list.Listings) == 0 {
-			return "the registry lists no version of " + sel.Address.Short()
+		list, asked := r.found.Facts.Audits.Lists[p.Address]
+		if asked && list.Err == nil && len(list.Listings) == 0 {
+			return "the registry lists no version of " + p.Address.Short()
 		}
 	}
-	return ""
+	return whyInDoubt(r.found.Gaps.In(group.Dirs), []survey.LockGroup{group})
 }
 
 // lostEntries returns the providers whose entry a repair of a lock changes, and of which result lacks the version or a hash.
@@ -126,8 +130,8 @@ func lostEntries(repair plan.Change, result []byte) (lost []provider.Address) {
 
 // unrepairedIn names a finding that the plan leaves for one of a lock's providers, and that makes init fail.
 // It guards against a reply that is well-formed but lacks a version or a platform.
-func (a *Analysis) unrepairedIn(group survey.LockGroup, providers []provider.Address) string {
-	for _, f := range a.plan.After.Findings {
+func (r *Result) unrepairedIn(group survey.LockGroup, providers []provider.Address) string {
+	for _, f := range r.proof.Findings {
 		fails := max(f.Severity, f.Rule.Rule().Severity) == rules.Error || f.Rule == rules.UnavailablePlatform.ID
 		concerns := slices.Contains(providers, f.Provider) || f.Rule == rules.MissingLock.ID
 		if fails && concerns && slices.ContainsFunc(f.Roots, func(root string) bool { return slices.Contains(group.Dirs, root) }) {

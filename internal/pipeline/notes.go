@@ -2,22 +2,36 @@ package pipeline
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // notesOn returns what the user should know about a run, apart from its findings.
-func (s *Session) notesOn(v *Analysis) []string {
-	var notes []string
-	if v.cutShort != nil {
-		notes = append(notes, v.cutShort.Error()+"; this is the report on what was finished")
+func (r *Result) notesOn(shown report.Report) []string {
+	s, settings := r.head.session, r.head.settings
+	notes := slices.Concat(r.notes, r.wish.notes)
+	if settings.PinModules && settings.Offline && r.repairs() {
+		notes = append(notes, "no module was pinned, since an offline run cannot tell what a range resolves to today")
 	}
+	isUntouched := func(group survey.LockGroup) bool { return group.Untouched }
+	if settings.former != nil && shown.Tally().Existing > 0 && slices.ContainsFunc(r.facts.Locks, isUntouched) {
+		notes = append(notes, "the changed settings were checked in every root, but fix repairs the roots that the change does not touch only when run without since")
+	}
+	return slices.Concat(notes, s.notesOnRepository(), notesOnReleases(shown.Facts), r.notesOnNewest(shown), r.plan.Unpinned,
+		s.registry.Warnings(), r.noteOnSums(), notesOnChanges(shown))
+}
+
+func (s *Session) notesOnRepository() (notes []string) {
 	if why := s.repo.WhyNotInGit(); why != nil {
 		notes = append(notes, why.Error()+", so ignored-lock was not checked")
 	}
@@ -25,24 +39,49 @@ func (s *Session) notesOn(v *Analysis) []string {
 		notes = append(notes, "this clone has core.symlinks off, so git wrote these links as plain files: "+safetext.List(links, 3)+
 			"; they were read as links, but init fails on them here until you turn that setting on and check them out again")
 	}
-	releases := v.facts.Registry.Releases
-	var mirrored []string
-	for _, id := range slices.SortedFunc(maps.Keys(releases), provider.ReleaseID.Compare) {
-		if notes = append(notes, releaseNotes(releases[id])...); releases[id].Trust == provider.FromMirror {
-			mirrored = append(mirrored, id.Address.Short())
+	return notes
+}
+
+// notesOnReleases is about the releases that the head locks, or would lock.
+func notesOnReleases(facts rules.Facts) (notes []string) {
+	releases := facts.Audits.ReleasesOfHead()
+	var mirrored, reported []string
+	for _, release := range releases {
+		notes = append(notes, releaseNotes(release)...)
+		if release.Trust == provider.FromMirror {
+			mirrored = append(mirrored, release.ID.Address.Short())
+		}
+		if facts.Audits.RestsOnReports(release.ID) {
+			reported = append(reported, release.ID.Address.Short())
 		}
 	}
 	if len(mirrored) > 0 {
 		notes = append(notes, "a mirror served "+safetext.List(slices.Compact(mirrored), 3)+"; it has no signed checksums, so the hashes show what it serves, "+
 			"and not that the publisher built it, who signed it or when")
 	}
-	if v.base != nil && v.base.SettingsFile != "" && len(v.baseFindings) > 0 && slices.ContainsFunc(v.facts.Locks, func(g survey.LockGroup) bool { return g.Untouched }) {
-		notes = append(notes, "the changed settings were checked in every root, but fix repairs the roots that the change does not touch only when run without since")
+	if len(reported) > 0 {
+		notes = append(notes, "h1 hashes of "+safetext.List(slices.Compact(reported), 3)+" are as OpenTofu's registry reported them; verify = \"download\" computes each")
 	}
-	return slices.Concat(notes, v.outdatedNotes(), v.plan.Unpinned, s.registry.Warnings())
+	return notes
 }
 
-func releaseNotes(release survey.Release) []string {
+func notesOnChanges(shown report.Report) (notes []string) {
+	unmatched := 0
+	for _, c := range shown.Changes {
+		unmatched += c.Unmatched
+	}
+	if unmatched > 0 {
+		notes = append(notes, "the old hashes of "+english.Plural(unmatched, "replaced entry", "replaced entries")+" were not matched with platforms, so a "+
+			"platform that is not wanted, such as windows_amd64, may be lost; add it to platforms to keep it")
+	}
+	if guessed := guessedEngines(shown.Roots, shown.Changes); len(guessed) > 0 {
+		notes = append(notes, "nothing names the engine of "+safetext.List(guessed, 5)+", so Terraform was guessed; "+
+			"for OpenTofu, set engine to opentofu and run fix again")
+	}
+	return notes
+}
+
+func releaseNotes(release audit.Release) []string {
 	var notes []string
 	switch release.Trust {
 	case provider.SignedByExpiredKey:

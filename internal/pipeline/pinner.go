@@ -17,7 +17,6 @@ import (
 
 // pinner is the plan.Pinner of a view.
 type pinner struct {
-	ctx  context.Context
 	view view
 }
 
@@ -60,9 +59,9 @@ func (p pinner) wrapperSupplies(root module.Root, name string) bool {
 	return slices.ContainsFunc(root.Shared, shared) || slices.ContainsFunc(root.Generated, func(g module.Generated) bool { return g.Name == name })
 }
 
-func (p pinner) Reread(changes []plan.Change) func(survey.Root) module.Tree {
-	loader := p.view.newLoader(withChanges(p.view.snapshot, changes), p.view.session.fetcher)
-	return func(root survey.Root) module.Tree { return loader.Tree(p.ctx, root.Module) }
+func (p pinner) Reread(ctx context.Context, changes []plan.Change) func(survey.Root) module.Tree {
+	loader := p.view.newLoader(p.view.snapshot.With(plan.ContentsOf(changes)), p.view.session.fetcher)
+	return func(root survey.Root) module.Tree { return loader.Tree(ctx, root.Module) }
 }
 
 func (p pinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.ModuleResult {
@@ -75,7 +74,7 @@ func (p pinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.M
 		}
 		return private
 	})
-	result := pin.SetModules(withChanges(p.view.snapshot, changes), wants)
+	result := pin.SetModules(p.view.snapshot.With(plan.ContentsOf(changes)), wants)
 	result.Refusals = append(result.Refusals, refusals...)
 	return result
 }

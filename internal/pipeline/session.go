@@ -1,5 +1,5 @@
-// Package pipeline runs the stages from discovery to plan on a snapshot of a
-// repository. The command line and the action share it.
+// Package pipeline runs the stages from discovery to plan on a snapshot of a repository.
+// The command line and the action share it. Start at Session.stages.
 package pipeline
 
 import (
@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/options"
@@ -55,7 +56,7 @@ type Config struct {
 	Progress func(registry.Progress)
 }
 
-// Session holds what the analyses of one run share, so that nothing is fetched twice.
+// Session holds what the checks of one run share, so that nothing is fetched twice.
 type Session struct {
 	config   Config
 	repo     *repo.Repo
@@ -63,7 +64,7 @@ type Session struct {
 	scope    scope
 	registry *registry.Client
 	// uncached is nil unless the cache is distrusted.
-	uncached survey.Registry
+	uncached audit.Registry
 	fetcher  *modfetch.Fetcher
 	tempDir  string
 	sums     memo.Map[*repo.Snapshot, survey.Sums]

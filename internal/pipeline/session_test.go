@@ -19,12 +19,12 @@ func TestARepairTakesNothingFromADistrustedCache(t *testing.T) {
 	f := newFixture(t, "darwin_arm64")
 	f.PublishModule("acme/net/aws", "1.0.0", "", "")
 	f.Write(files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "1.0.0")})
-	f.analyse(nil, pipeline.Request{Repair: true})
+	f.analyse(nil, pipeline.Request{Purpose: pipeline.ToRepair})
 	for _, distrusted := range []bool{false, true} {
 		f.Registry.ResetRequests()
 		config := f.config(nil)
 		config.DistrustCache = distrusted
-		if _, err := f.try(config, pipeline.Request{Repair: true}); err != nil {
+		if _, err := f.try(config, pipeline.Request{Purpose: pipeline.ToRepair}); err != nil {
 			t.Fatal(err)
 		}
 		for _, kind := range []registrytest.Kind{registrytest.Package, registrytest.File} {
@@ -40,16 +40,16 @@ func TestVersionsAreTakenOnlyFromAValidLockInTheWorkspace(t *testing.T) {
 	outside := f.InFolder(t, files{testkit.Lock: f.Read(prodLock)})
 	f.Symlink("staging", outside.Dir)
 	config := f.config(flags{"versions-from": "staging"})
-	if _, err := f.try(config, pipeline.Request{Repair: true}); err != nil {
+	if _, err := f.try(config, pipeline.Request{Purpose: pipeline.ToRepair}); err != nil {
 		t.Fatal(err)
 	}
 
 	confined := config
 	confined.Workspace = f.Dir
-	_, err := f.try(confined, pipeline.Request{Repair: true})
+	_, err := f.try(confined, pipeline.Request{Purpose: pipeline.ToRepair})
 	f.wantUsageError(err, "leads out of the workspace")
 
 	outside.Write(files{testkit.Lock: f.Read(prodLock) + "provider {"})
-	_, err = f.try(config, pipeline.Request{Repair: true})
+	_, err = f.try(config, pipeline.Request{Purpose: pipeline.ToRepair})
 	f.wantUsageError(err, "no valid lock")
 }

@@ -8,16 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/verdict"
+	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // staging is what a hook knows of the files that the user has yet to stage.
 type staging struct {
-	// ofCommit says that the analysis is of the index.
+	// ofCommit says that the run is about the index.
 	ofCommit bool
 	// forgotten are the untracked locks, and the sum file, of the roots that the commit touches. They stop it, however old the lack is.
 	forgotten []string
@@ -25,38 +26,38 @@ type staging struct {
 	remedies []string
 }
 
-// compareWithWorkingTree finds the files that the working tree has and the analysed index lacks. The plan leaves them as they are.
-func (a *Analysis) compareWithWorkingTree(ctx context.Context) {
-	working := a.head.session.working
+// besideWorkingTree finds the files that the working tree has and the checked index lacks. The plan leaves them as they are.
+func (r *Result) besideWorkingTree(ctx context.Context) *Result {
+	working := r.head.session.working
 	unstaged := working.Unstaged()
-	a.staging = &staging{ofCommit: true, forgotten: a.forgotten(unstaged)}
-
+	lacks := &staging{ofCommit: true, forgotten: r.forgotten(unstaged)}
 	edited := map[string]bool{}
-	for _, change := range a.plan.Changes {
+	for _, change := range r.plan.Changes {
 		if !isIn(change.Path, unstaged) {
 			continue
 		}
 		// Git may list a file that is the same.
 		content, err := working.ReadFile(change.Path)
 		if err != nil || change.Before == nil || !bytes.Equal(content, change.Before) {
-			edited[change.Path], a.staging.remedies = true, append(a.staging.remedies, change.Path)
+			edited[change.Path], lacks.remedies = true, append(lacks.remedies, change.Path)
+		}
+	}
+	invalid := r.groupsBreaking(rules.InvalidConfig)
+	for _, name := range unstaged {
+		if len(invalid) > 0 && slices.ContainsFunc(invalid, r.head.settings.index([]string{name}).touchesGroup) {
+			lacks.remedies = append(lacks.remedies, name)
 		}
 	}
 	if len(edited) > 0 {
-		a.replan(ctx, func(planner plan.Planner) plan.Plan { return planner.Without(a.plan, edited) })
+		r = r.without(ctx, edited)
 	}
-
-	invalid := a.groupsBreaking(rules.InvalidConfig)
-	for _, name := range unstaged {
-		if len(invalid) > 0 && slices.ContainsFunc(invalid, a.head.index([]string{name}).touchesGroup) {
-			a.staging.remedies = append(a.staging.remedies, name)
-		}
-	}
+	r.staging = lacks
+	return r
 }
 
-func (a *Analysis) forgotten(unstaged []string) (names []string) {
-	isUntracked := func(name string) bool { return isIn(name, unstaged) && !a.head.snapshot.Tracked(name) }
-	for _, group := range a.groupsBreaking(rules.MissingLock) {
+func (r *Result) forgotten(unstaged []string) (names []string) {
+	isUntracked := func(name string) bool { return isIn(name, unstaged) && !r.head.snapshot.Tracked(name) }
+	for _, group := range r.groupsBreaking(rules.MissingLock) {
 		if isUntracked(group.Lock.Path) {
 			names = append(names, group.Lock.Path)
 		}
@@ -64,62 +65,62 @@ func (a *Analysis) forgotten(unstaged []string) (names []string) {
 	callsRemote := func(group survey.LockGroup) bool {
 		return !group.Untouched && slices.ContainsFunc(group.Roots, func(root survey.Root) bool { return len(root.Tree.Remotes) > 0 })
 	}
-	hadSums := a.base != nil && a.base.Sums.Exists
-	if isUntracked(sumfile.Name) && (hadSums || slices.ContainsFunc(a.facts.Locks, callsRemote)) {
+	hadSums := r.base != nil && r.base.Sums.Exists
+	if isUntracked(sumfile.Name) && (hadSums || slices.ContainsFunc(r.facts.Locks, callsRemote)) {
 		names = append(names, sumfile.Name)
 	}
 	return names
 }
 
 // groupsBreaking lists the groups that the change touches and that have a finding of a rule.
-func (a *Analysis) groupsBreaking(rule rules.Rule) []survey.LockGroup {
+func (r *Result) groupsBreaking(rule rules.Rule) []survey.LockGroup {
 	broken := map[string]bool{}
-	for _, f := range a.advised.Findings {
+	for _, f := range r.found.Findings {
 		for _, root := range f.Roots {
 			broken[root] = broken[root] || f.Rule == rule.ID
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(a.facts.Locks), func(group survey.LockGroup) bool {
+	return slices.DeleteFunc(slices.Clone(r.facts.Locks), func(group survey.LockGroup) bool {
 		return group.Untouched || !slices.ContainsFunc(group.Dirs, func(dir string) bool { return broken[dir] })
 	})
 }
 
 // withStaging fails a hook whose commit would go through without a file, and says what to stage.
-func (a *Analysis) withStaging(outcome Outcome) Outcome {
-	if a.staging == nil {
-		return outcome
+func (r *Result) withStaging(shown report.Report, written bool) report.Report {
+	if r.staging == nil {
+		return shown
 	}
 	var names, unrepaired []string
-	if a.head.settings.FailOn != rules.Off {
-		names = slices.Clone(a.staging.forgotten)
+	if r.head.settings.FailOn != rules.Off {
+		names = slices.Clone(r.staging.forgotten)
 	}
-	for _, change := range a.plan.Changes {
+	for _, change := range r.plan.Changes {
 		switch {
-		case !a.written:
+		case !written:
 			unrepaired = append(unrepaired, change.Path)
 		// pre-commit itself notices a tracked file that has changed.
-		case a.staging.ofCommit || !a.head.snapshot.Tracked(change.Path):
+		case r.staging.ofCommit || !r.head.snapshot.Tracked(change.Path):
 			names = append(names, change.Path)
 		}
 	}
 	if len(names) > 0 {
-		outcome.Code = cmp.Or(outcome.Code, Findings)
+		shown = shown.WithSetback(verdict.Setback{Code: verdict.Findings})
 	}
-	if !a.staging.ofCommit {
+	if !r.staging.ofCommit {
 		unrepaired = nil
 	}
-	names = slices.Concat(names, a.staging.remedies, unrepaired)
-	if outcome.Code == Pass || len(names) == 0 {
-		return outcome
+	names = slices.Concat(names, r.staging.remedies, unrepaired)
+	if shown.Code() == verdict.Pass || len(names) == 0 {
+		return shown
 	}
 
-	r, add := &outcome.Report, a.head.session.addCommand(names)
+	add := r.head.session.addCommand(names)
 	if len(unrepaired) > 0 {
-		r.Notes = append(r.Notes, "run `"+r.FixCommand+"`, then `"+add+"`, and commit again")
+		shown.Notes = append(shown.Notes, "run `"+shown.FixCommand+"`, then `"+add+"`, and commit again")
 	} else {
-		r.Notes, r.FixCommand = append(r.Notes, "the working tree has what the commit lacks; run `"+add+"`, and commit again"), add
+		shown.Notes, shown.FixCommand = append(shown.Notes, "the working tree has what the commit lacks; run `"+add+"`, and commit again"), add
 	}
-	return outcome
+	return shown
 }
 
 // addCommand returns the command that stages some files, from the folder in which the user commits.

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -27,52 +28,59 @@ func (s *Session) sumsOf(snapshot *repo.Snapshot) survey.Sums {
 	return s.sums.Get(snapshot, func() survey.Sums { return survey.ReadSums(snapshot) })
 }
 
-// wantsSums reports whether an analysis needs the modules' packages hashed as their hosts serve them.
-func (s *Session) wantsSums(settings settings, request Request) bool {
-	movesOnly := request.Repair && request.Base == nil && (len(settings.UpgradeProviders) > 0 || settings.VersionsFrom != "")
-	sums := s.sumsOf(request.Head)
-	sums.Merged = s.mergedSums(request)
-	return !settings.Installed && !movesOnly && (sums.Enforced() || !sums.Exists && settings.LockModules && request.Repair)
+// sumsFor returns a snapshot's sum file, with those of the request's base and merge. The branch that
+// is merged into may have gained or changed its file since the head's began.
+func (s *Session) sumsFor(snapshot *repo.Snapshot, request Request) survey.Sums {
+	enforcedIn := func(other *repo.Snapshot) *sumfile.File {
+		if other == nil || !s.sumsOf(other).Enforced() {
+			return nil
+		}
+		return new(s.sumsOf(other).File)
+	}
+	sums := s.sumsOf(snapshot)
+	sums.Merged, sums.Base = enforcedIn(request.Merged), enforcedIn(request.Base)
+	return sums
 }
 
-// mergedSums returns the sum file of the request's merge, if there is one. The base may have gained or changed it since the branch began.
-func (s *Session) mergedSums(request Request) *sumfile.File {
-	if request.Merged == nil {
-		return nil
-	}
-	if sums := s.sumsOf(request.Merged); sums.Enforced() {
-		return &sums.File
-	}
-	return nil
+// wantsSums reports whether a run needs the modules' packages hashed as their hosts serve them.
+func (s *Session) wantsSums(settings settings, request Request) bool {
+	repairs, sums := request.Purpose == ToRepair, s.sumsFor(request.Head, request)
+	movesOnly := repairs && request.Base == nil && (len(settings.UpgradeProviders) > 0 || settings.VersionsFrom != "")
+	creates := repairs && settings.LockModules && !sums.Exists
+	return !settings.Installed && !movesOnly && (sums.Guards() || creates)
 }
 
 // sumPolicy says what fix may do to the sum file. A line is unused only if every root of the repository was read to the end.
-func (a *Analysis) sumPolicy() plan.SumPolicy {
+func (r reading) sumPolicy(wish wish) plan.SumPolicy {
 	isUnknown := func(group survey.LockGroup) bool {
 		return slices.ContainsFunc(group.Roots, func(root survey.Root) bool {
-			return !root.Tree.Complete() || slices.ContainsFunc(root.Tree.Remotes, func(r module.Remote) bool { return r.NoSum != "" || r.Stale })
+			return !root.Complete() || slices.ContainsFunc(root.Tree.Remotes, func(call module.Remote) bool { return call.NoSum != "" || call.Stale })
 		})
 	}
-	settings := a.head.settings
-	seesAll := a.planner.Whole && a.base == nil && !a.LacksBase() && !a.head.snapshot.IsSparse() && !settings.Offline
+	settings, isFull := r.head.settings, r.base == nil && !r.request.BaseUnread
 	// Another run may check what these leave out.
-	seesAll = seesAll && slices.Equal(settings.Globs, []string{"**"}) && !settings.Given("engine")
-	return plan.SumPolicy{
-		Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(a.facts.Locks, isUnknown),
-		Migrate: a.base == nil && !a.LacksBase() && !settings.Installed, Accept: a.request.Accept,
+	isNarrowed := !slices.Equal(settings.Globs, []string{"**"}) || settings.Given("engine") || r.head.snapshot.IsSparse()
+	seesAll := isFull && r.isWhole() && !isNarrowed && !settings.Offline
+	policy := plan.SumPolicy{
+		Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(r.facts.Locks, isUnknown),
+		Migrate: isFull && !settings.Installed, Accept: wish.Accept,
 	}
+	if r.base != nil {
+		policy.Base = &r.base.Sums
+	}
+	return policy
 }
 
 // acceptedLines returns the lines of the sum file that names stand for, of those that a checked root uses.
-func (a *Analysis) acceptedLines(names []string) (map[sumfile.Key]bool, error) {
-	if !a.facts.Sums.Exists {
-		return nil, usagef("accept-module: there is no %s; `lock-guard fix --lock-modules` writes it", sumfile.Name)
+func (r reading) acceptedLines(names []string) (accepted map[sumfile.Key]bool, notes []string, err error) {
+	if !r.facts.Sums.Exists {
+		return nil, nil, usagef("accept-module: there is no %s; `lock-guard fix --lock-modules` writes it", sumfile.Name)
 	}
-	accepted := map[sumfile.Key]bool{}
+	accepted = map[sumfile.Key]bool{}
 	for _, name := range names {
 		asSource := parseModuleName(name)
 		known, matched, changed := map[string]bool{}, false, false
-		for _, pkg := range a.facts.Packages() {
+		for _, pkg := range r.facts.Packages() {
 			key := cmp.Or(pkg.Key, pkg.TagKey)
 			source := change.ModuleSource(pkg.Origin)
 			known[source.Short()] = true
@@ -80,20 +88,20 @@ func (a *Analysis) acceptedLines(names []string) (map[sumfile.Key]bool, error) {
 			isVersion := asSource.Version == "" || asSource.Version == pkg.Origin.Version
 			isKey := name == rules.AcceptName(key) || sumfile.Key{Source: bare, Version: key.Version}.Masked() == key.Masked()
 			if isKey || source.HasName(bare) || asSource.names(source) && isVersion {
-				_, contradicted := a.facts.Sums.Contradicted(pkg)
+				_, contradicted := r.facts.Sums.Contradicted(pkg)
 				accepted[key.Masked()], matched, changed = true, true, changed || contradicted || pkg.Unverified()
 			}
 		}
 		switch name = safetext.Code(name); {
-		case !matched && a.base != nil:
-			return nil, usagef("accept-module: no root that the change touches calls %s; leave out --since", name)
+		case !matched && r.base != nil:
+			return nil, nil, usagef("accept-module: no root that the change touches calls %s; leave out --since", name)
 		case !matched:
-			return nil, usagef("accept-module: no root calls %s%s", name, nearestName(name, slices.Sorted(maps.Keys(known))))
+			return nil, nil, usagef("accept-module: no root calls %s%s", name, nearestName(name, slices.Sorted(maps.Keys(known))))
 		case !changed:
-			a.Note("accept-module: " + name + " has no line that differs from what its host serves")
+			notes = append(notes, "accept-module: "+name+" has no line that differs from what its host serves")
 		}
 	}
-	return accepted, nil
+	return accepted, notes, nil
 }
 
 // changedLines returns the masked keys whose lines differ between two sum files.
@@ -109,39 +117,37 @@ func changedLines(before, now survey.Sums) map[sumfile.Key]bool {
 	return changed
 }
 
-// widenForSums adds to the checked folders the roots that use a changed line of the sum file, and reports
-// whether there are any. It reads the other roots' modules only for a line that no checked root uses.
-func (a *Analysis) widenForSums(ctx context.Context, found *selected) bool {
-	if found.base == nil || !a.facts.Sums.Enforced() || len(found.unaffected) == 0 {
-		return false
+// usersOfChangedLines returns the unaffected roots that use a changed line of the sum file.
+// It reads their modules only for a line that no checked root uses.
+func (r reach) usersOfChangedLines(ctx context.Context, facts survey.Facts) (discover.Layout, gap.List) {
+	if r.before == nil || !facts.Sums.Guards() || len(facts.Unaffected) == 0 {
+		return discover.Layout{}, nil
 	}
-	pending := changedLines(found.base.Sums, a.facts.Sums)
+	pending := changedLines(r.head.session.sumsOf(r.request.Base), facts.Sums)
 	if len(pending) > 0 {
-		inUse := a.facts.KeysInUse()
+		inUse := facts.KeysInUse()
 		maps.DeleteFunc(pending, func(key sumfile.Key, _ bool) bool { return inUse[key] })
 	}
 	if len(pending) == 0 {
-		return false
+		return discover.Layout{}, nil
 	}
-	unhashed := a.head
+	unhashed := r.head
 	unhashed.settings.sums = false
-	reader := a.head.reader()
-	reader.Trees = unhashed.newLoader(a.head.snapshot, a.head.session.fetcher)
-	users, inDoubt := map[string]bool{}, false
-	for _, group := range reader.Locks(ctx, discover.Layout{Roots: found.unaffected}) {
-		inDoubt = inDoubt || slices.ContainsFunc(group.Roots, hidesPackages)
+	reader := r.head.reader()
+	reader.Trees = unhashed.newLoader(r.head.snapshot, r.head.session.fetcher)
+	var gaps gap.List
+	users := map[string]bool{}
+	for _, group := range reader.Locks(ctx, r.unaffected()) {
+		if gaps == nil && slices.ContainsFunc(group.Roots, hidesPackages) {
+			gaps = gap.List{gap.OfRun(gap.Other, gap.ByUser, "it is unknown whether other roots use the changed lines of "+sumfile.Name)}
+		}
 		for key := range (survey.Facts{Locks: []survey.LockGroup{group}}).KeysInUse() {
 			for _, dir := range group.Dirs {
 				users[dir] = users[dir] || pending[key]
 			}
 		}
 	}
-	if inDoubt {
-		a.markNotChecked("it is unknown whether other roots use the changed lines of " + sumfile.Name)
-	}
-	added, unaffected := partition(discover.Layout{Roots: found.unaffected}, func(dir string) bool { return users[dir] })
-	found.checked, found.unaffected = merge(found.checked, added), unaffected
-	return len(added.Roots) > 0
+	return only(r.all, func(dir string) bool { return users[dir] }), gaps
 }
 
 // hidesPackages reports whether a root calls a package that may call others, and that could have been read.
@@ -150,37 +156,37 @@ func hidesPackages(root survey.Root) bool {
 }
 
 // noteOnSums says why a sum file that the user asks for is not there, does not cover every root, or will not reach CI.
-func (a *Analysis) noteOnSums(ctx context.Context) []string {
-	if a.plan.After.Facts.Sums.Exists && !a.head.snapshot.Tracked(sumfile.Name) {
+func (r *Result) noteOnSums() []string {
+	if r.plan.Facts.Sums.Exists && !r.head.snapshot.Tracked(sumfile.Name) {
 		// If git cannot tell, it has said so about the locks.
-		ignored, _ := a.head.snapshot.Ignored(context.WithoutCancel(ctx), []string{sumfile.Name})
+		ignored, _ := r.head.snapshot.Ignored(context.Background(), []string{sumfile.Name})
 		if rule, found := ignored[sumfile.Name]; found {
 			return []string{fmt.Sprintf("%s:%d keeps %s out of git, so no other checkout locks a module; add `!%[3]s` below that line", rule.File, rule.Line, sumfile.Name)}
 		}
 	}
-	if lines := a.unmigratedLines(); len(lines) > 0 {
+	if lines := r.unmigratedLines(); len(lines) > 0 {
 		command := "lock-guard fix"
-		if !slices.Equal(a.head.settings.Globs, []string{"**"}) {
+		if !slices.Equal(r.head.settings.Globs, []string{"**"}) {
 			command += " --globs '**'"
 		}
 		return []string{fmt.Sprintf("%s stays at format 1, since %s %s could not be verified; `%s`, run online at the top, verifies each line that a root uses; delete any other",
 			sumfile.Name, english.PluralWord(len(lines), "line", ""), safetext.List(lines, 10), command)}
 	}
-	switch creates := a.repair && a.plan.After.Facts.Sums.Exists; {
-	case a.facts.Sums.Exists || !a.head.settings.LockModules || a.request.IsNarrow():
+	switch creates := r.repairs() && r.plan.Facts.Sums.Exists; {
+	case r.facts.Sums.Exists || !r.head.settings.LockModules || r.wish.IsNarrow():
 		return nil
 	case !creates:
 		return []string{"there is no " + sumfile.Name + " yet, so no module is locked; `lock-guard fix --lock-modules` writes it, when run without since"}
-	case a.base == nil && !a.planner.Whole:
+	case r.base == nil && !r.isWhole():
 		return []string{sumfile.Name + " has the modules of the checked roots only; run `lock-guard fix` at the top to add the others"}
 	}
 	return nil
 }
 
 // unmigratedLines returns the numbers of the lines that kept a repair from rewriting the sum file in the newest format.
-func (a *Analysis) unmigratedLines() (lines []string) {
-	after := a.plan.After.Facts
-	if !a.repair || !a.planner.MayMigrate() || after.Sums.Version != sumfile.Version1 {
+func (r *Result) unmigratedLines() (lines []string) {
+	after := r.plan.Facts
+	if !r.repairs() || !r.planner.MayMigrate() || after.Sums.Version != sumfile.Version1 {
 		return nil
 	}
 	verified := after.VerifiedLines()

@@ -6,23 +6,25 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/org/lock-guard/internal/analysis/gap"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/report"
 )
 
 // ErrTimeout is the cause of a run that the timeout option ended.
 var ErrTimeout = errors.New("the run reached its timeout")
 
-// runCutShort is the cause of an incomplete run that the timeout or a signal ended.
-const runCutShort = "the run was cut short"
+// runCutShort is the gap of a run that the timeout or a signal ended.
+var runCutShort = gap.OfRun(gap.CutShort, gap.Retry, "the run was cut short")
 
 // IsCutShort reports whether a step under ctx failed because of the timeout or a signal.
 func IsCutShort(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || errors.Is(err, ErrTimeout))
 }
 
-// Unopened is the outcome of a run that was cut short before its session was open.
-func Unopened(cause error) Outcome {
-	return Outcome{Code: Unfinished, Report: report.Report{NotChecked: []string{runCutShort}, Notes: []string{cause.Error()}}}
+// Unopened is the report on a run that was cut short before its session was open.
+func Unopened(cause error) report.Report {
+	return report.Report{Verdict: verdict.Verdict{Gaps: gap.List{runCutShort}}, Notes: []string{cause.Error()}}
 }
 
 // withTimeout bounds a step by the timeout, less the time that it took to list the files of the working tree and the base.

@@ -24,24 +24,24 @@ import (
 
 // versionsFrom pairs each checked root with the lock whose versions it is to take. The source
 // is read from the disk, since it may be ignored by git or lie outside the repository.
-func (a *Analysis) versionsFrom(given string) (map[string]survey.Lock, error) {
-	s := a.head.session
+func (r reading) versionsFrom(given string) (_ map[string]survey.Lock, notes []string, err error) {
+	s := r.head.session
 	source := strings.ReplaceAll(given, `\`, "/")
 	lockOf, err := s.pairing(source)
 	if err != nil {
-		return nil, usagef("versions-from: %w", err)
+		return nil, nil, usagef("versions-from: %w", err)
 	}
 	locks, byName := map[string]survey.Lock{}, map[string]survey.Lock{}
 	var unpaired []string
-	for _, group := range a.facts.Locks {
-		for _, root := range group.Roots {
+	for _, group := range r.facts.Locks {
+		for root := range group.CountedRoots() {
 			name := lockOf(root.Path)
 			if _, read := byName[name]; !read {
 				if byName[name], err = s.readSourceLock(name); err != nil {
-					return nil, usagef("versions-from: %w", err)
+					return nil, nil, usagef("versions-from: %w", err)
 				}
 			}
-			if slices.ContainsFunc(group.Needs, func(need survey.Need) bool { return !byName[name].VersionOf(need.Address).IsZero() }) || byName[name].Exists && !root.Tree.Complete() {
+			if slices.ContainsFunc(group.Needs, func(need survey.Need) bool { return !byName[name].VersionOf(need.Address).IsZero() }) || byName[name].Exists() && !root.Complete() {
 				locks[root.Path] = byName[name]
 			} else if len(root.Tree.Requirements) > 0 && !root.Probable {
 				unpaired = append(unpaired, root.Path)
@@ -50,13 +50,13 @@ func (a *Analysis) versionsFrom(given string) (map[string]survey.Lock, error) {
 	}
 	switch {
 	case len(unpaired) == 0:
-	case len(locks) == 0 && a.base == nil:
-		return nil, usagef("versions-from: no root has a counterpart in %s: %s would take its versions from %s, which is absent or has none of its providers; "+
+	case len(locks) == 0 && r.base == nil:
+		return nil, nil, usagef("versions-from: no root has a counterpart in %s: %s would take its versions from %s, which is absent or has none of its providers; "+
 			"name the folder that corresponds to %[1]s as PATH or working-directory", given, unpaired[0], lockOf(unpaired[0]))
 	default:
-		a.Note(fmt.Sprintf("%s has no versions for %s, which did not move: %s", given, english.Plural(len(unpaired), "root", ""), safetext.List(unpaired, len(unpaired))))
+		notes = append(notes, fmt.Sprintf("%s has no versions for %s, which did not move: %s", given, english.Plural(len(unpaired), "root", ""), safetext.List(unpaired, len(unpaired))))
 	}
-	return locks, nil
+	return locks, notes, nil
 }
 
 // pairing returns a function that names the source's lock for a root. A source with one lock serves every root.
@@ -131,7 +131,7 @@ func (s *Session) readSourceLock(name string) (survey.Lock, error) {
 	if err != nil {
 		return survey.Lock{}, fmt.Errorf("%s cannot be read: %w", name, syntax.Cause(err))
 	}
-	lock := survey.Lock{Path: name, Exists: true, File: lockfile.Parse(content)}
+	lock := survey.Lock{Path: name, Kind: survey.Committed, File: lockfile.Parse(content)}
 	if len(lock.Problems) > 0 && filepath.Base(resolved) != path.Base(name) {
 		// The target could hold a secret, which the problem would repeat.
 		return lock, fmt.Errorf("%s: this links to a file that is no valid lock; repair the link first", name)

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,7 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/remote/modfetch"
@@ -23,10 +21,10 @@ import (
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/eval"
+	"github.com/org/lock-guard/internal/tf/initscan"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
-	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 	"github.com/org/lock-guard/internal/verbose"
 )
@@ -43,15 +41,20 @@ type view struct {
 	// local reads trees without their remote modules, and so asks no host.
 	local *module.Loader
 	locks *survey.LockFiles
-	// changed is nil unless only what some files can affect is to be checked.
+	// changed is nil without a base.
 	changed *changedFiles
-	// listsOnly says that no tree will be read, so that discovery fetches no remote stack.
-	listsOnly bool
+	// folders holds the snapshot's discovery, which is done once.
+	folders *memo.Lazy[discovery]
 }
 
-func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
-	v := view{session: s, snapshot: snapshot, settings: settings, secret: secretVariables(s.config.Env, snapshot.Files())}
-	v.ignored, v.locks = new(memo.Map[string, bool]), survey.NewLockFiles(snapshot, snapshot.Files())
+type discovery struct {
+	*discover.Repository
+	err error
+}
+
+func (s *Session) view(snapshot *repo.Snapshot, settings settings, changed *changedFiles) view {
+	v := view{session: s, snapshot: snapshot, settings: settings, changed: changed, secret: secretVariables(s.config.Env, snapshot.Files())}
+	v.ignored, v.folders, v.locks = new(memo.Map[string, bool]), new(memo.Lazy[discovery]), survey.NewLockFiles(snapshot, snapshot.Files())
 	v.loader, v.local = v.newLoader(snapshot, s.fetcher), v.newLoader(snapshot, nil)
 	v.local.Reuse(v.loader, func(string) bool { return true })
 	return v
@@ -60,7 +63,7 @@ func (s *Session) view(snapshot *repo.Snapshot, settings settings) view {
 func (v view) newLoader(files fs.FS, fetcher module.Fetcher) *module.Loader {
 	return module.NewLoader(module.Config{
 		Files: files, Fetcher: fetcher, Sums: v.settings.sums, Env: v.session.config.Env, Secret: v.secret,
-		Identify: modfetch.Identify, Forbids: v.settings.Policy.ForbidsModule, Ignored: v.isIgnored, Private: v.snapshot.IsPrivate,
+		Identify: modfetch.Identify, Forbids: v.settings.forbidsFetch, Ignored: v.isIgnored, Private: v.snapshot.IsPrivate,
 	})
 }
 
@@ -83,134 +86,19 @@ func secretVariables(env map[string]string, listed []string) map[string]bool {
 	return secret
 }
 
-// Layout finds the selected roots of the working tree or, given a base, those
-// of them that the change since can affect. It asks no host.
-func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Layout, error) {
-	ctx, cancel := s.withTimeout(ctx)
-	defer cancel()
-	settings, err := s.settingsOf(s.working)
-	if err != nil {
-		return discover.Layout{}, err
-	}
-	v := s.view(s.working, settings)
-	v.listsOnly = true
-	found, err := v.selectFolders(ctx, base)
-	return found.checked.Explained(ctx, v.loader), cmp.Or(err, found.baseErr, context.Cause(ctx))
-}
-
-// layout finds the selected folders, and those that load the selected files.
-func (v view) layout(ctx context.Context, formerRoots map[string]bool) (discover.Layout, error) {
-	selected := v.session.scope
-	var layout discover.Layout
-	if len(selected.folders) > 0 {
-		var err error
-		if layout, err = v.find(ctx, selected.folders, selected.implied, formerRoots); err != nil {
-			return layout, v.explain(err)
-		}
-	}
-	if len(selected.files) == 0 {
-		return layout, nil
-	}
-	files := v.index(selected.files)
-	files.everything = files.everything || files.files[sumfile.Name]
-	v.changed = &files
-	all, err := v.find(ctx, []string{"."}, true, formerRoots)
-	if isNoMatch(err) {
-		return layout, nil
-	} else if err != nil {
-		return layout, err
-	}
-	if err := v.markSelectedIgnores(ctx, files, all); err != nil {
-		return layout, err
-	}
-	loading, _ := v.split(ctx, all, files)
-	return merge(layout, loading), nil
-}
-
-// markSelectedIgnores marks what the named ignore files bear on: the locks that they
-// ignore, and those that they ignored in the last commit, as a pre-commit hook needs.
-func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all discover.Layout) error {
-	if !slices.ContainsFunc(v.session.scope.files, func(name string) bool { return path.Base(name) == ".gitignore" }) {
-		return nil
-	}
-	if last, err := v.session.commitAt(ctx, "HEAD"); err == nil {
-		if err := v.markIgnoreChanges(ctx, files, all, last); err != nil {
-			return err
-		}
-	}
-	return v.markIgnoreChanges(ctx, files, all, nil)
-}
-
-// everywhere finds the folders of the whole snapshot, whatever the run's paths and globs.
-func (v view) everywhere(ctx context.Context) discover.Layout {
-	v.settings.Globs = nil
-	// It fails only if there are none, or the run is cut short.
-	layout, _ := v.find(ctx, []string{"."}, true, nil)
-	return layout
-}
-
-func merge(first, second discover.Layout) discover.Layout {
-	return discover.Layout{
-		Roots:  union(first.Roots, second.Roots, func(r discover.Root) string { return r.Path }),
-		Others: union(first.Others, second.Others, func(f discover.Folder) string { return f.Path }),
-		Notes:  first.Notes,
-	}
-}
-
-// union returns the items of both lists by path; of two with one path, the first list's.
-func union[T any](first, second []T, pathOf func(T) string) []T {
-	all := slices.Concat(first, second)
-	slices.SortStableFunc(all, func(a, b T) int { return cmp.Compare(pathOf(a), pathOf(b)) })
-	return slices.CompactFunc(all, func(a, b T) bool { return pathOf(a) == pathOf(b) })
-}
-
-func (v view) find(ctx context.Context, paths []string, implied bool, formerRoots map[string]bool) (discover.Layout, error) {
-	request := discover.Request{
-		Files: v.snapshot.Files(), Paths: paths, PathsImplied: implied, Globs: v.settings.Globs, GlobBase: ".",
-		Policy: v.settings.FolderPolicy, Env: v.session.config.Env, FormerRoots: formerRoots,
-		LeftOut: v.snapshot.LeftOut(), Ignored: v.isIgnored, ReadLock: v.locks.Content,
-	}
-	if c := v.changed; c != nil && !c.everything {
-		request.Unchanged = func(dir string) bool { return !c.touches(dir) }
-	}
-	if v.settings.Given("globs") {
-		request.GlobBase = v.session.scope.base
-	}
-	if !v.listsOnly {
-		request.FetchStack = func(dir string, source module.RemoteSource) (module.Package, bool) {
-			return v.loader.Package(ctx, dir, source)
-		}
-	}
-	end := verbose.Start(ctx, "discover")
-	layout, err := discover.Find(ctx, v.snapshot, v.loader, request)
-	end(slog.Int("roots", len(layout.Roots)), slog.Int("other_folders", len(layout.Others)))
-	return layout, err
-}
-
-// explain adds the next step to the news that nothing matches.
-func (v view) explain(err error) error {
-	var noMatch *discover.NoMatchError
-	switch {
-	case !errors.As(err, &noMatch):
-		return err
-	case noMatch.Total > 0:
-		return usagef("%w; the repository has configuration in %d folders, such as %s", err, noMatch.Total, noMatch.Example)
-	}
-	return usagef("%w; %s holds no Terraform or OpenTofu configuration (in CI, is the actions/checkout step missing?)", err, v.session.repo.Top())
-}
-
 func (v view) reader() survey.Reader {
 	return survey.Reader{Files: v.snapshot, LockFiles: v.locks, Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy, Private: v.snapshot.IsPrivate}
 }
 
-// read gathers all facts about the checked folders, and only the locks of the unaffected roots.
-func (v view) read(ctx context.Context, checked discover.Layout, unaffected []discover.Root) (survey.Facts, error) {
-	defer verbose.Start(ctx, "read locks and modules")(slog.Int("roots", len(checked.Roots)), slog.Int("unaffected_roots", len(unaffected)))
+func (v view) inits() []initscan.Init { return initscan.WritableInits(v.snapshot, v.snapshot.Files()) }
+
+// read gathers the modules and locks of some folders, and the modules of some libraries.
+func (v view) read(ctx context.Context, folders, libraries []discover.Root) (survey.Facts, error) {
+	defer verbose.Start(ctx, "read locks and modules")(slog.Int("folders", len(folders)+len(libraries)))
 	reader := v.reader()
-	facts := survey.Facts{Folders: checked.Others, Unaffected: reader.Locks(ctx, discover.Layout{Roots: unaffected}), Sums: v.session.sumsOf(v.snapshot)}
-	facts.Offline = v.settings.Offline && !v.settings.Installed
+	facts := survey.Facts{Offline: v.settings.Offline && !v.settings.Installed, Sparse: v.snapshot.IsSparse()}
 	var err error
-	if reader.Ignored, err = v.ignoredLocks(ctx, checked.Roots); err != nil {
+	if reader.Ignored, err = v.ignoredLocks(ctx, folders); err != nil {
 		return facts, fmt.Errorf("cannot ask git which locks it ignores: %w", err)
 	}
 	if reader.LinkedFromAfar, err = v.linkedFromAfar(ctx); err != nil {
@@ -220,7 +108,8 @@ func (v view) read(ctx context.Context, checked discover.Layout, unaffected []di
 		sums, err := ziphash.Read(ctx, zip, ziphash.Options{TempDir: v.session.tempDir})
 		return sums.H1, err
 	}
-	facts.Locks = reader.Locks(ctx, checked.Explained(ctx, v.loader))
+	facts.Locks = reader.Locks(ctx, folders)
+	facts.Libraries = reader.Locks(ctx, libraries)
 	return facts, nil
 }
 
@@ -261,24 +150,14 @@ func (v view) ignoredLocks(ctx context.Context, roots []discover.Root) (map[stri
 	return ignored, err
 }
 
-func (v view) resolver(ctx context.Context) survey.Resolver {
-	policy := v.settings.Policy
-	resolver := survey.Resolver{
-		Registry: v.session.registry, Verify: v.settings.Verify, SkipNewHashes: true,
-		Select: v.settings.Select, HashesOnly: v.settings.HashesOnly, Now: policy.Today, Waives: policy.Waives, Installed: v.session.installed,
-		AllLocks: func() []survey.LockGroup { return v.reader().Locks(ctx, v.everywhere(ctx)) },
-		Forbids: func(group survey.LockGroup, id provider.ReleaseID) bool {
-			return policy.ForbidsProvider(group.Dirs, id)
-		},
-	}
-	if policy.Reports(rules.YoungRelease, nil, provider.ReleaseID{}) {
-		resolver.MinimumAge = policy.MinimumAge
-	}
-	return resolver
+// AllLocks implements choose.Nearby.
+func (v view) AllLocks(ctx context.Context) []survey.LockGroup {
+	return v.reader().Locks(ctx, v.everywhere(ctx).Roots)
 }
 
-// installed lists the versions of a provider that init has installed in a root of the working tree.
-func (s *Session) installed(dir string, address provider.Address) (versions []provider.Version) {
+// Installed implements choose.Nearby. It looks in the working tree, whatever the snapshot.
+func (v view) Installed(dir string, address provider.Address) (versions []provider.Version) {
+	s := v.session
 	// A root that was never initialised has none.
 	entries, _ := fs.ReadDir(s.working, path.Join(dir, cmp.Or(filepath.ToSlash(s.config.Env["TF_DATA_DIR"]), ".terraform"), "providers", address.String()))
 	for _, entry := range entries {

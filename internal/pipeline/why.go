@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/report"
 	"github.com/org/lock-guard/internal/safetext"
@@ -15,23 +16,23 @@ import (
 
 // Why finds the roots that have a provider or module. The name may be spelt as in a source argument. It reads
 // modules, but asks no registry about providers.
-func (s *Session) Why(ctx context.Context, name string) (report.Why, ExitCode, error) {
+func (s *Session) Why(ctx context.Context, name string) (report.Why, verdict.ExitCode, error) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	a, err := s.read(ctx, Request{Head: s.working}, false)
+	read, err := s.readOnly(ctx, nil)
 	if err != nil {
-		return report.Why{}, Usage, err
+		return report.Why{}, verdict.Usage, err
 	}
 	asProvider, _ := provider.ParseName(name)
 	asModule := parseModuleName(name)
 	known := map[string]bool{}
-	answer := report.Why{Uses: change.UsesOf(a.facts.Locks, func(source change.Source) bool {
+	answer := report.Why{Uses: change.UsesOf(read.facts.Locks, func(source change.Source) bool {
 		known[source.Short()] = true
 		return source.HasName(name) || asModule.names(source) || source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
 	})}
-	for _, group := range a.facts.Locks {
-		for _, root := range group.Roots {
-			if !root.Tree.Complete() || !group.Lock.Readable() {
+	for _, group := range read.facts.Locks {
+		for root := range group.CountedRoots() {
+			if !root.Complete() || !group.Lock.Readable() {
 				answer.Unread = append(answer.Unread, root.Path)
 			}
 		}
@@ -39,16 +40,16 @@ func (s *Session) Why(ctx context.Context, name string) (report.Why, ExitCode, e
 	slices.Sort(answer.Unread)
 	switch {
 	case context.Cause(ctx) != nil:
-		return answer, Unfinished, nil
+		return answer, verdict.Unfinished, nil
 	case len(answer.Uses) > 0:
-		return answer, Pass, nil
+		return answer, verdict.Pass, nil
 	}
 	name = safetext.Code(name)
 	subject := "no root"
 	if len(answer.Unread) > 0 {
 		subject = "not every root could be read, and nothing that was read"
 	}
-	return answer, Usage, usagef("%s has %s%s", subject, name, nearestName(name, slices.Sorted(maps.Keys(known))))
+	return answer, verdict.Usage, usagef("%s has %s%s", subject, name, nearestName(name, slices.Sorted(maps.Keys(known))))
 }
 
 // moduleName is a module that the user names, spelt as in a source argument.

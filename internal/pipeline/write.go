@@ -7,16 +7,17 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/report"
 )
 
-// Write makes the Changes in the working tree. A file that cannot be written stops only the pins that were chosen to fit it.
+// Write makes the Changes in the working tree, and returns the report on what was written. A file that cannot be written stops only the pins that were chosen to fit it.
 // What was not written drops out of the Changes, and its findings stay.
-func (a *Analysis) Write() error {
-	a.written = a.repair
-	prerequisites := a.planner.Prerequisites(a.plan)
+func (r *Result) Write() (report.Report, error) {
+	prerequisites := r.planner.Prerequisites(r.plan)
 	var first, second []plan.Change
-	for _, change := range a.Changes() {
+	for _, change := range r.Changes() {
 		if len(prerequisites[change.Path]) == 0 {
 			first = append(first, change)
 		} else {
@@ -33,7 +34,7 @@ func (a *Analysis) Write() error {
 					return &repo.WriteError{Path: c.Path, Err: errors.New("its pins were chosen to fit a lock that was not written")}
 				}
 			}
-			return a.head.session.repo.Write(c.Path, c.Before, c.After)
+			return r.head.session.repo.Write(c.Path, c.Before, c.After)
 		})
 		for i, err := range results {
 			if err != nil {
@@ -42,19 +43,12 @@ func (a *Analysis) Write() error {
 		}
 	}
 	if len(errs) > 0 {
-		a.writeFailed = true
 		// Files have changed, so the report must follow even after a signal.
-		a.replan(context.Background(), func(planner plan.Planner) plan.Plan { return planner.Without(a.plan, failed) })
+		r = r.without(context.Background(), failed)
+		r.proof.Setbacks = []verdict.Setback{{Code: verdict.Unfinished, Decisive: true}}
 	}
-	return errors.Join(errs...)
-}
-
-// replan replaces the plan of a finished analysis, whose own context has ended. The modules that it reads have been fetched.
-func (a *Analysis) replan(ctx context.Context, revise func(plan.Planner) plan.Plan) {
-	ctx, cancel := a.head.session.withTimeout(ctx)
-	defer cancel()
-	planner := a.planner
-	planner.Pinner = pinner{ctx: ctx, view: a.head}
-	a.plan = revise(planner)
-	a.sumNotes = a.noteOnSums(ctx)
+	if !r.repairs() {
+		return r.Found(), nil
+	}
+	return r.withStaging(r.report(r.proof, r.Changes()), true), errors.Join(errs...)
 }

@@ -212,7 +212,7 @@ func hashesLine(s change.Summary, verified bool) string {
 
 // closingLine ends the table, or stands for an empty one.
 func closingLine(r Report, verified bool) string {
-	if r.Compared && len(r.Dependencies) == 0 {
+	if r.Compared() && len(r.Dependencies) == 0 {
 		return "No change to providers or modules was found."
 	}
 	return hashesLine(r.Summary, verified)

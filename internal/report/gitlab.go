@@ -43,7 +43,7 @@ const (
 func GitLab(w io.Writer, r Report) error {
 	places := rootPlacesOf(r)
 	wholeRun := places.of(rules.Finding{Roots: each(r.Roots, func(root discover.Root) string { return root.Path })})
-	items := each(r.NotChecked, func(cause string) gitlabItem {
+	items := each(r.Gaps.Lines(), func(cause string) gitlabItem {
 		return gitlabItem{
 			Description: safetext.Visible("not everything was checked, so a finding that seems fixed may remain: " + cause),
 			CheckName:   "incomplete", Fingerprint: digest(cause), Severity: gitlabMajor, Location: gitlabLocationAt(wholeRun),

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
@@ -72,7 +73,7 @@ type jsonCompleteness struct {
 }
 
 func completenessJSON(r Report) jsonCompleteness {
-	return jsonCompleteness{r.Complete(), append([]string{}, r.NotChecked...)}
+	return jsonCompleteness{r.Gaps.Complete(), append([]string{}, r.Gaps.Lines()...)}
 }
 
 type jsonChange struct {
@@ -129,9 +130,12 @@ func JSON(w io.Writer, r Report) error {
 		Notes    []string      `json:"notes"`
 		Held     []jsonHeld    `json:"held"`
 		jsonChange
+		SafeToMerge bool     `json:"safe_to_merge"`
+		Review      []string `json:"review"`
 	}{
 		jsonSchema, each(roots, rootJSON), each(r.shown(), findingJSON),
 		each(r.Changes, func(c plan.Change) string { return c.Path }), append([]string{}, r.Notes...), each(r.Held, heldJSON), changeJSON(r),
+		r.SafeToMerge(), append([]string{}, r.Review()...),
 	})
 }
 
@@ -220,10 +224,10 @@ func findingJSON(f rules.Finding) jsonFinding {
 	}
 }
 
-func (r Report) coverageJSON(c plan.Coverage) jsonCoverage {
+func (r Report) coverageJSON(c audit.Coverage) jsonCoverage {
 	converted := jsonCoverage{Root: c.Root, Provider: c.Provider.String(), Version: c.Version.String(), Platforms: map[string]string{}}
 	if r.showsNewest() {
-		converted.jsonNewest = &jsonNewest{c.NewestAllowed.String(), c.Newest.String(), r.Facts.Registry.WhyNoNewest(c.Provider)}
+		converted.jsonNewest = &jsonNewest{c.NewestAllowed.String(), c.Newest.String(), r.Facts.Audits.WhyNoNewest(c.Provider)}
 	}
 	for platform, mark := range c.Marks {
 		converted.Platforms[platform.String()] = mark.String()

@@ -80,6 +80,8 @@ func Failure(cause string) string {
 // mdDocument is a page with all its text escaped, ready to be rendered at any length.
 type mdDocument struct {
 	verdict string
+	// merge says whether the change is safe to merge.
+	merge string
 	// dependencies follows the verdict.
 	dependencies mdSection
 	// intro holds blocks, and notes the items of a list.
@@ -90,13 +92,16 @@ type mdDocument struct {
 }
 
 func (p Page) compose(r Report) mdDocument {
-	verdict := verdictOf(r)
-	icon := severityIcon(verdict.worst)
-	if verdict.inDoubt {
+	line := headlineOf(r)
+	icon := severityIcon(line.worst)
+	if line.inDoubt {
 		icon = "❔"
 	}
-	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", icon, verdict.headline, verdict.rest), dependencies: dependencySection(r, true), notes: mdNotes(r)}
+	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", icon, line.lead, line.rest), dependencies: dependencySection(r, true), notes: mdNotes(r)}
 	doc.dependencies.cutLast = true
+	if lead, reasons := mergeLine(r); lead != "" {
+		doc.merge = "**" + lead + "** " + mdProse(reasons)
+	}
 	for _, remark := range p.Remarks {
 		doc.intro = append(doc.intro, strings.TrimSpace(mdProse(remark.Text)+" "+mdLink(mdProse(remark.Label), remark.URL)))
 	}
@@ -121,7 +126,7 @@ func (p Page) compose(r Report) mdDocument {
 }
 
 func (d mdDocument) render(rows int) string {
-	blocks := append([]string{pageTitle, d.verdict, d.dependencies.render(rows)}, d.intro...)
+	blocks := append([]string{pageTitle, d.verdict, d.merge, d.dependencies.render(rows)}, d.intro...)
 	blocks = append(blocks, firstRows(d.notes, rows), d.command, d.patch)
 	for _, section := range d.sections {
 		blocks = append(blocks, section.render(rows))
@@ -148,7 +153,11 @@ func repairAdvice(command string, fresh, existing []rules.Finding) string {
 	} else if n > 0 {
 		repaired = append(repaired, english.Plural(n, "finding", ""))
 	}
-	if n := countFixable(existing); n > 0 {
+	// No host was asked about what a change leaves alone, so nothing proves that fix repairs it.
+	mayBeFixable := func(f rules.Finding) bool { return !f.Fixable && f.Rule.Rule().Repair == rules.ByFix }
+	if slices.ContainsFunc(existing, mayBeFixable) {
+		repaired = append(repaired, "what can be repaired of the existing findings")
+	} else if n := countFixable(existing); n > 0 {
 		repaired = append(repaired, english.Plural(n, "existing finding", ""))
 	}
 	if command == "" || len(repaired) == 0 {
@@ -171,7 +180,7 @@ func severityIcon(severity rules.Severity) string {
 }
 
 func mdNotes(r Report) (items []string) {
-	for _, cause := range r.NotChecked {
+	for _, cause := range r.Gaps.Lines() {
 		items = append(items, "- **Incomplete:** "+mdProse(cause)+"\n")
 	}
 	for _, note := range r.Notes {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -17,20 +17,20 @@ import (
 // rootMarks is a root's worst mark on each platform.
 type rootMarks struct {
 	root  string
-	marks map[provider.Platform]plan.Mark
-	worst plan.Mark
+	marks map[provider.Platform]audit.Mark
+	worst audit.Mark
 	// lacking names the providers that are not covered everywhere.
 	lacking []string
 }
 
 // coverageSections gives the root by platform table, with the worst roots first.
-func coverageSections(coverage []plan.Coverage) []mdSection {
+func coverageSections(coverage []audit.Coverage) []mdSection {
 	roots, platforms := marksByRoot(coverage)
 	if len(platforms) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(roots, func(a, b rootMarks) int { return cmp.Compare(b.worst, a.worst) })
-	withGaps := roots[0].worst > plan.Covered
+	withGaps := roots[0].worst > audit.Covered
 	titles, rule := []string{"Root"}, "|:-|"
 	for _, platform := range platforms {
 		titles, rule = append(titles, mdProse(platform.String())), rule+":-:|"
@@ -39,7 +39,7 @@ func coverageSections(coverage []plan.Coverage) []mdSection {
 		titles, rule = append(titles, "Not covered"), rule+":-|"
 	}
 	section := mdSection{heading: "Platforms", head: mdRow(titles...) + rule + "\n"}
-	complete, used := 0, map[plan.Mark]bool{}
+	complete, used := 0, map[audit.Mark]bool{}
 	for _, root := range roots {
 		cells := []string{mdCode(root.root)}
 		for _, platform := range platforms {
@@ -50,7 +50,7 @@ func coverageSections(coverage []plan.Coverage) []mdSection {
 		if withGaps {
 			cells = append(cells, mdProse(safetext.List(root.lacking, 3)))
 		}
-		if root.worst <= plan.Covered {
+		if root.worst <= audit.Covered {
 			complete++
 		}
 		section.rows = append(section.rows, mdRow(cells...))
@@ -69,36 +69,36 @@ func coverageSections(coverage []plan.Coverage) []mdSection {
 	return []mdSection{section.foldIfLong(label)}
 }
 
-func marksByRoot(coverage []plan.Coverage) ([]rootMarks, []provider.Platform) {
+func marksByRoot(coverage []audit.Coverage) ([]rootMarks, []provider.Platform) {
 	var roots []rootMarks
 	platforms := map[provider.Platform]bool{}
 	for _, entry := range coverage {
 		if len(roots) == 0 || roots[len(roots)-1].root != entry.Root {
-			roots = append(roots, rootMarks{root: entry.Root, marks: map[provider.Platform]plan.Mark{}})
+			roots = append(roots, rootMarks{root: entry.Root, marks: map[provider.Platform]audit.Mark{}})
 		}
-		root, worst := &roots[len(roots)-1], plan.Covered
+		root, worst := &roots[len(roots)-1], audit.Covered
 		for platform, mark := range entry.Marks {
 			platforms[platform] = true
 			root.marks[platform] = max(root.marks[platform], mark)
 			worst = max(worst, mark)
 		}
 		root.worst = max(root.worst, worst)
-		if worst > plan.Covered {
+		if worst > audit.Covered {
 			root.lacking = append(root.lacking, entry.Provider.Short())
 		}
 	}
 	return roots, slices.SortedFunc(maps.Keys(platforms), provider.Platform.Compare)
 }
 
-func markIcon(mark plan.Mark) (icon, meaning string) {
+func markIcon(mark audit.Mark) (icon, meaning string) {
 	switch mark {
-	case plan.Covered:
+	case audit.Covered:
 		return "✅", "locked"
-	case plan.Unpublished:
+	case audit.Unpublished:
 		return "➖", "not published"
-	case plan.Unknown:
+	case audit.Unknown:
 		return "❔", "could not be checked"
-	case plan.Missing:
+	case audit.Missing:
 		return "❌", "missing"
 	}
 	return "·", "not wanted in this root"

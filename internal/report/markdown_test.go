@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/safetext"
@@ -25,14 +26,14 @@ func threeCauses(roots int) Report {
 	aws := provider.Address{Host: provider.TerraformHost, Namespace: "hashicorp", Type: "aws"}
 	mac, linux := provider.Platform{OS: "darwin", Arch: "arm64"}, provider.Platform{OS: "linux", Arch: "amd64"}
 	r := Report{FixCommand: "lock-guard fix"}
-	add := func(root string, onLinux plan.Mark) {
+	add := func(root string, onLinux audit.Mark) {
 		r.Roots = append(r.Roots, discover.Root{Path: root, HasLock: true})
-		r.Coverage = append(r.Coverage, plan.Coverage{Root: root, Provider: aws, Marks: map[provider.Platform]plan.Mark{mac: plan.Covered, linux: onLinux}})
+		r.Coverage = append(r.Coverage, audit.Coverage{Root: root, Provider: aws, Marks: map[provider.Platform]audit.Mark{mac: audit.Covered, linux: onLinux}})
 	}
-	add("clean", plan.Covered)
+	add("clean", audit.Covered)
 	for i := range roots {
 		root := fmt.Sprintf("envs/prod-%d", i)
-		add(root, plan.Missing)
+		add(root, audit.Missing)
 		r.Findings = append(r.Findings, rules.Finding{
 			Rule: rules.MissingRequiredVersion.ID, Severity: rules.Notice, Roots: []string{root}, Pos: syntax.Pos{File: root + "/main.tf", Line: 1},
 			Message: "the root sets no required_version",

@@ -5,23 +5,21 @@ package report
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/tf/discover"
 )
 
 // Report is the outcome of one run.
 type Report struct {
+	// Verdict holds the findings to show: after a fix, those that are left. Its Summary includes what the fix does.
+	verdict.Verdict
 	Roots []discover.Root
-	// State holds the findings to show: after a fix, those that are left.
-	plan.State
-	// Summary is what the change, and any repair, does to the dependencies.
-	change.Summary
-	// Compared says that there was a base, so that no dependencies means no change to them.
-	Compared bool
-	// NotChecked says, in a line each, what could not be read or verified.
-	NotChecked []string
+	// Coverage is sorted by root, then provider.
+	Coverage []audit.Coverage
 	// MinSeverity hides lesser findings. They still count.
 	MinSeverity rules.Severity
 	// Changes are the changes that were made or, if DryRun, would be made.
@@ -29,9 +27,8 @@ type Report struct {
 	DryRun  bool
 	// Moves is what the Changes alone do to the dependencies or, with none, what FixCommand would do if Asked.
 	Moves change.Summary
-	// Asked says that the user asked for versions to move, and Held lists what did not.
+	// Asked says that the user asked for versions to move.
 	Asked bool
-	Held  []plan.Held
 	// Modules is set only if the user asks what is outdated.
 	Modules []ModuleStatus
 	// Notes are remarks on the run as a whole, one line each.
@@ -40,8 +37,11 @@ type Report struct {
 	FixCommand string
 }
 
-// Complete reports whether everything that the result rests on was read and verified.
-func (r Report) Complete() bool { return len(r.NotChecked) == 0 }
+// WithSetback returns the report on a run that something besides its findings has failed.
+func (r Report) WithSetback(setback verdict.Setback) Report {
+	r.Setbacks = append(slices.Clip(r.Setbacks), setback)
+	return r
+}
 
 func (r Report) hides(f rules.Finding) bool { return f.Severity < r.MinSeverity }
 

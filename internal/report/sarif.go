@@ -28,12 +28,12 @@ func SARIF(w io.Writer, r Report, version string) error {
 	run := sarifRun{
 		Tool:        sarifTool{Driver: sarifDriver{Name: "lock-guard", Version: version, InformationURI: projectURL}},
 		Results:     sarifResults(r),
-		Invocations: []sarifInvocation{{ExecutionSuccessful: r.Complete()}},
+		Invocations: []sarifInvocation{{ExecutionSuccessful: !r.Gaps.MayPass()}},
 	}
 	for _, rule := range rules.All() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, describeRule(rule))
 	}
-	notes := slices.Concat(r.NotChecked, r.Notes)
+	notes := slices.Concat(r.Gaps.Lines(), r.Notes)
 	if extra := len(run.Results) - maxSARIFResults; extra > 0 {
 		run.Results = run.Results[:maxSARIFResults]
 		notes = append(notes, "left out, as code scanning takes no more: "+english.Plural(extra, "finding", ""))

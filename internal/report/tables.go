@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/change"
-	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
@@ -59,7 +59,7 @@ func Rules(w io.Writer, all []rules.Rule, style Style) error {
 
 // Status writes a table of root and provider by platform.
 func Status(w io.Writer, r Report, style Style) error {
-	wanted := map[provider.Platform]plan.Mark{}
+	wanted := map[provider.Platform]audit.Mark{}
 	for _, row := range r.Coverage {
 		maps.Copy(wanted, row.Marks)
 	}
@@ -71,7 +71,7 @@ func Status(w io.Writer, r Report, style Style) error {
 			header = append(header, "ALLOWED", "NEWEST")
 		}
 		header = append(header, provider.PlatformNames(platforms)...)
-		style.writeTable(out, header, each(r.Coverage, func(row plan.Coverage) []textCell {
+		style.writeTable(out, header, each(r.Coverage, func(row audit.Coverage) []textCell {
 			marks := each(platforms, func(p provider.Platform) textCell { return markCell(row.Marks[p]) })
 			cells := plainCells(style.Path(row.Root), row.Provider.Short(), cmp.Or(row.Version.String(), "not locked"))
 			if r.showsNewest() {
@@ -109,7 +109,7 @@ func (m ModuleStatus) cell(version string) textCell {
 	return textCell{version, yellow}
 }
 
-func (r Report) showsNewest() bool { return r.Facts.Registry.Latest != nil }
+func (r Report) showsNewest() bool { return r.Facts.Audits.Latest != nil }
 
 func newerCell(locked, newer provider.Version) textCell {
 	switch {
@@ -121,8 +121,8 @@ func newerCell(locked, newer provider.Version) textCell {
 	return textCell{newer.String(), faint}
 }
 
-func markCell(mark plan.Mark) textCell {
-	return [...]textCell{plan.Covered: {"✓", green}, plan.Unpublished: {"-", faint}, plan.Unknown: {"?", yellow}, plan.Missing: {"✗", red}}[mark]
+func markCell(mark audit.Mark) textCell {
+	return [...]textCell{audit.Covered: {"✓", green}, audit.Unpublished: {"-", faint}, audit.Unknown: {"?", yellow}, audit.Missing: {"✗", red}}[mark]
 }
 
 // textCell is a cell of a table; its colour may be empty.

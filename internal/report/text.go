@@ -69,6 +69,9 @@ func Text(w io.Writer, r Report, style Style) error {
 	}
 	style.writeMoves(out, r)
 	style.writeTally(out, r)
+	if lead, reasons := mergeLine(r); lead != "" && len(r.Dependencies) > 0 {
+		fmt.Fprintln(out, style.paint(bold, lead), safetext.Inert(reasons))
+	}
 	return out.Flush()
 }
 
@@ -123,11 +126,11 @@ func (s Style) writeFinding(out io.Writer, f rules.Finding) {
 // writeTally ends a report with its notes, its counts and the next step.
 func (s Style) writeTally(out io.Writer, r Report) {
 	s.writeNotes(out, r)
-	v := verdictOf(r)
+	v := headlineOf(r)
 	if v.inDoubt {
 		v.worst = rules.Warning
 	}
-	line := []string{s.paint(colourOf(v.worst), v.headline) + v.rest}
+	line := []string{s.paint(colourOf(v.worst), v.lead) + v.rest}
 	if r.DryRun {
 		line = append(line, "Without --dry-run, "+english.Plural(len(r.Changes), "file", "")+" would change.")
 	}
@@ -144,7 +147,7 @@ func (s Style) writeNotes(out io.Writer, r Report) {
 	for _, note := range r.Notes {
 		fmt.Fprintf(out, "%s %s\n", s.paint(faint, "note:"), safetext.Inert(note))
 	}
-	for _, cause := range r.NotChecked {
+	for _, cause := range r.Gaps.Lines() {
 		fmt.Fprintf(out, "%s %s\n", s.paint(yellow, "incomplete:"), safetext.Inert(cause))
 	}
 }

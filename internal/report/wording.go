@@ -12,16 +12,16 @@ import (
 	"github.com/org/lock-guard/internal/safetext"
 )
 
-// verdict is a run in one line. It holds no text from the repository.
-type verdict struct {
+// headline is a run in one line. It holds no text from the repository.
+type headline struct {
 	worst rules.Severity
 	// inDoubt says that nothing worse than a notice was found, but that not everything was checked.
 	inDoubt bool
-	// The line is headline, which a page stresses, and then rest.
-	headline, rest string
+	// The line is lead, which a page stresses, and then rest.
+	lead, rest string
 }
 
-func (v verdict) String() string { return v.headline + v.rest }
+func (v headline) String() string { return v.lead + v.rest }
 
 // counts words the number of new findings of each severity that has any, and returns the worst.
 func (tally Tally) counts() (counts []string, worst rules.Severity) {
@@ -37,29 +37,29 @@ func (tally Tally) counts() (counts []string, worst rules.Severity) {
 	return counts, worst
 }
 
-func verdictOf(r Report) verdict {
+func headlineOf(r Report) headline {
 	tally := r.Tally()
 	counts, worst := tally.counts()
-	v := verdict{worst: worst}
+	v := headline{worst: worst}
 	roots := english.Plural(len(r.Roots), "root", "")
 	switch {
 	case len(counts) > 0 && tally.Roots > 0:
-		v.headline, v.rest = strings.Join(counts, ", "), fmt.Sprintf(" in %s of %s.", thousands(tally.Roots), roots)
+		v.lead, v.rest = strings.Join(counts, ", "), fmt.Sprintf(" in %s of %s.", thousands(tally.Roots), roots)
 	case len(counts) > 0:
-		v.headline, v.rest = strings.Join(counts, ", "), "."
-	case len(r.Roots) == 0 && !r.Complete():
-		v.headline, v.rest = "No root was checked", "."
+		v.lead, v.rest = strings.Join(counts, ", "), "."
+	case len(r.Roots) == 0 && !r.Gaps.Complete():
+		v.lead, v.rest = "No root was checked", "."
 	case len(r.Roots) == 0:
-		v.headline, v.rest = "No root to check", "."
+		v.lead, v.rest = "No root to check", "."
 	case tally.Existing > 0:
-		v.headline, v.rest = "No new findings", " in "+roots+"."
+		v.lead, v.rest = "No new findings", " in "+roots+"."
 	case len(r.Changes) > 0:
-		v.headline, v.rest = "No findings left", " in "+roots+"."
+		v.lead, v.rest = "No findings left", " in "+roots+"."
 	default:
-		v.headline, v.rest = "No findings", " in "+roots+"."
+		v.lead, v.rest = "No findings", " in "+roots+"."
 	}
 	if missed := r.missed(); missed > 0 {
-		v.headline, v.rest, v.worst = english.Plural(missed, "root", "")+" did not reach the named version", ". "+v.String(), rules.Error
+		v.lead, v.rest, v.worst = english.Plural(missed, "root", "")+" did not reach the named version", ". "+v.String(), rules.Error
 	}
 	if len(r.Changes) > 0 && !r.DryRun {
 		v.rest += " Changed " + english.Plural(len(r.Changes), "file", "") + "."
@@ -67,7 +67,7 @@ func verdictOf(r Report) verdict {
 	if tally.Existing > 0 {
 		v.rest += " The base already had " + english.Plural(tally.Existing, "finding", "") + "."
 	}
-	v.inDoubt, v.rest = !r.Complete() && v.worst < rules.Warning, v.rest+r.caveats()
+	v.inDoubt, v.rest = !r.Gaps.Complete() && v.worst < rules.Warning, v.rest+r.caveats()
 	return v
 }
 
@@ -82,7 +82,7 @@ func (r Report) caveats() (text string) {
 	if hidden > 0 {
 		text = fmt.Sprintf(" %s below %s not shown.", english.Plural(hidden, "finding", ""), r.MinSeverity)
 	}
-	if !r.Complete() {
+	if !r.Gaps.Complete() {
 		text += " Not everything was checked."
 	}
 	return text
@@ -108,10 +108,27 @@ func explain(f rules.Finding, named int) []string {
 func thousands(n int) string { return humanize.Comma(int64(n)) }
 
 // Headline returns the run's result in one line.
-func (r Report) Headline() string { return verdictOf(r).String() }
+func (r Report) Headline() string { return headlineOf(r).String() }
 
 // NewFindings returns the findings that the base does not have, the most important first.
 func (r Report) NewFindings() []rules.Finding {
 	findings, firstExisting := r.ranked()
 	return findings[:firstExisting]
+}
+
+// mergeLine says whether a change is safe to merge, and if not, why. It is empty for a run with no base.
+func mergeLine(r Report) (lead, reasons string) {
+	const reasonsNamed = 3
+	if !r.Compared() {
+		return "", ""
+	}
+	review := r.Review()
+	if len(review) == 0 {
+		return "Safe to merge:", "nothing changes but hashes, or versions by a patch or minor step, and all of it was checked."
+	}
+	reasons = strings.Join(review[:min(len(review), reasonsNamed)], "; ")
+	if more := len(review) - reasonsNamed; more > 0 {
+		reasons += "; and " + english.Plural(more, "more reason", "")
+	}
+	return "Needs a review:", reasons + "."
 }

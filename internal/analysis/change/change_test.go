@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/change"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -16,7 +17,7 @@ import (
 func compare(t *testing.T, base, head st.Files) (moves string, summary change.Summary) {
 	before := st.Read(t, base)
 	after := st.Read(t, head)
-	summary = change.Compare(change.Base{Inventory: change.InventoryOf(before), Sources: change.SourcesOf(before.Locks)}, change.InventoryOf(after), after)
+	summary = change.Compare(change.Base{Inventory: change.InventoryOf(before), Sources: change.SourcesOf(before.Locks)}, change.InventoryOf(after), after, audit.Result{})
 	var lines []string
 	for _, d := range summary.Dependencies {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s>%s %s", d.Type, d.From, d.To, d.Step)))
@@ -111,12 +112,14 @@ func TestRenames(t *testing.T) {
 	if diff := cmp.Diff(want, change.Renames(removed, added)); diff != "" {
 		t.Error(diff)
 	}
-	removed, added, want = change.Contents{}, change.Contents{}, map[string]string{}
-	for i := range 200 {
-		from, to := fmt.Sprint("old/", i, "/prod"), fmt.Sprint("moved/", i, "/prod")
-		removed[from], added[to], want[to] = lines("same", ""), lines("same", ""), from
-	}
-	if diff := cmp.Diff(want, change.Renames(removed, added)); diff != "" {
-		t.Error(diff)
+	for _, paths := range [][2]string{{"old/%d/prod", "moved/%d/prod"}, {"old/%d/eu/prod", "moved/%d/eu/prod"}, {"old/r%03d", "old/r%03d-app"}} {
+		removed, added, want = change.Contents{}, change.Contents{}, map[string]string{}
+		for i := range 200 {
+			from, to := fmt.Sprintf(paths[0], i), fmt.Sprintf(paths[1], i)
+			removed[from], added[to], want[to] = lines("same", ""), lines("same", ""), from
+		}
+		if diff := cmp.Diff(want, change.Renames(removed, added)); diff != "" {
+			t.Errorf("%s: %s", paths, diff)
+		}
 	}
 }

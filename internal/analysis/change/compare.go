@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -36,6 +38,8 @@ type Move struct {
 	NewContent bool
 	// StillNeeded says that a removed provider only lost its entry.
 	StillNeeded bool
+	// Unread says that the version which a module moves to could not be read.
+	Unread bool
 }
 
 // Dependency is one distinct move, with the folders that make it.
@@ -69,15 +73,15 @@ type Base struct {
 	// Sources are those of the whole repository, as far as it takes to tell which are new.
 	Sources Sources
 	Sums    survey.Sums
-	// Files holds the paths that the change touches.
-	Files map[string]bool
+	// Files holds the paths that the change touches, and Submodules those of them that are submodules.
+	Files, Submodules map[string]bool
 }
 
 // Compare returns what leads from base to head, the inventory of facts. The unaffected locks add context, and no move.
-func Compare(base Base, head Inventory, facts survey.Facts) Summary {
+func Compare(base Base, head Inventory, facts survey.Facts, audits audit.Result) Summary {
 	byMove := map[Move]*Dependency{}
 	var summary Summary
-	counted := map[string]bool{}
+	counted := map[*survey.LockGroup]bool{}
 	dirs := slices.Concat(slices.Collect(maps.Keys(base.Inventory)), slices.Collect(maps.Keys(head)))
 	slices.Sort(dirs)
 	for _, dir := range slices.Compact(dirs) {
@@ -93,15 +97,15 @@ func Compare(base Base, head Inventory, facts survey.Facts) Summary {
 			}
 		}
 		compareProviders(was, is, note)
-		compareModules(was, is, note)
+		compareModules(was, is, facts.Tags, note)
 		compareSums(base.Sums, facts.Sums, was, is, note)
-		if !counted[is.Lock] {
-			counted[is.Lock] = true
-			summary.countHashes(was, is)
+		if is.Group != nil && !counted[is.Group] {
+			counted[is.Group] = true
+			summary.countHashes(was, is, audits)
 		}
 	}
 	summary.countSums(base.Sums, facts)
-	all := slices.Concat(facts.Locks, facts.Unaffected)
+	all := slices.Concat(facts.Locks, facts.Libraries, facts.Unaffected)
 	sources := SourcesOf(all)
 	newSources, lookalikes := sources.NewAmong(base.Sources), sources.Lookalikes(base.Sources)
 	for _, d := range byMove {
@@ -123,7 +127,9 @@ func lockedVersions(groups []survey.LockGroup) map[Source]map[provider.Version]i
 			if locked[source] == nil {
 				locked[source] = map[provider.Version]int{}
 			}
-			locked[source][entry.Version] += len(group.Roots)
+			for range group.CountedRoots() {
+				locked[source][entry.Version]++
+			}
 		}
 	}
 	return locked
@@ -163,27 +169,40 @@ func direction(from, to provider.Version) Type {
 	return Upgraded
 }
 
-func (s *Summary) countHashes(was, is Folder) {
+func (s *Summary) countHashes(was, is Folder, audits audit.Result) {
 	sameVersions, sameHashes := len(was.Providers) == len(is.Providers), true
 	for address, now := range is.Providers {
 		before := was.Providers[address].Entry
 		if before.Version != now.Entry.Version {
 			sameVersions, before.Hashes = false, nil
 		}
-		kept := 0
+		if slices.Equal(before.Hashes, now.Entry.Hashes) {
+			continue
+		}
+		kept, unverified := 0, unverifiedOf(is.Group, now.Entry, audits)
 		for _, hash := range now.Entry.Hashes {
 			switch {
 			case slices.Contains(before.Hashes, hash):
 				kept++
-			case !slices.Contains(now.Unverified, hash):
+			case !slices.Contains(unverified, hash):
 				s.VerifiedHashes++
 			}
 		}
 		s.AddedHashes += len(now.Entry.Hashes) - kept
 		s.RemovedHashes += len(before.Hashes) - kept
-		sameHashes = sameHashes && slices.Equal(before.Hashes, now.Entry.Hashes)
+		sameHashes = false
 	}
 	if sameVersions && !sameHashes {
 		s.HashOnlyLocks++
 	}
+}
+
+// unverifiedOf returns the hashes of an entry that are not known to be of its release.
+func unverifiedOf(group *survey.LockGroup, entry lockfile.Entry, audits audit.Result) []provider.Hash {
+	p, _ := group.Provider(entry.Address)
+	audited := audits.Of(group, p)
+	if p.Entry.Version != entry.Version || !audited.Published.Known() {
+		return entry.Hashes
+	}
+	return audited.Hashes.Unverified
 }

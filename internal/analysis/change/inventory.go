@@ -18,33 +18,29 @@ type Inventory map[string]Folder
 
 // Folder is the dependencies of one folder.
 type Folder struct {
-	// Lock is the path of the lock that the folder uses.
-	Lock string
-	// Platforms are those that its lock must cover.
-	Platforms []provider.Platform
+	// Group has its lock. It is nil for a folder that is not there.
+	Group *survey.LockGroup
+	// Root is nil unless its tree was read.
+	Root *survey.Root
 	// Providers holds each provider that is locked or needed.
 	Providers map[provider.Address]Provider
 	Modules   []module.Remote
-	// Reads are the folders and links of the repository that its modules come from.
-	Reads []string
+	// Platforms are those that its lock must cover.
+	Platforms []provider.Platform
+	// Lock is the path of the lock that the folder uses, or would use.
+	Lock string
 	// Complete says that all that the folder needs is known.
 	Complete bool
 	// WantsLock says that it needs providers and has no lock, and LockUnclear that its lock is unreadable or has a merge conflict.
 	WantsLock, LockUnclear bool
-	// LockIgnored says that an ignore rule keeps its lock out of git.
-	LockIgnored bool
-	// InvalidFiles are those of its files that the engine would refuse, whatever any host answers.
-	InvalidFiles []string
 }
 
 // Provider is one provider of one folder.
 type Provider struct {
 	// Entry is zero if the provider is not locked.
-	Entry lockfile.Entry
-	// Unverified are the hashes of Entry that are not known to be of its release.
-	Unverified  []provider.Hash
+	Entry       lockfile.Entry
 	Needed      bool
-	Constraints string
+	Constraints provider.Constraints
 	// Through is the root's module call that brings the provider in, if the root does not need it itself.
 	Through string
 	// Local describes the provider's packages in terraform.d/plugins, by content.
@@ -56,42 +52,46 @@ type Provider struct {
 // InventoryOf lists the dependencies of the checked folders.
 func InventoryOf(facts survey.Facts) Inventory {
 	inventory := Inventory{}
-	for _, group := range facts.Locks {
-		locked := lockedProviders(group, facts.Registry)
-		lock := group.LockInEffect()
-		unclear := !lock.Readable() || slices.ContainsFunc(lock.Entries, func(e lockfile.Entry) bool { return e.Conflicted })
-		for _, dir := range group.Dirs {
-			inventory[dir] = Folder{Lock: lock.Path, Platforms: group.Platforms, Providers: locked, Complete: true, LockUnclear: unclear}
-		}
-		for _, root := range group.Roots {
-			inventory[root.Path] = Folder{
-				Lock: lock.Path, Platforms: group.Platforms, Providers: withNeeds(locked, root), Modules: root.Tree.Remotes, Reads: root.Tree.Reads,
-				Complete: root.Tree.Complete(), WantsLock: root.WantsLock(), LockIgnored: root.KeptOut(), LockUnclear: unclear, InvalidFiles: invalidFiles(root.Tree),
-			}
+	for _, groups := range [][]survey.LockGroup{facts.Libraries, facts.Locks} {
+		for i := range groups {
+			inventory.add(&groups[i])
 		}
 	}
 	return inventory
 }
 
-func lockedProviders(group survey.LockGroup, registry survey.RegistryFacts) map[provider.Address]Provider {
-	locked := map[provider.Address]Provider{}
-	for _, entry := range group.LockInEffect().Entries {
-		locked[entry.Address] = Provider{Entry: entry, Unverified: entry.Hashes}
+func (inventory Inventory) add(group *survey.LockGroup) {
+	folder := Folder{
+		Group: group, Providers: map[provider.Address]Provider{}, Platforms: group.Platforms,
+		Lock: group.Lock.Path, Complete: true, WantsLock: group.WantsLock(), LockUnclear: group.Lock.IsUnclear(),
 	}
-	for _, sel := range group.Audited() {
-		if p := locked[sel.Address]; sel.HasHashes() && p.Entry.Version == sel.Version {
-			p.Unverified = registry.Audit(group, sel).Unverified
-			locked[sel.Address] = p
-		}
+	for _, entry := range group.Lock.Entries {
+		folder.Providers[entry.Address] = Provider{Entry: entry}
 	}
-	return locked
+	for _, dir := range group.Dirs {
+		inventory[dir] = folder
+	}
+	for i := range group.Roots {
+		own, root := folder, &group.Roots[i]
+		own.Root, own.Providers, own.Modules, own.Complete = root, withNeeds(folder.Providers, root), root.Tree.Remotes, root.Complete()
+		inventory[root.Path] = own
+	}
 }
 
-func withNeeds(locked map[provider.Address]Provider, root survey.Root) map[provider.Address]Provider {
+// IsJudged reports whether init is run in the folder.
+func (f Folder) IsJudged() bool { return f.Root != nil && f.Root.IsJudged() }
+
+// IsCertain reports whether the folder is a root beyond doubt.
+func (f Folder) IsCertain() bool { return f.Root != nil && f.Root.IsCertain() }
+
+// HasLock reports whether a lock applies to the folder.
+func (f Folder) HasLock() bool { return f.Group != nil && f.Group.Lock.Exists() }
+
+func withNeeds(locked map[provider.Address]Provider, root *survey.Root) map[provider.Address]Provider {
 	providers := maps.Clone(locked)
 	for _, need := range root.Needs() {
 		p := providers[need.Address]
-		p.Needed, p.Constraints = true, need.Constraints.String()
+		p.Needed, p.Constraints = true, need.Constraints
 		if chain := need.Requirements[0].Chain; len(chain) > 0 {
 			p.Through = chain[0].Name
 		}
@@ -108,9 +108,13 @@ func withNeeds(locked map[provider.Address]Provider, root survey.Root) map[provi
 	return providers
 }
 
-func invalidFiles(tree module.Tree) (files []string) {
-	for _, problem := range tree.Problems {
-		if len(tree.UnreadAt(problem.Pos)) == 0 {
+// InvalidFiles lists those of the folder's files that the engine would refuse, whatever any host answers.
+func (f Folder) InvalidFiles() (files []string) {
+	if f.Root == nil {
+		return nil
+	}
+	for _, problem := range f.Root.Tree.Problems {
+		if len(f.Root.Tree.UnreadAt(problem.Pos)) == 0 {
 			files = append(files, problem.Pos.File)
 		}
 	}
@@ -122,13 +126,25 @@ func (p Provider) SameEntry(other Provider) bool {
 	return p.Entry.Version == other.Entry.Version && slices.Equal(p.Entry.Hashes, other.Entry.Hashes)
 }
 
-// SamePackages reports whether two folders lock the same packages of a provider, and get them from the same place.
-// A package in terraform.d/plugins is judged again whenever something else is asked of its provider.
-func (p Provider) SamePackages(other Provider) bool {
-	return p.SameEntry(other) && p.Alias == other.Alias && (p.Local+other.Local == "" || p.SameVersion(other))
-}
-
 // SameVersion reports whether two folders lock a provider at the same version, and ask the same of it.
 func (p Provider) SameVersion(other Provider) bool {
-	return p.Entry.Version == other.Entry.Version && p.Needed == other.Needed && p.Constraints == other.Constraints && p.Local == other.Local
+	sameDemand := p.Needed == other.Needed && p.Constraints.String() == other.Constraints.String()
+	return p.Entry.Version == other.Entry.Version && sameDemand && p.Local == other.Local
+}
+
+// HighestOf returns the highest version that the folder locks or calls of a source, or "" if it has none.
+func (f Folder) HighestOf(source Source) (highest string) {
+	for address, p := range f.Providers {
+		other := ProviderSource(address)
+		isSame := other == source || other.Path == source.Path && other.IsPublic() && source.IsPublic() && source.Kind == ProviderKind
+		if isSame && !p.Entry.Version.IsZero() {
+			highest = p.Entry.Version.String()
+		}
+	}
+	for _, call := range f.Modules {
+		if ModuleSource(call.Origin) == source && !call.ParsedVersion().IsZero() && CompareVersions(call.Version, highest) > 0 {
+			highest = call.Version
+		}
+	}
+	return highest
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // compareModules pairs the calls of each package one to one, and notes how each pair differs.
-func compareModules(was, is Folder, note func(Move, string)) {
+func compareModules(was, is Folder, tags map[survey.Claim]survey.ClaimedTag, note func(Move, string)) {
 	gone, came := slices.Clone(was.Modules), slices.Clone(is.Modules)
 	// A call of the same name comes first, and then one of the same version, so that renaming a call is no move.
 	for _, matches := range []func(before, now module.Remote) bool{
@@ -23,7 +23,7 @@ func compareModules(was, is Folder, note func(Move, string)) {
 				return false
 			}
 			if !sameVersion(gone[i], now) {
-				note(moveBetween(gone[i], now), "")
+				note(moveBetween(asClaimed(gone[i], tags), asClaimed(now, tags)), "")
 			}
 			gone = slices.Delete(gone, i, i+1)
 			return true
@@ -40,7 +40,7 @@ func compareModules(was, is Folder, note func(Move, string)) {
 	}
 	for _, before := range gone {
 		// What the head could not read may still call it.
-		if !hasVersion(is.Modules, before) && (is.Complete || len(before.Names) <= 1 && len(is.InvalidFiles) == 0) {
+		if !hasVersion(is.Modules, before) && (is.Complete || len(before.Names) <= 1 && len(is.InvalidFiles()) == 0) {
 			note(Move{Source: ModuleSource(before.Origin), Type: Removed, From: before.Version}, "")
 		}
 	}
@@ -57,8 +57,16 @@ func hasVersion(calls []module.Remote, call module.Remote) bool {
 	return slices.ContainsFunc(calls, func(other module.Remote) bool { return samePackage(other, call) && sameVersion(other, call) })
 }
 
+// asClaimed gives a call that is pinned to a commit the version in its comment, if that tag is the commit.
+func asClaimed(call module.Remote, tags map[survey.Claim]survey.ClaimedTag) module.Remote {
+	if tag := tags[survey.Claim{Origin: call.Origin, Tag: call.Claim}]; tag.Pinned {
+		call.Version = tag.Name
+	}
+	return call
+}
+
 func moveBetween(before, now module.Remote) Move {
-	move := Move{Source: ModuleSource(now.Origin), Type: Repointed, From: before.Version, To: now.Version}
+	move := Move{Source: ModuleSource(now.Origin), Type: Repointed, From: before.Version, To: now.Version, Unread: now.Unread}
 	switch from, to := before.ParsedVersion(), now.ParsedVersion(); {
 	case before.Query != now.Query:
 		move.From, move.To = move.From+"?"+before.Query, move.To+"?"+now.Query

@@ -3,7 +3,6 @@ package change
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 )
@@ -23,25 +22,10 @@ func Renames(removed, added Contents) map[string]string {
 		suffix     int
 	}
 	var pairs []pair
-	byName := map[string][]string{}
-	all := slices.Sorted(maps.Keys(removed))
-	for _, from := range all {
-		for _, name := range []string{path.Base(from), lastTwo(from), strings.Join(removed[from].Config, "\n")} {
-			byName[name] = append(byName[name], from)
-		}
-	}
-	for to, lines := range added {
-		// A large move is paired by content and name, since comparing all with all would take too long.
-		const few = 50
-		candidates := all
-		if len(all) > few {
-			candidates = nil
-			for _, name := range []string{path.Base(to), lastTwo(to), strings.Join(lines.Config, "\n")} {
-				if len(byName[name]) <= few {
-					candidates = append(candidates, byName[name]...)
-				}
-			}
-		}
+	finder := newFinder(removed)
+	for _, to := range slices.Sorted(maps.Keys(added)) {
+		lines := added[to]
+		candidates := finder.candidates(to, lines)
 		for _, from := range candidates {
 			if s := similarity(removed[from], lines); s >= 0.5 {
 				pairs = append(pairs, pair{from, to, s, commonSuffix(from, to)})
@@ -60,7 +44,56 @@ func Renames(removed, added Contents) map[string]string {
 	return renames
 }
 
-func lastTwo(dir string) string { return path.Base(path.Dir(dir)) + "/" + path.Base(dir) }
+// few is the number of folders that are all compared with each other.
+const few = 50
+
+// finder finds the removed folders that an added one may come from. In a large move it goes by
+// name and content, since comparing all with all would take too long.
+type finder struct {
+	all []string
+	// byKey holds the folders under each end of their path, and under their configuration.
+	byKey map[string][]string
+	// alike holds, in order, the folders with one content that have not been offered yet.
+	alike map[string][]string
+}
+
+func newFinder(removed Contents) finder {
+	f := finder{all: slices.Sorted(maps.Keys(removed)), byKey: map[string][]string{}, alike: map[string][]string{}}
+	for _, from := range f.all {
+		for _, key := range keysOf(from, removed[from]) {
+			f.byKey[key] = append(f.byKey[key], from)
+		}
+		content := removed[from].text()
+		f.alike[content] = append(f.alike[content], from)
+	}
+	return f
+}
+
+func (f finder) candidates(to string, lines Lines) (candidates []string) {
+	if len(f.all) <= few {
+		return f.all
+	}
+	for _, key := range keysOf(to, lines) {
+		if len(f.byKey[key]) <= few {
+			candidates = append(candidates, f.byKey[key]...)
+		}
+	}
+	// Folders that nothing tells apart are paired in order.
+	if alike := f.alike[lines.text()]; len(alike) > 0 {
+		candidates, f.alike[lines.text()] = append(candidates, alike[0]), alike[1:]
+	}
+	return candidates
+}
+
+func keysOf(dir string, lines Lines) []string {
+	keys := []string{strings.Join(lines.Config, "\n")}
+	for more := true; more; _, dir, more = strings.Cut(dir, "/") {
+		keys = append(keys, dir)
+	}
+	return keys
+}
+
+func (l Lines) text() string { return strings.Join(slices.Concat(l.Config, l.Lock), "\n") }
 
 // similarity is the share of the longer configuration that both folders have, raised by what their locks share.
 func similarity(a, b Lines) float64 {

@@ -34,8 +34,8 @@ type Demand struct {
 // UsesOf lists the dependencies that match, sorted by source and root.
 func UsesOf(groups []survey.LockGroup, matches func(Source) bool) (uses []Use) {
 	for _, group := range groups {
-		for _, root := range group.Roots {
-			all := slices.Concat(providerUses(root, group.LockInEffect()), moduleUses(root))
+		for root := range group.CountedRoots() {
+			all := slices.Concat(providerUses(root, group.Lock), moduleUses(root))
 			uses = append(uses, slices.DeleteFunc(all, func(use Use) bool { return !matches(use.Source) })...)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -25,20 +27,23 @@ type Stay struct {
 }
 
 // held compares each lock before and after the plan, and lists what should have moved and did not.
-func (p Planner) held(before, after []survey.LockGroup) (held []Held) {
+func (p Planner) held(before rules.Facts, after []survey.LockGroup) (held []Held) {
 	roots := map[Stay][]string{}
-	for i, group := range before {
+	for i := range before.Locks {
+		group := &before.Locks[i]
 		if group.Untouched || p.HashesOnly {
 			continue
 		}
-		for address, hold := range holdsOf(group) {
-			was, is := group.LockInEffect().VersionOf(address), after[i].LockInEffect().VersionOf(address)
+		for address, hold := range holdsOf(group, before) {
+			was, is := group.Lock.VersionOf(address), after[i].Lock.VersionOf(address)
 			target, asked := group.Targets[address]
-			if reached := !is.IsZero() && is == target.Version && target.Rival == ""; was == is && !reached && (asked || !p.Narrow) {
-				stay := Stay{address, was, target.Version, hold}
-				for _, root := range group.Roots {
-					roots[stay] = append(roots[stay], root.Path)
-				}
+			reached := !is.IsZero() && is == target.Version && target.Rival == ""
+			if was != is || reached || p.Narrow && !asked {
+				continue
+			}
+			stay := Stay{address, was, target.Version, hold}
+			for _, root := range group.Roots {
+				roots[stay] = append(roots[stay], root.Path)
 			}
 		}
 	}
@@ -54,45 +59,47 @@ func (s Stay) compare(other Stay) int {
 }
 
 // holdsOf gives a hold for each provider that has a reason to change. It counts only if the plan does not change it.
-func holdsOf(group survey.LockGroup) map[provider.Address]survey.Hold {
-	holds := map[provider.Address]survey.Hold{}
+func holdsOf(group *survey.LockGroup, facts rules.Facts) (holds map[provider.Address]survey.Hold) {
+	hold := func(address provider.Address, why survey.Hold) {
+		if holds == nil {
+			holds = map[provider.Address]survey.Hold{}
+		}
+		holds[address] = why
+	}
 	for address, target := range group.Targets {
 		if target.Narrow || !group.CanChoose() && !group.Lock.Has(address) {
-			holds[address] = lockHold(group)
+			hold(address, lockHold(group))
 		}
 	}
-	for _, sel := range group.Selections {
-		target := group.Targets[sel.Address]
-		switch need, _ := group.Need(sel.Address); {
-		case sel.Hold != nil:
-			holds[sel.Address] = *sel.Hold
-		case sel.Next != nil:
-			holds[sel.Address] = lockHold(group)
-		case sel.Conflict && target.Narrow:
-			holds[sel.Address] = survey.Hold{Pos: need.Requirements[0].Pos, Reason: "no published version fits its constraints"}
-		case sel.Forbidden && target.Narrow:
-			holds[sel.Address] = survey.Hold{Reason: "the policy forbids it"}
-		case sel.HasHashes() && sel.EntryFile == group.LockInEffect().Path && target.Version.IsZero():
-			delete(holds, sel.Address)
+	for _, p := range group.Providers {
+		target, move := group.Targets[p.Address], facts.Moves.Of(group, p.Address)
+		switch {
+		case move.Hold != nil:
+			hold(p.Address, *move.Hold)
+		case p.Fit == survey.Fits && !move.To.IsZero():
+			hold(p.Address, lockHold(group))
+		case target.Narrow && facts.Audits.Of(group, p).Conflict:
+			hold(p.Address, survey.Hold{Pos: p.Need.Requirements[0].Pos, Reason: "no published version fits its constraints"})
+		case target.Narrow && facts.Audits.DepthOf(group, p) == audit.Forbidden:
+			hold(p.Address, survey.Hold{Reason: "the policy forbids it"})
+		case group.Keeps(p) && target.Version.IsZero():
+			delete(holds, p.Address)
 		}
 	}
 	return holds
 }
 
 // lockHold says why a lock as a whole is not written.
-func lockHold(group survey.LockGroup) survey.Hold {
-	lock, root := group.Lock, group.Roots[0]
-	switch {
+func lockHold(group *survey.LockGroup) survey.Hold {
+	switch lock := group.Lock; {
 	case len(lock.Problems) > 0:
 		return survey.Hold{Pos: lock.At(lock.Problems[0].Line), Reason: "its lock is invalid; repair that first"}
 	case !group.CanChoose():
 		return *group.UnreadHold()
-	case lock.Exists:
+	case lock.ReadOnly != nil:
+		return *lock.ReadOnly
+	case lock.Exists():
 		return survey.Hold{Pos: lock.At(0), Reason: "its lock was not written"}
-	case root.KeptOut():
-		return survey.Hold{Pos: root.Ignored.Pos, Reason: "this rule keeps its lock out of git"}
-	case root.Probable:
-		return survey.Hold{Pos: root.Tree.Anchor, Reason: "it may be no root; name it as a PATH, or set root = true for it"}
 	}
-	return survey.Hold{Pos: root.Tree.Anchor, Reason: "it has no lock, and not all of its providers were locked; `lock-guard fix` makes one"}
+	return survey.Hold{Pos: group.Roots[0].Tree.Anchor, Reason: "it has no lock, and not all of its providers were locked; `lock-guard fix` makes one"}
 }

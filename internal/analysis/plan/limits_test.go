@@ -1,13 +1,13 @@
 package plan_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 	"testing/fstest"
 
 	"github.com/org/lock-guard/internal/analysis/pin"
 	"github.com/org/lock-guard/internal/analysis/plan"
-	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -16,7 +16,6 @@ import (
 
 // memoryPinner is the plan.Pinner of some files.
 type memoryPinner struct {
-	t     *testing.T
 	files st.Files
 }
 
@@ -39,9 +38,9 @@ func (m memoryPinner) EditModules(changes []plan.Change, wants []pin.ModuleWant)
 	return pin.SetModules(m.with(changes), wants)
 }
 
-func (m memoryPinner) Reread(changes []plan.Change) func(survey.Root) module.Tree {
+func (m memoryPinner) Reread(ctx context.Context, changes []plan.Change) func(survey.Root) module.Tree {
 	loader := module.NewLoader(module.Config{Files: m.with(changes)})
-	return func(root survey.Root) module.Tree { return loader.Tree(m.t.Context(), root.Module) }
+	return func(root survey.Root) module.Tree { return loader.Tree(ctx, root.Module) }
 }
 
 func paths(p plan.Plan) (names []string) {
@@ -60,11 +59,10 @@ func TestWhatHoldsARepairBack(t *testing.T) {
 		untouched  limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Untouched = true }
 		hashesOnly limit = func(p *plan.Planner, _ *survey.LockGroup) { p.HashesOnly = true }
 		narrow     limit = func(p *plan.Planner, g *survey.LockGroup) { p.Narrow, g.Targets = true, nil }
-		nothingNew limit = func(p *plan.Planner, _ *survey.LockGroup) { p.New = rules.KeySet{} }
-		onlyNew    limit = func(p *plan.Planner, _ *survey.LockGroup) { p.New, p.OnlyNew = rules.KeySet{}, true }
-		copiedOver limit = func(_ *plan.Planner, g *survey.LockGroup) { g.ReplacesLock = true }
-		shared     limit = func(_ *plan.Planner, g *survey.LockGroup) { g.UsedElsewhere = true }
-		held       limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Selections[0].Hold = &survey.Hold{Reason: "it is held"} }
+		nothingNew limit = func(p *plan.Planner, _ *survey.LockGroup) { p.Old = survey.MendOldHashes }
+		onlyNew    limit = func(p *plan.Planner, _ *survey.LockGroup) { p.Old = survey.LeaveOld }
+		copiedOver limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Lock.ReadOnly = &survey.Hold{} }
+		shared     limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Lock.UsedElsewhere = true }
 	)
 	for name, c := range map[string]struct {
 		files st.Files
@@ -84,15 +82,14 @@ func TestWhatHoldsARepairBack(t *testing.T) {
 		"a pin that was missing before":      {unpinned, onlyNew},
 		"a lock that a wrapper copies":       {st.Prod("~> 1.0", short), copiedOver},
 		"an entry that another root may use": {st.Prod("~> 1.0", old, st.Full(gadget, "1.0.0")), shared},
-		"a move that is held":                {st.Prod("~> 2.0", old), held},
 	} {
-		facts := st.Resolve(t, st.Read(t, c.files), survey.Resolver{})
-		planner := plan.Planner{Prune: true, Pin: true, Pinner: memoryPinner{t, c.files}}
-		if len(planner.Make(facts).Changes) == 0 {
+		facts := st.Setup{}.Audit(t, c.files)
+		planner := plan.Planner{Prune: true, Pin: true, Pinner: memoryPinner{c.files}}
+		if len(planned(t, planner, st.Setup{}, facts).Changes) == 0 {
 			t.Errorf("%s: there is nothing to hold back", name)
 		}
 		c.limit(&planner, &facts.Locks[0])
-		if changed := paths(planner.Make(facts)); len(changed) > 0 {
+		if changed := paths(planned(t, planner, st.Setup{}, facts)); len(changed) > 0 {
 			t.Errorf("%s: changed %q", name, changed)
 		}
 	}
@@ -101,12 +98,12 @@ func TestWhatHoldsARepairBack(t *testing.T) {
 func TestNoModuleOfAnUntouchedRootIsPinned(t *testing.T) {
 	files := st.Prod("~> 1.0", st.Full(widget, "1.0.0")).With("prod/net.tf", "module \"net\" {\n  source  = \"acme/net/aws\"\n  version = \"~> 1.0\"\n}\n")
 	for _, untouched := range []bool{false, true} {
-		facts := st.Resolve(t, st.Read(t, files), survey.Resolver{})
+		facts := st.Setup{}.Audit(t, files)
 		// No registry of modules is at hand, so this stands for its answer.
 		call := &facts.Locks[0].Roots[0].Tree.Remotes[0]
 		call.Ref, call.Unread, call.Version, call.Key = module.RefRange, false, "1.0.0", sumfile.Key{Source: "acme/net/aws", Version: "1.0.0"}
 		facts.Locks[0].Untouched = untouched
-		p := plan.Planner{PinModules: true, Pinner: memoryPinner{t, files}}.Make(facts)
+		p := planned(t, plan.Planner{PinModules: true, Pinner: memoryPinner{files}}, st.Setup{}, facts)
 		if slices.Contains(paths(p), "prod/net.tf") == untouched {
 			t.Errorf("with Untouched %t: changed %q, and left %q", untouched, paths(p), p.Unpinned)
 		}
@@ -123,9 +120,9 @@ func prodAndCaller(version string) st.Files {
 func TestAnUntouchedLockDoesNotRecordAnotherRootsPin(t *testing.T) {
 	files := prodAndCaller("1.1.0")
 	for _, untouched := range []bool{false, true} {
-		facts := st.Resolve(t, st.Read(t, files), survey.Resolver{})
+		facts := st.Setup{}.Audit(t, files)
 		facts.Locks[1].Untouched = untouched
-		p := plan.Planner{Pin: true, Pinner: memoryPinner{t, files}}.Make(facts)
+		p := planned(t, plan.Planner{Pin: true, Pinner: memoryPinner{files}}, st.Setup{}, facts)
 		if slices.Contains(paths(p), facts.Locks[1].Lock.Path) == untouched {
 			t.Errorf("with Untouched %t: changed %q", untouched, paths(p))
 		}
@@ -135,7 +132,7 @@ func TestAnUntouchedLockDoesNotRecordAnotherRootsPin(t *testing.T) {
 func TestNoPinExcludesTheVersionOfARootThatLoadsIt(t *testing.T) {
 	for version, want := range map[string]bool{"1.1.0": true, "2.0.0": false} {
 		files := prodAndCaller(version)
-		p := plan.Planner{Pin: true, Pinner: memoryPinner{t, files}}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{}))
+		p := planned(t, plan.Planner{Pin: true, Pinner: memoryPinner{files}}, st.Setup{}, st.Setup{}.Audit(t, files))
 		if slices.Contains(paths(p), "prod/main.tf") != want {
 			t.Errorf("with %s in the caller: changed %q, and left %q", version, paths(p), p.Unpinned)
 		}
@@ -144,8 +141,10 @@ func TestNoPinExcludesTheVersionOfARootThatLoadsIt(t *testing.T) {
 
 func TestWhatIsLeftOfAPlanWithoutAFile(t *testing.T) {
 	files := st.Prod(">= 1.0", st.Full(widget, "1.0.0"))
-	planner := plan.Planner{Pin: true, Pinner: memoryPinner{t, files}}
-	whole := planner.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{Request: survey.Request{Upgrade: true}}))
+	planner := plan.Planner{Pin: true, Pinner: memoryPinner{files}}
+	setup := st.Setup{Request: survey.Request{Upgrade: true}}
+	facts := setup.Audit(t, files)
+	whole := planned(t, planner, setup, facts)
 	for unchanged, want := range map[string]struct {
 		changes        []string
 		findings, held int
@@ -154,9 +153,17 @@ func TestWhatIsLeftOfAPlanWithoutAFile(t *testing.T) {
 		"prod/main.tf": {[]string{st.Lock}, 1, 0},
 		st.Lock:        {nil, 1, 1},
 	} {
-		p := planner.Without(whole, map[string]bool{unchanged: true})
-		if !slices.Equal(paths(p), want.changes) || len(p.After.Findings) != want.findings || len(p.Held) != want.held {
-			t.Errorf("without %s: changed %q, with the findings %+v, and held %+v", unchanged, paths(p), p.After.Findings, p.Held)
+		p := planner.Without(t.Context(), facts, whole, map[string]bool{unchanged: true})
+		left := setup.Judge(t, p.Facts).Findings
+		if !slices.Equal(paths(p), want.changes) || len(left) != want.findings || len(p.Held) != want.held {
+			t.Errorf("without %s: changed %q, with the findings %+v, and held %+v", unchanged, paths(p), left, p.Held)
 		}
+	}
+}
+
+func TestAMoveThatIsHeldIsNotMade(t *testing.T) {
+	p := plannedFor(t, plan.Planner{}, st.Setup{}, st.Prod("~> 2.0", st.Widget("1.0.0", "zh", "zh:x")))
+	if len(p.Changes) > 0 || len(p.Held) != 1 {
+		t.Errorf("changed %q, and held %+v", paths(p), p.Held)
 	}
 }

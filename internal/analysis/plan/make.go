@@ -2,137 +2,105 @@ package plan
 
 import (
 	"cmp"
-	"maps"
+	"context"
 	"slices"
 	"sync"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Planner makes plans. Check and fix use the same one, so they cannot disagree.
 type Planner struct {
-	rules.Checker
 	Prune, HashesOnly bool
 	// Narrow says that only what the locks' Targets concern may change.
 	Narrow bool
-	// New, if set, holds the findings that a change brings. No other finding then creates an entry or moves a version.
+	// New holds the findings that a change brings, and Old says what becomes of the others.
 	New rules.KeySet
-	// OnlyNew says that no finding outside New is repaired in any way.
-	OnlyNew bool
+	Old survey.OldFaults
 	// Pinner is needed only for Pin and PinModules.
 	Pin, PinModules bool
 	Pinner          Pinner
 	Sums            SumPolicy
 }
 
-// Make plans a repair for each finding that has one. A plan that was stopped has no changes, since none was proved.
-func (p Planner) Make(facts survey.Facts) Plan {
+// Make plans a repair for each finding that has one. Once ctx ends, the plan has no changes.
+func (p Planner) Make(ctx context.Context, facts rules.Facts, list []rules.Finding) Plan {
 	var plan Plan
-	for _, group := range facts.Locks {
-		for _, root := range group.Roots {
-			plan.Roots = append(plan.Roots, root.Root)
-		}
-	}
-	slices.SortFunc(plan.Roots, func(a, b discover.Root) int { return cmp.Compare(a.Path, b.Path) })
-	plan.Before = p.state(facts)
-
-	unproved := plan
-	unproved.After = plan.Before
-
-	found := p.toRepair(plan.Before.Findings)
+	found := p.toRepair(list)
 	lockEdits := make([]*lockEdit, len(facts.Locks))
-	for i, group := range facts.Locks {
-		if p.IsStopped() {
-			return unproved
+	for i := range facts.Locks {
+		if ctx.Err() != nil {
+			return Plan{Facts: facts}
 		}
-		lockEdits[i] = p.editLock(group, facts.Registry, found)
+		lockEdits[i] = p.editLock(facts.Locks[i], facts, found)
 	}
 	if p.Pin {
-		plan.Changes, plan.Unpinned = p.pin(lockEdits, found)
+		plan.Changes, plan.Unpinned = p.pin(ctx, lockEdits, found)
 	}
 	if p.PinModules {
 		var unpinned []string
 		plan.Changes, unpinned = p.pinModules(lockEdits, found, plan.Changes)
 		plan.Unpinned = append(plan.Unpinned, unpinned...)
 	}
-	if change, changed := p.editSums(facts, found); changed {
+	if change, changed := p.editSums(facts.Facts, found); changed {
 		plan.Changes = append(plan.Changes, change)
 	}
-	for _, e := range lockEdits {
-		if p.IsStopped() {
-			return unproved
-		}
-		if change, changed := e.change(); changed {
+	for i := 0; i < len(lockEdits) && ctx.Err() == nil; i++ {
+		if change, changed := lockEdits[i].change(); changed {
 			plan.Changes = append(plan.Changes, change)
-			plan.Unmatched += e.unmatched
 		}
 	}
 	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
-
-	if len(plan.Changes) == 0 {
-		plan.After, plan.Held = plan.Before, p.held(facts.Locks, facts.Locks)
-		return plan
-	}
-	plan = p.conclude(plan)
-	if p.IsStopped() {
-		return unproved
-	}
-	left := rules.KeysOf(plan.After.Findings)
-	for i, f := range plan.Before.Findings {
-		held, _ := left.Share(f)
-		plan.Before.Findings[i].Fixable = held == 0
-	}
-	return plan
+	return p.conclude(ctx, facts, plan)
 }
 
 // Without returns what is left of a plan if some files stay as they are, and with them those whose Prerequisites they are.
-func (p Planner) Without(plan Plan, unchanged map[string]bool) Plan {
+func (p Planner) Without(ctx context.Context, facts rules.Facts, plan Plan, unchanged map[string]bool) Plan {
 	stays := func(name string) bool { return unchanged[name] }
 	prerequisites := p.Prerequisites(plan)
 	plan.Changes = slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool {
 		return stays(c.Path) || slices.ContainsFunc(prerequisites[c.Path], stays)
 	})
-	facts, found, contents := plan.Before.Facts, p.toRepair(plan.Before.Findings), ContentsOf(plan.Changes)
-	plan.Unmatched = 0
-	for _, group := range facts.Locks {
-		if contents[group.Lock.Path] != nil {
-			plan.Unmatched += p.editLock(group, facts.Registry, found).unmatched
-		}
-	}
-	return p.conclude(plan)
+	return p.conclude(ctx, facts, plan)
 }
 
-// conclude runs the rules on the facts as they are once exactly the plan's changes are made.
-func (p Planner) conclude(plan Plan) Plan {
-	facts, contents := plan.Before.Facts, ContentsOf(plan.Changes)
+// conclude works out the facts as they are once exactly the plan's changes are made.
+func (p Planner) conclude(ctx context.Context, before rules.Facts, plan Plan) Plan {
+	facts, contents := before, ContentsOf(plan.Changes)
 	if content := contents[facts.Sums.Path]; content != nil {
 		facts.Sums = facts.Sums.With(content)
 	}
-	edits := configurationChanges(facts, plan.Changes)
-	edited, treeOf := indexEdits(edits), sync.OnceValue(func() func(survey.Root) module.Tree { return p.Pinner.Reread(edits) })
-	facts.Locks = slices.Clone(facts.Locks)
-	for i, group := range facts.Locks {
-		if p.IsStopped() {
-			return plan
-		}
-		if len(edited.readBy(group)) > 0 {
-			group = group.WithTrees(treeOf())
-		}
-		if content := contents[group.Lock.Path]; content != nil {
-			group = group.WithLock(content)
-		}
-		seed := group.LockInEffect().Path
-		if seed != group.Lock.Path && contents[seed] != nil {
-			group = group.WithSeed(contents[seed])
-		}
-		facts.Locks[i] = group
+	edits := configurationChanges(facts.Facts, plan.Changes)
+	edited := indexEdits(edits)
+	treeOf := sync.OnceValue(func() func(survey.Root) module.Tree { return p.Pinner.Reread(ctx, edits) })
+	if len(plan.Changes) > 0 {
+		facts.Locks = slices.Clone(facts.Locks)
 	}
-	plan.After, plan.Held = p.state(facts), p.held(plan.Before.Facts.Locks, facts.Locks)
+	for i := 0; i < len(facts.Locks) && len(plan.Changes) > 0 && ctx.Err() == nil; i++ {
+		if len(edited.readBy(facts.Locks[i])) > 0 {
+			facts.Locks[i] = facts.Locks[i].WithTrees(treeOf())
+		}
+		if content := contents[facts.Locks[i].Lock.Path]; content != nil && facts.Locks[i].Lock.ReadOnly == nil {
+			facts.Locks[i] = facts.Locks[i].WithLock(content)
+		}
+	}
+	if ctx.Err() != nil {
+		return Plan{Facts: before}
+	}
+	plan.Facts, plan.Held = facts, p.held(before, facts.Locks)
 	return plan
+}
+
+// MarkFixable marks the findings of which nothing is left once a plan is carried out.
+func MarkFixable(before, after []rules.Finding) {
+	left := rules.KeysOf(after)
+	for i, f := range before {
+		held, _ := left.Share(f)
+		before[i].Fixable = held == 0
+	}
 }
 
 // ContentsOf returns the new content of each changed file, by its path.
@@ -153,37 +121,23 @@ func configurationChanges(facts survey.Facts, changes []Change) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return isLock[c.Path] })
 }
 
-func (p Planner) state(facts survey.Facts) State {
-	return State{Findings: p.Check(facts), Coverage: coverageOf(facts), Facts: facts}
-}
-
 // findings records which rules are broken where. A finding that the policy silences is not repaired.
-type findings map[rules.Key]bool
+type findings rules.KeySet
 
 func (p Planner) toRepair(list []rules.Finding) findings {
-	found := index(list)
-	if p.OnlyNew {
-		// A finding without a root is about the sum file, which lies at the top.
-		maps.DeleteFunc(found, func(key rules.Key, _ bool) bool {
-			key.Root = cmp.Or(key.Root, ".")
-			return !p.New[key]
-		})
-	}
-	return found
-}
-
-func index(list []rules.Finding) findings {
-	found := findings{}
+	found := rules.KeySet{}
 	for _, f := range list {
-		if len(f.Roots) == 0 {
-			found[rules.Key{Rule: f.Rule, Subject: f.Subject}] = true
+		roots := f.Roots
+		if len(roots) == 0 {
+			roots = []string{""}
 		}
-		for _, root := range f.Roots {
-			found[rules.Key{Rule: f.Rule, Root: root, Provider: f.Provider}] = true
-			found[rules.Key{Rule: f.Rule, Root: root, Provider: f.Provider, Subject: f.Subject}] = true
+		for _, root := range roots {
+			if p.Old != survey.LeaveOld || p.New.Has(f, root) {
+				found.Add(f, root)
+			}
 		}
 	}
-	return found
+	return findings(found)
 }
 
 // broken reports whether one of the rules is broken in one of the folders, for the provider or as a whole.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -20,16 +21,16 @@ type Pinner interface {
 	// EditModules returns the edits that pin module calls in the files as they are once changes are made.
 	EditModules(changes []Change, wants []pin.ModuleWant) pin.ModuleResult
 	// Reread returns a reader of the roots' trees as they are once changes are made.
-	Reread(changes []Change) func(survey.Root) module.Tree
+	Reread(ctx context.Context, changes []Change) func(survey.Root) module.Tree
 }
 
 // pin plans the pins, and records them in the locks. An edit is kept only if every root that loads the
 // edited folder still needs the same providers and allows their locked versions.
-func (p Planner) pin(lockEdits []*lockEdit, found findings) (changes []Change, unpinned []string) {
+func (p Planner) pin(ctx context.Context, lockEdits []*lockEdit, found findings) (changes []Change, unpinned []string) {
 	edits := map[string][]Change{}
 	for _, e := range lockEdits {
-		for _, root := range e.group.Roots {
-			if p.IsStopped() {
+		for root := range e.group.CountedRoots() {
+			if ctx.Err() != nil {
 				return nil, nil
 			}
 			made, refused := p.edit(root, e.pinsFor(root, found))
@@ -41,7 +42,7 @@ func (p Planner) pin(lockEdits []*lockEdit, found findings) (changes []Change, u
 	}
 	for len(edits) > 0 {
 		changes = slices.Concat(slices.Collect(maps.Values(edits))...)
-		pinned, harmful := p.tryPins(lockEdits, changes, edits)
+		pinned, harmful := p.tryPins(ctx, lockEdits, changes, edits)
 		if len(harmful) == 0 {
 			for e, group := range pinned {
 				e.adoptPins(group)
@@ -93,8 +94,8 @@ func (p Planner) stepsByFile(root survey.Root, pins []pin.Want, edits []pin.Edit
 }
 
 // tryPins rereads the groups that the changes bear on, and returns the folders whose edits do harm.
-func (p Planner) tryPins(lockEdits []*lockEdit, changes []Change, edits map[string][]Change) (pinned map[*lockEdit]survey.LockGroup, harmful []string) {
-	treeOf, edited := p.Pinner.Reread(changes), indexEdits(changes)
+func (p Planner) tryPins(ctx context.Context, lockEdits []*lockEdit, changes []Change, edits map[string][]Change) (pinned map[*lockEdit]survey.LockGroup, harmful []string) {
+	treeOf, edited := p.Pinner.Reread(ctx, changes), indexEdits(changes)
 	pinned = map[*lockEdit]survey.LockGroup{}
 	editedFor := map[string]string{}
 	for dir, made := range edits {
@@ -180,11 +181,11 @@ func (p Planner) Prerequisites(plan Plan) map[string][]string {
 	if !p.Pin {
 		return locks
 	}
-	facts := plan.Before.Facts
+	facts := plan.Facts.Facts
 	edited := indexEdits(configurationChanges(facts, plan.Changes))
 	for _, group := range facts.Locks {
 		for _, name := range edited.readBy(group) {
-			locks[name] = append(locks[name], group.LockInEffect().Path)
+			locks[name] = append(locks[name], group.Lock.Path)
 		}
 	}
 	return locks

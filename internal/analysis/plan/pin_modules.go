@@ -14,7 +14,7 @@ import (
 func (p Planner) pinModules(lockEdits []*lockEdit, found findings, changes []Change) (all []Change, unpinned []string) {
 	var wants []pin.ModuleWant
 	for _, e := range lockEdits {
-		for _, root := range e.group.Roots {
+		for root := range e.group.CountedRoots() {
 			for _, call := range root.Tree.Remotes {
 				// A range has a key only if its registry has just resolved it.
 				resolved := call.Ref == module.RefRange && call.InRepository && !call.Unread && !call.Key.IsZero()

@@ -1,10 +1,12 @@
 package plan_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -15,8 +17,17 @@ import (
 
 const widget, gadget = "acme/widget", "acme/gadget"
 
-func off(rule rules.Rule) plan.Planner {
-	return plan.Planner{Checker: rules.Checker{Policy: rules.Policy{Severities: map[rules.ID]rules.Severity{rule.ID: rules.Off}}}}
+func off(rule rules.Rule) st.Setup {
+	return st.Setup{Policy: rules.Policy{Severities: map[rules.ID]rules.Severity{rule.ID: rules.Off}}}
+}
+
+// planned returns the plan for what a full run finds in some facts.
+func planned(t *testing.T, planner plan.Planner, setup st.Setup, facts rules.Facts) plan.Plan {
+	return planner.Make(t.Context(), facts, setup.Judge(t, facts).Findings)
+}
+
+func plannedFor(t *testing.T, planner plan.Planner, setup st.Setup, files st.Files) plan.Plan {
+	return planned(t, planner, setup, setup.Audit(t, files))
 }
 
 func conflict(ours, theirs string) string {
@@ -46,13 +57,13 @@ func TestWhatFixWrites(t *testing.T) {
 	short, old := st.Widget("1.0.0", "zh", "darwin"), st.Full(widget, "1.0.0")
 	unused := st.Prod("1.0.0", old, st.Full(gadget, "1.0.0"))
 	two := st.Files{"prod/main.tf": st.Root(widget, "1.0.0", gadget, "2.0.0")}
-	down := func(request string) survey.Resolver { return st.Failing(provider.Unreachable, request) }
-	type none = survey.Resolver
+	down := func(request string) st.Setup { return st.Failing(provider.Unreachable, request) }
+	type none = st.Setup
 	for name, c := range map[string]struct {
-		files    st.Files
-		resolver survey.Resolver
-		planner  plan.Planner
-		want     string
+		files   st.Files
+		setup   st.Setup
+		planner plan.Planner
+		want    string
 	}{
 		"a complete lock is not touched":  {st.Prod("~> 1.0", old), none{}, plan.Planner{}, ""},
 		"a missing platform":              {st.Prod("~> 1.0", short), none{}, plan.Planner{}, full("1.0.0")},
@@ -69,22 +80,22 @@ func TestWhatFixWrites(t *testing.T) {
 		"nothing beside an unknown hash":  {st.Prod("~> 1.0", st.Widget("1.0.0", "zh", "zh:x")), none{}, plan.Planner{}, ""},
 		"nothing beside a suspect hash":   {st.Prod("~> 1.0", st.Widget("1.0.0", "h1:x")), down("package 1.0.0 windows"), plan.Planner{}, ""},
 		"nothing in an unreadable lock":   {st.Prod("~> 1.0", "provider {"), none{}, plan.Planner{}, ""},
-		"no platform that is silenced":    {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin")), none{}, off(rules.MissingPlatform), "widget[h1:1.0.0/darwin zh:1.0.0]"},
-		"no move that is silenced":        {st.Prod("~> 2.0", old), none{}, off(rules.VersionMismatch), ""},
-		"no lock that is silenced":        {st.Prod("~> 1.0"), none{}, off(rules.MissingLock), ""},
+		"no platform that is silenced":    {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin")), off(rules.MissingPlatform), plan.Planner{}, "widget[h1:1.0.0/darwin zh:1.0.0]"},
+		"no move that is silenced":        {st.Prod("~> 2.0", old), off(rules.VersionMismatch), plan.Planner{}, ""},
+		"no lock that is silenced":        {st.Prod("~> 1.0"), off(rules.MissingLock), plan.Planner{}, ""},
 		"a merge conflict":                {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), none{}, plan.Planner{}, full("1.1.0")},
 		"no half of a merge conflict":     {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), down("package 1.1.0 darwin"), plan.Planner{}, ""},
-		"no conflict that is silenced":    {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), none{}, off(rules.InvalidLock), ""},
+		"no conflict that is silenced":    {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), off(rules.InvalidLock), plan.Planner{}, ""},
 		"no hash of a conflict's loser":   {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "zh:1.0.0"))), none{}, plan.Planner{}, full("1.1.0")},
 		"reported hashes, as tofu writes": {
 			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}}, plan.Planner{},
 			"widget[h1:1.0.0/darwin h1:1.0.0/linux h1:1.0.0/windows zh:1.0.0]",
 		},
 		"no reported hash under verify download": {
-			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}, Verify: survey.VerifyDownload}, plan.Planner{}, full("1.0.0"),
+			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}, Verify: audit.VerifyDownload}, plan.Planner{}, full("1.0.0"),
 		},
 	} {
-		if got := written(c.planner.Make(st.Resolve(t, st.Read(t, c.files), c.resolver))); got != c.want {
+		if got := written(plannedFor(t, c.planner, c.setup, c.files)); got != c.want {
 			t.Errorf("%s: wrote %q, want %q", name, got, c.want)
 		}
 	}
@@ -92,7 +103,7 @@ func TestWhatFixWrites(t *testing.T) {
 
 func TestAnUntrustedEntryKeepsItsConstraints(t *testing.T) {
 	files := st.Files{"prod/main.tf": st.Root(widget, "~> 1.0", gadget, "~> 1.0"), st.Lock: st.Widget("1.0.0", "zh:x") + st.Entry(gadget, "1.0.0", "zh")}
-	entries := lockfile.Parse(plan.Planner{}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{})).Changes[0].After).Entries
+	entries := lockfile.Parse(plannedFor(t, plan.Planner{}, st.Setup{}, files).Changes[0].After).Entries
 	if repaired, untrusted := entries[0].Constraints.String(), entries[1].Constraints.String(); repaired != "~> 1.0" || untrusted != "" {
 		t.Errorf("the repaired entry has %q, and the untrusted one %q", repaired, untrusted)
 	}
@@ -100,7 +111,7 @@ func TestAnUntrustedEntryKeepsItsConstraints(t *testing.T) {
 
 func TestConstraintsAreNotRecordedOnPartialKnowledge(t *testing.T) {
 	files := st.Prod("~> 1.0", st.Widget("1.0.0", "zh")).WithUnreadModule()
-	after := plan.Planner{}.Make(st.Resolve(t, st.Read(t, files), survey.Resolver{})).Changes[0].After
+	after := plannedFor(t, plan.Planner{}, st.Setup{}, files).Changes[0].After
 	if !lockfile.Parse(after).Entries[0].Constraints.IsZero() {
 		t.Errorf("wrote:\n%s", after)
 	}
@@ -108,28 +119,44 @@ func TestConstraintsAreNotRecordedOnPartialKnowledge(t *testing.T) {
 
 func TestAFindingIsFixableOnlyIfAllOfItGoes(t *testing.T) {
 	files := st.Prod("1.0.0", st.Widget("1.0.0", "zh"))
-	for want, resolver := range map[bool]survey.Resolver{true: {}, false: st.Failing(provider.Unreachable, "package 1.0.0 linux")} {
-		p := plan.Planner{}.Make(st.Resolve(t, st.Read(t, files), resolver))
-		f := p.Before.Findings[len(p.Before.Findings)-1]
+	for want, setup := range map[bool]st.Setup{true: {}, false: st.Failing(provider.Unreachable, "package 1.0.0 linux")} {
+		facts := setup.Audit(t, files)
+		p, found := planned(t, plan.Planner{}, setup, facts), setup.Judge(t, facts).Findings
+		plan.MarkFixable(found, setup.Judge(t, p.Facts).Findings)
+		f := found[len(found)-1]
 		if f.Rule != rules.MissingPlatform.ID || len(f.Platforms) != 2 || len(p.Changes) != 1 || f.Fixable != want {
 			t.Errorf("want fixable %t, with one change: %+v, %d changes", want, f, len(p.Changes))
 		}
 	}
 }
 
+// endsAfter is a context that ends once it has been asked some number of times.
+type endsAfter struct {
+	context.Context
+	left *int
+}
+
+func (c endsAfter) Err() error {
+	*c.left--
+	if *c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
 func TestAPlanThatIsStoppedAnywhereChangesNothing(t *testing.T) {
-	facts := st.Resolve(t, st.Read(t, st.Prod("~> 1.0", st.Widget("1.0.0", "zh"))), survey.Resolver{})
+	found := st.Setup{}.Check(t, st.Prod("~> 1.0", st.Widget("1.0.0", "zh")))
 	for allowed := 0; ; allowed++ {
-		asked := 0
-		p := plan.Planner{Checker: rules.Checker{Stopped: func() bool { asked++; return asked > allowed }}}.Make(facts)
-		if asked <= allowed {
+		left := allowed
+		p := plan.Planner{}.Make(endsAfter{t.Context(), &left}, found.Facts, found.Findings)
+		if left >= 0 {
 			if allowed == 0 || written(p) != full("1.0.0") {
 				t.Errorf("after %d questions, the whole plan wrote %q", allowed, written(p))
 			}
 			return
 		}
-		if len(p.Changes) > 0 || len(p.After.Findings) != len(p.Before.Findings) {
-			t.Errorf("stopped after %d questions: %d changes, %d findings left of %d", allowed, len(p.Changes), len(p.After.Findings), len(p.Before.Findings))
+		if len(p.Changes) > 0 || len(p.Facts.Locks[0].Lock.Entries[0].Hashes) != 1 {
+			t.Errorf("stopped after %d questions: %d changes, and the facts %+v", allowed, len(p.Changes), p.Facts.Locks[0].Lock.Entries)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
@@ -22,6 +23,8 @@ type SumPolicy struct {
 	Migrate bool
 	// Accept holds the masked keys of the lines that may be replaced.
 	Accept map[sumfile.Key]bool
+	// Base is the file before the change. It is nil for a full run.
+	Base *survey.Sums
 }
 
 // MayMigrate reports whether a plan rewrites an older sum file once its lines are verified.
@@ -48,8 +51,8 @@ func (e *sumEdit) drop(line sumfile.Entry, step string) {
 // editSums returns the repaired sum file, if anything is repaired.
 func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 	sums, base := facts.Sums, survey.Sums{}
-	if p.Base != nil {
-		base = p.Base.Sums
+	if p.Sums.Base != nil {
+		base = *p.Sums.Base
 	}
 	e := &sumEdit{lines: map[sumfile.Key]sumfile.Entry{}, steps: map[sumfile.Key]string{}}
 	switch {
@@ -63,7 +66,7 @@ func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 		return Change{}, false
 	case base.Enforced():
 		sums.File, e.fileSteps = base.File, []string{"restored from the base"}
-	case p.Base != nil:
+	case p.Sums.Base != nil:
 		// A change sees only some roots, and the file would fail all the others.
 		return Change{}, false
 	default:
@@ -77,7 +80,8 @@ func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
 		for _, root := range group.Roots {
 			for pkg := range root.Packages() {
 				key := rules.Key{Rule: rules.UnlockedModule.ID, Root: root.Path, Subject: pkg.Key.String()}
-				wanted := !facts.Sums.Exists || found[key] && (p.New == nil || p.New[key])
+				isLacking := found[key] && (p.Old == survey.MendOld || p.New[key])
+				wanted := isLacking || !facts.Sums.Exists && root.Role == discover.IsRoot
 				p.editLine(e, sums, base, pkg, wanted && !p.Narrow && !p.HashesOnly, !group.Untouched || !base.Exists)
 			}
 		}

@@ -3,9 +3,7 @@ package plan_test
 import (
 	"testing"
 
-	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/plan"
-	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -76,7 +74,7 @@ func TestWhatFixWritesInTheSumFile(t *testing.T) {
 		"not with a line that was not seen":  {file: sumFile(v1, locked, unused), served: dotted, planner: plan.Planner{Sums: policy{Migrate: true}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			facts := st.Resolve(t, st.Read(t, st.Prod("1.0.0", st.Full(widget, "1.0.0"))), survey.Resolver{})
+			facts := st.Setup{}.Audit(t, st.Prod("1.0.0", st.Full(widget, "1.0.0")))
 			facts.Sums = sumsWith(c.file)
 			root, lock := &facts.Locks[0].Roots[0], module.Lock{Ref: module.RefExact, Key: netKey, Content: c.served, Stale: c.stale}
 			root.Tree.Remotes = []module.Remote{{Lock: lock}}
@@ -84,10 +82,10 @@ func TestWhatFixWritesInTheSumFile(t *testing.T) {
 				root.Installed = &survey.Installation{Packages: []survey.Package{{Lock: lock, InstalledIn: "prod/.terraform/modules/net"}}}
 			}
 			if c.base != "" {
-				c.planner.Base = &rules.Base{Base: change.Base{Sums: sumsWith(c.base)}}
+				c.planner.Sums.Base = new(sumsWith(c.base))
 			}
 			got := ""
-			for _, written := range c.planner.Make(facts).Changes {
+			for _, written := range planned(t, c.planner, st.Setup{}, facts).Changes {
 				got += string(written.After)
 			}
 			if got != c.want {

@@ -15,13 +15,13 @@ import (
 // ChangedModule is the rule changed-module.
 var ChangedModule = Rule{
 	ID: "changed-module", Severity: Error, Repair: Never,
-	Summary:       "A locked version of a module now has other content.",
-	NeverExisting: true,
-	all:           changedModule,
+	Summary: "A locked version of a module now has other content.",
+	Kind:    Alarm,
+	all:     changedModule,
 }
 
-func changedModule(r run) (findings []Finding) {
-	if !r.Sums.Enforced() {
+func changedModule(r Input) (findings []Finding) {
+	if !r.Sums.Guards() {
 		return nil
 	}
 	for root, pkg := range r.Packages() {
@@ -31,7 +31,11 @@ func changedModule(r run) (findings []Finding) {
 		}
 		key := cmp.Or(pkg.Key, pkg.TagKey)
 		f := packageFinding(root, pkg, key)
+		f.Effect.Lasting = true
 		f.Related = []Related{{Pos: r.Sums.At(line.Line), Message: "locks " + line.Spelt()}}
+		if line.Line == 0 {
+			f.Related[0].Message = "locked " + line.Spelt() + " before this change"
+		}
 		accept := fmt.Sprintf("find out why; if the new content is right, run `lock-guard fix --accept-module %s`", safetext.ShellWord(AcceptName(key)))
 		switch {
 		case pkg.Ref == module.RefBranch:

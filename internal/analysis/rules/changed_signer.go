@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // ChangedSigner is the rule changed-signer.
@@ -17,12 +15,12 @@ var ChangedSigner = Rule{
 }
 
 func changedSigner(s subject) (findings []Finding) {
-	now := s.registry.ReleaseOf(s.Selection)
-	if !s.HasHashes() || !now.Known() || now.Trust == provider.FromMirror {
+	now := s.Published
+	if !s.HasSigner() {
 		return nil
 	}
 	for _, id := range s.Previous() {
-		before := s.registry.Previous[id].Signers
+		before := s.audits.Releases[id].Signers
 		isOther := func(signer string) bool { return !slices.Contains(before, signer) }
 		sameKeys := now.Trust.IsSigned() && !slices.ContainsFunc(now.Signers, isOther)
 		if len(before) == 0 || sameKeys {

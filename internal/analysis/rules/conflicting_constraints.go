@@ -11,24 +11,24 @@ import (
 // ConflictingConstraints is the rule conflicting-constraints.
 var ConflictingConstraints = Rule{
 	ID: "conflicting-constraints", Severity: Error, Repair: ByHand,
-	Summary:           "No published version meets all of a root's constraints.",
-	NeedsReadableRoot: true,
-	provider:          conflictingConstraints,
+	Summary:  "No published version meets all of a root's constraints.",
+	Kind:     Lack,
+	provider: conflictingConstraints,
 }
 
 func conflictingConstraints(s subject) []Finding {
 	if !s.Conflict {
 		return nil
 	}
-	constrained := slices.DeleteFunc(slices.Clone(s.need.Requirements), func(r *module.Requirement) bool { return r.Constraints.IsZero() })
+	constrained := slices.DeleteFunc(slices.Clone(s.Need.Requirements), func(r *module.Requirement) bool { return r.Constraints.IsZero() })
 	if len(constrained) == 0 {
-		f := s.findingAt(s.need.Requirements[0])
+		f := s.findingAt(s.Need.Requirements[0])
 		f.Message = fmt.Sprintf("%s has no release that is not a prerelease", s.Address.Short())
 		f.Details = append(f.Details, "name a prerelease exactly in its version constraint")
-		return []Finding{f}
+		return []Finding{f.failing(Init)}
 	}
 	f := s.findingAt(constrained[0])
-	f.Message = fmt.Sprintf("no published version of %s fits %q", s.Address.Short(), s.need.Constraints)
+	f.Message = fmt.Sprintf("no published version of %s fits %q", s.Address.Short(), s.Need.Constraints)
 	for _, requirement := range constrained[1:] {
 		message := fmt.Sprintf("asks for %q", requirement.Constraints)
 		if requirement.Remote != "" {
@@ -36,8 +36,8 @@ func conflictingConstraints(s subject) []Finding {
 		}
 		f.Related = append(f.Related, Related{Pos: requirement.Pos, Message: message})
 	}
-	if newest, found := (provider.Constraints{}).Newest(s.registry.VersionLists[s.Address].Versions()); found {
+	if newest, found := (provider.Constraints{}).Newest(s.audits.Lists[s.Address].Versions()); found {
 		f.Details = append(f.Details, fmt.Sprintf("init fails; loosen a constraint (the newest release is %s)", newest))
 	}
-	return []Finding{f}
+	return []Finding{f.failing(Init)}
 }

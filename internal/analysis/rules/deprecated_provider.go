@@ -10,11 +10,11 @@ var DeprecatedProvider = Rule{
 }
 
 func deprecatedProvider(s subject) []Finding {
-	warnings := s.registry.ReleaseOf(s.Selection).Warnings
-	if len(warnings) == 0 || !s.Needed {
+	warnings := s.Published.Warnings
+	if len(warnings) == 0 || !s.Needed() {
 		return nil
 	}
-	f := s.findingAt(s.need.Requirements[0])
+	f := s.findingAt(s.Need.Requirements[0])
 	f.Version, f.Message = s.Version, fmt.Sprintf("the registry has a warning about %s", s.Address.Short())
 	for _, warning := range warnings {
 		f.Details = append(f.Details, fmt.Sprintf("it says: %q", warning))

@@ -1,5 +1,5 @@
-// Package rules turns surveyed facts into findings. A rule is a pure function:
-// it never looks anything up.
+// Package rules turns the facts of one side of a change into findings. A rule is a pure function: it
+// never looks anything up, and never decides whether a finding is old.
 package rules
 
 import (
@@ -45,16 +45,7 @@ type Finding struct {
 	// Existing says that the base of the change has the finding too.
 	Existing bool
 
-	// about stands in for Subject when findings are matched with the base's. Each item must match.
-	about []string
-	// unverified says that the finding keeps the rest of its provider, or else of its root, from being checked.
-	unverified bool
-	// alwaysNew is the rule's NeverExisting, for one finding.
-	alwaysNew bool
-	// hidden says that another finding has the same cause. It is not reported, but the base remembers it.
-	hidden bool
-	// claims is all that the finding says. It is set only when there is a base to compare with.
-	claims []claim
+	Effect Effect
 }
 
 // maxRelated bounds the places that a finding cites where there may be very many.

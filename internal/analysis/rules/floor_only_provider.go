@@ -11,9 +11,9 @@ import (
 // FloorOnlyProvider is the rule floor-only-provider.
 var FloorOnlyProvider = Rule{
 	ID: "floor-only-provider", Severity: Warning, Repair: ByPin,
-	Summary:           "A root's constraints on a provider have no ceiling.",
-	NeedsReadableRoot: true,
-	need:              floorOnlyProvider,
+	Summary: "A root's constraints on a provider have no ceiling.",
+	Kind:    Lack,
+	need:    floorOnlyProvider,
 }
 
 func floorOnlyProvider(root survey.Root, need survey.Need) []Finding {

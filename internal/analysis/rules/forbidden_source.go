@@ -3,8 +3,10 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
-	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/choose"
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -15,19 +17,17 @@ var ForbiddenSource = Rule{
 	all:     forbiddenSource,
 }
 
-func forbiddenSource(r run) (findings []Finding) {
+func forbiddenSource(r Input) (findings []Finding) {
 	if r.Policy.Sources.IsZero() {
 		return nil
 	}
-	for _, group := range r.Locks {
-		versions := map[provider.Address]provider.Version{}
-		for _, sel := range group.Selections {
-			versions[sel.Address] = sel.Version
-		}
+	for _, group := range slices.Concat(r.Locks, r.Libraries) {
 		for _, use := range usesIn(group) {
 			f := use.finding()
-			if use.source.Kind == change.ProviderKind {
-				f.Version = versions[f.Provider]
+			f.Effect.Identity = []string{use.source.String() + " " + use.version}
+			if p, found := group.Provider(use.address); found {
+				f.Version = versionInUse(&group, p, r.Moves)
+				f.Effect.Identity = wholeOf(&group, p)
 			}
 			ban, forbidden := r.Policy.Sources.forbids(cmp.Or(use.unmasked, use.source), f.Version)
 			if !forbidden {
@@ -37,12 +37,19 @@ func forbiddenSource(r run) (findings []Finding) {
 			if ban.byVersion {
 				name += " " + f.Version.String()
 			}
-			f.Message, f.Subject, f.unverified = fmt.Sprintf("the %s %s %s", use.source.Kind, name, ban.cause), name, true
-			f.about = []string{use.source.String() + " " + use.version}
+			f.Message, f.Subject = fmt.Sprintf("the %s %s %s", use.source.Kind, name, ban.cause), name
 			f.Related = []Related{{Pos: ban.pos, Message: "the policy is set here"}}
 			f.Details = append(f.Details, "its host was not asked for it, and fix does not lock it; remove it, or change the policy")
 			findings = append(findings, f)
 		}
 	}
 	return findings
+}
+
+// versionInUse returns the version that a lock keeps for a provider, or else the one that fix would give it.
+func versionInUse(group *survey.LockGroup, p survey.Provider, moves choose.Moves) provider.Version {
+	if p.LacksVersion() && !group.Keeps(p) {
+		return moves.Of(group, p.Address).To
+	}
+	return p.Version
 }

@@ -10,7 +10,7 @@ type Key struct {
 	Provider provider.Address
 	Platform provider.Platform
 	Subject  string
-	// nth counts the platforms that are missing but cannot be named.
+	// nth counts the platforms, so that those which cannot be named can be compared too.
 	nth int
 }
 
@@ -31,9 +31,21 @@ func (f Finding) Keys() []Key {
 			named.Platform = platform
 			keys = append(keys, named)
 		}
-		for key.nth = 1; key.nth <= f.Shortfall; key.nth++ {
+		for key.nth = 1; key.nth <= len(f.Platforms)+f.Shortfall; key.nth++ {
 			keys = append(keys, key)
 		}
+	}
+	return keys
+}
+
+// Claims returns what f says of one root, to match with the other side of a change.
+func (f Finding) Claims(root string) (keys []Key) {
+	f.Roots = []string{root}
+	if f.Effect.Identity == nil {
+		return f.Keys()
+	}
+	for _, f.Subject = range f.Effect.Identity {
+		keys = append(keys, f.Keys()...)
 	}
 	return keys
 }
@@ -61,4 +73,15 @@ func (s KeySet) Share(f Finding) (held, all int) {
 		}
 	}
 	return held, len(keys)
+}
+
+// Add records that f holds in a root: for its rule and provider, and for its subject too.
+func (s KeySet) Add(f Finding, root string) {
+	s[Key{Rule: f.Rule, Root: root, Provider: f.Provider}] = true
+	s[Key{Rule: f.Rule, Root: root, Provider: f.Provider, Subject: f.Subject}] = true
+}
+
+// Has reports whether Add has recorded a finding like f in a root.
+func (s KeySet) Has(f Finding, root string) bool {
+	return s[Key{Rule: f.Rule, Root: root, Provider: f.Provider, Subject: f.Subject}]
 }

@@ -16,15 +16,15 @@ var IgnoredLock = Rule{
 
 // ignoredLock gives one finding for each ignore rule. Where a rule keeps some
 // locks out and others are tracked all the same, only the former are reported.
-func ignoredLock(r run) []Finding {
+func ignoredLock(r Input) []Finding {
 	var keptOut, tracked []Finding
 	harmful := map[syntax.Pos]bool{}
 	for _, group := range r.Locks {
-		for _, root := range group.Roots {
+		for root := range group.CountedRoots() {
 			switch {
 			case root.Ignored == nil:
-			case root.KeptOut() && (root.HasLock || root.WantsLock()):
-				f := lockKeptOut(root)
+			case root.KeptOut() && (root.HasLock || group.WantsLock()):
+				f := lockKeptOut(root).failing(ReadOnlyInit)
 				if f.Severity == Off && r.hadNoUsableLock(root.Path) {
 					// The new rule breaks nothing yet.
 					f.Severity = Warning
@@ -45,12 +45,13 @@ func ignoredLock(r run) []Finding {
 }
 
 // hadNoUsableLock reports whether a root lacked a valid lock at the base, though no ignore rule kept one out.
-func (r run) hadNoUsableLock(dir string) bool {
+func (r Input) hadNoUsableLock(dir string) bool {
 	if r.Base == nil {
 		return false
 	}
 	was := r.Base.Inventory[dir]
-	return (was.WantsLock || was.LockUnclear) && !was.LockIgnored
+	wasKeptOut := was.Root != nil && was.Root.KeptOut()
+	return (was.WantsLock || was.LockUnclear) && !wasKeptOut
 }
 
 func lockKeptOut(root survey.Root) Finding {
@@ -69,7 +70,7 @@ func lockKeptOut(root survey.Root) Finding {
 
 func lockTrackedAnyway(root survey.Root) Finding {
 	return Finding{
-		Severity: Notice, Roots: []string{root.Path}, Pos: root.Ignored.Pos, Subject: "tracked", about: []string{""},
+		Severity: Notice, Roots: []string{root.Path}, Pos: root.Ignored.Pos, Subject: "tracked", Effect: Effect{Identity: []string{""}},
 		Message: fmt.Sprintf("the ignore rule %q matches locks that git tracks all the same", root.Ignored.Pattern),
 		Details: []string{"the lock of the next new root will be left out; remove the rule"},
 	}

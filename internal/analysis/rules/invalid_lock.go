@@ -16,9 +16,9 @@ var InvalidLock = Rule{
 }
 
 // invalidLock gives one finding for a lock, on the problem that matters most.
-func invalidLock(group survey.LockGroup) []Finding {
+func invalidLock(group *survey.LockGroup) []Finding {
 	problems := group.Lock.Problems
-	if len(problems) == 0 || group.Lock.LeftOut {
+	if len(problems) == 0 || group.Lock.Kind == survey.LeftOut {
 		return nil
 	}
 	worst := 0
@@ -33,7 +33,7 @@ func invalidLock(group survey.LockGroup) []Finding {
 		Message: "this lock is invalid: " + problems[worst].Message,
 	}
 	for i, problem := range problems {
-		f.about = append(f.about, lineNumber.ReplaceAllString(problem.Message, ""))
+		f.Effect.Identity = append(f.Effect.Identity, survey.WithoutLines(problem.Message))
 		if i != worst && len(f.Related) < maxRelated {
 			f.Related = append(f.Related, Related{Pos: group.Lock.At(problem.Line), Message: problem.Message})
 		}
@@ -42,17 +42,17 @@ func invalidLock(group survey.LockGroup) []Finding {
 	if !group.Lock.Readable() {
 		f.Details = []string{"correct it or restore it from git; or delete the file, and `lock-guard fix` locks the newest allowed versions"}
 	}
-	return []Finding{f}
+	return []Finding{f.failing(Init)}
 }
 
 // invalidSums gives one finding. That on an unreadable file is never existing, since no module is checked until it is repaired.
-func invalidSums(r run) []Finding {
+func invalidSums(r Input) []Finding {
 	problems := r.Sums.Problems
 	if len(problems) == 0 {
 		return nil
 	}
 	worst := problems[max(0, slices.IndexFunc(problems, func(p sumfile.Problem) bool { return !p.Repairable }))]
-	f := Finding{Pos: r.Sums.At(worst.Line), Subject: sumfile.Name, Message: sumfile.Name + " is invalid: " + worst.Message, alwaysNew: !worst.Repairable}
+	f := Finding{Pos: r.Sums.At(worst.Line), Subject: sumfile.Name, Message: sumfile.Name + " is invalid: " + worst.Message, Effect: Effect{Lasting: !worst.Repairable}}
 	switch {
 	case worst.Untidy:
 		f.Severity, f.Message = Notice, sumfile.Name+" is untidy: "+worst.Message

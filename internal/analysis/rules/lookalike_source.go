@@ -14,12 +14,12 @@ var LookalikeSource = Rule{
 	all:     lookalikeSource,
 }
 
-func lookalikeSource(r run) (findings []Finding) {
+func lookalikeSource(r Input) (findings []Finding) {
 	var base change.Sources
 	if r.Base != nil {
 		base = r.Base.Sources
 	}
-	lookalikes := change.SourcesOf(slices.Concat(r.Locks, r.Unaffected)).Lookalikes(base)
+	lookalikes := change.SourcesOf(slices.Concat(r.Locks, r.Libraries, r.Unaffected)).Lookalikes(base)
 	if len(lookalikes) == 0 {
 		return nil
 	}

@@ -12,12 +12,12 @@ import (
 // LoosenedPolicy is the rule loosened-policy.
 var LoosenedPolicy = Rule{
 	ID: "loosened-policy", Severity: Warning, Repair: ByHand,
-	Summary:  "A change hides or lowers findings in the configuration file, or unlocks a module.",
-	OnChange: true, UnderBasePolicy: true,
+	Summary: "A change hides or lowers findings in the configuration file, or unlocks a module.",
+	Kind:    Alarm, OnChange: true,
 	all: loosenedPolicy,
 }
 
-func loosenedPolicy(r run) (findings []Finding) {
+func loosenedPolicy(r Input) (findings []Finding) {
 	if len(r.Base.Loosened) > 0 {
 		findings = append(findings, Finding{
 			Pos: syntax.Pos{File: r.Base.SettingsFile}, Message: "this change loosens the policy that it is checked by",
@@ -33,7 +33,7 @@ func loosenedPolicy(r run) (findings []Finding) {
 	return findings
 }
 
-func loosenedSums(r run) (ways []string) {
+func loosenedSums(r Input) (ways []string) {
 	switch base := r.Base.Sums; {
 	case !base.Exists || !r.Sums.Readable() || bytes.Equal(base.Content, r.Sums.Content) && r.Sums.Exists:
 		return nil

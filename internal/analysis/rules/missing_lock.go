@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
@@ -10,20 +11,36 @@ import (
 // MissingLock is the rule missing-lock.
 var MissingLock = Rule{
 	ID: "missing-lock", Severity: Error, Repair: ByFix,
-	Summary:           "A root needs providers and has no lock.",
-	NeedsReadableRoot: true,
-	root:              missingLock,
+	Summary: "A root needs providers and has no lock.",
+	Kind:    Lack,
+	lock:    missingLock,
 }
 
-func missingLock(root survey.Root) []Finding {
-	if !root.WantsLock() {
-		return nil
+func missingLock(group *survey.LockGroup) (findings []Finding) {
+	for root := range group.CountedRoots() {
+		if group.Lock.Exists() || len(root.Tree.Requirements) == 0 {
+			continue
+		}
+		f := Finding{
+			Severity: limitFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
+			Message: fmt.Sprintf("%s has no lock%s", folderName(root.Path), providersOf(root)),
+			Common:  "the root has no lock", Details: []string{missingLockAdvice(root)},
+		}
+		f = f.failing(ReadOnlyInit).hiddenIf(root.KeptOut())
+		if isSeedRefused(group, root) {
+			f = f.failing(Init)
+			f.Details = append(f.Details, "init fails on the lock that comes with its source, in "+group.Seed.Path)
+		}
+		findings = append(findings, f)
 	}
-	return []Finding{{
-		Severity: limitFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
-		Message: fmt.Sprintf("%s has no lock%s", folderName(root.Path), providersOf(root)),
-		Common:  "the root has no lock", Details: []string{missingLockAdvice(root)}, hidden: root.KeptOut(),
-	}}
+	return findings
+}
+
+// isSeedRefused reports whether a wrapper gives the engine a lock that is invalid, or that has a version which does not fit.
+func isSeedRefused(group *survey.LockGroup, root survey.Root) bool {
+	isMismatched := func(p survey.Provider) bool { return p.Fit == survey.Unlocked && group.Seed.Has(p.Address) }
+	isGiven := root.SeedServes || group.Seed.Kind == survey.Shipped
+	return isGiven && (len(group.Seed.Problems) > 0 || slices.ContainsFunc(group.Providers, isMismatched))
 }
 
 func providersOf(root survey.Root) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -13,42 +14,67 @@ import (
 // MissingPlatform is the rule missing-platform.
 var MissingPlatform = Rule{
 	ID: "missing-platform", Severity: Error, Repair: ByFix,
-	Summary:           "An entry lacks the h1 hash of a wanted platform.",
-	NeedsReadableRoot: true,
-	NeedsPackages:     true,
-	provider:          missingPlatform,
+	Summary:  "An entry lacks the h1 hash of a wanted platform.",
+	Kind:     Lack,
+	provider: missingPlatform,
 }
 
 func missingPlatform(s subject) []Finding {
-	if !s.completable {
+	if !s.isCompared() {
 		return nil
 	}
 	f := s.finding()
-	f.Platforms, f.Shortfall = s.audit.MissingForSure()
+	f.Platforms, f.Shortfall = s.Hashes.MissingForSure()
 	switch {
 	case len(f.Platforms) > 0:
-		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(s.audit))
+		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(s.Hashes))
 		f.Details = []string{fmt.Sprintf("missing %s: %s", provider.JoinPlatforms(f.Platforms), consequence(s))}
 	case f.Shortfall > 0:
-		h1s := len(s.audit.Covered) + len(s.audit.Unmatched)
-		wanted := len(s.audit.Covered) + len(s.audit.Undecided)
+		h1s := len(s.Hashes.Covered) + len(s.Hashes.Unmatched)
+		wanted := len(s.Hashes.Covered) + len(s.Hashes.Undecided)
 		f.Message = fmt.Sprintf("%s has %s for %s", s.Release(), english.Plural(h1s, "h1 hash", ""), english.Plural(wanted, "platform", ""))
 	default:
 		return nil
 	}
 	if f.Shortfall > 0 {
-		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(s.audit.Undecided)))
+		f.Details = append(f.Details, fmt.Sprintf("by count alone, it lacks at least %d of %s", f.Shortfall, provider.JoinPlatforms(s.Hashes.Undecided)))
 	}
-	return []Finding{f}
+	if !slices.ContainsFunc(s.Provider.Entry.Hashes, isKnownScheme) {
+		f.Effect.Trust = NoHashes
+	} else if s.Fit != survey.Unneeded {
+		f.Effect.Fails = failuresOf(f, s.Hashes)
+	}
+	return []Finding{f.hiddenIf(!s.stays() || len(s.Hashes.Unknown) > 0)}
 }
 
-func coverage(audit survey.HashAudit) string {
-	covered := provider.JoinPlatforms(slices.Concat(audit.Covered, audit.Extra))
-	others := english.Plural(len(audit.Unmatched), "other platform", "")
+func isKnownScheme(hash provider.Hash) bool { return hash.IsH1() || hash.IsZH() }
+
+// failuresOf sorts the missing platforms by the step that fails on them.
+func failuresOf(f Finding, hashes audit.HashAudit) []Failure {
+	atInit, atValidate := Failure{Step: Init}, Failure{Step: Validate, Platforms: f.Platforms, Unnamed: f.Shortfall}
+	for _, platform := range f.Platforms {
+		if slices.Contains(hashes.Rejected, platform) {
+			atInit.Platforms = append(atInit.Platforms, platform)
+		}
+	}
+	// The hashes that match no platform may be just those of the rejected ones.
+	undecided := slices.DeleteFunc(slices.Clone(hashes.Undecided), func(p provider.Platform) bool { return !slices.Contains(hashes.Rejected, p) })
+	if f.Shortfall > 0 {
+		atInit.Unnamed = max(0, len(undecided)-len(hashes.Unmatched))
+	}
+	if len(atInit.Platforms)+atInit.Unnamed == 0 {
+		return []Failure{atValidate}
+	}
+	return []Failure{atInit, atValidate}
+}
+
+func coverage(hashes audit.HashAudit) string {
+	covered := provider.JoinPlatforms(slices.Concat(hashes.Covered, hashes.Extra))
+	others := english.Plural(len(hashes.Unmatched), "other platform", "")
 	switch {
-	case len(audit.Unmatched) > 0 && covered == "":
+	case len(hashes.Unmatched) > 0 && covered == "":
 		return "for " + others + " only"
-	case len(audit.Unmatched) > 0:
+	case len(hashes.Unmatched) > 0:
 		return "for " + covered + " and " + others + " only"
 	case covered == "":
 		return "for no platform"
@@ -59,9 +85,9 @@ func coverage(audit survey.HashAudit) string {
 // consequence says what the engine does on a platform whose h1 is missing.
 func consequence(s subject) string {
 	switch {
-	case slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsZH):
+	case slices.ContainsFunc(s.Provider.Entry.Hashes, provider.Hash.IsZH):
 		return "on those platforms, `init -lockfile=readonly` succeeds but `validate` and `plan` fail the checksum"
-	case slices.ContainsFunc(s.Entry.Hashes, provider.Hash.IsH1):
+	case slices.ContainsFunc(s.Provider.Entry.Hashes, provider.Hash.IsH1):
 		return "on those platforms, `init` fails"
 	}
 	return "with no hashes, the engine accepts any package"

@@ -9,21 +9,21 @@ import (
 // MissingProvider is the rule missing-provider.
 var MissingProvider = Rule{
 	ID: "missing-provider", Severity: Error, Repair: ByFix,
-	Summary:           "A provider that the root needs has no entry in its lock.",
-	NeedsReadableRoot: true,
-	provider:          missingProvider,
+	Summary:  "A provider that the root needs has no entry in its lock.",
+	Kind:     Lack,
+	provider: missingProvider,
 }
 
 func missingProvider(s subject) []Finding {
-	lock := s.group.Lock
-	if !s.Needed || !lock.Exists || lock.Has(s.Address) || len(s.group.Misplaced(s.need)) > 0 {
+	lock := s.Group.Lock
+	if !s.Needed() || !lock.Exists() || lock.Has(s.Address) || len(s.Group.Misplaced(s.Need)) > 0 {
 		return nil
 	}
-	f := s.findingAt(s.need.Requirements[0])
+	f := s.findingAt(s.Need.Requirements[0])
 	f.Message = fmt.Sprintf("%s is needed here, but has no entry in the lock", s.Address.Short())
 	f.Details = append(f.Details, "a read-only init fails")
-	if !s.group.CanChoose() {
+	if !s.Group.CanChoose() {
 		f.Details = append(f.Details, "the entry can be added once all modules can be read, or "+survey.AssumeCompleteHint)
 	}
-	return hideIf(s.unsatisfiable(), f)
+	return []Finding{f.failing(ReadOnlyInit).hiddenIf(s.unsatisfiable())}
 }

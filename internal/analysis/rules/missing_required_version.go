@@ -7,13 +7,13 @@ import (
 // MissingRequiredVersion is the rule missing-required-version.
 var MissingRequiredVersion = Rule{
 	ID: "missing-required-version", Severity: Notice, Repair: ByHand,
-	Summary:           "A root does not set required_version.",
-	NeedsReadableRoot: true,
-	root:              missingRequiredVersion,
+	Summary: "A root does not set required_version.",
+	Kind:    Lack,
+	root:    missingRequiredVersion,
 }
 
 func missingRequiredVersion(root survey.Root) []Finding {
-	mayBeInUnreadFile := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0 || (root.Module.Source != nil || root.Module.Template != nil) && !root.Tree.Complete()
+	mayBeInUnreadFile := len(root.Tree.Problems) > 0 || len(root.Module.Unread) > 0 || (root.Module.Source != nil || root.Module.Template != nil) && !root.Complete()
 	if root.Tree.HasRequiredVersion || mayBeInUnreadFile {
 		return nil
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/change"
 )
@@ -14,8 +15,8 @@ var NewSource = Rule{
 	all:      newSource,
 }
 
-func newSource(r run) (findings []Finding) {
-	isNew := change.SourcesOf(r.Locks).NewAmong(r.Base.Sources)
+func newSource(r Input) (findings []Finding) {
+	isNew := change.SourcesOf(slices.Concat(r.Locks, r.Libraries)).NewAmong(r.Base.Sources)
 	for _, use := range r.usesOf(func(source change.Source) bool { return isNew[source] }) {
 		f := use.finding()
 		f.Message = fmt.Sprintf("the %s %s comes from %s, which the repository has not used before", use.source.Kind, use.source.Short(), use.source.Publisher())

@@ -15,7 +15,7 @@ var PinMismatch = Rule{
 	all:      pinMismatch,
 }
 
-func pinMismatch(r run) (findings []Finding) {
+func pinMismatch(r Input) (findings []Finding) {
 	for _, group := range r.Locks {
 		for _, root := range group.Roots {
 			for _, call := range root.Tree.Remotes {

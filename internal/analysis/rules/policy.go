@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/choose"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -41,14 +41,14 @@ type Ignore struct {
 
 // Reports reports whether the policy would keep a finding of a rule on a release, for one of the folders.
 func (p Policy) Reports(rule Rule, dirs []string, id provider.ReleaseID) bool {
-	_, kept := p.filter().apply(rule, Finding{Roots: dirs, Provider: id.Address, Version: id.Version})
+	_, kept := p.Filter().Apply(rule.Severity, Finding{Rule: rule.ID, Roots: dirs, Provider: id.Address, Version: id.Version})
 	return kept
 }
 
 // Waives reports whether the policy silences the rule behind a limit on the choice of a version.
-func (p Policy) Waives(limit survey.Limit, group survey.LockGroup, id provider.ReleaseID) bool {
-	rule := [...]Rule{survey.AgeLimit: YoungRelease, survey.FollowsLimit: UntestedVersion, survey.PlatformLimit: UnavailablePlatform}[limit]
-	return !p.Reports(rule, group.Dirs, id)
+func (p Policy) Waives(limit choose.Limit, dirs []string, id provider.ReleaseID) bool {
+	rule := [...]Rule{choose.AgeLimit: YoungRelease, choose.FollowsLimit: UntestedVersion, choose.PlatformLimit: UnavailablePlatform}[limit]
+	return !p.Reports(rule, dirs, id)
 }
 
 func (p Policy) severityOf(rule Rule) Severity {
@@ -62,31 +62,33 @@ func (p Policy) hasExpired(ignore Ignore) bool {
 	return !ignore.Until.IsZero() && !p.Today.Before(ignore.Until.AddDate(0, 0, 1))
 }
 
-func (p Policy) filter() filter {
-	return filter{Policy: p, used: make([]bool, len(p.Ignores)), byRule: map[ID]*ignoreIndex{}}
+// Filter returns a filter that has used no ignore yet.
+func (p Policy) Filter() Filter {
+	return Filter{Policy: p, used: make([]bool, len(p.Ignores)), byRule: map[ID]*ignoreIndex{}}
 }
 
-// filter applies a policy, and remembers which ignores it has used.
-type filter struct {
+// Filter applies a policy, and remembers which ignores it has used.
+type Filter struct {
 	Policy
 	used   []bool
 	byRule map[ID]*ignoreIndex
-	// comparing makes it record the claims of each finding.
-	comparing bool
 }
 
-// apply returns a rule's finding with its severity and without its ignored roots, and whether it is kept.
-// A rule sets a finding's severity only to lower it. The policy can lower it further, but not raise it.
-func (s filter) apply(rule Rule, f Finding) (Finding, bool) {
-	f.Rule = rule.ID
-	if severity := s.severityOf(rule); f.Severity == Off || severity < f.Severity {
+// Apply returns a finding with its severity and without its ignored roots, and whether it is kept. usual is the severity
+// unless the user has set the rule's. A rule sets a finding's own only to lower it, and the policy cannot raise that.
+func (s Filter) Apply(usual Severity, f Finding) (Finding, bool) {
+	severity, isSet := s.Severities[f.Rule]
+	if !isSet {
+		severity = usual
+	}
+	if f.Severity == Off || severity < f.Severity {
 		f.Severity = severity
 	}
 	kept := f.Severity != Off
-	if s.byRule[rule.ID] == nil {
-		s.byRule[rule.ID] = s.indexIgnores(rule.ID)
+	if s.byRule[f.Rule] == nil {
+		s.byRule[f.Rule] = s.indexIgnores(f.Rule)
 	}
-	ignores := s.byRule[rule.ID]
+	ignores := s.byRule[f.Rule]
 	use := func(i int) bool {
 		concerns := s.Ignores[i].concerns(f.Provider, f.Version)
 		s.used[i] = s.used[i] || concerns
@@ -99,9 +101,6 @@ func (s filter) apply(rule Rule, f Finding) (Finding, bool) {
 		// Only the first ignore that covers a root is used by it.
 		f.Roots = slices.DeleteFunc(slices.Clone(f.Roots), func(root string) bool { return slices.ContainsFunc(ignores.covering(root), use) })
 		kept = kept && len(f.Roots) > 0
-	}
-	if s.comparing && f.claims == nil {
-		f.claims = claimsOf(f)
 	}
 	return f, kept
 }

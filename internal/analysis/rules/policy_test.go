@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -25,7 +24,7 @@ func TestThePolicySetsSeveritiesButNeverRaisesALoweredOne(t *testing.T) {
 		{probable, rules.Off, ""},
 	} {
 		policy := rules.Policy{Severities: map[rules.ID]rules.Severity{rules.MissingLock.ID: c.severity}}
-		if got := summary(check(st.Resolve(t, st.Read(t, c.files), survey.Resolver{}), policy, true)); got != c.want {
+		if got := check(t, (st.Setup{}).Audit(t, c.files), policy, true); got != c.want {
 			t.Errorf("at %s: got %q, want %q", c.severity, got, c.want)
 		}
 	}
@@ -48,7 +47,7 @@ func ignoring(t *testing.T, rule rules.Rule, pattern, source string) rules.Polic
 
 func TestWhatAnIgnoreBlockMatches(t *testing.T) {
 	const unmatched = "notice unused-ignore; error missing-platform prod linux_amd64"
-	facts := st.Resolve(t, st.Read(t, st.Prod("~> 1.0", short)), survey.Resolver{})
+	facts := st.Setup{}.Audit(t, st.Prod("~> 1.0", short))
 	for _, c := range []struct {
 		rule                  rules.Rule
 		pattern, source, want string
@@ -60,7 +59,7 @@ func TestWhatAnIgnoreBlockMatches(t *testing.T) {
 		{rules.MissingPlatform, "", "registry.opentofu.org/" + widget, unmatched},
 		{rules.MissingLock, "", "", unmatched},
 	} {
-		if got := summary(check(facts, ignoring(t, c.rule, c.pattern, c.source), true)); got != c.want {
+		if got := check(t, facts, ignoring(t, c.rule, c.pattern, c.source), true); got != c.want {
 			t.Errorf("%s in %q for %q: got %q, want %q", c.rule.ID, c.pattern, c.source, got, c.want)
 		}
 	}
@@ -68,16 +67,16 @@ func TestWhatAnIgnoreBlockMatches(t *testing.T) {
 
 func TestAnIgnoreBlockIsUnusedOnlyIfEverythingWasChecked(t *testing.T) {
 	for _, c := range []struct {
-		resolver survey.Resolver
-		whole    bool
-		want     string
+		setup st.Setup
+		whole bool
+		want  string
 	}{
-		{survey.Resolver{}, true, "notice unused-ignore"},
-		{survey.Resolver{}, false, ""},
+		{st.Setup{}, true, "notice unused-ignore"},
+		{st.Setup{}, false, ""},
 		{st.Failing(provider.Unreachable, "release 1.0.0"), true, "error unchecked prod"},
 	} {
-		facts := st.Resolve(t, st.Read(t, st.Prod("~> 1.0", full)), c.resolver)
-		if got := summary(check(facts, ignoring(t, rules.UnavailablePlatform, "", ""), c.whole)); got != c.want {
+		facts := c.setup.Audit(t, st.Prod("~> 1.0", full))
+		if got := check(t, facts, ignoring(t, rules.UnavailablePlatform, "", ""), c.whole); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}

@@ -14,31 +14,34 @@ type Rule struct {
 	// Summary is one sentence on what the rule finds.
 	Summary string
 
-	// NeverExisting says that a finding counts as new even if the base has it too.
-	NeverExisting bool
-	// Inconclusive says that a finding reports a check that could not be made, not something broken.
-	Inconclusive bool
-	// OnChange says that the rule runs only when there is a base.
+	Kind Kind
+	// OnChange says that the rule is about a change, and runs only when there is a base.
 	OnChange bool
-	// UnderBasePolicy says that the base's policy decides about a finding, not that of the change.
-	UnderBasePolicy bool
-	// NeedsReadableRoot says that the rule may miss a finding while the root's lock or configuration is invalid.
-	NeedsReadableRoot bool
-	// NeedsPackages says that the rule may miss a finding unless packages are downloaded.
-	NeedsPackages bool
-	// AuditsReplaced says that a provider check also sees the entries that fix would replace.
-	AuditsReplaced bool
-	// ComparesLocks says that the rule reads the locks of all roots, and nothing else.
-	ComparesLocks bool
 
 	// A rule sets one of these checks. Check fills in the rule and severity of the findings.
+	// root is called for each folder that counts as a root.
 	root     func(survey.Root) []Finding
-	lock     func(survey.LockGroup) []Finding
+	lock     func(*survey.LockGroup) []Finding
 	provider func(subject) []Finding
 	// need is called for each provider that a completely read root needs.
 	need func(survey.Root, survey.Need) []Finding
-	all  func(run) []Finding
+	all  func(Input) []Finding
 }
+
+// Kind says what sort of thing a rule finds.
+type Kind int
+
+// The kinds of rule.
+const (
+	// Fault: something is wrong, or against the user's policy.
+	Fault Kind = iota
+	// Lack: a lock or pin lacks something. That may not show while the root's lock or configuration is invalid.
+	Lack
+	// Alarm: trust is at stake, so the stricter of the base's and the head's settings decides.
+	Alarm
+	// Inconclusive: a check could not be made.
+	Inconclusive
+)
 
 // ID names a rule. The ids are part of the public interface.
 type ID string

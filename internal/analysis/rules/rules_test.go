@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/verdict"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -18,21 +18,12 @@ var (
 	short = st.Widget("1.0.0", "zh", "darwin")
 )
 
-// summary gives each finding as "severity rule roots... platforms...".
-func summary(findings []rules.Finding) string {
-	var lines []string
-	for _, f := range findings {
-		lines = append(lines, strings.Join(slices.Concat([]string{f.Severity.String(), string(f.Rule)}, f.Roots, provider.PlatformNames(f.Platforms)), " "))
-	}
-	return strings.Join(lines, "; ")
-}
-
 func TestEachCauseHasOneFinding(t *testing.T) {
-	type none = survey.Resolver
+	type none = st.Setup
 	for name, c := range map[string]struct {
-		files    st.Files
-		resolver survey.Resolver
-		want     string
+		files st.Files
+		setup st.Setup
+		want  string
 	}{
 		"a complete lock":           {st.Prod("~> 1.0", full), none{}, ""},
 		"a short lock":              {st.Prod("~> 1.0", short), none{}, "error missing-platform prod linux_amd64"},
@@ -57,7 +48,7 @@ func TestEachCauseHasOneFinding(t *testing.T) {
 			none{}, "error missing-platform prod test linux_amd64",
 		},
 	} {
-		if got := summary(check(st.Resolve(t, st.Read(t, c.files), c.resolver), rules.Policy{}, true)); got != c.want {
+		if got := check(t, c.setup.Audit(t, c.files), rules.Policy{}, true); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -72,6 +63,6 @@ func TestEveryRuleIsComplete(t *testing.T) {
 	}
 }
 
-func check(facts survey.Facts, policy rules.Policy, whole bool) []rules.Finding {
-	return rules.Checker{Policy: policy, Whole: whole}.Check(facts)
+func check(t *testing.T, facts rules.Facts, policy rules.Policy, whole bool) string {
+	return st.Summary(verdict.Judge{Settings: verdict.Settings{Policy: policy}, Whole: whole}.Of(t.Context(), facts).Findings)
 }

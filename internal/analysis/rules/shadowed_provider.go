@@ -11,26 +11,30 @@ import (
 // ShadowedProvider is the rule shadowed-provider.
 var ShadowedProvider = Rule{
 	ID: "shadowed-provider", Severity: Error, Repair: Never,
-	Summary:       "A package in a root's terraform.d/plugins replaces a published provider, and is not the signed one.",
-	NeedsPackages: true,
-	provider:      shadowedProvider,
+	Summary:  "A package in a root's terraform.d/plugins replaces a published provider, and is not the signed one.",
+	Kind:     Alarm,
+	provider: shadowedProvider,
 }
 
 func shadowedProvider(s subject) (findings []Finding) {
-	release := s.registry.ReleaseOf(s.Selection)
-	for _, root := range s.group.Roots {
+	release := s.Published
+	for _, root := range s.Group.Roots {
 		for _, pkg := range root.LocalPackages {
-			if s.Local != nil || pkg.Address != s.Address || pkg.Version != s.Version {
+			if s.IsLocal || pkg.Address != s.Address || pkg.Version != s.Version {
 				continue
 			}
 			f := Finding{
 				Roots: []string{root.Path}, Provider: s.Address, Version: s.Version, Platforms: []provider.Platform{pkg.Platform},
-				unverified: true, Pos: s.finding().Pos, Subject: string(pkg.H1), Related: []Related{{Pos: syntax.Pos{File: pkg.Path}, Message: "is " + string(pkg.H1)}},
+				Pos: s.finding().Pos, Subject: string(pkg.H1), Related: []Related{{Pos: syntax.Pos{File: pkg.Path}, Message: "is " + string(pkg.H1)}},
+				Effect: Effect{Trust: OneFalse, Identity: wholeOf(s.Group, s.Provider)},
+			}
+			if !pkg.ShippedBy.IsZero() {
+				f.Related = []Related{{Pos: pkg.ShippedBy, Message: "brings in " + pkg.Path + ", which is " + string(pkg.H1)}}
 			}
 			switch signed, published := release.Packages[pkg.Platform]; {
 			case published && signed.H1 != "" && signed.H1 != pkg.H1:
 				f.Details = []string{"the signed package is " + string(signed.H1)}
-			case release.Known() && !published, s.unknown():
+			case release.Known() && !published, s.isAbsent():
 				f.Details = []string{"the registry has no such package"}
 			default:
 				continue

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -12,28 +13,32 @@ import (
 // UnavailablePlatform is the rule unavailable-platform.
 var UnavailablePlatform = Rule{
 	ID: "unavailable-platform", Severity: Warning, Repair: ByHand,
-	Summary:           "The locked version is not published for a wanted platform.",
-	NeedsReadableRoot: true,
-	provider:          unavailablePlatform,
+	Summary:  "The locked version is not published for a wanted platform.",
+	Kind:     Lack,
+	provider: unavailablePlatform,
 }
 
 func unavailablePlatform(s subject) []Finding {
 	if found := absentFromPluginDir(s); len(found) > 0 {
 		return found
 	}
-	if !s.completable || len(s.audit.Unpublished) == 0 {
+	if s.Fit == survey.Misplaced || len(s.Hashes.Unpublished) == 0 {
 		return nil
 	}
-	f := s.finding()
-	f.Platforms = s.audit.Unpublished
+	// Where fix is to choose another version, it takes one that has the platforms.
+	f := s.finding().hiddenIf(!s.stays() || len(s.Hashes.Unknown) > 0)
+	f.Platforms = s.Hashes.Unpublished
+	if s.Fit != survey.Unneeded {
+		f.Effect.Fails = []Failure{{Step: Init, Platforms: f.Platforms}}
+	}
 	platforms := provider.JoinPlatforms(f.Platforms)
-	if s.Local == nil && s.registry.ReleaseOf(s.Selection).Trust == provider.FromMirror {
+	if !s.IsLocal && s.Published.Trust == provider.FromMirror {
 		f.Message = fmt.Sprintf("the mirror does not have %s for %s", s.Release(), platforms)
 		f.Details = []string{"init fails on those platforms; add the packages to the mirror, or leave the platforms out"}
 		return []Finding{f}
 	}
 	f.Message = fmt.Sprintf("%s is not published for %s", s.Release(), platforms)
-	list := s.registry.VersionLists[s.Address]
+	list := s.audits.Lists[s.Address]
 	nearest, found := nearestWith(list, s.Version, f.Platforms)
 	switch {
 	case found:
@@ -48,12 +53,12 @@ func unavailablePlatform(s subject) []Finding {
 
 // absentFromPluginDir finds the platforms on which init fails because it looks only in terraform.d/plugins.
 func absentFromPluginDir(s subject) (findings []Finding) {
-	for _, root := range s.group.Roots {
+	for _, root := range s.Group.Roots {
 		if len(root.LocalPackages) == 0 {
 			continue
 		}
 		f := s.finding()
-		f.Roots, f.Platforms = []string{root.Path}, slices.Clone(s.group.Platforms)
+		f.Roots, f.Platforms = []string{root.Path}, slices.Clone(s.Group.Platforms)
 		local := false
 		for _, pkg := range root.LocalPackages {
 			if pkg.Address == s.Address {
@@ -64,14 +69,15 @@ func absentFromPluginDir(s subject) (findings []Finding) {
 		if local && len(f.Platforms) > 0 && !s.Version.IsZero() {
 			f.Message = fmt.Sprintf("%s does not have %s for %s", mirror.PluginDir, s.Release(), provider.JoinPlatforms(f.Platforms))
 			f.Details = []string{"init fails on those platforms: it does not ask the registry for a provider that has any package there"}
-			findings = append(findings, f)
+			f.Effect.Fails = []Failure{{Step: Init, Platforms: f.Platforms}}
+			findings = append(findings, f.hiddenIf(s.Fit == survey.Mismatched && !s.stays()))
 		}
 	}
 	return findings
 }
 
 // nearestWith returns the first release after v that has all the platforms or, failing that, the last before it.
-func nearestWith(list survey.VersionList, v provider.Version, platforms []provider.Platform) (provider.Version, bool) {
+func nearestWith(list audit.VersionList, v provider.Version, platforms []provider.Platform) (provider.Version, bool) {
 	var having []provider.Version
 	for _, listing := range list.Listings {
 		lacks := func(p provider.Platform) bool { return !slices.Contains(listing.Platforms, p) }

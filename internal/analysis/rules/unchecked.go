@@ -1,81 +1,77 @@
 package rules
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/dustin/go-humanize/english"
-
+	"github.com/org/lock-guard/internal/analysis/choose"
+	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Unchecked is the rule unchecked.
 var Unchecked = Rule{
 	ID: "unchecked", Severity: Error, Repair: ByHand,
-	Summary:       "A registry, or the host of a locked module, could not be reached or refused access.",
-	NeverExisting: true, Inconclusive: true,
-	all: unchecked,
+	Summary: "A registry, or the host of a locked module, could not be reached or refused access.",
+	Kind:    Inconclusive,
+	all:     unchecked,
 }
 
-// outage is what one host left unanswered.
-type outage struct {
-	// hostErr is the error to report: a refusal, if there was one.
-	hostErr   *provider.Error
-	roots     []string
-	providers map[provider.Address]bool
-}
-
-// unchecked gives one finding for each host. A finding covers many providers, so the policy is applied to
-// each of them first.
-func unchecked(r run) (findings []Finding) {
-	outages, undated := map[string]*outage{}, undatedByHost{}
+// unchecked gives a finding for each gap that a host or the user could have closed. Join makes one of those of a host.
+func unchecked(r Input) (findings []Finding) {
+	isStray := map[string]bool{}
 	for _, group := range r.Locks {
-		for _, selection := range group.Audited() {
-			for _, failed := range slices.DeleteFunc(r.Registry.Errors(group, selection), survey.LookupError.IsAnswer) {
-				if failed.OfDate {
-					undated.add(r, group, failed)
-					continue
-				}
-				part, kept := r.apply(Finding{Roots: group.Dirs, Provider: selection.Address, Version: selection.Version})
-				if !kept {
-					continue
-				}
-				o := cmp.Or(outages[failed.Err.Host], &outage{hostErr: failed.Err, providers: map[provider.Address]bool{}})
-				outages[failed.Err.Host] = o
-				if failed.Err.Kind == provider.Refused && o.hostErr.Kind != provider.Refused || o.hostErr.Kind == provider.NotMirrored {
-					o.hostErr = failed.Err
-				}
-				o.roots = append(o.roots, part.Roots...)
-				o.providers[selection.Address] = true
+		isStray[group.Dirs[0]] = group.Lock.Kind == survey.Stray
+	}
+	// A root where init has not run cannot be planned, so that is only a notice, unless nothing at all was checked.
+	someInstalled := hasInstalledModules(r.Facts)
+	for i := range r.Gaps {
+		g := &r.Gaps[i]
+		f := Finding{Roots: g.Folders, Provider: g.Release.Address, Version: g.Release.Version, Subject: g.Host, Effect: Effect{Gap: g, Identity: g.Identity}}
+		switch g.Kind {
+		case gap.Provider:
+			f.Effect.Trust = SomeUnverified
+		case gap.Package:
+		case gap.Date:
+			// The date of a release whose age the policy waives would change nothing.
+			if r.Policy.Waives(choose.AgeLimit, g.Folders, g.Release) {
+				continue
+			}
+		case gap.Installed, gap.NotInitialised:
+			f.Subject, f.Message, f.Effect.Lasting = "installed", g.Cause, true
+			if someInstalled {
+				f.Severity = Notice
+			}
+		case gap.LeftOut:
+			f.Subject, f.Message, f.Details = "left out", g.Cause, lines(g.Hint)
+		default:
+			continue
+		}
+		if g.Remedy == gap.NoHost || isStray[g.Folders[0]] {
+			f.Severity = Notice
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func hasInstalledModules(facts Facts) bool {
+	for _, group := range facts.Locks {
+		for _, root := range group.Roots {
+			if root.Installed != nil && len(root.Tree.Remotes) > 0 && !root.Installed.NotInitialised {
+				return true
 			}
 		}
 	}
-	for _, host := range slices.Sorted(maps.Keys(outages)) {
-		findings = append(findings, outages[host].finding())
-	}
-	return slices.Concat(findings, undated.findings(), uncheckedModules(r), uncheckedInstallations(r))
+	return false
 }
 
-func (o outage) finding() Finding {
-	f := Finding{Roots: o.roots, Subject: o.hostErr.Host}
-	what := english.Plural(len(o.providers), "provider", "")
-	if len(o.providers) == 1 {
-		f.Provider = slices.Collect(maps.Keys(o.providers))[0]
-		what = f.Provider.Namespace + "/" + f.Provider.Type
+// Unproved turns the finding on an unread part into the one that says that a change cannot pass without it.
+func Unproved(f Finding) Finding {
+	f.Rule, f.Effect.Hidden = Unchecked.ID, false
+	advice := "this change cannot be proved safe without it"
+	if f.Effect.Gap.Kind == gap.UnreadSource || f.Effect.Gap.Kind == gap.UnreadText {
+		advice += "; " + survey.AssumeCompleteHint
 	}
-	if o.hostErr.Kind == provider.NotMirrored {
-		f.Severity = Notice
-	}
-	if o.hostErr.Kind == provider.NotCached {
-		f.Severity = Notice
-		f.Message = fmt.Sprintf("%s of %s could not be verified offline", what, o.hostErr.Host)
-		f.Details = []string{"hashes were only counted; one run with the network verifies them, and fills the cache"}
-		return f
-	}
-	f.Message = fmt.Sprintf("%s of %s could not be verified: %s", what, o.hostErr.Host, o.hostErr.Cause)
-	f.Details = []string{cmp.Or(o.hostErr.Hint, "try again, or run with `--offline` to check what needs no registry")}
+	f.Details = append(slices.Clip(f.Details), advice)
 	return f
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -13,26 +14,26 @@ import (
 // UnknownProvider is the rule unknown-provider.
 var UnknownProvider = Rule{
 	ID: "unknown-provider", Severity: Error, Repair: ByHand,
-	Summary:        "The registry has no such provider or version.",
-	AuditsReplaced: true,
-	provider:       unknownProvider,
+	Summary:  "The registry has no such provider or version.",
+	provider: unknownProvider,
 }
 
 func unknownProvider(s subject) []Finding {
 	// An entry that nothing needs is to be dropped, whatever the registry says of it.
-	// So is one that does not fit, unless the change adds to it.
-	if !s.Needed && !s.replaced && s.group.KnowsAllNeeds() || s.replaced && !s.GainsHashes() {
+	if s.Fit == survey.Unneeded && s.Group.KnowsAllNeeds() {
 		return nil
 	}
 	var findings []Finding
 	for _, failed := range s.errs {
+		// An entry that does not fit is to be dropped too, unless the change adds to it.
+		isOutgoing := s.HasEntry() && !s.stays() && s.Fit != survey.Seeded && failed.Release == s.Release()
 		switch {
-		case failed.Err.Kind != provider.NotFound || failed.Platform != provider.Platform{}:
+		case !failed.IsAbsent():
 		case failed.Release.Version.IsZero():
 			findings = append(findings, noSuchProvider(s, failed.Err)...)
-		default:
-			f := s.finding()
-			f.Version, f.unverified = failed.Release.Version, true
+		case !isOutgoing || len(s.AddedHashes()) > 0:
+			f := s.finding().failing(Init)
+			f.Version, f.Effect.Identity = failed.Release.Version, wholeOf(s.Group, s.Provider)
 			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
 			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade-provider " + safetext.ShellWord(s.Address.Short()) + "` takes the newest that fits"}
 			findings = append(findings, f)
@@ -45,15 +46,15 @@ func unknownProvider(s subject) []Finding {
 func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 	var findings []Finding
 	rootOf := map[*module.Requirement]string{}
-	for _, root := range s.group.Roots {
+	for _, root := range s.Group.Roots {
 		for i := range root.Tree.Requirements {
 			rootOf[&root.Tree.Requirements[i]] = root.Path
 		}
 	}
 	var namesakes memo.Map[string, *module.Requirement]
-	for _, requirement := range s.need.Requirements {
-		f := s.findingAt(requirement)
-		f.Roots, f.unverified = []string{rootOf[requirement]}, true
+	for _, requirement := range s.Need.Requirements {
+		f := s.findingAt(requirement).failing(Init)
+		f.Roots, f.Effect.Identity = []string{rootOf[requirement]}, wholeOf(s.Group, s.Provider)
 		f.Message = fmt.Sprintf("%s does not have the provider %s", hostErr.Host, s.Address.Short())
 		if requirement.ImpliedBy != "" {
 			f.Message += ", which " + requirement.ImpliedBy + " implies"
@@ -71,7 +72,7 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 
 // namesake finds another module's declaration of the provider that a local name probably means, or nil.
 func namesake(s subject, name string) *module.Requirement {
-	for _, need := range s.group.Needs {
+	for _, need := range s.Group.Needs {
 		i := slices.IndexFunc(need.Requirements, func(other *module.Requirement) bool {
 			return other.Address != s.Address && other.ImpliedBy == "" && (other.Name == name || other.Address.Type == s.Address.Type)
 		})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -12,16 +13,19 @@ import (
 // UnlockedModule is the rule unlocked-module.
 var UnlockedModule = Rule{
 	ID: "unlocked-module", Severity: Error, Repair: ByFix,
-	Summary:           "The sum file has no line for a module's package, or one that misses what is loaded.",
-	NeedsReadableRoot: true,
-	all:               unlockedModule,
+	Summary: "The sum file has no line for a module's package, or one that misses what is loaded.",
+	Kind:    Lack,
+	all:     unlockedModule,
 }
 
-func unlockedModule(r run) (findings []Finding) {
+func unlockedModule(r Input) (findings []Finding) {
 	if !r.Sums.Enforced() {
 		return nil
 	}
 	for root, pkg := range r.Packages() {
+		if root.Role != discover.IsRoot {
+			continue
+		}
 		if line, partly := r.Sums.CoversPartly(pkg); partly {
 			findings = append(findings, partlyLocked(root, pkg, r.Sums.At(line.Line)))
 		}
@@ -30,7 +34,7 @@ func unlockedModule(r run) (findings []Finding) {
 		}
 		f := packageFinding(root, pkg, pkg.Key)
 		// What is installed is about to be planned, however long it has lacked a line.
-		f.Severity, f.alwaysNew = limitFor(*root), pkg.InstalledIn != ""
+		f.Severity, f.Effect.Lasting = limitFor(*root), pkg.InstalledIn != ""
 		f.Message = fmt.Sprintf("the module %s has no line in %s", pkg.Key, sumfile.Name)
 		f.Details = append(f.Details, "nothing would show if its content changed")
 		if pkg.Ref.Floats() || pkg.InstalledIn != "" {

@@ -12,9 +12,9 @@ import (
 // UnpinnedModule is the rule unpinned-module.
 var UnpinnedModule = Rule{
 	ID: "unpinned-module", Severity: Notice, Repair: ByPinModules,
-	Summary:           "A module call can take new content with no commit.",
-	NeedsReadableRoot: true,
-	root:              unpinnedModule,
+	Summary: "A module call can take new content with no commit.",
+	Kind:    Lack,
+	root:    unpinnedModule,
 }
 
 // unpinnedModule gives one finding for a line of the repository: on its own call, or else on the nearest one that it leads to.

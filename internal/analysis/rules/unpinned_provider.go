@@ -11,9 +11,9 @@ import (
 // UnpinnedProvider is the rule unpinned-provider.
 var UnpinnedProvider = Rule{
 	ID: "unpinned-provider", Severity: Warning, Repair: ByPin,
-	Summary:           "No module of a root constrains a provider's version.",
-	NeedsReadableRoot: true,
-	need:              unpinnedProvider,
+	Summary: "No module of a root constrains a provider's version.",
+	Kind:    Lack,
+	need:    unpinnedProvider,
 }
 
 func unpinnedProvider(root survey.Root, need survey.Need) []Finding {

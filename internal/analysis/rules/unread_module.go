@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/org/lock-guard/internal/tf/syntax"
+
+	"github.com/org/lock-guard/internal/analysis/gap"
 )
 
 // UnreadModule is the rule unread-module.
@@ -14,44 +16,30 @@ var UnreadModule = Rule{
 	all:     unreadModule,
 }
 
-// unreadModule gives a finding for each thing that was not read, but one for all
-// that the same blocker kept from us. The policy is applied before they are joined.
-func unreadModule(r run) []Finding {
-	var findings []Finding
-	blocked := map[string][]Finding{}
-	for _, group := range r.Locks {
-		for _, root := range group.Roots {
-			var problems []syntax.Problem
-			for _, part := range root.Tree.Unread {
-				problems = append(problems, part.Problem)
-			}
-			for i, f := range problemFindings(root, problems) {
-				f.unverified = true
-				blocker := root.Tree.Unread[i].Blocker
-				if blocker == "" {
-					findings = append(findings, f)
-				} else if f, kept := r.apply(f); kept {
-					f.Subject = withoutNumbers(blocker)
-					blocked[blocker] = append(blocked[blocker], f)
-				}
-			}
+func unreadModule(r Input) (findings []Finding) {
+	for i := range r.Gaps {
+		g := &r.Gaps[i]
+		if !g.IsUnread() || g.AtBase {
+			continue
 		}
-	}
-	for blocker, calls := range blocked {
-		findings = append(findings, joinBlocked(blocker, joinByCause(calls)))
+		findings = append(findings, Finding{
+			Roots: g.Folders, Pos: g.Pos, Message: g.Cause, Details: lines(g.Hint),
+			Subject: cmp.Or(withoutNumbers(g.Host), g.Pos.File+" "+withoutNumbers(g.Cause)),
+			Effect:  Effect{Gap: g, Identity: g.Identity, Hidden: g.Kind == gap.ForbiddenModule},
+		})
 	}
 	return findings
 }
 
-// joinBlocked stands on the first of the sorted calls, and cites the next few.
-func joinBlocked(blocker string, calls []Finding) Finding {
+// joinUnread stands on the first of the sorted calls that one cause kept from us, and cites the next few.
+func joinUnread(calls []Finding) Finding {
 	f := calls[0]
 	if len(calls) == 1 {
 		return f
 	}
-	f.Message = fmt.Sprintf("%s were not read: %s", english.Plural(len(calls), "module call", ""), blocker)
+	f.Message = fmt.Sprintf("%s were not read: %s", english.Plural(len(calls), "module call", ""), f.Effect.Gap.Host)
 	for _, call := range calls[1:] {
-		f.Roots, f.claims = append(f.Roots, call.Roots...), append(f.claims, call.claims...)
+		f.Roots = append(f.Roots, call.Roots...)
 		if len(f.Related) < maxRelated {
 			f.Related = append(f.Related, Related{Pos: call.Pos, Message: "not read either"})
 		}

@@ -11,13 +11,12 @@ import (
 // UntestedVersion is the rule untested-version.
 var UntestedVersion = Rule{
 	ID: "untested-version", Severity: Error, Repair: ByHand,
-	Summary:       "A root locks a higher version than the root that it follows.",
-	ComparesLocks: true,
-	all:           untestedVersion,
+	Summary: "A root locks a higher version than the root that it follows.",
+	all:     untestedVersion,
 }
 
 // untestedVersion also looks at an unaffected root if the one that it follows is checked, since that may have gone down.
-func untestedVersion(r run) (findings []Finding) {
+func untestedVersion(r Input) (findings []Finding) {
 	var all, checked map[string]*survey.LockGroup
 	for i, group := range slices.Concat(r.Locks, r.Unaffected) {
 		for _, root := range group.Roots {
@@ -28,7 +27,7 @@ func untestedVersion(r run) (findings []Finding) {
 				all, checked = survey.LocksByRoot(r.Locks, r.Followed), survey.LocksByRoot(r.Locks)
 			}
 			if followed := all[root.Follows.Dir]; followed != nil && (i < len(r.Locks) || checked[root.Follows.Dir] != nil) {
-				findings = append(findings, aheadOf(root, group.LockInEffect(), followed.LockInEffect())...)
+				findings = append(findings, aheadOf(root, group.Lock, followed.Lock)...)
 			}
 		}
 	}

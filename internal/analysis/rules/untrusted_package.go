@@ -9,10 +9,9 @@ import (
 // UntrustedPackage is the rule untrusted-package.
 var UntrustedPackage = Rule{
 	ID: "untrusted-package", Severity: Error, Repair: Never,
-	Summary:        "A release's signature or a package's checksum does not hold.",
-	AuditsReplaced: true,
-	NeedsPackages:  true,
-	provider:       untrustedPackage,
+	Summary:  "A release's signature or a package's checksum does not hold.",
+	Kind:     Alarm,
+	provider: untrustedPackage,
 }
 
 // untrustedPackage gives one finding for each release, however many of its packages fail.
@@ -20,13 +19,13 @@ func untrustedPackage(s subject) []Finding {
 	var findings []Finding
 	var last provider.ReleaseID
 	for _, failed := range s.errs {
-		if failed.Err.Kind != provider.Untrusted {
+		if !failed.IsUntrusted() {
 			continue
 		}
 		if failed.Release != last {
 			last = failed.Release
 			f := s.finding()
-			f.Version, f.unverified = failed.Release.Version, true
+			f.Version, f.Effect = failed.Release.Version, Effect{Trust: OneFalse, Identity: wholeOf(s.Group, s.Provider)}
 			f.Message = fmt.Sprintf("%s cannot be trusted: %s", failed.Release, failed.Err.Cause)
 			f.Details = lines(failed.Err.Hint, "nothing is locked from it; ask its publisher, or whoever runs "+failed.Err.Host)
 			findings = append(findings, f)

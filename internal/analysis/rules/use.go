@@ -58,8 +58,8 @@ func usesIn(group survey.LockGroup) (uses []use) {
 }
 
 // usesOf lists the uses of the sources that match, in all checked folders.
-func (r run) usesOf(matches func(change.Source) bool) (uses []use) {
-	for _, group := range r.Locks {
+func (r Input) usesOf(matches func(change.Source) bool) (uses []use) {
+	for _, group := range slices.Concat(r.Locks, r.Libraries) {
 		uses = append(uses, slices.DeleteFunc(usesIn(group), func(u use) bool { return !matches(u.source) })...)
 	}
 	return uses

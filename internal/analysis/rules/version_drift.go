@@ -15,9 +15,8 @@ import (
 // VersionDrift is the rule version-drift.
 var VersionDrift = Rule{
 	ID: "version-drift", Severity: Notice, Repair: ByHand,
-	Summary:       "Roots lock different major versions of one provider.",
-	ComparesLocks: true,
-	all:           versionDrift,
+	Summary: "Roots lock different major versions of one provider.",
+	all:     versionDrift,
 }
 
 // major is the roots that lock one major version of a provider.
@@ -30,12 +29,17 @@ type major struct {
 }
 
 // versionDrift gives one finding for each provider, on the checked lock that is furthest behind.
-func versionDrift(r run) []Finding {
+func versionDrift(r Input) []Finding {
 	majors := map[provider.Address]map[uint64]major{}
 	for i, group := range slices.Concat(r.Locks, r.Unaffected) {
+		var roots []string
+		for root := range group.CountedRoots() {
+			roots = append(roots, root.Path)
+		}
 		for _, entry := range group.Lock.Entries {
 			_, needed := group.Need(entry.Address)
-			if len(group.Roots) == 0 || entry.Conflicted || !needed && group.KnowsAllNeeds() {
+			isUnused := !needed && group.KnowsAllNeeds()
+			if len(roots) == 0 || entry.Conflicted || isUnused {
 				continue
 			}
 			address := entry.Address.AnyPublic()
@@ -46,7 +50,7 @@ func versionDrift(r run) []Finding {
 			if len(m.roots) == 0 {
 				m = major{first: group.Lock.At(entry.Line), checked: i < len(r.Locks), release: entry.Release()}
 			}
-			m.roots = append(m.roots, group.Dirs...)
+			m.roots = append(m.roots, roots...)
 			majors[address][entry.Version.Major()] = m
 		}
 	}

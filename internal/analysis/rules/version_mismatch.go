@@ -2,38 +2,44 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/lockfile"
 )
 
 // VersionMismatch is the rule version-mismatch.
 var VersionMismatch = Rule{
 	ID: "version-mismatch", Severity: Error, Repair: ByFix,
-	Summary:           "The locked version fails a constraint.",
-	NeedsReadableRoot: true,
-	provider:          versionMismatch,
+	Summary:  "The locked version fails a constraint.",
+	Kind:     Lack,
+	provider: versionMismatch,
 }
 
-func versionMismatch(s subject) []Finding {
-	entries := s.group.Lock.Find(s.Address)
-	fits := func(e lockfile.Entry) bool { return s.need.Constraints.Allows(e.Version) }
-	if !s.Needed || len(entries) == 0 || slices.ContainsFunc(entries, fits) {
+// versionMismatch gives a finding for each root that refuses the entry. Where roots share a lock, another may take it.
+func versionMismatch(s subject) (findings []Finding) {
+	if s.Fit != survey.Mismatched {
 		return nil
 	}
-	entry := entries[len(entries)-1]
-	requirement, refused := s.need.Refuser(entry.Version)
-
-	f := s.findingAt(requirement)
-	f.Version = entry.Version
-	f.Message = fmt.Sprintf("%s is locked at %s, which fails %q", s.Address.Short(), entry.Version, requirement.Constraints)
-	if !refused {
-		f.Message = fmt.Sprintf("%s is locked at the prerelease %s, which no constraint names exactly", s.Address.Short(), entry.Version)
+	for _, root := range s.Group.Roots {
+		for _, need := range root.Needs() {
+			if need.Address == s.Address && !need.Constraints.Allows(s.Version) {
+				findings = append(findings, mismatchOf(s, need))
+			}
+		}
 	}
-	f.Related = []Related{{Pos: s.group.Lock.At(entry.Line), Message: "locked here"}}
-	if !s.group.CanChoose() {
+	return findings
+}
+
+func mismatchOf(s subject, need survey.Need) Finding {
+	requirement, refused := need.Refuser(s.Version)
+	f := s.findingAt(requirement)
+	f.Roots, f.Version = need.Roots, s.Version
+	f.Message = fmt.Sprintf("%s is locked at %s, which fails %q", s.Address.Short(), s.Version, requirement.Constraints)
+	if !refused {
+		f.Message = fmt.Sprintf("%s is locked at the prerelease %s, which no constraint names exactly", s.Address.Short(), s.Version)
+	}
+	f.Related = []Related{{Pos: s.Group.PlaceOf(s.Provider), Message: "locked here"}}
+	if !s.Group.CanChoose() {
 		f.Details = append(f.Details, "init fails; the version can be moved once all modules can be read, or "+survey.AssumeCompleteHint)
 	}
-	return hideIf(s.unsatisfiable(), f)
+	return f.failing(Init).hiddenIf(s.unsatisfiable())
 }

@@ -1,14 +1,10 @@
 package rules
 
 import (
-	"fmt"
-	"path"
-	"regexp"
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
-	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // lines returns the texts that are not empty.
@@ -51,29 +47,6 @@ func limitFor(root survey.Root) Severity {
 		return Notice
 	}
 	return Off
-}
-
-var lineNumber = regexp.MustCompile(`:\d+(,\d+(-\d+)?)?|line \d+`)
-
-// problemFindings gives a finding for each of a root's problems.
-func problemFindings(root survey.Root, problems []syntax.Problem) []Finding {
-	findings := make([]Finding, len(problems))
-	for i, problem := range problems {
-		findings[i] = Finding{
-			Roots: []string{root.Path}, Pos: problem.Pos,
-			Message: problem.Message, Details: lines(problem.Hint), Subject: problem.Pos.File + " " + withoutNumbers(problem.Message),
-		}
-		for _, remote := range root.Tree.UnreadAt(problem.Pos) {
-			findings[i].about = append(findings[i].about, fmt.Sprintln(remote.Host, remote.Path, remote.Version, remote.Query, remote.Constraint))
-			findings[i].unverified = true
-		}
-		if findings[i].about == nil {
-			// The root may be renamed, and the problem may move to another line.
-			message := strings.ReplaceAll(lineNumber.ReplaceAllString(problem.Message, ""), root.Path+"/", "")
-			findings[i].about = []string{path.Base(problem.Pos.File) + " " + message}
-		}
-	}
-	return findings
 }
 
 // withoutNumbers keeps the line numbers that a message may cite out of a finding's identity.

@@ -11,7 +11,7 @@ var WritableInit = Rule{
 	all:     writableInit,
 }
 
-func writableInit(r run) []Finding {
+func writableInit(r Input) []Finding {
 	findings := make([]Finding, len(r.Inits))
 	seen := map[string]int{}
 	for i, init := range r.Inits {

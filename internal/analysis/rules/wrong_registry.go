@@ -10,13 +10,13 @@ import (
 // WrongRegistry is the rule wrong-registry.
 var WrongRegistry = Rule{
 	ID: "wrong-registry", Severity: Error, Repair: ByFix,
-	Summary:           "The lock was written for the other engine.",
-	NeedsReadableRoot: true,
-	lock:              wrongRegistry,
+	Summary: "The lock was written for the other engine.",
+	Kind:    Lack,
+	lock:    wrongRegistry,
 }
 
 // wrongRegistry gives one finding for a lock, on its first misplaced entry.
-func wrongRegistry(group survey.LockGroup) []Finding {
+func wrongRegistry(group *survey.LockGroup) []Finding {
 	var names []string
 	line := 0
 	for _, need := range group.Needs {
@@ -42,5 +42,6 @@ func wrongRegistry(group survey.LockGroup) []Finding {
 			fmt.Sprintf("it locks %s on %s, where %s does not look", strings.Join(names, ", "), other.DefaultHost(), group.Engine.Command()),
 			remedy,
 		},
+		Effect: Effect{Fails: []Failure{{Step: ReadOnlyInit}}},
 	}}
 }

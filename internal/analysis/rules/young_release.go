@@ -2,11 +2,12 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/gap"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // YoungRelease is the rule young-release.
@@ -16,28 +17,30 @@ var YoungRelease = Rule{
 	all:     youngRelease,
 }
 
-func youngRelease(r run) (findings []Finding) {
+func youngRelease(r Input) (findings []Finding) {
 	if r.Policy.MinimumAge == 0 {
 		return nil
 	}
-	for _, group := range r.Locks {
-		for _, sel := range group.Selections {
-			if !group.HasAge(sel) {
+	isUnchecked := map[provider.ReleaseID]bool{}
+	for _, g := range r.Gaps {
+		isUnchecked[g.Release] = isUnchecked[g.Release] || g.Kind == gap.Date
+	}
+	for i := range r.Locks {
+		for _, p := range r.Locks[i].Providers {
+			e := r.Audits.Of(&r.Locks[i], p)
+			if !e.HasAge() || isUnchecked[p.Release()] {
 				continue
 			}
-			f := subject{Selection: sel, group: group}.finding()
-			f.Subject = sel.Version.String()
-			date := r.Registry.DateOf(group, sel)
-			clears := date.Published.Add(r.Policy.MinimumAge)
+			f := subject{Entry: e}.finding()
+			f.Subject = p.Version.String()
+			clears := e.Date.Published.Add(r.Policy.MinimumAge)
 			switch {
-			case date.Err != nil && isDateUnchecked(r, group, sel):
-				continue
-			case date.Published.IsZero():
-				f.Severity, f.Message = Notice, fmt.Sprintf("the age of %s is unknown", sel.Release())
-				f.Details = []string{whyUndated(date)}
+			case e.Date.Published.IsZero():
+				f.Severity, f.Message = Notice, fmt.Sprintf("the age of %s is unknown", p.Release())
+				f.Details = []string{whyUndated(e.Date)}
 			case r.Policy.Today.Before(clears):
-				f.Message = fmt.Sprintf("%s is younger than %s: it was published on %s", sel.Release(), age(r.Policy.MinimumAge), survey.Moment(date.Published))
-				f.Details = []string{fmt.Sprintf("this clears on %s; wait, lock an older version, or add an ignore block for this one", survey.Moment(clears))}
+				f.Message = fmt.Sprintf("%s is younger than %s: it was published on %s", p.Release(), age(r.Policy.MinimumAge), audit.Moment(e.Date.Published))
+				f.Details = []string{fmt.Sprintf("this clears on %s; wait, lock an older version, or add an ignore block for this one", audit.Moment(clears))}
 			default:
 				continue
 			}
@@ -47,14 +50,7 @@ func youngRelease(r run) (findings []Finding) {
 	return findings
 }
 
-// isDateUnchecked reports whether the rule unchecked tells of the entry's missing date.
-func isDateUnchecked(r run, group survey.LockGroup, sel survey.Selection) bool {
-	return slices.ContainsFunc(r.Registry.Errors(group, sel), func(failed survey.LookupError) bool {
-		return failed.OfDate && failed.Release == sel.Release()
-	})
-}
-
-func whyUndated(date survey.Date) string {
+func whyUndated(date audit.Date) string {
 	if date.Err != nil {
 		return "its date could not be looked up: " + date.Err.Error()
 	}

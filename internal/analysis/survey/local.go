@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
-	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -21,6 +20,8 @@ type LocalPackage struct {
 	mirror.Package
 	Address provider.Address
 	H1      provider.Hash
+	// ShippedBy is the line that names the remote package in which it lies. It is zero for one of the repository.
+	ShippedBy syntax.Pos
 }
 
 // LocalPackages returns the packages of a provider that the group's roots hold.
@@ -35,19 +36,9 @@ func (g LockGroup) LocalPackages(address provider.Address) (packages []LocalPack
 	return packages
 }
 
-// localHashes returns the local packages of a selected release as if they were locked, so that they are audited too.
-func (g LockGroup) localHashes(sel Selection) (local lockedHashes) {
-	for _, pkg := range g.LocalPackages(sel.Address) {
-		if pkg.Version == sel.Version {
-			local.hashes, local.wanted = lockfile.SortedHashes(local.hashes, []provider.Hash{pkg.H1}), append(local.wanted, pkg.Platform)
-		}
-	}
-	local.unchanged = sel.Unchanged
-	return local
-}
-
 // readLocalPackages looks in each folder whose files reach the folder in which the engine runs.
 func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
+	root.addShippedPackages(lock)
 	dirs := append([]string{root.Path}, root.Module.Shared...)
 	if source := root.Module.Source; source != nil && source.Dir != "" {
 		dirs = append(dirs, source.Dir)
@@ -61,9 +52,9 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 		if _, err := fs.Lstat(r.Files, path.Dir(top)); err != nil {
 			continue
 		}
-		for _, address := range mayNeed(*root, lock) {
+		for _, address := range root.MayNeed(lock) {
 			if err := r.readLocalProvider(ctx, root, top, address); err != nil {
-				root.addUnread(syntax.Problem{
+				root.Unchecked = append(root.Unchecked, syntax.Problem{
 					Pos: root.Tree.Anchor, Message: fmt.Sprintf("the packages of %s in %s were not read: %v", address.Short(), mirror.PluginDir, syntax.Cause(err)),
 					Hint: "init takes them in place of the registry's; make them readable, or remove them",
 				})
@@ -72,13 +63,24 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 	}
 }
 
-// mayNeed lists the providers that a root needs. What could not be read may need any locked one.
-func mayNeed(root Root, lock Lock) (addresses []provider.Address) {
-	for _, need := range root.Needs() {
+// addShippedPackages takes the packages that come with a unit's remote source. Each is reported on the line that names the source.
+func (r *Root) addShippedPackages(lock Lock) {
+	r.Unchecked = append(r.Unchecked, r.Tree.UnreadPlugins...)
+	for _, plugin := range r.Tree.Plugins {
+		if slices.Contains(r.MayNeed(lock), plugin.Address) {
+			pkg := mirror.Package{Version: plugin.Version, Platform: plugin.Platform, Path: plugin.Path}
+			r.LocalPackages = append(r.LocalPackages, LocalPackage{Package: pkg, Address: plugin.Address, H1: plugin.H1, ShippedBy: plugin.Pos})
+		}
+	}
+}
+
+// MayNeed lists the providers that a root needs. What could not be read may need any locked one.
+func (r Root) MayNeed(lock Lock) (addresses []provider.Address) {
+	for _, need := range r.Needs() {
 		addresses = append(addresses, need.Address)
 	}
 	for _, entry := range lock.Entries {
-		if !root.Tree.Complete() && !slices.Contains(addresses, entry.Address) {
+		if !r.Complete() && !slices.Contains(addresses, entry.Address) {
 			addresses = append(addresses, entry.Address)
 		}
 	}
@@ -106,7 +108,7 @@ func (r Reader) readLocalProvider(ctx context.Context, root *Root, top string, a
 		})
 		h1, hashErr := r.hashLocal(ctx, pkg)
 		if err = cmp.Or(err, hashErr); hashErr == nil {
-			root.LocalPackages = append(root.LocalPackages, LocalPackage{pkg, address, h1})
+			root.LocalPackages = append(root.LocalPackages, LocalPackage{Package: pkg, Address: address, H1: h1})
 		}
 	}
 	return err
@@ -126,37 +128,3 @@ func (r Reader) hashLocal(ctx context.Context, pkg mirror.Package) (provider.Has
 	defer file.Close()
 	return r.HashZip(ctx, file)
 }
-
-func versionsOf(packages []LocalPackage) (list VersionList) {
-	for _, pkg := range packages {
-		list.Listings = append(list.Listings, provider.Listing{Version: pkg.Version})
-	}
-	slices.SortFunc(list.Listings, func(a, b provider.Listing) int { return a.Version.Compare(b.Version) })
-	list.Listings = slices.CompactFunc(list.Listings, func(a, b provider.Listing) bool { return a.Version == b.Version })
-	return list
-}
-
-// findLocalReleases finds the providers that exist only in PluginDir: no registry lists them, and no
-// entry has a zh. A zh shows that the provider was once published, whatever its registry says now.
-func (r Resolver) findLocalReleases(ctx context.Context, groups []LockGroup) {
-	mayBeLocal := func(group LockGroup, sel Selection) bool {
-		return len(group.LocalPackages(sel.Address)) > 0 && !slices.ContainsFunc(slices.Concat(group.LockInEffect().Find(sel.Address), sel.Base), hasZH)
-	}
-	listed := versionLists(ctx, groups, r.Registry.KnownVersions, mayBeLocal)
-	eachSelection(groups, func(group LockGroup, sel *Selection) {
-		if sel.Origin == Undecided || !mayBeLocal(group, *sel) || listed[sel.Address].Err == nil {
-			return
-		}
-		release := provider.Release{ID: sel.Release(), Trust: provider.FromMirror, Packages: map[provider.Platform]provider.Package{}}
-		for _, pkg := range group.LocalPackages(sel.Address) {
-			if pkg.Version == sel.Version {
-				release.Packages[pkg.Platform] = provider.Package{H1: pkg.H1, Source: provider.Mirrored}
-			}
-		}
-		if sel.Local = (&Release{Release: release}); len(release.Packages) == 0 {
-			sel.Local = &Release{Err: &provider.Error{Kind: provider.NotFound, Host: mirror.PluginDir}}
-		}
-	})
-}
-
-func hasZH(entry lockfile.Entry) bool { return slices.ContainsFunc(entry.Hashes, provider.Hash.IsZH) }

@@ -67,7 +67,7 @@ func (l *LockFiles) lock(name string) Lock {
 
 func (l *LockFiles) file(name string) lockFile {
 	return l.byName.Get(name, func() lockFile {
-		lock := Lock{Path: name, Exists: true}
+		lock := Lock{Path: name, Kind: Committed}
 		target, err := treefs.Resolve(l.files, name)
 		switch {
 		case err != nil:
@@ -75,7 +75,9 @@ func (l *LockFiles) file(name string) lockFile {
 			if errors.Is(err, fs.ErrNotExist) {
 				cause = "its target does not exist"
 			}
-			lock.LeftOut = errors.Is(err, treefs.ErrOutsideSparse)
+			if errors.Is(err, treefs.ErrOutsideSparse) {
+				lock.Kind = LeftOut
+			}
 			lock.Problems = []lockfile.Problem{{Message: "it is a link that cannot be followed: " + cause}}
 			return lockFile{Lock: lock}
 		case target != name:

@@ -31,20 +31,25 @@ func (g LockGroup) Need(address provider.Address) (Need, bool) {
 	return g.Needs[i], true
 }
 
-// withinLimit gives up on a tree that needs more providers than a lock may keep, each of which would be looked up.
-func withinLimit(tree module.Tree) module.Tree {
+// holdToLimit gives up on a tree that needs more providers than a lock may keep, each of which would be looked up.
+func (r *Root) holdToLimit() {
 	addresses := map[provider.Address]bool{}
-	for _, requirement := range tree.Requirements {
-		if addresses[requirement.Address] = true; len(addresses) > lockfile.MaxEntries {
-			tree.Requirements = nil
-			tree.Unread = append(slices.Clip(tree.Unread), module.Unread{Problem: syntax.Problem{
-				Pos: tree.Anchor, Message: fmt.Sprintf("this root needs over %d providers, which is more than lock-guard looks up", lockfile.MaxEntries),
-				Hint: "split it into several roots",
-			}})
-			break
-		}
+	for _, requirement := range r.Tree.Requirements {
+		addresses[requirement.Address] = true
 	}
-	return tree
+	if len(addresses) > lockfile.MaxEntries {
+		r.Tree.Requirements = nil
+		r.Unchecked = append(r.Unchecked, syntax.Problem{
+			Pos: r.Tree.Anchor, Message: fmt.Sprintf("this root needs over %d providers, which is more than lock-guard looks up", lockfile.MaxEntries),
+			Hint: "split it into several roots",
+		})
+	}
+}
+
+// Refuser returns the first requirement that turns a version away. If there is none, the version is a prerelease that none names.
+func (n Need) Refuser(v provider.Version) (*module.Requirement, bool) {
+	i := slices.IndexFunc(n.Requirements, func(r *module.Requirement) bool { return !r.Constraints.Admits(v) })
+	return n.Requirements[max(0, i)], i >= 0
 }
 
 func findNeed(needs []Need, address provider.Address) (int, bool) {

@@ -4,10 +4,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"maps"
-	"path"
 	"runtime"
-	"slices"
 
 	"github.com/sourcegraph/conc/iter"
 
@@ -44,146 +41,94 @@ type Reader struct {
 	Ignored map[string]IgnoreRule
 }
 
-// LockPath returns the path of the lock in a folder. A root may use another: see discover.Root.LockPath.
-func LockPath(dir string) string { return path.Join(dir, lockfile.Name) }
-
-// Locks reads the roots of a layout, and every lock in it.
-func (r Reader) Locks(ctx context.Context, layout discover.Layout) []LockGroup {
-	if len(layout.Roots)+len(layout.Others) == 0 {
+// Locks reads some folders, and groups them by the lock that applies to each.
+func (r Reader) Locks(ctx context.Context, folders []discover.Root) []LockGroup {
+	if len(folders) == 0 {
 		return nil
 	}
-	// Reading a root may wait for the network, so more are read at once than there are cores.
-	roots := iter.Mapper[discover.Root, LockGroup]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
-	groups := roots.Map(layout.Roots, func(root *discover.Root) LockGroup { return r.rootGroup(ctx, *root) })
-
-	folders := slices.DeleteFunc(slices.Clone(layout.Others), func(f discover.Folder) bool { return !f.HasLock })
-	for _, group := range groups {
-		if root := group.Roots[0]; root.UsesSeed {
-			folders = append(folders, discover.Folder{Path: path.Dir(root.SeedLock), Engine: root.Engine})
+	groups, usedElsewhere := joinByLock(r.Each(ctx, folders)), r.usedElsewhere(folders)
+	for i := range groups {
+		group := &groups[i]
+		group.Lock.UsedElsewhere = usedElsewhere[group.Lock.Path]
+		switch {
+		case group.Lock.Kind == Absent:
+			group.Lock.ReadOnly = group.whyNoNewLock()
+		case group.Lock.Kind == Stray && group.Lock.UsedElsewhere:
+			group.Lock.Kind = Committed
+		}
+		if r.Trees != nil {
+			*group = group.withProviders()
 		}
 	}
-	others := iter.Map(folders, func(f *discover.Folder) LockGroup {
-		group := r.group(f.Path, LockPath(f.Path), f.Engine, true)
-		group.ReplacesLock = f.ReplacesLock
-		return group
-	})
-
-	groups = joinByLock(append(groups, others...))
-	r.markUsedElsewhere(groups)
 	return groups
 }
 
-func (r Reader) group(dir, lock string, engine provider.Engine, hasLock bool) LockGroup {
-	group := LockGroup{Dirs: []string{dir}, Engine: engine, Platforms: r.Platforms(dir), Lock: Lock{Path: lock}}
-	if hasLock {
-		group.Lock = r.LockFiles.lock(group.Lock.Path)
-	}
-	if !group.Lock.Readable() && r.Private != nil && r.Private(group.Lock.Path) {
-		group.Lock.Problems = []lockfile.Problem{{Line: group.Lock.Problems[0].Line, Message: module.InvalidNotQuoted}}
-	}
-	return group
+// Each reads each folder as if no other used its lock.
+func (r Reader) Each(ctx context.Context, folders []discover.Root) []LockGroup {
+	// Reading a root may wait for the network, so more are read at once than there are cores.
+	mapper := iter.Mapper[discover.Root, LockGroup]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
+	return mapper.Map(folders, func(folder *discover.Root) LockGroup { return r.group(ctx, *folder) })
 }
 
-func (r Reader) rootGroup(ctx context.Context, found discover.Root) LockGroup {
-	group := r.group(found.Path, found.LockPath(), found.Engine, found.HasLock)
-	group.ReplacesLock = found.ReplacesLock
-	root := Root{Root: found, Tree: module.Tree{Unread: module.UnreadTexts(syntax.Problem{Message: "only its lock was read"})}}
-	if r.Policy != nil {
-		root.RootPolicy = r.Policy(found.Path)
+func (r Reader) group(ctx context.Context, folder discover.Root) LockGroup {
+	group := LockGroup{Dirs: []string{folder.Path}, Engine: folder.Engine, Platforms: r.Platforms(folder.Path), Lock: r.ownLock(folder)}
+	if folder.Role == discover.Supply || folder.Role == discover.Unconfigured {
+		return group
 	}
-	switch cause := context.Cause(ctx); {
-	case r.Trees == nil:
-	case cause != nil:
-		root.Tree.Anchor = syntax.Pos{File: found.Path}
-		root.Tree.Unread = module.UnreadTexts(syntax.Problem{Pos: root.Tree.Anchor, Message: "this root was not read: " + cause.Error(), Blocker: cause.Error()})
-	default:
-		root.Tree = withinLimit(r.Trees.Tree(ctx, found.Module))
-		r.readLocalPackages(ctx, &root, group.Lock)
-	}
-	if rule, ignored := r.Ignored[found.LockPath()]; ignored && found.NoNewLock == "" {
-		root.Ignored = &rule
-	}
+	root := r.root(ctx, folder, group.Lock)
 	group.Needs = needsOf(root)
-	group.useShipped(&root)
-	root.reportReplaced()
-	if group.Lock.LeftOut {
-		root.addUnread(syntax.Problem{Pos: group.Lock.At(0), Message: "this lock is not checked: " + treefs.ErrOutsideSparse.Error()})
-	}
-	if !found.HasLock && found.SeedLock != "" {
-		group.seed = r.LockFiles.lock(found.SeedLock)
-		rule, ignored := r.Ignored[found.SeedLock]
-		root.UsesSeed = found.SeedServes && (!ignored || rule.Tracked) && serves(group.seed, group.Needs)
+	group.Lock, group.Seed = r.lockOf(&root, group.Lock, group.Needs)
+	if root.ReplacedLock != "" {
+		root.Unchecked = append(root.Unchecked, syntax.Problem{
+			Pos:     syntax.Pos{File: root.ReplacedLock, Line: 1},
+			Message: "this lock has no effect and is not checked: `terragrunt stack generate` copies the template's over it",
+			Hint:    "delete one of the two; until then fix changes neither",
+		})
 	}
 	group.Roots = []Root{root}
 	return group
 }
 
-func serves(lock Lock, needs []Need) bool {
-	return len(lock.Problems) == 0 && !slices.ContainsFunc(needs, func(need Need) bool {
-		_, fits := fitting(lock.Find(need.Address), need.Constraints)
-		return !fits
-	})
+// ownLock returns the lock that discovery has found for a folder.
+func (r Reader) ownLock(folder discover.Root) Lock {
+	if !folder.HasLock {
+		return Lock{Path: folder.LockPath()}
+	}
+	lock := r.LockFiles.lock(folder.LockPath())
+	if !lock.Readable() && r.Private != nil && r.Private(lock.Path) {
+		lock.Problems = []lockfile.Problem{{Line: lock.Problems[0].Line, Message: module.InvalidNotQuoted}}
+	}
+	if folder.ReplacesLock {
+		lock.ReadOnly = &Hold{Pos: lock.At(0), Reason: "a stack copies this lock over another; delete one of the two"}
+	}
+	if folder.Role == discover.Unconfigured && lock.Kind == Committed {
+		lock.Kind = Stray
+	}
+	return lock
 }
 
-// joinByLock makes one group of those that use one lock.
-func joinByLock(groups []LockGroup) []LockGroup {
-	byLock := make(map[string]*LockGroup, len(groups))
-	for i := range groups {
-		group := &groups[i]
-		key := group.Lock.Path
-		if group.Lock.Shipped {
-			key = LockPath(group.Dirs[0])
-		}
-		first, shared := byLock[key]
-		if !shared {
-			byLock[key] = group
-			continue
-		}
-		first.Dirs = append(first.Dirs, group.Dirs...)
-		first.Platforms = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(first.Platforms, group.Platforms)), provider.Platform.Compare))
-		first.ReplacesLock = first.ReplacesLock || group.ReplacesLock
-		first.Roots = append(first.Roots, group.Roots...)
+func (r Reader) root(ctx context.Context, folder discover.Root, own Lock) Root {
+	root := Root{Root: folder}
+	if r.Policy != nil {
+		root.RootPolicy = r.Policy(folder.Path)
 	}
-	joined := make([]LockGroup, 0, len(byLock))
-	for _, name := range slices.Sorted(maps.Keys(byLock)) {
-		group := *byLock[name]
-		if len(group.Dirs) > 1 {
-			group.Dirs, group.Needs = slices.Compact(slices.Sorted(slices.Values(group.Dirs))), needsOf(group.Roots...)
-		}
-		joined = append(joined, group)
+	rule, ignored := r.Ignored[folder.LockPath()]
+	if ignored && folder.NoNewLock == "" {
+		root.Ignored = &rule
 	}
-	return joined
-}
-
-// markUsedElsewhere finds the locks that folders outside the groups use too.
-func (r Reader) markUsedElsewhere(groups []LockGroup) {
-	checked := map[string]bool{}
-	for _, group := range groups {
-		for _, dir := range group.Dirs {
-			checked[dir] = true
-		}
+	switch cause := context.Cause(ctx); {
+	case r.Trees == nil:
+		root.Unchecked = []syntax.Problem{{Message: "only its lock was read"}}
+	case cause != nil:
+		root.Tree.Anchor = syntax.Pos{File: folder.Path}
+		root.Unchecked = []syntax.Problem{{Pos: root.Tree.Anchor, Message: "this root was not read: " + cause.Error(), Blocker: cause.Error()}}
+	default:
+		root.Tree = r.Trees.Tree(ctx, folder.Module)
+		root.holdToLimit()
+		r.readLocalPackages(ctx, &root, own)
 	}
-	usedElsewhere := map[string]bool{}
-	for _, name := range r.LinkedFromAfar {
-		usedElsewhere[name] = true
+	if own.Kind == LeftOut {
+		root.Unchecked = append(root.Unchecked, syntax.Problem{Pos: own.At(0), Message: "this lock is not checked: " + treefs.ErrOutsideSparse.Error()})
 	}
-	for _, name := range r.LockFiles.listed() {
-		if checked[path.Dir(name)] {
-			continue
-		}
-		if target, err := treefs.Resolve(r.Files, name); err == nil {
-			usedElsewhere[target] = true
-		}
-	}
-	// The units of one template share their list of users, so it is gone through once.
-	byTemplate := map[string]bool{}
-	hasOtherUsers := func(root Root) bool {
-		if _, known := byTemplate[root.LockDir]; !known && len(root.LockUsers) > 0 {
-			byTemplate[root.LockDir] = slices.ContainsFunc(root.LockUsers, func(dir string) bool { return !checked[dir] })
-		}
-		return root.HasUnknownLockUsers || len(root.LockUsers) > 0 && byTemplate[root.LockDir]
-	}
-	for i := range groups {
-		groups[i].UsedElsewhere = usedElsewhere[groups[i].Lock.Path] || slices.ContainsFunc(groups[i].Roots, hasOtherUsers)
-	}
+	return root
 }

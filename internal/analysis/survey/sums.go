@@ -2,12 +2,9 @@ package survey
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
 	"slices"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -24,6 +21,8 @@ type Sums struct {
 	sumfile.File
 	// Merged, if set, is the file as it will be once the branch is merged. Packages are then held against that too.
 	Merged *sumfile.File
+	// Base, if set, is the file before the change. A line that the change drops still locks its package.
+	Base *sumfile.File
 }
 
 // ReadSums reads the sum file at a repository's top.
@@ -45,7 +44,7 @@ func ReadSums(files fs.FS) Sums {
 // With returns the file as it would be with other content.
 func (s Sums) With(content []byte) Sums {
 	// An empty file exists, which a nil Content would deny.
-	return Sums{Path: s.Path, Exists: true, Content: append([]byte{}, content...), File: sumfile.Parse(content), Merged: s.Merged}
+	return Sums{Path: s.Path, Exists: true, Content: append([]byte{}, content...), File: sumfile.Parse(content), Merged: s.Merged, Base: s.Base}
 }
 
 // At returns the position of a line of the file.
@@ -53,6 +52,21 @@ func (s Sums) At(line int) syntax.Pos { return syntax.Pos{File: s.Path, Line: li
 
 // Enforced reports whether packages can be held against the file.
 func (s Sums) Enforced() bool { return (s.Exists || s.Merged != nil) && s.Readable() }
+
+// Guards reports whether any line can raise an alarm, also one that the change drops.
+func (s Sums) Guards() bool { return s.Enforced() || s.Base != nil }
+
+// guardFor is lineFor, but falls back on the base's line.
+func (s Sums) guardFor(key sumfile.Key) (sumfile.Entry, bool) {
+	line, found := s.lineFor(key)
+	if found || s.Base == nil {
+		return line, found
+	}
+	line, found = s.Base.Find(key)
+	// The file has no such line to point to.
+	line.Line = 0
+	return line, found
+}
 
 // lineFor returns the line that a package of this key must match.
 func (s Sums) lineFor(key sumfile.Key) (sumfile.Entry, bool) {
@@ -169,10 +183,10 @@ func (s Sums) Lacks(p Package) bool {
 
 // Contradicted returns the line that a package no longer matches, if there is one.
 func (s Sums) Contradicted(p Package) (sumfile.Entry, bool) {
-	if line, found := s.lineFor(p.TagKey); found {
+	if line, found := s.guardFor(p.TagKey); found {
 		return line, true
 	}
-	line, found := s.lineFor(p.Key)
+	line, found := s.guardFor(p.Key)
 	return line, found && p.IsCurrent() && !p.Matches(line)
 }
 
@@ -180,38 +194,6 @@ func (s Sums) Contradicted(p Package) (sumfile.Entry, bool) {
 func (s Sums) CoversPartly(p Package) (sumfile.Entry, bool) {
 	line, found := s.lineFor(p.Key)
 	return line, found && line.Partial && (p.DotFile != "" && p.Dots != "" || p.Dir != "")
-}
-
-// ModulesNotChecked is NotChecked for the sum file and the comments on pinned commits.
-func (f Facts) ModulesNotChecked() (causes []string) {
-	if !f.Sums.Readable() {
-		causes = append(causes, sumfile.Name+" could not be read")
-	}
-	unverified, gaps := map[module.Origin]bool{}, 0
-	for _, pkg := range f.Packages() {
-		if pkg.Unverified() {
-			unverified[pkg.Origin] = true
-		}
-	}
-	for _, group := range f.Locks {
-		for _, root := range group.Roots {
-			if root.Installed != nil && root.Installed.Gap != "" {
-				gaps++
-			}
-		}
-	}
-	if len(unverified) > 0 {
-		causes = append(causes, english.Plural(len(unverified), "module package", "")+" could not be verified")
-	}
-	if gaps > 0 {
-		causes = append(causes, fmt.Sprintf("the installed modules of %s could not all be verified", english.Plural(gaps, "root", "")))
-	}
-	for _, tag := range f.Tags {
-		if tag.Err != nil {
-			return append(causes, "the tag that a pinned commit claims could not be looked up")
-		}
-	}
-	return causes
 }
 
 // Claim is a module that is pinned to a commit, with the version that a comment gives for it.

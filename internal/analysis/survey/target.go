@@ -5,7 +5,6 @@ import (
 
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/sumfile"
-	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // Request is what the user asks to move. With the zero value, a version that fits stays.
@@ -19,6 +18,19 @@ type Request struct {
 	// Accept holds the lines of the sum file that are to be replaced.
 	Accept map[sumfile.Key]bool
 }
+
+// OldFaults says what fix does about the faults that the base of a change has too.
+type OldFaults int
+
+// The ways to treat old faults, from the most repair to the least.
+const (
+	// MendOld repairs them as any other.
+	MendOld OldFaults = iota
+	// MendOldHashes adds the hashes that they lack, but creates no entry and moves no version.
+	MendOldHashes
+	// LeaveOld repairs none.
+	LeaveOld
+)
 
 // IsNarrow reports whether the request names what is to change, so that nothing else may.
 func (r Request) IsNarrow() bool { return len(r.Providers) > 0 || r.From != nil || r.Accept != nil }
@@ -36,24 +48,16 @@ type Target struct {
 	Rival string
 }
 
-// Hold is why a version does not move.
-type Hold struct {
-	// Pos is the line that holds it back, if there is one.
-	Pos    syntax.Pos
-	Reason string
-	// Unanswered says that a host failed, so that another run may succeed.
-	Unanswered bool
-}
-
 // TargetsIn returns the target of each provider of a lock that the request concerns.
 func (r Request) TargetsIn(group LockGroup) (targets map[provider.Address]Target) {
 	// An example that has no lock has nothing to move.
-	isExample := !group.Lock.Exists && r.From == nil && !slices.ContainsFunc(group.Roots, func(root Root) bool { return !root.Probable })
-	if !r.Upgrade && !r.IsNarrow() || isExample || group.Untouched {
+	isExample := group.IsDoubtful() && r.From == nil
+	asksNothing := !r.Upgrade && !r.IsNarrow()
+	if asksNothing || isExample || group.Untouched {
 		return nil
 	}
 	for _, root := range group.Roots {
-		for _, address := range mayNeed(root, group.Lock) {
+		for _, address := range root.MayNeed(group.Lock) {
 			if target, asked := r.targetOf(root.Path, address); asked {
 				if targets == nil {
 					targets = map[provider.Address]Target{}
@@ -87,14 +91,20 @@ func (r Request) targetOf(dir string, address provider.Address) (Target, bool) {
 	return Target{}, r.Upgrade
 }
 
+// IsTarget reports whether the user asks a provider of the lock to move.
+func (g LockGroup) IsTarget(address provider.Address) bool {
+	_, asked := g.Targets[address]
+	return asked
+}
+
 // Concerns reports whether a narrow request lets fix write a provider's entry. A lock that is
 // adopted from another needs all of its entries.
 func (g LockGroup) Concerns(address provider.Address) bool {
-	if _, asked := g.Targets[address]; asked {
+	if g.IsTarget(address) {
 		return true
 	}
 	for _, target := range g.Targets {
-		return target.From != "" && !g.Lock.Exists
+		return target.From != "" && !g.Lock.Exists()
 	}
 	return false
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// Registry is a survey.Registry in memory. Every provider has the versions 1.0.0, 1.1.0 and
+// Registry is an audit.Registry in memory. Every provider has the versions 1.0.0, 1.1.0 and
 // 2.0.0, each for linux, darwin and windows.
 type Registry struct {
 	// Fail holds the error for a request, which is named as in Requests.
@@ -43,7 +43,7 @@ func (r *Registry) ask(address provider.Address, words ...string) error {
 	return nil
 }
 
-// Versions implements survey.Registry.
+// Versions implements audit.Registry.
 func (r *Registry) Versions(_ context.Context, address provider.Address) (listings []provider.Listing, err error) {
 	if err := r.ask(address, "versions"); err != nil {
 		return nil, err
@@ -54,12 +54,12 @@ func (r *Registry) Versions(_ context.Context, address provider.Address) (listin
 	return listings, nil
 }
 
-// KnownVersions implements survey.Registry.
+// KnownVersions implements audit.Registry.
 func (r *Registry) KnownVersions(ctx context.Context, address provider.Address) ([]provider.Listing, error) {
 	return r.Versions(ctx, address)
 }
 
-// Release implements survey.Registry.
+// Release implements audit.Registry.
 func (r *Registry) Release(_ context.Context, id provider.ReleaseID) (provider.Release, error) {
 	release := r.release(id)
 	if r.StaleCache {
@@ -68,7 +68,7 @@ func (r *Registry) Release(_ context.Context, id provider.ReleaseID) (provider.R
 	return release, r.ask(id.Address, "release", id.Version.String())
 }
 
-// FreshRelease implements survey.Registry.
+// FreshRelease implements audit.Registry.
 func (r *Registry) FreshRelease(_ context.Context, id provider.ReleaseID) (provider.Release, error) {
 	return r.release(id), r.ask(id.Address, "fresh", id.Version.String())
 }
@@ -91,20 +91,20 @@ func (r *Registry) release(id provider.ReleaseID) provider.Release {
 	return release
 }
 
-// Package implements survey.Registry.
+// Package implements audit.Registry.
 func (r *Registry) Package(_ context.Context, id provider.ReleaseID, platform provider.Platform) (provider.Package, error) {
 	return provider.Package{H1: hash(id.Version.String(), platform.OS), Source: provider.Computed}, r.ask(id.Address, "package", id.Version.String(), platform.OS)
 }
 
-// Expect implements survey.Registry.
+// Expect implements audit.Registry.
 func (r *Registry) Expect(provider.Address, provider.User) {}
 
-// ReportHolds implements survey.Registry.
+// ReportHolds implements audit.Registry.
 func (r *Registry) ReportHolds(context.Context, provider.ReleaseID, provider.Platform) bool {
 	return true
 }
 
-// Date implements survey.Registry.
+// Date implements audit.Registry.
 func (r *Registry) Date(_ context.Context, query provider.DateQuery) (time.Time, error) {
 	address, version := query.Release.Address, query.Release.Version.String()
 	if err := r.ask(address, "date", version); err != nil {

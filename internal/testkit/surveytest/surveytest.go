@@ -3,7 +3,6 @@
 package surveytest
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -96,42 +95,40 @@ func hash(version, name string) provider.Hash {
 	return provider.Hash("h1:" + version + "/" + name)
 }
 
-// Read returns the facts that lie in files. Darwin and linux are wanted.
-func Read(t testing.TB, files Files) survey.Facts {
-	t.Helper()
-	disk, listed := fstest.MapFS{}, slices.Sorted(maps.Keys(files))
-	for name, content := range files {
+// FS returns the files as a file system.
+func (f Files) FS() fstest.MapFS {
+	disk := fstest.MapFS{}
+	for name, content := range f {
 		disk[name] = &fstest.MapFile{Data: []byte(content)}
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
 			disk[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
 		}
 	}
-	loader := module.NewLoader(module.Config{Files: disk, Identify: modfetch.Identify})
-	layout, err := discover.Find(t.Context(), disk, loader, discover.Request{Files: listed, Paths: []string{"."}, PathsImplied: true, GlobBase: "."})
+	return disk
+}
+
+// Read returns the facts that lie in files. Darwin and linux are wanted.
+func Read(t testing.TB, files Files) survey.Facts { return Setup{}.read(t, files) }
+
+func (s Setup) read(t testing.TB, files Files) survey.Facts {
+	t.Helper()
+	disk, listed := files.FS(), slices.Sorted(maps.Keys(files))
+	loader := module.NewLoader(module.Config{Files: disk, Fetcher: s.Modules, Identify: modfetch.Identify})
+	view := discover.View{Paths: []string{"."}, PathsImplied: true, GlobBase: "."}
+	layout, err := must(discover.Read(t.Context(), disk, loader, discover.Request{Files: listed, View: view})).Layout(t.Context(), view)
 	if err != nil {
 		t.Fatal(err)
 	}
-	reader := survey.Reader{Files: disk, LockFiles: survey.NewLockFiles(disk, listed), Trees: loader, Platforms: func(string) []provider.Platform { return Platforms("darwin", "linux") }}
-	return survey.Facts{Locks: reader.Locks(t.Context(), layout), Folders: layout.Others}
-}
-
-// Resolve adds to facts what a resolver finds. Its registry and level of verification have defaults.
-func Resolve(t testing.TB, facts survey.Facts, resolver survey.Resolver) survey.Facts {
-	if resolver.Registry == nil {
-		resolver.Registry = &Registry{}
+	reader := survey.Reader{
+		Files: disk, LockFiles: survey.NewLockFiles(disk, listed), Trees: loader,
+		Platforms: func(string) []provider.Platform { return Platforms("darwin", "linux") },
+		Policy:    func(dir string) survey.RootPolicy { return s.Roots[dir] },
 	}
-	resolver.Verify = cmp.Or(resolver.Verify, survey.VerifyReported)
-	facts.Registry = resolver.Resolve(t.Context(), facts)
-	return facts
-}
-
-// Failing returns a resolver whose registry fails the given requests.
-func Failing(kind provider.ErrorKind, requests ...string) survey.Resolver {
-	registry := &Registry{Fail: map[string]provider.ErrorKind{}}
-	for _, request := range requests {
-		registry.Fail[request] = kind
+	return survey.Facts{
+		Locks:     reader.Locks(t.Context(), slices.DeleteFunc(layout.Folders(), func(f discover.Root) bool { return !f.IsJudged() && !f.HasLock })),
+		Libraries: reader.Locks(t.Context(), slices.DeleteFunc(layout.Folders(), func(f discover.Root) bool { return !f.IsLibrary() })),
+		Folders:   layout.Others, Offline: s.Offline,
 	}
-	return survey.Resolver{Registry: registry}
 }
 
 func must[T any](value T, err error) T {

@@ -33,7 +33,7 @@ func BenchmarkFind(b *testing.B) {
 		},
 	} {
 		b.Run(layout, func(b *testing.B) {
-			dir, request := b.TempDir(), Request{Paths: []string{"."}}
+			dir, request := b.TempDir(), Request{View: View{Paths: []string{"."}}}
 			files := tree{"modules/a/main.tf": resource, "live/terragrunt.hcl": benchmarkParent, "live/env.hcl": `locals { region = "a" }`}
 			for i := range 10_000 {
 				for name, content := range root {
@@ -51,7 +51,7 @@ func BenchmarkFind(b *testing.B) {
 			}
 			fsys := os.DirFS(dir)
 			for b.Loop() {
-				if _, err := Find(b.Context(), fsys, module.NewLoader(module.Config{Files: fsys}), request); err != nil {
+				if _, err := find(b.Context(), fsys, module.NewLoader(module.Config{Files: fsys}), request); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -201,3 +201,20 @@ func describe(dir string) string {
 	}
 	return dir
 }
+
+// roleOf says what a folder that is no root is instead.
+func (r *repository) roleOf(f *folder) Role {
+	project, inTerraspace := r.terraspace[path.Join(f.path, "../..")]
+	isShared := inTerraspace && f.path == project.shared()
+	switch {
+	case f.templateOf != "", isShared:
+		return Supply
+	case len(f.configs) == 0 && !f.isUnit():
+		return Unconfigured
+	case f.calledBy != "", f.sourceOf != "":
+		return Called
+	case f.linkedBy != "" && !f.hasLock, f.copiedBy != "" && !f.hasLock:
+		return Supply
+	}
+	return Uncalled
+}

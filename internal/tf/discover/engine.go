@@ -52,6 +52,7 @@ func newEngineChooser(ctx context.Context, r *repository) *engineChooser {
 
 // choose takes the first evidence that points to one engine.
 func (c *engineChooser) choose(f *folder) {
+	f.engineGuessed = false
 	for _, evidence := range []func(*folder) provider.Engine{
 		func(f *folder) provider.Engine { return f.policy.Engine },
 		func(f *folder) provider.Engine { return f.lockEngine },

@@ -69,7 +69,7 @@ func TestEngines(t *testing.T) {
 		for name, more := range cases {
 			files := tree{root + "/main.tf": backend}
 			maps.Copy(files, more)
-			if got := files.find(t, Request{Paths: []string{root}}).Roots[0]; got.Engine != want || got.Module.Engine != want {
+			if got := files.find(t, View{Paths: []string{root}}).Roots[0]; got.Engine != want || got.Module.Engine != want {
 				t.Errorf("%s: engine = %q, want %q", name, got.Engine, want)
 			}
 		}
@@ -77,13 +77,13 @@ func TestEngines(t *testing.T) {
 }
 
 func TestAFolderNamedForOpenTofu(t *testing.T) {
-	if got := (tree{"stacks/opentofu/a/main.tf": backend}).find(t, Request{}).Roots[0].Engine; got != provider.OpenTofu {
+	if got := (tree{"stacks/opentofu/a/main.tf": backend}).find(t, View{}).Roots[0].Engine; got != provider.OpenTofu {
 		t.Errorf("engine = %q", got)
 	}
 }
 
 func TestTheUsersEngineWins(t *testing.T) {
-	request := Request{Policy: func(string) Policy { return Policy{Engine: provider.OpenTofu} }}
+	request := View{Policy: func(string) Policy { return Policy{Engine: provider.OpenTofu} }}
 	if got := (tree{"a/main.tf": "", "a" + lock: terraformEntry}).find(t, request).Roots[0].Engine; got != provider.OpenTofu {
 		t.Errorf("engine = %q", got)
 	}
@@ -91,7 +91,7 @@ func TestTheUsersEngineWins(t *testing.T) {
 
 func TestVersionFilesAreRecorded(t *testing.T) {
 	files := tree{"a/main.tf": backend, "a/.tool-versions": "go 1", ".opentofu-version": ""}
-	if got := files.find(t, Request{}).Roots[0].Reads; !slices.Equal(got, []string{".opentofu-version", "a/.tool-versions"}) {
+	if got := files.find(t, View{}).Roots[0].Reads; !slices.Equal(got, []string{".opentofu-version", "a/.tool-versions"}) {
 		t.Errorf("reads = %q", got)
 	}
 }

@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // Summarizer reports what one folder's own files show. It is called concurrently.
@@ -18,41 +18,84 @@ type Summarizer interface {
 	Skim(dir string) (module.Skim, bool)
 }
 
-// Find returns the roots and other folders that request selects. How folders
-// relate is worked out over the whole repository, whose top is that of files.
-// It returns a *NoMatchError if nothing is selected.
-func Find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Layout, error) {
-	repo := newRepository(ctx, files, request.Files, request)
-	if unlisted := repo.unlisted(); len(unlisted) > 0 {
-		repo = newRepository(ctx, files, slices.Concat(request.Files, unlisted), request)
+// Repository is all folders of a repository, and how they relate. It is not safe for concurrent use.
+type Repository struct {
+	folders   *repository
+	engines   *engineChooser
+	summaries Summarizer
+}
+
+// Read reads the folders of a repository, whose top is that of files. That is the costly part of discovery, and is done once.
+func Read(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (*Repository, error) {
+	r := newRepository(ctx, files, request.Files, request)
+	if unlisted := r.unlisted(); len(unlisted) > 0 {
+		r = newRepository(ctx, files, slices.Concat(request.Files, unlisted), request)
 	}
-	if err := cmp.Or(context.Cause(ctx), repo.selectFolders(request)); err != nil {
+	if err := r.readFolders(ctx, request); err != nil {
+		return nil, err
+	}
+	found := &Repository{folders: r, engines: newEngineChooser(ctx, r), summaries: summaries}
+	// The view says which folders must be parsed, and for which engine.
+	if err := found.apply(ctx, request.View); err != nil {
+		return nil, err
+	}
+	if err := r.summarize(ctx, summaries, request); err != nil {
+		return nil, err
+	}
+	r.relate()
+	r.findLibraries()
+	return found, nil
+}
+
+// Layout returns the roots and other folders that a view selects, or a *NoMatchError if there are none.
+func (found *Repository) Layout(ctx context.Context, view View) (Layout, error) {
+	r := found.folders
+	if err := found.apply(ctx, view); err != nil {
 		return Layout{}, err
 	}
-	if err := repo.read(ctx, summaries, request); err != nil {
-		return Layout{}, err
+	if !slices.ContainsFunc(r.folders, func(f *folder) bool { return f.selected }) {
+		return Layout{}, r.noMatch(view)
 	}
-	repo.relate()
-	repo.findLibraries()
-	for _, f := range repo.folders {
+	for _, f := range r.folders {
 		if ctx.Err() != nil {
 			return Layout{}, context.Cause(ctx)
 		}
-		if f.classification = repo.classify(f); f.skimmed && !f.classification.root {
+		f.classification = r.classify(f)
+		if f.skimmed && !f.classification.root {
 			// A backend block may yet make it one.
-			f.parse(summaries)
-			f.classification = repo.classify(f)
+			f.parse(found.summaries)
+			f.classification = r.classify(f)
 		}
-		if certain, wasRoot := request.FormerRoots[f.path]; wasRoot && f.staysRoot(certain) {
+		certain, wasRoot := view.FormerRoots[f.path]
+		if wasRoot && f.staysRoot(certain) {
 			f.classification = classification{root: true, probable: !certain, reason: "was a root before this change"}
 		}
 	}
-	repo.markDeadPins()
-	return repo.layout(), nil
+	r.markDeadPins()
+	return r.layout(), nil
 }
 
-// read fills in what each folder's files say.
-func (r *repository) read(ctx context.Context, summaries Summarizer, request Request) error {
+// apply selects the folders of a view, and gives each its policy and its engine. It forgets what an earlier view led to.
+func (found *Repository) apply(ctx context.Context, view View) error {
+	r := found.folders
+	if err := r.selectFolders(view); err != nil {
+		return err
+	}
+	for _, f := range r.folders {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		f.policy, f.deadPins, f.verdicts = Policy{}, syntax.Pos{}, templateVerdicts{}
+		if view.Policy != nil {
+			f.policy = view.Policy(f.path)
+		}
+		found.engines.choose(f)
+	}
+	return nil
+}
+
+// readFolders fills in what each folder's links, lock and wrapper files say.
+func (r *repository) readFolders(ctx context.Context, request Request) error {
 	err := r.eachFolder(ctx, func(f *folder) {
 		r.readLinks(f)
 		r.readLockEngine(f, request)
@@ -68,18 +111,10 @@ func (r *repository) read(ctx context.Context, summaries Summarizer, request Req
 	for _, f := range r.folders {
 		r.relateTemplate(f)
 	}
-	engines := newEngineChooser(ctx, r)
 	for _, f := range r.folders {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if request.Policy != nil {
-			f.policy = request.Policy(f.path)
-		}
 		r.findSeedLock(f)
-		engines.choose(f)
 	}
-	return r.summarize(ctx, summaries, request)
+	return nil
 }
 
 // eachFolder calls work for all folders in parallel, until ctx ends.
@@ -100,9 +135,11 @@ func (r *repository) layout() Layout {
 		case f.classification.root:
 			layout.Roots = append(layout.Roots, r.root(f))
 		default:
-			layout.Others = append(layout.Others, Folder{
-				Path: f.path, Reason: f.classification.reason, Engine: f.engine, HasLock: f.hasLock, ReplacesLock: f.replacesLock, DeadPins: f.deadPins,
-			})
+			other := Folder{Root: r.root(f), DeadPins: f.deadPins}
+			// Whoever tries a module out leaves a lock there, which is nobody else's.
+			other.HasLock = other.HasLock && (r.private == nil || !r.private(other.LockPath()))
+			other.Role = r.roleOf(f)
+			layout.Others = append(layout.Others, other)
 		}
 	}
 	return layout
@@ -112,7 +149,7 @@ func (r *repository) root(f *folder) Root {
 	root := Root{
 		Path: f.path, Kind: Plain, Probable: f.classification.probable, Presumed: f.classification.presumed, Reason: f.classification.reason,
 		HasLock: f.hasLock, ReplacesLock: f.replacesLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
-		Module: module.Root{Dir: f.path}, Reads: f.reads,
+		Module: module.Root{Dir: f.path}, Reads: slices.Clone(f.reads), LockUsers: f.seedUsers,
 	}
 	if f.skimmed && root.Reason == hasLock {
 		root.Reason = ""

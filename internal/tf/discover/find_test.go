@@ -31,8 +31,16 @@ func builtFrom(source string) string { return "terraform {\n  source = \"" + sou
 // tree maps names to contents. A content "-> TARGET" makes a link.
 type tree map[string]string
 
-func (files tree) try(ctx context.Context, request Request) (Layout, error) {
-	fsys := fstest.MapFS{}
+func find(ctx context.Context, files fs.FS, summaries Summarizer, request Request) (Layout, error) {
+	found, err := Read(ctx, files, summaries, request)
+	if err != nil {
+		return Layout{}, err
+	}
+	return found.Layout(ctx, request.View)
+}
+
+func (files tree) try(ctx context.Context, view View) (Layout, error) {
+	fsys, request := fstest.MapFS{}, Request{View: view}
 	for name, content := range files {
 		fsys[name] = &fstest.MapFile{Data: []byte(content)}
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
@@ -41,13 +49,13 @@ func (files tree) try(ctx context.Context, request Request) (Layout, error) {
 		request.Files = append(request.Files, name)
 	}
 	slices.Sort(request.Files)
-	if request.Paths == nil {
-		request.Paths, request.PathsImplied = []string{"."}, true
+	if view.Paths == nil {
+		request.View.Paths, request.View.PathsImplied = []string{"."}, true
 	}
-	return Find(ctx, fsys, module.NewLoader(module.Config{Files: fsys}), request)
+	return find(ctx, fsys, module.NewLoader(module.Config{Files: fsys}), request)
 }
 
-func (files tree) find(t *testing.T, request Request) Layout {
+func (files tree) find(t *testing.T, request View) Layout {
 	t.Helper()
 	layout, err := files.try(t.Context(), request)
 	if err != nil {
@@ -74,7 +82,7 @@ func verdicts(layout Layout) []string {
 
 type layoutTest struct {
 	files   tree
-	request Request
+	request View
 	want    []string
 }
 
@@ -139,10 +147,10 @@ func TestPlainLayouts(t *testing.T) {
 			want:  []string{"?self: calls a module", "+z: has a lock", "a: called by z"},
 		},
 		"the only folder":       {files: tree{"main.tf": resource}, want: []string{"?.: has resources and is the only folder"}},
-		"the only folder named": {files: tree{"main.tf": resource}, request: Request{Paths: []string{"."}}, want: []string{"+.: was asked for by name"}},
+		"the only folder named": {files: tree{"main.tf": resource}, request: View{Paths: []string{"."}}, want: []string{"+.: was asked for by name"}},
 		"the user's word": {
 			files: tree{"a/main.tf": backend, "modules/b/main.tf": ""},
-			request: Request{Policy: func(dir string) Policy {
+			request: View{Policy: func(dir string) Policy {
 				return Policy{Root: new(dir != "a")}
 			}},
 			want: []string{"+modules/b: a path block sets root = true", "a: a path block sets root = false"},
@@ -158,16 +166,16 @@ func TestNamesCountOnlyBelowThePath(t *testing.T) {
 	const a, b, c = "testdata/examples/a", "testdata/examples/b", "testdata/examples/c"
 	runLayouts(t, map[string]layoutTest{
 		"a folder": {
-			files: files, request: Request{Paths: []string{"testdata"}, Globs: []string{"**/a"}},
+			files: files, request: View{Paths: []string{"testdata"}, Globs: []string{"**/a"}},
 			want: []string{"?" + a + ": configures a provider, but is under examples"},
 		},
 		"a glob": {
-			files: files, request: Request{Paths: []string{"testdata/examples/*"}},
+			files: files, request: View{Paths: []string{"testdata/examples/*"}},
 			want: []string{"+" + a + ": configures a provider", "?" + c + ": calls a module", b + ": called by " + a},
 		},
-		"callers outside the selection still count": {files: files, request: Request{Paths: []string{b}}, want: []string{b + ": called by " + a}},
+		"callers outside the selection still count": {files: files, request: View{Paths: []string{b}}, want: []string{b + ": called by " + a}},
 		"a glob without wildcards": {
-			files: files, request: Request{Paths: []string{"testdata"}, GlobBase: "testdata", Globs: []string{"examples/c"}},
+			files: files, request: View{Paths: []string{"testdata"}, GlobBase: "testdata", Globs: []string{"examples/c"}},
 			want: []string{"+" + c + ": was asked for by name"},
 		},
 	})
@@ -179,19 +187,19 @@ func TestSelection(t *testing.T) {
 		"infra/main.tf": backend, "infra/a/main.tf": backend, "infra/a" + lock: "", "infra/b/c/other.tf": backend, "link": "-> infra/b",
 	}
 	for _, test := range []struct {
-		request Request
+		request View
 		want    string
 	}{
-		{Request{Paths: []string{"env[1]"}}, "env[1] env[1]/a"},
-		{Request{Paths: []string{"infra/[ab]"}}, "infra/a infra/b/c"},
-		{Request{Paths: []string{"link", "env1"}}, "env1 infra/b/c"},
-		{Request{Paths: []string{"**/other.tf"}}, "infra/b/c"},
-		{Request{Globs: []string{"**/.terraform.lock.hcl"}}, "infra/a"},
-		{Request{Globs: []string{"*.tf"}}, "."},
-		{Request{Globs: []string{`.\infra\**\`, "!infra/b/**"}}, "infra infra/a"},
-		{Request{Globs: []string{"!env*/**", "!infra/*", "!**/other.tf"}}, ". infra"},
-		{Request{Globs: []string{"a"}, GlobBase: "env[1]"}, "env[1]/a"},
-		{Request{Globs: []string{"../env1"}, GlobBase: "infra"}, "env1"},
+		{View{Paths: []string{"env[1]"}}, "env[1] env[1]/a"},
+		{View{Paths: []string{"infra/[ab]"}}, "infra/a infra/b/c"},
+		{View{Paths: []string{"link", "env1"}}, "env1 infra/b/c"},
+		{View{Paths: []string{"**/other.tf"}}, "infra/b/c"},
+		{View{Globs: []string{"**/.terraform.lock.hcl"}}, "infra/a"},
+		{View{Globs: []string{"*.tf"}}, "."},
+		{View{Globs: []string{`.\infra\**\`, "!infra/b/**"}}, "infra infra/a"},
+		{View{Globs: []string{"!env*/**", "!infra/*", "!**/other.tf"}}, ". infra"},
+		{View{Globs: []string{"a"}, GlobBase: "env[1]"}, "env[1]/a"},
+		{View{Globs: []string{"../env1"}, GlobBase: "infra"}, "env1"},
 	} {
 		var paths []string
 		for _, root := range files.find(t, test.request).Roots {
@@ -204,11 +212,11 @@ func TestSelection(t *testing.T) {
 }
 
 func TestSelectingNothingIsAnError(t *testing.T) {
-	_, err := tree{"infra/main.tf": backend}.try(t.Context(), Request{Globs: []string{"terraform/*"}})
+	_, err := tree{"infra/main.tf": backend}.try(t.Context(), View{Globs: []string{"terraform/*"}})
 	if noMatch, is := errors.AsType[*NoMatchError](err); !is || noMatch.Example != "infra" || !strings.Contains(err.Error(), "terraform/*") {
 		t.Errorf("err = %#v", err)
 	}
-	_, err = tree{"README.md": ""}.try(t.Context(), Request{})
+	_, err = tree{"README.md": ""}.try(t.Context(), View{})
 	if noMatch, is := errors.AsType[*NoMatchError](err); !is || noMatch.Total != 0 {
 		t.Errorf("err = %#v", err)
 	}
@@ -217,7 +225,7 @@ func TestSelectingNothingIsAnError(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := (tree{"main.tf": backend}).try(ctx, Request{}); !errors.Is(err, context.Canceled) {
+	if _, err := (tree{"main.tf": backend}).try(ctx, View{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -243,7 +251,7 @@ func TestDeadPins(t *testing.T) {
 			files[name] = content
 		}
 		var dead []fmt.Stringer
-		for _, other := range files.find(t, Request{}).Others {
+		for _, other := range files.find(t, View{}).Others {
 			if !other.DeadPins.IsZero() {
 				dead = append(dead, other.DeadPins)
 			}
@@ -267,7 +275,7 @@ func TestAProviderBlockAmongReusableModulesMakesAProbableRoot(t *testing.T) {
 	} {
 		files := maps.Clone(library)
 		maps.Copy(files, test.more)
-		roots := files.find(t, Request{}).Roots
+		roots := files.find(t, View{}).Roots
 		if last := roots[len(roots)-1]; last.Path != "roles" || last.Probable != test.probable {
 			t.Errorf("%s: got %s, probable %t", name, last.Path, last.Probable)
 		}

@@ -55,3 +55,9 @@ func (g globs) names(dir string) bool {
 func (p Pattern) matchFile(dir string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return p.matchPath(path.Join(dir, name)) })
 }
+
+// GlobsSelect reports whether the view's globs select the folder of a file.
+func (v View) GlobsSelect(name string) bool {
+	parsed, err := parseGlobs(v.GlobBase, v.Globs)
+	return err != nil || parsed.selects(path.Dir(name), []string{path.Base(name)})
+}

@@ -1,11 +1,12 @@
 // Package discover finds a repository's roots: the folders in which init is run,
 // as opposed to modules and examples. For each it determines the engine (Terraform
-// or OpenTofu) and the wrapper, if any, such as Terragrunt. Start at Find.
+// or OpenTofu) and the wrapper, if any, such as Terragrunt. Start at Read.
 package discover
 
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -14,14 +15,29 @@ import (
 	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
-// Request says where to look. Paths are slash paths from the repository's top.
+// Request says what to read. Paths are slash paths from the repository's top.
 type Request struct {
 	// Files are the files that git tracks or would track, and the locks beside them, sorted.
 	Files []string
 	// LeftOut are the tracked files that a sparse checkout leaves out.
 	LeftOut []string
-	// Ignored reports whether git ignores a file, which need not exist. It may be nil.
-	Ignored func(name string) bool
+	// Ignored reports whether git ignores a file, which need not exist, and Private whether it is untracked too. Either may be nil.
+	Ignored, Private func(name string) bool
+	// View is the one that matters most. The folders that it names are read even where git ignores them.
+	View View
+	// Unchanged reports whether a selected folder is unlikely to be checked, so that it need not be parsed. It may be nil.
+	// The layout is the same with it, but that such a root may have no Reason until it is Explained.
+	Unchanged func(dir string) bool
+	// ReadLock returns a lock's bytes, or nil if it cannot be read. If it is nil, locks are read as other files are.
+	ReadLock func(name string) []byte
+	// Env is the environment that wrapper expressions may see.
+	Env map[string]string
+	// FetchStack gets the remote stacks that Terragrunt stacks nest. If it is nil, each is one root.
+	FetchStack terragrunt.Fetch
+}
+
+// View says which folders are selected, and what the user has decided about them.
+type View struct {
 	// Paths are folders, with all below them, or globs for such folders.
 	// There is at least one; "." is the whole repository.
 	Paths []string
@@ -35,15 +51,6 @@ type Request struct {
 	Policy func(dir string) Policy
 	// FormerRoots holds the folders that were roots at the base of a change: true for a certain one, false for a probable one.
 	FormerRoots map[string]bool
-	// Unchanged reports whether a selected folder is unlikely to be checked, so that it need not be parsed. It may be nil.
-	// The layout is the same with it, but that such a root may have no Reason until it is Explained.
-	Unchanged func(dir string) bool
-	// ReadLock returns a lock's bytes, or nil if it cannot be read. If it is nil, locks are read as other files are.
-	ReadLock func(name string) []byte
-	// Env is the environment that wrapper expressions may see.
-	Env map[string]string
-	// FetchStack gets the remote stacks that Terragrunt stacks nest. If it is nil, each is one root.
-	FetchStack terragrunt.Fetch
 }
 
 // Policy overrides what discovery would conclude of a folder.
@@ -74,6 +81,32 @@ func (l Layout) Dirs() (dirs []string) {
 	return dirs
 }
 
+// Folders returns all folders, the roots first.
+func (l Layout) Folders() []Root {
+	all := slices.Grow(slices.Clone(l.Roots), len(l.Others))
+	for _, folder := range l.Others {
+		all = append(all, folder.Root)
+	}
+	return all
+}
+
+// Role is what a folder is to the repository.
+type Role int
+
+// The roles.
+const (
+	// IsRoot is a folder that counts as a root, even if only as a probable one.
+	IsRoot Role = iota
+	// Called is a module that another folder calls, or that a unit is built from.
+	Called
+	// Uncalled is a module that nothing in the repository uses.
+	Uncalled
+	// Supply is a folder whose files work only once they are copied or linked into a root.
+	Supply
+	// Unconfigured is a folder with no configuration that an engine could run.
+	Unconfigured
+)
+
 // Kind is the tool that lays a root out.
 type Kind string
 
@@ -86,21 +119,22 @@ const (
 	Stack Kind = "stack"
 )
 
-// Root is a folder in which an engine is run.
+// Root is a folder as an engine that is run there finds it.
 type Root struct {
 	Path   string
+	Role   Role
 	Kind   Kind
 	Engine provider.Engine
 	// Probable roots may be examples, templates or reusable modules after all.
 	Probable bool
 	// Presumed roots count only by a provider block, which a folder of snippets has too.
 	Presumed bool
-	// Reason says why the folder counts, as in "has a backend block".
+	// Reason says why the folder has its role, as in "has a backend block" or "called by envs/prod".
 	Reason string
 	// HasLock says that there is a lock at LockPath, or a link in its place.
 	HasLock bool
 	// LockDir is set if the root's lock lies in another folder, from which a wrapper copies it.
-	// LockUsers then lists all roots that get an existing lock from there, selected or not.
+	// LockUsers lists all roots, selected or not, to which a wrapper hands the lock at LockPath.
 	LockDir   string
 	LockUsers []string
 	// HasUnknownLockUsers says that a stack which could not be read may copy that lock too.
@@ -127,15 +161,21 @@ type Root struct {
 // LockPath returns where the root's lock lies, or would lie.
 func (r Root) LockPath() string { return path.Join(cmp.Or(r.LockDir, r.Path), lockfile.Name) }
 
+// IsJudged reports whether someone runs init in the folder: it is a root, or has both configuration and a lock.
+func (r Root) IsJudged() bool {
+	isModule := r.Role == Called || r.Role == Uncalled
+	return r.Role == IsRoot || isModule && r.HasLock
+}
+
+// IsLibrary reports whether the folder is a module that only other repositories can bring to an engine.
+func (r Root) IsLibrary() bool { return r.Role == Uncalled && !r.HasLock }
+
+// IsCertain reports whether the folder is a root beyond doubt.
+func (r Root) IsCertain() bool { return r.Role == IsRoot && !r.Probable }
+
 // Folder is a folder that is not a root.
 type Folder struct {
-	Path string
-	// Reason says why it is not, as in "called by envs/prod".
-	Reason  string
-	Engine  provider.Engine
-	HasLock bool
-	// ReplacesLock says that a wrapper copies the lock over another of the repository.
-	ReplacesLock bool
+	Root
 	// DeadPins is the position of required_providers in a folder with no resources
 	// or module calls that no root of the repository calls, links to or is built from.
 	DeadPins syntax.Pos

@@ -47,10 +47,10 @@ func (r *repository) outputAbove(dir string) string {
 	return output
 }
 
-// namedFolders returns the link-free folders that a request names without wildcards.
-func namedFolders(files fs.FS, request Request) (dirs []string) {
-	for _, name := range request.Paths {
-		if dir, err := treefs.Resolve(files, name); err == nil && !request.PathsImplied && dir != "." {
+// namedFolders returns the link-free folders that a view names without wildcards.
+func namedFolders(files fs.FS, view View) (dirs []string) {
+	for _, name := range view.Paths {
+		if dir, err := treefs.Resolve(files, name); err == nil && !view.PathsImplied && dir != "." {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -26,6 +26,8 @@ type repository struct {
 	// projectFiles are the files that mark a tool's project, such as atmos.yaml.
 	projectFiles           []string
 	stackFiles, cdktfFiles []string
+	// private is Request.Private.
+	private func(name string) bool
 	// named are the folders that the user named.
 	named      []string
 	units      *terragrunt.Reader
@@ -67,6 +69,7 @@ type folder struct {
 	isTerramate bool
 	seedLock    string
 	seedServes  bool
+	seedUsers   []string
 	engine      provider.Engine
 	summary     module.Summary
 	reads       []string
@@ -81,11 +84,11 @@ type folder struct {
 }
 
 func newRepository(ctx context.Context, files fs.FS, listed []string, request Request) *repository {
-	r := &repository{files: files, listed: listed, byPath: map[string]*folder{}, linked: map[string]bool{}}
+	r := &repository{files: files, listed: listed, private: request.Private, byPath: map[string]*folder{}, linked: map[string]bool{}}
 	if !slices.IsSorted(listed) {
 		r.listed = slices.Sorted(slices.Values(listed))
 	}
-	r.named, r.units = namedFolders(files, request), terragrunt.NewReader(files, r.listed, request.Env)
+	r.named, r.units = namedFolders(files, request.View), terragrunt.NewReader(files, r.listed, request.Env)
 	for _, name := range r.listed {
 		r.add(name)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
-// NoMatchError says that a request selects no folder with configuration or a lock.
+// NoMatchError says that a view selects no folder with configuration or a lock.
 type NoMatchError struct {
 	Paths, Globs []string
 	// Total counts such folders in the whole repository, and Example is one of them.
@@ -33,7 +33,7 @@ func (e *NoMatchError) Error() string {
 	return strings.Join(append([]string{"found no Terraform, OpenTofu or Terragrunt configuration and no lock in " + where}, e.Notes...), "; ")
 }
 
-// selection is what a request says about one folder.
+// selection is what a view says about one folder.
 type selection struct {
 	selected bool
 	// excluded says that a glob rules out a generated unit, which its template then does not select.
@@ -46,7 +46,7 @@ type selection struct {
 	alone bool
 }
 
-// scope is the Paths of a request.
+// scope is the Paths of a view.
 type scope struct {
 	literal  map[string]bool
 	patterns PatternIndex
@@ -93,17 +93,17 @@ func (s scope) base(dir string, names []string) (base string, found bool) {
 	return base, found
 }
 
-func (r *repository) selectFolders(request Request) error {
-	paths, err := r.parseScope(request.Paths)
+func (r *repository) selectFolders(view View) error {
+	paths, err := r.parseScope(view.Paths)
 	if err != nil {
 		return err
 	}
-	globs, err := parseGlobs(request.GlobBase, request.Globs)
+	globs, err := parseGlobs(view.GlobBase, view.Globs)
 	if err != nil {
 		return err
 	}
 	r.notes = r.cdktfNotes(paths)
-	configured, selected := map[string]int{}, 0
+	configured := map[string]int{}
 	for _, f := range r.folders {
 		names := f.fileNames()
 		base, inScope := paths.base(f.path, names)
@@ -111,10 +111,7 @@ func (r *repository) selectFolders(request Request) error {
 		if inScope {
 			f.base = base
 			f.selected = globs.selects(f.path, names)
-			f.named = paths.literal[f.path] && !request.PathsImplied || globs.names(f.path)
-		}
-		if f.selected {
-			selected++
+			f.named = paths.literal[f.path] && !view.PathsImplied || globs.names(f.path)
 		}
 		if len(f.configs) > 0 {
 			for above := range treefs.Upwards(f.path) {
@@ -124,11 +121,16 @@ func (r *repository) selectFolders(request Request) error {
 	}
 	for _, f := range r.folders {
 		f.alone = configured[f.base] == 1
+		// A template stands for the units that are copied from it.
+		if template := r.template(f); template != nil && template.selected && !f.excluded {
+			f.selected = true
+		}
 	}
-	if selected > 0 {
-		return nil
-	}
-	noMatch := &NoMatchError{Paths: request.Paths, Globs: request.Globs, Total: len(r.folders), Notes: r.notes}
+	return nil
+}
+
+func (r *repository) noMatch(view View) error {
+	noMatch := &NoMatchError{Paths: view.Paths, Globs: view.Globs, Total: len(r.folders), Notes: r.notes}
 	if len(r.folders) > 0 {
 		noMatch.Example = r.folders[0].path
 	}

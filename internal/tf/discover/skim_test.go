@@ -36,7 +36,7 @@ func (files tree) watched() (fstest.MapFS, *watchedLoader, Request) {
 	for name, content := range files {
 		fsys[name] = &fstest.MapFile{Data: []byte(content)}
 	}
-	request := Request{Files: slices.Sorted(maps.Keys(files)), Paths: []string{"."}, PathsImplied: true}
+	request := Request{Files: slices.Sorted(maps.Keys(files)), View: View{Paths: []string{"."}, PathsImplied: true}}
 	return fsys, &watchedLoader{Loader: module.NewLoader(module.Config{Files: fsys})}, request
 }
 
@@ -51,7 +51,7 @@ func callersOfOneModule(count int) tree {
 func TestUnchangedRootsAreNotParsed(t *testing.T) {
 	fsys, loader, request := callersOfOneModule(50).watched()
 	request.Unchanged = func(dir string) bool { return dir != "envs/7" }
-	layout, err := Find(t.Context(), fsys, loader, request)
+	layout, err := find(t.Context(), fsys, loader, request)
 	// These are the changed root, the module and its first caller.
 	if parsed := loader.parsed.Load(); err != nil || len(layout.Roots) != 50 || parsed != 3 {
 		t.Errorf("%d roots were found and %d folders parsed: %v", len(layout.Roots), parsed, err)
@@ -77,8 +77,8 @@ func TestSkimmingChangesNoLayout(t *testing.T) {
 		}
 		fsys, loader, request := files.watched()
 		request.Unchanged = func(string) bool { return true }
-		skimmed, err := Find(t.Context(), fsys, loader, request)
-		if diff := cmp.Diff(verdicts(files.find(t, Request{})), verdicts(skimmed.Explained(t.Context(), loader))); diff != "" || err != nil {
+		skimmed, err := find(t.Context(), fsys, loader, request)
+		if diff := cmp.Diff(verdicts(files.find(t, View{})), verdicts(skimmed.Explained(t.Context(), loader))); diff != "" || err != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, err, diff)
 		}
 	}
@@ -90,7 +90,7 @@ func TestFindStopsWhenItsContextEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	loader.onParse = cancel
-	if _, err := Find(ctx, fsys, loader, request); !errors.Is(err, context.Canceled) || loader.parsed.Load() > roots/2 {
+	if _, err := find(ctx, fsys, loader, request); !errors.Is(err, context.Canceled) || loader.parsed.Load() > roots/2 {
 		t.Errorf("%d folders were parsed: %v", loader.parsed.Load(), err)
 	}
 }

@@ -72,6 +72,9 @@ func (r *repository) findSeedLock(f *folder) {
 	}
 	if f.seedServes {
 		f.reads = append(f.reads, f.seedLock)
+		if owner := r.byPath[path.Dir(f.seedLock)]; owner != nil {
+			owner.seedUsers = append(owner.seedUsers, f.path)
+		}
 	}
 }
 

@@ -25,7 +25,11 @@ type stackTemplate struct {
 	copies []*folder
 	// replacesLock says that both the template and one of its copies have a lock.
 	replacesLock bool
-	// What all copies ask is worked out once.
+	verdicts     templateVerdicts
+}
+
+// templateVerdicts holds what all copies ask. It is worked out once for a view.
+type templateVerdicts struct {
 	users    memo.Lazy[[]string]
 	suitsAll memo.Lazy[bool]
 }
@@ -74,7 +78,7 @@ func (r *repository) usesTemplateLock(f *folder) bool {
 	return template != nil && template.hasLock
 }
 
-// relateTemplate lets a template stand for its units: selecting it selects them, and its lock gives their engine.
+// relateTemplate ties a unit to its template, whose lock gives its engine.
 func (r *repository) relateTemplate(f *folder) {
 	template := r.template(f)
 	if template == nil {
@@ -82,7 +86,6 @@ func (r *repository) relateTemplate(f *folder) {
 	}
 	r.recordUse(f, []string{template.path}, func(used *folder) *string { return &used.templateOf })
 	template.copies = append(template.copies, f)
-	f.selected = f.selected || template.selected && !f.excluded
 	if template.hasLock {
 		f.lockEngine, template.replacesLock = template.lockEngine, template.replacesLock || f.hasLock
 	}
@@ -129,7 +132,7 @@ func (r *repository) placeLock(root *Root, f *folder) {
 
 // copyPaths lists the roots that are copied from a template.
 func (f *folder) copyPaths() []string {
-	return f.users.Get(func() (dirs []string) {
+	return f.verdicts.users.Get(func() (dirs []string) {
 		for _, unit := range f.copies {
 			if unit.classification.root {
 				dirs = append(dirs, unit.path)
@@ -154,7 +157,7 @@ func (r *repository) hasLockOfUnknownTemplate(f *folder) bool {
 
 // takesNewLock reports whether a lock in a template would suit all its units, and replace none of theirs.
 func (f *folder) takesNewLock(r *repository) bool {
-	return f.suitsAll.Get(func() bool {
+	return f.verdicts.suitsAll.Get(func() bool {
 		if slices.ContainsFunc(r.folders, r.hasLockOfUnknownTemplate) {
 			return false
 		}

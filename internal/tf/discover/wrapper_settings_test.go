@@ -21,7 +21,7 @@ func runSettings(t *testing.T, project tree, tests map[string]settingTest) {
 			files := maps.Clone(project)
 			maps.Copy(files, test.files)
 			var got []string
-			for _, root := range files.find(t, Request{}).Roots {
+			for _, root := range files.find(t, View{}).Roots {
 				for _, problem := range root.Module.Unread {
 					got = append(got, root.Path+" "+problem.Pos.String())
 					if !slices.Contains(root.Reads, problem.Pos.File) {
@@ -139,7 +139,7 @@ func TestVariablesThatAWrapperSetsAreUnknown(t *testing.T) {
 		},
 		"Terraspace": {tree{"config/app.rb": "", "app/stacks/a/main.tf": resource, "app/stacks/a/tfvars/dev.tfvars": "a = 1"}, []string{"a"}},
 	} {
-		inputs := test.files.find(t, Request{}).Roots[0].Module.Inputs[0].AsValueMap()
+		inputs := test.files.find(t, View{}).Roots[0].Module.Inputs[0].AsValueMap()
 		if got := slices.Sorted(maps.Keys(inputs)); !slices.Equal(got, test.want) || inputs[got[0]].IsKnown() {
 			t.Errorf("%s: inputs = %v, want %q unknown", name, inputs, test.want)
 		}

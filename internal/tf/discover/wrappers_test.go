@@ -122,7 +122,7 @@ func TestSeedLocks(t *testing.T) {
 		"config/terraform" + lock + ":true":          terraspace("config/terraform", builds+"dev/stacks/web"),
 		"src" + lock + ":true":                       {"a/terragrunt.hcl": builtFrom("../src"), "src/main.tf": "", "src" + lock: ""},
 	} {
-		root := files.find(t, Request{}).Roots[0]
+		root := files.find(t, View{}).Roots[0]
 		if got := fmt.Sprint(root.SeedLock, ":", root.SeedServes); got != want {
 			t.Errorf("seed = %q, want %q", got, want)
 		}
@@ -135,7 +135,7 @@ func TestSeedLocks(t *testing.T) {
 func TestTerraspaceRubyIsUnread(t *testing.T) {
 	files := tree{"config/app.rb": "", "config/terraform/provider.rb": "", "config/terraform/backend.rb": "", "app/stacks/a/main.tf": "", "app/stacks/a/test/a_spec.rb": ""}
 	var unread []string
-	for _, problem := range files.find(t, Request{}).Roots[0].Module.Unread {
+	for _, problem := range files.find(t, View{}).Roots[0].Module.Unread {
 		unread = append(unread, problem.Pos.File)
 	}
 	if diff := cmp.Diff([]string{"config/terraform/provider.rb"}, unread); diff != "" {

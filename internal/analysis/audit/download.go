@@ -1,0 +1,227 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/org/lock-guard/internal/tf/provider"
+)
+
+// releaseQuery gathers what all locks need to know about one release.
+type releaseQuery struct {
+	entries []lockedHashes
+	// fresh says that a cached answer will not do while the registry answers: the release may have been withdrawn.
+	fresh bool
+	// written are those of the entries that fix may write.
+	written []lockedHashes
+	// ofHead is false if only the base has the release.
+	ofHead bool
+}
+
+func withEntry(entries []lockedHashes, c lockedHashes) []lockedHashes {
+	if slices.ContainsFunc(entries, c.equal) {
+		return entries
+	}
+	return append(slices.Clip(entries), c)
+}
+
+// with returns the query that also answers q.
+func (query releaseQuery) with(q Question) releaseQuery {
+	query.ofHead = query.ofHead || !q.ofBase
+	query.fresh = query.fresh || q.Depth == Proposed || q.IsNew()
+	if local := q.localHashes(); len(local.hashes) > 0 {
+		query.entries = withEntry(query.entries, local)
+	}
+	needsPackages := q.Depth >= Outgoing || q.Depth == Proposed && q.Written
+	if needsPackages {
+		query.entries = withEntry(query.entries, q.lockedHashes())
+	}
+	if needsPackages && q.Written && q.Depth != Outgoing {
+		query.written = withEntry(query.written, q.lockedHashes())
+	}
+	return query
+}
+
+// inspectAll looks up each release once, however many locks ask about it.
+func (a Auditor) inspectAll(ctx context.Context, result Result, questions []Question) Result {
+	queries := map[provider.ReleaseID]releaseQuery{}
+	for _, q := range questions {
+		q = result.selected(q)
+		if q.Version.IsZero() || result.isLocal(q) {
+			continue
+		}
+		query, isAsked := queries[q.Release()]
+		if !isAsked {
+			query = result.queries[q.Release()]
+		}
+		queries[q.Release()] = query.with(q)
+	}
+	result.queries = joined(result.queries, queries)
+	result.Releases = joined(result.Releases, gather(slices.Collect(maps.Keys(queries)), func(id provider.ReleaseID) Release {
+		release := a.inspect(ctx, id, queries[id])
+		mayAdd := func(c lockedHashes) bool { return release.canAddTo(c, a.Verify) }
+		if a.Uncached == nil || !release.Known() || !slices.ContainsFunc(queries[id].written, mayAdd) {
+			return release
+		}
+		uncached := a
+		uncached.Registry = a.Uncached
+		return uncached.inspect(ctx, id, queries[id])
+	}))
+	return result
+}
+
+// canAddTo reports whether fix could take a hash for an entry from the release.
+func (r Release) canAddTo(c lockedHashes, verify Verify) bool {
+	audit := r.audit(c, verify)
+	isReportedOnly := func(p provider.Platform) bool {
+		return r.Packages[p].ReportedH1 != "" && !c.holds(r.Packages[p].ReportedH1)
+	}
+	return len(c.hashes) == 0 || c.conflicted || len(audit.Missing)+len(audit.MissingChecksums) > 0 || verify == VerifyReported && slices.ContainsFunc(r.Platforms(), isReportedOnly)
+}
+
+func (a Auditor) inspect(ctx context.Context, id provider.ReleaseID, d releaseQuery) Release {
+	found, err := a.Registry.Release(ctx, id)
+	release := newRelease(found, asProviderError(ctx, id.Address, err))
+	if !release.Known() {
+		return release
+	}
+	hasUnknown := func(c lockedHashes) bool { return len(release.audit(c, a.Verify).Unknown) > 0 }
+	cacheWillDo := !d.fresh && (a.Verify != VerifyAll || release.Trust == provider.FromMirror)
+	if cacheWillDo && !slices.ContainsFunc(d.entries, hasUnknown) {
+		a.download(ctx, &release, d.entries)
+		if !slices.ContainsFunc(d.entries, hasUnknown) {
+			return release
+		}
+	}
+	// The release may have been published anew since it was cached.
+	renewed, err := a.Registry.FreshRelease(ctx, id)
+	if hostErr := asProviderError(ctx, id.Address, err); hostErr == nil || hostErr.Kind == provider.Untrusted || hostErr.Kind == provider.NotFound {
+		release = newRelease(renewed, hostErr)
+	} else if hostErr.Kind != provider.NotCached {
+		release.RefreshErr = hostErr
+	}
+	if release.Known() {
+		a.download(ctx, &release, d.entries)
+	}
+	return release
+}
+
+func newRelease(found provider.Release, hostErr *provider.Error) Release {
+	if hostErr != nil {
+		return Release{Err: hostErr}
+	}
+	found.Packages = maps.Clone(found.Packages)
+	return Release{Release: found, PackageErrors: map[provider.Platform]*provider.Error{}}
+}
+
+// download computes hashes in rounds, until every entry is decided or nothing is left to try.
+func (a Auditor) download(ctx context.Context, release *Release, entries []lockedHashes) {
+	a.confirmReports(ctx, release, entries)
+	type outcome struct {
+		pkg     provider.Package
+		hostErr *provider.Error
+	}
+	for {
+		// A registry that has reported one false h1 of a release is not believed of the others.
+		if len(release.Misreported()) > 0 {
+			release.disbelieve(release.Platforms()...)
+		}
+		next := map[provider.Platform]bool{}
+		for _, c := range entries {
+			for _, platform := range release.nextDownloads(c, a.Verify) {
+				next[platform] = true
+			}
+		}
+		if len(next) == 0 {
+			return
+		}
+		for platform, got := range gather(slices.Collect(maps.Keys(next)), func(platform provider.Platform) outcome {
+			pkg, err := a.Registry.Package(ctx, release.ID, platform)
+			return outcome{pkg, asProviderError(ctx, release.ID.Address, err)}
+		}) {
+			release.record(platform, got.pkg, got.hostErr)
+		}
+	}
+}
+
+// confirmReports keeps the reported h1 of a wanted platform only if it is the one that validate needs.
+func (a Auditor) confirmReports(ctx context.Context, release *Release, entries []lockedHashes) {
+	relied := slices.DeleteFunc(release.Platforms(), func(platform provider.Platform) bool {
+		wants := func(c lockedHashes) bool {
+			return c.depth != Outgoing && slices.Contains(c.wanted, platform)
+		}
+		return a.Verify != VerifyReported || release.Packages[platform].Source != provider.Reported || !slices.ContainsFunc(entries, wants)
+	})
+	for platform, holds := range gather(relied, func(platform provider.Platform) bool { return a.Registry.ReportHolds(ctx, release.ID, platform) }) {
+		if !holds {
+			release.disbelieve(platform)
+		}
+	}
+}
+
+// disbelieve forgets the platforms' h1 values that are only reported.
+func (r *Release) disbelieve(platforms ...provider.Platform) {
+	for _, platform := range platforms {
+		if pkg := r.Packages[platform]; pkg.Source == provider.Reported {
+			pkg.H1, pkg.Source = "", 0
+			r.Packages[platform] = pkg
+		}
+	}
+}
+
+func (r *Release) record(platform provider.Platform, pkg provider.Package, hostErr *provider.Error) {
+	switch {
+	case hostErr == nil:
+		pkg.ReportedH1 = r.Packages[platform].ReportedH1
+		r.Packages[platform] = pkg
+	case hostErr.Kind == provider.Unpublished:
+		delete(r.Packages, platform)
+	default:
+		r.PackageErrors[platform] = hostErr
+	}
+}
+
+// nextDownloads returns the fewest platforms that could decide an entry: the wanted ones first, then one
+// for each hash that must be matched.
+func (r Release) nextDownloads(c lockedHashes, verify Verify) []provider.Platform {
+	audit := r.audit(c, verify)
+	if c.depth == Outgoing && !audit.MustMatchAll && r.Trust != provider.FromMirror {
+		return nil
+	}
+	tried := func(platform provider.Platform) bool {
+		return r.PackageErrors[platform] != nil || r.Packages[platform].Source > provider.Reported
+	}
+	if wanted := slices.DeleteFunc(audit.Undecided, tried); len(wanted) > 0 || !audit.MustMatchAll {
+		return wanted
+	}
+	// After one failed download, the host is not asked for platforms that nobody wants.
+	if len(r.PackageErrors) > 0 {
+		return nil
+	}
+	untried := slices.DeleteFunc(r.Platforms(), tried)
+	slices.SortStableFunc(untried, func(a, b provider.Platform) int { return cmp.Compare(r.unlikeliness(c, a), r.unlikeliness(c, b)) })
+	return untried[:min(len(untried), max(1, len(audit.Unmatched)))]
+}
+
+// unlikeliness ranks a platform by how unlikely it is to have an unmatched hash.
+func (r Release) unlikeliness(c lockedHashes, platform provider.Platform) int {
+	rank := 0
+	if pkg := r.Packages[platform]; pkg.Source == provider.Reported && c.holds(pkg.H1) {
+		rank += 8
+	}
+	if r.Trust != provider.FromMirror && r.Packages[platform].ZH == "" {
+		rank += 16
+	}
+	if !slices.Contains([]string{"darwin", "linux", "windows"}, platform.OS) {
+		rank += 4
+	}
+	if platform.Arch != "amd64" && platform.Arch != "arm64" {
+		rank += 2
+	}
+	if platform != (provider.Platform{OS: "windows", Arch: "amd64"}) {
+		rank++
+	}
+	return rank
+}

@@ -1,0 +1,106 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/repo/git"
+	"github.com/org/lock-guard/internal/tf/discover"
+)
+
+// read gathers the base's facts about the folders that the head has read, and those that the change removes.
+func (b *before) read(ctx context.Context, all discover.Layout, head survey.Facts, unseen []string) (survey.Facts, error) {
+	now, inHead := change.InventoryOf(head), rolesOf(all)
+	isChecked := map[string]bool{}
+	for _, folder := range head.Folders {
+		isChecked[folder.Path] = true
+	}
+	// A folder that the head's sparse checkout leaves out is not gone.
+	leftOut := map[string]bool{}
+	for _, name := range unseen {
+		leftOut[path.Dir(name)] = true
+	}
+	var folders, libraries []discover.Root
+	for _, was := range b.layout.Folders() {
+		is, isRead := now[b.headPath(was.Path)]
+		_, stays := inHead[b.headPath(was.Path)]
+		isGone := !stays && b.reached[was.Path] && !leftOut[was.Path]
+		hasTree := was.Role != discover.Supply && was.Role != discover.Unconfigured
+		switch {
+		case was.IsJudged() || was.HasLock:
+			if isRead || isGone || isChecked[b.headPath(was.Path)] {
+				folders = append(folders, was)
+			}
+		case is.IsJudged() && hasTree:
+			// Whether init worked in a folder does not depend on what it was taken for.
+			folders = append(folders, was)
+		case isRead && hasTree, isGone && was.IsLibrary():
+			libraries = append(libraries, was)
+		}
+	}
+	facts, err := b.view.read(ctx, folders, libraries)
+	if err != nil {
+		return facts, err
+	}
+	if err := b.view.checkFetched(facts.Locks); err != nil {
+		return facts, err
+	}
+	return b.withContext(ctx, facts, head), nil
+}
+
+// checkFetched fails if a partial clone lacks one of the locks. Taken for invalid, it would make each finding on the head's an existing one.
+func (v view) checkFetched(groups []survey.LockGroup) error {
+	for _, group := range groups {
+		if group.Lock.Readable() {
+			continue
+		}
+		if _, err := v.snapshot.ReadFile(group.Lock.Path); errors.Is(err, git.ErrMissingObject) {
+			return fmt.Errorf("%w; `git diff` with the base fetches it", err)
+		}
+	}
+	return nil
+}
+
+// withContext adds to the base's facts what the rules need of its other folders.
+func (b *before) withContext(ctx context.Context, facts, head survey.Facts) survey.Facts {
+	isChecked, isRead := map[string]bool{}, survey.LocksByRoot(facts.Locks)
+	for _, folder := range head.Folders {
+		isChecked[folder.Path] = true
+	}
+	facts.Folders = only(b.layout, func(dir string) bool { return isChecked[b.headPath(dir)] }).Others
+	facts.Unaffected = b.view.reader().Locks(ctx, only(b.layout, func(dir string) bool { return isRead[dir] == nil }).Roots)
+	facts.Followed = b.view.followed(ctx, facts, b.view.local)
+	if len(head.Inits) > 0 {
+		facts.Inits = b.view.inits()
+	}
+	return facts
+}
+
+// sources reads more of the base until it is clear which of the head's sources are new to it.
+func (b *before) sources(ctx context.Context, base, head survey.Facts) change.Sources {
+	known := change.SourcesOf(slices.Concat(base.Locks, base.Libraries))
+	used := change.SourcesOf(slices.Concat(head.Locks, head.Libraries))
+	add := func(trees survey.Trees) {
+		reader := b.view.reader()
+		reader.Trees = trees
+		folders := slices.DeleteFunc(b.view.everywhere(ctx).Folders(), func(folder discover.Root) bool { return !folder.IsJudged() && !folder.HasLock })
+		maps.Copy(known, change.SourcesOf(reader.Locks(ctx, folders)))
+	}
+	if !used.Within(known) {
+		add(b.view.local)
+	}
+	// The locks name the providers at every depth. Only a module can hide inside the other roots' remote modules.
+	for source := range used.NewAmong(known) {
+		if source.Kind == change.ModuleKind {
+			add(b.view.loader)
+			break
+		}
+	}
+	return known
+}

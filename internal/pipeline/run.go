@@ -1,0 +1,155 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/verdict"
+	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/verbose"
+)
+
+// Request says what to check.
+type Request struct {
+	// Head is the working tree or a commit.
+	Head *repo.Snapshot
+	// Base, if set, narrows the run to what changed since, and marks what it had already.
+	Base *repo.Snapshot
+	// Since is the revision that names Base in the advised command.
+	Since string
+	// BaseUnread says that a base was asked for and could not be had.
+	BaseUnread bool
+	// Merged, if set, is Head once it is merged. Its configuration file and its followed roots hold in place of Head's.
+	Merged  *repo.Snapshot
+	Purpose Purpose
+	// Old says what becomes of the faults that Base has too.
+	Old survey.OldFaults
+
+	// otherParents holds, for each further parent of a merge, what is new beside that one.
+	otherParents []rules.KeySet
+}
+
+// Purpose is what a run is for.
+type Purpose int
+
+// The purposes.
+const (
+	// ToCheck also finds out what is fixable, but skips the downloads that only a fix needs.
+	ToCheck Purpose = iota
+	// ToRepair says that the planned changes may be made.
+	ToRepair
+	// ToShow wants each entry's platforms, also of those that a change leaves alone.
+	ToShow
+	// ToShowNewest is ToShow with the newest version of each dependency.
+	ToShowNewest
+)
+
+// stages is a whole run. Each stage takes the values of earlier ones, and changes none of them.
+func (s *Session) stages(ctx context.Context, request Request) (*Result, error) {
+	// Which folders there are on each side, and which of them the change reaches.
+	reached, err := s.reach(ctx, request, withPackages)
+	if err != nil {
+		return nil, err
+	}
+	// Their modules and locks, on both sides.
+	read, err := reached.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// What the user asks to move.
+	wish, err := read.wish()
+	if err != nil {
+		return nil, err
+	}
+	// Hashes against packages, and then a version for whatever needs one.
+	head, auditor := wish.applyTo(read.facts), read.auditor(wish)
+	audits := auditor.Run(ctx, head.Locks, read.baseLocks())
+	moves, audits := read.chooser(auditor, wish).Run(ctx, head, audits)
+	if err := wish.checkNamedVersions(audits, read.head.settings); err != nil {
+		return nil, err
+	}
+	// The verdict, the repair, and the verdict on the repaired files as its proof.
+	facts, judge := rules.Facts{Facts: head, Audits: audits, Moves: moves}, read.judge(wish, audits)
+	grace, cancel := withGrace(ctx)
+	defer cancel()
+	defer verbose.Start(ctx, "check and plan")()
+	found := judge.Of(grace, facts)
+	planner := read.planner(wish, found)
+	result := &Result{reading: read, wish: wish, judge: judge, planner: planner, found: found}
+	return result.proving(grace, planner.Make(grace, facts, found.Findings)), nil
+}
+
+// Run checks a snapshot and plans its repair. At the timeout, or when ctx
+// ends, it still returns the result of what was finished.
+func (s *Session) Run(ctx context.Context, request Request) (*Result, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	result, err := s.stages(ctx, request)
+	failure, lacksBase := errors.AsType[baseError](err)
+	if unread := request.Base.Err(); unread != nil {
+		// A commit's files may be fetched as they are read. One that did not come must not pass for one that is broken.
+		failure, lacksBase = baseError{unread}, true
+	}
+	if lacksBase && ctx.Err() == nil {
+		request.Base, request.BaseUnread = nil, true
+		result, err = s.stages(ctx, request)
+		if err == nil {
+			result.Note(failure.Error())
+		}
+	}
+	if err == nil && request.Purpose == ToShowNewest {
+		result = result.withNewest(ctx)
+	}
+	err = cmp.Or(request.Head.Err(), request.Merged.Err(), err)
+	switch {
+	case ctx.Err() != nil && err != nil:
+		// Too little was read to judge any root.
+		return s.emptyResult(request.Head).cutShort(context.Cause(ctx)), nil
+	case ctx.Err() != nil:
+		return result.cutShort(context.Cause(ctx)), nil
+	case err != nil:
+		return nil, err
+	}
+	return result, nil
+}
+
+// Diff describes what the working tree changes since base. It reads modules, but asks no registry about providers.
+func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (report.Report, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	read, err := s.readOnly(ctx, base)
+	if err = cmp.Or(err, base.Err()); err != nil {
+		return report.Report{}, err
+	}
+	judge := verdict.Judge{Base: read.base, Gaps: read.gaps}
+	if ctx.Err() != nil {
+		judge.Gaps = append(judge.Gaps, runCutShort)
+	}
+	return report.Report{Verdict: judge.Describe(rules.Facts{Facts: read.facts})}, nil
+}
+
+// readOnly reads the working tree, and hashes no package. base may be nil.
+func (s *Session) readOnly(ctx context.Context, base *repo.Snapshot) (reading, error) {
+	reached, err := s.reach(ctx, Request{Head: s.working, Base: base}, withModules)
+	if err != nil {
+		return reading{}, err
+	}
+	return reached.read(ctx)
+}
+
+// Layout finds the selected roots of the working tree or, given a base, those
+// of them that the change since can affect. It asks no host.
+func (s *Session) Layout(ctx context.Context, base *repo.Snapshot) (discover.Layout, error) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	reached, err := s.reach(ctx, Request{Head: s.working, Base: base}, withNoHost)
+	if err != nil {
+		return discover.Layout{}, err
+	}
+	return reached.checked.Explained(ctx, reached.head.loader), context.Cause(ctx)
+}
