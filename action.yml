@@ -141,6 +141,8 @@ outputs:
     description: The largest step among those changes, which is none, patch, minor or major. Anything added, downgraded or repointed is major.
   complete:
     description: Whether everything that the result rests on was read and verified, true or false.
+  safe-to-merge:
+    description: Whether the change only takes verified patch or minor upgrades and changes nothing else, true or false.
 
 runs:
   using: docker

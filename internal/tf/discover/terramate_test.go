@@ -20,7 +20,7 @@ func TestATerramateStackReadsWhatItsMissingOutputComesFrom(t *testing.T) {
 		bearing = append(bearing, name)
 	}
 	files["live/a/main.tf"], files["live/b/globals.tm"] = resource, ""
-	reads := files.find(t, Request{}).Roots[0].Reads
+	reads := files.find(t, View{}).Roots[0].Reads
 	for _, name := range bearing {
 		if !slices.Contains(reads, name) {
 			t.Errorf("%s is not among %q", name, reads)
@@ -31,7 +31,7 @@ func TestATerramateStackReadsWhatItsMissingOutputComesFrom(t *testing.T) {
 	}
 
 	files["live/a/pins.tf"] = ""
-	if reads := files.find(t, Request{}).Roots[0].Reads; slices.Contains(reads, "live/globals.tm") {
+	if reads := files.find(t, View{}).Roots[0].Reads; slices.Contains(reads, "live/globals.tm") {
 		t.Errorf("the output is committed, but the stack reads %q", reads)
 	}
 }
@@ -40,7 +40,7 @@ func TestAFolderThatTerramateFillsFromTheTopReadsItsFiles(t *testing.T) {
 	files := tree{
 		"globals.tm": "", "gen/pins.tm": "generate_file \"/a/pins.tf\" {\n  context = root\n}\n", "gen/more.tm": "", "a/main.tf": backend,
 	}
-	reads := files.find(t, Request{}).Roots[0].Reads
+	reads := files.find(t, View{}).Roots[0].Reads
 	if !slices.Contains(reads, "globals.tm") || !slices.Contains(reads, "gen/more.tm") {
 		t.Errorf("reads = %q", reads)
 	}
