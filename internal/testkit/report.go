@@ -29,8 +29,10 @@ type Report struct {
 		Line                                   int
 		Roots                                  []string
 	}
-	MaxBump  string `json:"max_bump"`
-	Complete bool
+	MaxBump     string `json:"max_bump"`
+	Complete    bool
+	SafeToMerge bool `json:"safe_to_merge"`
+	Review      []string
 
 	t *testing.T
 }
@@ -134,6 +136,16 @@ func (r Report) Moves(maxBump string, dependencies ...string) Report {
 	if !slices.Equal(got, dependencies) || r.MaxBump != maxBump {
 		r.t.Errorf("got %s %q, want %s %q", r.MaxBump, got, maxBump, dependencies)
 	}
+	return r
+}
+
+// NeedsReview asserts that each text is part of a reason why the change is not safe to merge. With no text, it must be safe.
+func (r Report) NeedsReview(texts ...string) Report {
+	r.t.Helper()
+	if r.SafeToMerge != (len(texts) == 0) || r.SafeToMerge != (len(r.Review) == 0) {
+		r.t.Errorf("safe_to_merge is %t, for the reasons %q", r.SafeToMerge, r.Review)
+	}
+	Contains(r.t, strings.Join(r.Review, "\n"), texts...)
 	return r
 }
 
