@@ -25,8 +25,8 @@ inputs:
       fail the run are shown.
   verify:
     description: >-
-      Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download
-      computes each wanted one, all also accounts for every locked one.
+      How h1 hashes are verified: reported accepts those that OpenTofu's registry publishes, download
+      computes each one, all also checks the entries that a change leaves alone.
   offline:
     description: >-
       Use the cache and no network.
@@ -67,7 +67,7 @@ inputs:
       Fail on a release that is younger than this, such as 7d, and let fix choose none unless it is named.
   assume-complete:
     description: >-
-      Let fix create locks and move versions in a root that was not read completely.
+      Take whatever cannot be read to change no provider. It is then no finding, and fix may create locks and move versions there.
   prune:
     description: >-
       Let fix drop lock entries that the configuration does not need.

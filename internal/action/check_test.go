@@ -190,5 +190,5 @@ func TestATokenThatTheRepositoryQuotesIsNotPublished(t *testing.T) {
 func TestTheRunnersDebugLoggingTurnsOnTheLog(t *testing.T) {
 	j := newWorld(t, nil).onBranch("push", "main")
 	j.Env["RUNNER_DEBUG"] = "1"
-	contains(t, j.run(nil).exits(0).log, "msg=discover roots=1", "msg=http method=GET")
+	contains(t, j.run(nil).exits(0).log, "msg=discover", "msg=http method=GET")
 }

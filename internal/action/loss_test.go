@@ -26,7 +26,7 @@ func TestAKeptPullRequestNamesTheCauseAndTheNextStep(t *testing.T) {
 	}{
 		"a short zip":           {"Terraform", registrytest.Fault{Kind: registrytest.Package, Path: "null", Short: true}, []string{lockOf("legacy"), "1 provider could not be verified"}},
 		"a page for a module":   {"Terraform", registrytest.Fault{Path: "dns/aws/1.0.0.zip", Body: proxyPage}, []string{".lock-guard.sum", "could not be read completely"}},
-		"no version to move to": {"an upgrade", noVersions, []string{lockOf("app"), "lists no version of acme/widget"}},
+		"no version to move to": {"an upgrade", noVersions, []string{lockOf("app"), "1 provider could not be verified"}},
 		"no version that fits": {
 			"Terraform", registrytest.Fault{Kind: registrytest.Versions, Path: "stale", Body: `{"versions": [{"version": "1.0.0"}]}`},
 			[]string{lockOf("stale"), "still has the finding"},
@@ -34,7 +34,7 @@ func TestAKeptPullRequestNamesTheCauseAndTheNextStep(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			j, with, _ := proposals[c.proposal].open(t)
-			// With the locked release in the cache, an empty list leaves no other trace.
+			// A cached release must not hide that the list is empty.
 			with["cache-dir"] = t.TempDir()
 			j.run(with).exits(0)
 			tip := j.github.Head(fixBranch)

@@ -267,7 +267,7 @@ func TestCommitHoldsModulesAgainstTheSumFileOfTheTestMerge(t *testing.T) {
 		w.Commit("Lock", nil)
 		w.Git("push", "--quiet", w.github.Repo.Dir, "HEAD:refs/heads/main")
 	}
-	w.push(botBranch, files{lockOf("prod"): w.lock("linux_amd64")})
+	w.push(botBranch, w.lockedAt("3.3.0", "linux_amd64"))
 	onMain("fix", "--lock-modules")
 	w.push("renovate/later", files{"prod/x.tf": "\n"})
 	w.PublishModule("acme/net/aws", "1.0.0", "\n", "two")

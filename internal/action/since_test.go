@@ -27,7 +27,7 @@ func TestOldDebtPassesAndIsShown(t *testing.T) {
 	w := newWorld(t, withDebt)
 	w.push("topic", files{"legacy/extra.tf": "\n", lockOf("legacy"): "# The entry moves down a line.\n" + w.lock("darwin_arm64")})
 	s := w.pullRequest("topic").run(nil).exits(0).sets("errors", "0").sets("roots", `["legacy"]`).
-		says("No new findings", "### Existing findings", "darwin_arm64 only")
+		says("No new findings", "### Existing findings", "1 h1 hash for 4 platforms")
 	wantEqual(t, "annotations", len(s.annotations), 0)
 }
 
@@ -118,7 +118,7 @@ func TestABumpIsShownFirstAndSetsTheOutputs(t *testing.T) {
 	s := j.run(inputs{"comment": "true"}).exits(0).sets("max-bump", "minor").sets("complete", "true").
 		sets("dependency-changes", `[{"kind":"provider","address":"registry.terraform.io/hashicorp/null","change":"upgraded","from":"3.2.0","to":"3.3.0","bump":"minor","roots":["prod"]}]`)
 	for _, page := range []string{s.summary, w.onlyComment()} {
-		contains(t, page, "✅ **No findings** in 1 root.\n\n| Dependency |", "1 other stays on 3.2.0", "All 10 added hashes are verified.")
+		contains(t, page, "✅ **No findings** in 1 root.\n\n**Safe to merge:**", "checked.\n\n| Dependency |", "1 other stays on 3.2.0", "All 10 added hashes are verified.")
 	}
 	j.run(inputs{"offline": "true"}).exits(0).sets("complete", "false").says("❔")
 	j.run(inputs{"platforms": "none"}).exits(2).sets("complete", "false")

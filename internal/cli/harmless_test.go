@@ -51,7 +51,7 @@ func TestMovingManyLikeRootsBringsNothing(t *testing.T) {
 	w := newWorld(t)
 	widget := w.Publish("acme/widget", "2.4.0")
 	for i := range 51 {
-		addRoot(w, fmt.Sprint("envs/r", i), widget, "darwin_arm64")
+		addRoot(w, fmt.Sprint("envs/r", i, "/eu/app"), widget, "darwin_arm64")
 	}
 	w.StartBranch("topic")
 	w.Git("mv", "envs", "live")

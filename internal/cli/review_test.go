@@ -128,7 +128,7 @@ func TestHonestChangesStayGreen(t *testing.T) {
 			func(w *world) { w.Write(files{"prod/main.tf": root(), "prod/" + lock: locked()}) }, nil, "none", []string{"acme/widget removed 2.4.0> prod"},
 		},
 		"every root is removed": {func(w *world) { w.Remove("prod", "old") }, nil, "none", []string{"acme/widget removed 2.4.0> old prod"}},
-		"a root is renamed":     {func(w *world) { w.Git("mv", "old", "new") }, []string{strings.Replace(fmt.Sprintf(old, "new"), " fixable", "", 1)}, "none", nil},
+		"a root is renamed":     {func(w *world) { w.Git("mv", "old", "new") }, []string{"error missing-platform new/LOCK:4 existing"}, "none", nil},
 		"a root becomes a module": {func(w *world) {
 			w.Remove("old/" + lock)
 			w.Write(files{"old/main.tf": child("acme/widget", "2.4.0"), "prod/old.tf": call("old", "../old")})

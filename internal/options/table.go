@@ -93,7 +93,7 @@ func scopeOptions() []Option {
 			parseSince, func(o *Options) *string { return &o.Since }),
 		engineOption(),
 		choice("verify", anywhere, verifyLevels,
-			"Where h1 hashes come from: reported takes those that OpenTofu's registry publishes, download computes each wanted one, all also accounts for every locked one.",
+			"How h1 hashes are verified: reported accepts those that OpenTofu's registry publishes, download computes each one, all also checks the entries that a change leaves alone.",
 			func(o *Options) *audit.Verify { return &o.Verify }),
 		option("minimum-release-age", anywhere, Single, "",
 			"Fail on a release that is younger than this, such as 7d, and let fix choose none unless it is named.",
@@ -129,7 +129,7 @@ func repairOptions() []Option {
 			"Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.",
 			func(o *Options) *bool { return &o.Pin }),
 		toggle("assume-complete", anywhere,
-			"Let fix create locks and move versions in a root that was not read completely.",
+			"Take whatever cannot be read to change no provider. It is then no finding, and fix may create locks and move versions there.",
 			func(o *Options) *bool { return &o.AssumeComplete }),
 	}
 }

@@ -103,13 +103,6 @@ func whyInDoubt(gaps gap.List, groups []survey.LockGroup) string {
 
 // unknownOf says what the run could not learn about a lock's roots, or "" if there is nothing.
 func (r *Result) unknownOf(group survey.LockGroup) string {
-	for _, p := range group.Providers {
-		// An empty list passes for an answer, but an upgrade that it ends leaves no finding.
-		list, asked := r.found.Facts.Audits.Lists[p.Address]
-		if asked && list.Err == nil && len(list.Listings) == 0 {
-			return "the registry lists no version of " + p.Address.Short()
-		}
-	}
 	return whyInDoubt(r.found.Gaps.In(group.Dirs), []survey.LockGroup{group})
 }
 

@@ -11,7 +11,7 @@ import (
 // Unchecked is the rule unchecked.
 var Unchecked = Rule{
 	ID: "unchecked", Severity: Error, Repair: ByHand,
-	Summary: "A registry, or the host of a locked module, could not be reached or refused access.",
+	Summary: "A host could not be reached or refused access, or a change brings in what could not be read.",
 	Kind:    Inconclusive,
 	all:     unchecked,
 }

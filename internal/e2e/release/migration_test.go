@@ -60,7 +60,7 @@ func TestFixMovesAFileOfFormat1OnAndKeepsEveryHash(t *testing.T) {
 		}
 	}
 	w.JSON("fix").Is(0).Changed()
-	w.JSON("check", "--since", "main").Is(0).IsComplete(true).Moves("none")
+	w.JSON("check", "--since", "main").Is(0, "error missing-platform infra/legacy/LOCK:4 existing").IsComplete(true).Moves("none")
 
 	w.publishHidden("two\n")
 	w.publishParts("green")

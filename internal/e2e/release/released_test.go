@@ -130,9 +130,11 @@ func TestTheSecondReleasesCacheCostsNoPackageAndLosesItsModules(t *testing.T) {
 		t.Fatal("the released cache holds no secret")
 	}
 	w.JSON("check", "--verify", "all").IsComplete(true)
-	w.JSON("check", "--mirror", "https://example.com/mirror/")
 	w.JSON("fix").IsComplete(true)
 	w.Requested(0, registrytest.Package)
+	// That release hashed only the mirror's wanted packages, and a full run matches three more.
+	w.JSON("check", "--mirror", "https://example.com/mirror/")
+	w.Requested(3, registrytest.Package)
 	if left := slices.Concat(testkit.FilesWith(t, dir, secret), testkit.FilesWith(t, dir, pathToken)); len(left) > 0 {
 		t.Errorf("%q still hold a secret", left)
 	}
