@@ -105,7 +105,7 @@ func (r *run) comment(ctx context.Context, res result) {
 	api, err := r.github()
 	if err == nil {
 		err = api.KeepComment(ctx, pull.Number, github.Sticky{
-			Marker: marker, Text: page.Render(res.Report), OnlyUpdate: len(res.Report.NewFindings())+len(res.Report.Changes)+len(res.Report.Dependencies) == 0,
+			Marker: marker, Text: page.Render(res.Report), OnlyUpdate: len(res.NewFindings())+len(res.Changes)+len(res.Dependencies) == 0,
 		})
 	}
 	switch {
@@ -124,10 +124,10 @@ func (r *run) commentMarker() string {
 
 func outputsOf(res result) []runner.Output {
 	roots, changed := []string{}, []string{}
-	for _, root := range res.Report.Roots {
+	for _, root := range res.Roots {
 		roots = append(roots, root.Path)
 	}
-	for _, change := range res.Report.Changes {
+	for _, change := range res.Changes {
 		changed = append(changed, change.Path)
 	}
 	asJSON := func(list []string) string {
@@ -135,7 +135,7 @@ func outputsOf(res result) []runner.Output {
 		encoded, _ := json.Marshal(list)
 		return string(encoded)
 	}
-	tally := res.Report.Tally()
+	tally := res.Tally()
 	return []runner.Output{
 		{Name: "errors", Value: strconv.Itoa(tally.Errors)},
 		{Name: "warnings", Value: strconv.Itoa(tally.Warnings)},
@@ -144,7 +144,7 @@ func outputsOf(res result) []runner.Output {
 		{Name: "pull-request-url", Value: res.pullURL},
 		{Name: "roots", Value: asJSON(roots)},
 		{Name: "dependency-changes", Value: report.DependencyList(res.Report)},
-		{Name: "max-bump", Value: string(res.Report.MaxStep())},
+		{Name: "max-bump", Value: string(res.MaxStep())},
 		{Name: "complete", Value: strconv.FormatBool(res.Gaps.Complete())},
 		{Name: "safe-to-merge", Value: strconv.FormatBool(res.SafeToMerge())},
 	}

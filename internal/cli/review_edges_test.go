@@ -33,7 +33,7 @@ func TestAnotherEngineLoosensThePolicyAndHidesNoHash(t *testing.T) {
 	w := newWorld(t)
 	widget := w.Widget(four...)
 	w.StartBranch("topic")
-	plant(w, "prod", widget, "linux_amd64", four...)
+	plant(w, widget, "linux_amd64", four...)
 	w.Write(files{".lock-guard.hcl": `engine = "opentofu"`})
 	pull(w).Is(1, "warning loosened-policy .lock-guard.hcl:0", "error unknown-hash prod/LOCK:4", "error wrong-registry prod/LOCK:4 existing")
 }

@@ -12,16 +12,16 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// plant puts a package that is not the release's into a root, and locks it beside the true hashes of some platforms.
-func plant(w *world, dir string, release *registrytest.Published, platform string, platforms ...string) {
+// plant puts a package that is not the release's into prod, and locks it beside the true hashes of some platforms.
+func plant(w *world, release *registrytest.Published, platform string, platforms ...string) {
 	for _, each := range four {
 		contents := release.Contents(each)
 		if each == platform {
 			contents["backdoor"] = []byte("not signed\n")
 		}
-		putLocal(w, dir, tfHost+"/"+release.Source, release.Version, each, contents)
+		putLocal(w, "prod", tfHost+"/"+release.Source, release.Version, each, contents)
 	}
-	w.WidgetRoot(dir, append(release.Hashes(platforms...), release.FalseH1For(platform))...)
+	w.WidgetRoot("prod", append(release.Hashes(platforms...), release.FalseH1For(platform))...)
 }
 
 func putLocal(w *world, dir, address, version, platform string, contents map[string][]byte) {
@@ -34,7 +34,7 @@ func TestAPlantedPackageFails(t *testing.T) {
 	w := newWorld(t)
 	widget := w.Widget(four...)
 	w.StartBranch("topic")
-	plant(w, "prod", widget, "linux_amd64", four...)
+	plant(w, widget, "linux_amd64", four...)
 	shadowed := "error shadowed-provider prod/LOCK:4 linux_amd64"
 	pull(w).Is(1, shadowed, "error unknown-hash prod/LOCK:4").Moves("major", "acme/widget hashes 2.4.0>2.4.0 prod")
 	w.JSON("check").Is(1, shadowed, "error unknown-hash prod/LOCK:4")
