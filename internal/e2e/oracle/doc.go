@@ -6,4 +6,5 @@
 //
 // A generated configuration depends only on its seed and number, so one that
 // fails can be run alone, as with -run Generated/tofu/0042 -configs 43.
+// The package pulls below this one does the same for generated pull requests.
 package oracle

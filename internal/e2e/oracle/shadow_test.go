@@ -1,41 +1,52 @@
 package oracle
 
 import (
-	"maps"
+	"io"
 	"path"
 	"slices"
 	"strings"
 	"testing"
 
+	"golang.org/x/mod/sumdb/dirhash"
+
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/enginetest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 func TestASwappedProviderFails(t *testing.T) {
 	forEachEngine(t, func(t *testing.T, w world) {
 		engine := w.Engine(w.engine)
-		w.publishDependencies()
-		entry := w.entry(w.address(widget), "2.4.0", platforms)
-		lockOf := func(e testkit.LockEntry) string { return w.renderLock(lockFile{entries: []testkit.LockEntry{e}}) }
-		tree := files{rootDir + "/main.tf": testkit.Root(widget, "~> 2.4"), rootLock: lockOf(entry)}
+		release := w.Publish("acme/widget", "2.4.0")
+		entry := testkit.LockEntry{Address: string(w.engine.DefaultHost()) + "/acme/widget", Version: "2.4.0", Hashes: release.Hashes(platforms...)}
+		lockOf := func(e testkit.LockEntry) string {
+			if w.engine == provider.OpenTofu {
+				return testkit.TofuLocked(e.String())
+			}
+			return testkit.Locked(e.String())
+		}
+		tree := files{rootDir + "/main.tf": testkit.Root("acme/widget", "~> 2.4"), rootLock: lockOf(entry)}
 		w.Write(tree)
 		w.StartBranch("swap")
 		w.JSON("check").Is(0)
 
-		forged := forgedProgram(entry.Address)
-		maps.Copy(tree, w.renderVendored(rootDir, vendored{entry.Address, entry.Version, []string{enginetest.Platform}, true}))
+		const program, forged = "terraform-provider-widget", "not the published program\n"
+		place := path.Join(entry.Address, entry.Version, enginetest.Platform, program)
+		tree[path.Join(rootDir, "terraform.d/plugins", place)] = forged
 		if output, ok := engine.Run(t, w.checkout(t, tree).root(), "init", "-lockfile=readonly"); ok || !strings.Contains(output, "checksums") {
 			t.Fatalf("init does not refuse the planted package while the lock lacks its h1:\n%s", output)
 		}
 
-		entry.Hashes = slices.Sorted(slices.Values(append(entry.Hashes, h1Of(forged))))
+		h1, err := dirhash.Hash1([]string{program}, func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(forged)), nil })
+		if err != nil {
+			t.Fatal(err)
+		}
+		entry.Hashes = slices.Sorted(slices.Values(append(entry.Hashes, provider.Hash(h1))))
 		tree[rootLock] = lockOf(entry)
 		w.Commit("Swap the provider", tree)
 		clone := w.In(t, w.Clone())
 		engine.Must(t, clone.Path(rootDir), "init", "-lockfile=readonly")
-		for name, content := range forged {
-			clone.Holds(path.Join(rootDir, ".terraform/providers", entry.Address, entry.Version, enginetest.Platform, name), string(content))
-		}
+		clone.Holds(path.Join(rootDir, ".terraform/providers", place), forged)
 
 		report := w.JSON("check", "--since", "main")
 		if report.Code != 1 || !slices.ContainsFunc(report.Findings, func(f testkit.Finding) bool {
