@@ -167,6 +167,11 @@ func (p pull) ofLibrary(dir string, was role) demands {
 // ofStrayLocks is for locks beside no judged folder. They are notices, but a new hash may be looked at all the same.
 func (o *oracle) ofStrayLocks(p pull, roles map[string]role) demands {
 	var found demands
+	for name, lock := range p.ignored {
+		if lock != p.base[name] || len(p.moves) > 0 {
+			found.add(mayFail, "a lock that git ignores is edited")
+		}
+	}
 	for _, name := range only(p.head.names(), isLock) {
 		if roles[path.Dir(name)] > library || p.head[name] == p.base[p.origin(name)] {
 			continue

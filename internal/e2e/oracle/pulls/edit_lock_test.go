@@ -179,30 +179,19 @@ func replaceH1(e entryEdit) {
 	}
 }
 
-func publishedProgram(release *registrytest.Published, platform string) tree {
-	program := tree{}
-	for name, content := range release.Contents(platform) {
-		program[name] = string(content)
-	}
-	return program
-}
-
-func (e entryEdit) putPackage(platform string, program tree) {
-	dir := path.Join(e.dir, pluginsDir, e.Address, e.Version, platform)
+// putPackages replaces what terraform.d/plugins has of the entry's provider.
+func (e entryEdit) putPackages(forged bool, platforms []string) {
+	dir, form := path.Join(e.dir, pluginsDir, e.Address), packageForm{packed: e.chance(50), forged: forged}
 	e.remove(dir)
-	e.put(dir, program)
-}
-
-func vendorPackages(e entryEdit) {
-	for _, platform := range e.release.Platforms {
-		e.putPackage(platform, publishedProgram(e.release, platform))
+	for _, platform := range platforms {
+		e.put(dir, form.files(*e.LockEntry, e.release, platform))
 	}
 }
+
+func vendorPackages(e entryEdit) { e.putPackages(false, e.release.Platforms) }
 
 func plantPackage(e entryEdit) {
-	for _, platform := range pick(e.dice, platforms, platforms, []string{"linux_amd64"}) {
-		e.putPackage(platform, forgedProgram(e.Address))
-	}
+	e.putPackages(true, pick(e.dice, platforms, platforms, []string{"linux_amd64"}))
 	if e.chance(70) {
 		e.Hashes = append(e.Hashes, h1Of(forgedProgram(e.Address)))
 	}

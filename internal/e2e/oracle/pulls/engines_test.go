@@ -10,9 +10,6 @@ import (
 	"github.com/org/lock-guard/internal/testkit"
 )
 
-// The oracle's method is confirmed on one in so many pull requests.
-const confirmEvery = 40
-
 // TestTheVerdictAgreesWithTheEngines holds check --since to its promise in both directions.
 // A pull request that makes a folder worse is never green, and one that makes nothing worse is never red.
 func TestTheVerdictAgreesWithTheEngines(t *testing.T) {
@@ -23,7 +20,7 @@ func TestTheVerdictAgreesWithTheEngines(t *testing.T) {
 	})
 	forEachPull(t, repositories, func(t *testing.T, c *checkout, p pull) {
 		x := o.expect(t, p)
-		if p.number%confirmEvery == 0 || *single >= 0 {
+		if p.number%*confirmEvery == 0 || *single >= 0 {
 			for _, changed := range x.changed[:min(len(x.changed), 2)] {
 				o.confirm(t, changed)
 			}

@@ -91,6 +91,9 @@ func (r threeRuns) gained() []claim {
 	var gained []claim
 	for c := range claims(r.head, r.origin) {
 		_, isOld := base[c]
+		// Hashes of another release do not show which platforms are locked.
+		_, hadFalseHash := base[claim{"unknown-hash", c.dir, c.provider, ""}]
+		isOld = isOld || hadFalseHash && c.rule == "missing-platform"
 		// A host that refuses is a notice under --since, unless the change needs it. The engines' test holds that.
 		if !isOld && !hidden[c.dir] && c.rule != "unchecked" {
 			gained = append(gained, c)
@@ -104,14 +107,15 @@ func (r threeRuns) gained() []claim {
 var neverExisting = []string{"changed-module", "unchecked", "unread-module"}
 
 func (r threeRuns) disagreement() string {
-	if !r.base.printed || !r.head.printed || !r.since.printed {
+	isRefused := func(full report, side tree) bool { return !full.printed && r.hasFolderToCheck(side) }
+	if isRefused(r.base, r.pull.base) || isRefused(r.head, r.pull.head) || !r.since.printed {
 		return "a run has no report"
 	}
 	base, head, since := claims(r.base, unmoved), claims(r.head, r.origin), claims(r.since, r.origin)
 	for _, c := range r.gained() {
 		f, isReported := since[c]
 		switch {
-		case r.mayPairOtherwise(c.dir):
+		case r.mayPairOtherwise(c.dir), c.rule == "dead-pin" && r.staysRoot(c.dir):
 		case !isReported:
 			return "since misses a new " + c.rule
 		case f.Existing:
@@ -131,6 +135,23 @@ func (r threeRuns) disagreement() string {
 	return ""
 }
 
+// hasFolderToCheck is false where a full check rightly refuses to run.
+func (r threeRuns) hasFolderToCheck(side tree) bool {
+	return slices.ContainsFunc(side.dirs(), func(dir string) bool {
+		return side.isConfigured(dir) && (!policyOf(r.pull.head).selects || areaOf(dir) != "alpha")
+	})
+}
+
+// staysRoot reports whether since checks a folder as a root, which a full check cannot know it to have been.
+func (r threeRuns) staysRoot(dir string) bool {
+	for _, root := range r.since.Roots {
+		if r.origin(root.Path) == dir {
+			return true
+		}
+	}
+	return false
+}
+
 // mayPairOtherwise reports whether lock-guard may see a move where the generator made none, or the reverse.
 func (r threeRuns) mayPairOtherwise(dir string) bool {
 	isMoved := slices.ContainsFunc(r.moves, func(m move) bool { return isWithin(dir, m.from) })
@@ -142,7 +163,7 @@ var placePattern = regexp.MustCompile(`-eu\b|:\d+`)
 // isUnchanged reports whether two findings say the same of a file with the same content, wherever it lies.
 func (r threeRuns) isUnchanged(before, after testkit.Finding) bool {
 	words := func(f testkit.Finding) string {
-		return placePattern.ReplaceAllString(fmt.Sprint(f.Rule, f.File, f.Message, f.Details, f.Version), "")
+		return placePattern.ReplaceAllString(fmt.Sprint(f.Rule, f.File, f.Message, f.Details, f.Version, f.Roots), "")
 	}
 	content := func(side tree, f testkit.Finding) string {
 		text, _ := side.read(f.File)

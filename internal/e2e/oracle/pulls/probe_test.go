@@ -29,16 +29,15 @@ func (o *oracle) publishProbe() {
 func (o *oracle) probe(t *testing.T, engine provider.Engine, e testkit.LockEntry, packages tree, platform string) outcome {
 	twin := o.twinOf(engine, e, platform)
 	root := tree{"main.tf": testkit.Child(probeSource, ""), testkit.Lock: renderLock(engine, []testkit.LockEntry{twin})}
-	dir := path.Join(pluginsDir, twin.Address, twin.Version)
-	switch program := packages.below(e.Version + "/" + platform); {
-	case isForged(program, e.Address):
-		root.put(path.Join(dir, enginetest.Platform), forgedProgram(probeSource))
-	case len(program) > 0:
-		root.put(path.Join(dir, enginetest.Platform), publishedProgram(o.hosts.registry.Lookup(probeSource, probeHere), enginetest.Platform))
-	case len(packages.below(e.Version)) > 0:
-		root.put(path.Join(dir, otherPlatform), forgedProgram(probeSource))
+	dir, here := path.Join(pluginsDir, twin.Address), o.hosts.registry.Lookup(probeSource, probeHere)
+	form, found := formIn(packages, e, platform)
+	switch {
+	case found:
+		root.put(dir, form.files(twin, here, enginetest.Platform))
+	case hasVersion(packages, e.Version):
+		root.put(path.Join(dir, twin.Version, otherPlatform), forgedProgram(probeSource))
 	case len(packages) > 0:
-		root.put(path.Join(pluginsDir, twin.Address, "0.1.0", enginetest.Platform), forgedProgram(probeSource))
+		root.put(path.Join(dir, "0.1.0", enginetest.Platform), forgedProgram(probeSource))
 	}
 	return remembered(t, o.memo, "probe", root.String(), func() outcome {
 		return runSteps(t, func() runner { return o.engineIn(t, engine, onDisk(t, root).Dir) })
@@ -65,10 +64,6 @@ func (o *oracle) twinOf(engine provider.Engine, e testkit.LockEntry, platform st
 		}
 	}
 	return twin
-}
-
-func isForged(program tree, address string) bool {
-	return len(program) > 0 && h1Of(program) == h1Of(forgedProgram(address))
 }
 
 // falseHashes returns those of an entry that belong to no file of its release.

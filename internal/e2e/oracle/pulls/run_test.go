@@ -9,12 +9,13 @@ import (
 )
 
 var (
-	seed    = flag.Uint64("seed", 1, "the seed of the generated pull requests")
-	count   = flag.Int("pulls", 64, "how many pull requests to generate")
-	single  = flag.Int("pull", -1, "check only the pull request of this number, and show its files if it fails")
-	binary  = flag.String("binary", "", "the absolute path of a lock-guard to judge, in place of this source")
-	memoDir = flag.String("memo", "", "a folder that keeps the engines' answers between runs")
-	keepDir = flag.String("keep", "", "a folder that gets a git repository for each pull request that fails")
+	seed         = flag.Uint64("seed", 1, "the seed of the generated pull requests")
+	count        = flag.Int("pulls", 64, "how many pull requests to generate")
+	single       = flag.Int("pull", -1, "check only the pull request of this number, and show its files if it fails")
+	binary       = flag.String("binary", "", "the absolute path of a lock-guard to judge, in place of this source")
+	memoDir      = flag.String("memo", "", "a folder that keeps the engines' answers between runs")
+	confirmEvery = flag.Int("confirm", 40, "hold the oracle against whole checkouts for one in so many pull requests")
+	keepDir      = flag.String("keep", "", "a folder that gets a git repository for each pull request that fails")
 )
 
 // forEachPull runs test on each pull request. Those of one base share a checkout, and so run in turn.

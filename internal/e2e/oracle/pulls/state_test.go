@@ -124,7 +124,7 @@ func (o *oracle) entryStateOf(t *testing.T, p pull, e testkit.LockEntry, package
 	}
 	for _, platform := range policyOf(p.head).wanted() {
 		s.failures = append(s.failures, o.probe(t, p.engine, e, packages, platform).failures(platform)...)
-		if isForged(packages.below(e.Version+"/"+platform), e.Address) {
+		if form, _ := formIn(packages, e, platform); form.forged {
 			s.forged = append(s.forged, platform)
 		}
 	}

@@ -14,7 +14,10 @@ import (
 // stubScript stands in for the engine, and says where Terragrunt runs it.
 const stubScript = "#!/bin/sh\ncase $1 in\n*version) echo 'Terraform v1.15.5' ;;\n*) echo \"working in <$PWD>\" ;;\nesac\n"
 
-var workingDirPattern = regexp.MustCompile(`working in <(.*/\.terragrunt-cache/[^/]+/[^/>]+)/?(.*)>`)
+var (
+	workingDirPattern      = regexp.MustCompile(`working in <(.*/\.terragrunt-cache/[^/]+/[^/>]+)/?(.*)>`)
+	packageManifestPattern = regexp.MustCompile(`_(amd|arm)64/` + regexp.QuoteMeta(manifestFile) + `$`)
+)
 
 // placeholder is the content of a file that Terragrunt only copies, followed by its path.
 const placeholder = "# The file "
@@ -79,10 +82,13 @@ func (o *oracle) layOut(t *testing.T, skeleton tree, dir string) workplace {
 	return workplace{Files: readCopy(t, match[1]), Dir: path.Clean(match[2])}
 }
 
-// readCopy reads a folder of Terragrunt's cache, without the records that it and git keep there.
+// readCopy reads a folder of Terragrunt's cache. Of the records that it and git keep there, only one in a package matters.
 func readCopy(t *testing.T, dir string) tree {
 	content := tree{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if packageManifestPattern.MatchString(name) {
+			content[name] = "\n"
+		}
 		if err != nil || entry.IsDir() || liesUnder(name, ".git") || strings.HasPrefix(entry.Name(), ".terragrunt") {
 			return err
 		}
