@@ -43,7 +43,7 @@ func (c comparison) ofSumLine(r remote) demand {
 
 // mayReach is false only if the folder's area, and each file that concerns all folders, stays as it is.
 func (c comparison) mayReach() bool {
-	for name := range maps.Keys(c.head.changesFrom(c.base)) {
+	for name := range c.head.changesFrom(c.base) {
 		if areaOf(name) == areaOf(c.dir) || slices.Contains([]string{policyFile, sumFile, workflowFile, ".gitignore"}, name) {
 			return true
 		}

@@ -56,6 +56,8 @@ func (x expectation) disagreement(p pull, r report) string {
 		return "silent, though " + most.why
 	case r.Code != 0 && !x.allowsFailure(p, r):
 		return fmt.Sprintf("red, though nothing is worse: exit %d for %v", r.Code, r.newRules("error"))
+	case assumesAllRead(p) && slices.Contains(r.newRules("warning"), "unread-module"):
+		return "a warning of an unread part, though assume-complete is set"
 	case r.SafeToMerge && !changesOnlyVersions(p):
 		return "safe to merge, though more than versions change"
 	case most.force == mustPass && onlyMovesAnArea(p) && r.MaxBump != "none":
@@ -74,6 +76,9 @@ func (x expectation) allowsFailure(p pull, r report) bool {
 	byPolicy := policyOf(p.head).failsOnWarning && len(warnings) > 0 || policyOf(p.base).failsOnWarning && slices.Contains(warnings, "loosened-policy")
 	return byPolicy && r.Code == 1 && len(r.newRules("error")) == 0
 }
+
+// assumesAllRead is false in a sparse checkout, whose gap is the lock itself and no part of the configuration.
+func assumesAllRead(p pull) bool { return policyOf(p.head).assumesComplete && p.delivery != sparse }
 
 var versionPattern = regexp.MustCompile(`(version += "|\?ref=)[^"]*`)
 

@@ -126,6 +126,11 @@ func generatePull(registry *registrytest.Server, seed uint64, b baseBranch, numb
 	d.area = pick(d.dice, slices.Sorted(maps.Keys(b.shapes))...)
 	shape := b.shapes[d.area]
 	for range pick(d.dice, 1, 1, 1, 1, 2, 2, 3) {
+		// This shape is rare, and is there for a move of all its roots.
+		if shape == manyRoots && len(p.edits) == 0 && d.chance(30) {
+			p.edits = append(p.edits, step{"move an area", moveArea(d), shape})
+			continue
+		}
 		done := d.make(func(e edit) int { return e.weight })
 		done.shape = shape
 		p.edits = append(p.edits, done)

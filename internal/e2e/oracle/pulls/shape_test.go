@@ -15,6 +15,8 @@ type shape struct {
 	build  func(d dice, area string) tree
 }
 
+const manyRoots = "51 like roots"
+
 var shapes = []shape{
 	{"plain roots", 22, plainRoots},
 	{"linked roots", 14, linkedRoots},
@@ -24,7 +26,7 @@ var shapes = []shape{
 	{"a remote unit", 12, remoteUnit},
 	{"a stack", 10, stackOfUnits},
 	{"a stray lock", 3, strayLock},
-	{"51 like roots", 1, likeRoots},
+	{manyRoots, 1, likeRoots},
 }
 
 const (
@@ -231,11 +233,11 @@ func strayLock(d dice, area string) tree {
 	return t
 }
 
-// likeRoots are too many to tell apart by their files, and have no lock.
+// likeRoots are too many to tell apart by their files or names, and have no lock.
 func likeRoots(dice, string) tree {
 	t := tree{}
 	for i := range 51 {
-		t.put(fmt.Sprintf("envs/r%02d", i), tree{"main.tf": backendBlock + testkit.Child(widget, "~> 2.4")})
+		t.put(fmt.Sprintf("r%02d/envs/app", i), tree{"main.tf": backendBlock + testkit.Child(widget, "~> 2.4")})
 	}
 	return t
 }

@@ -40,7 +40,7 @@ type entryState struct {
 }
 
 func (e entryState) equals(other entryState) bool {
-	return e.LockEntry.String() == other.LockEntry.String() && maps.Equal(e.packages, other.packages)
+	return e.String() == other.String() && maps.Equal(e.packages, other.packages)
 }
 
 func (e entryState) isTrusted() bool { return len(e.Hashes) > 0 && len(e.untrue)+len(e.forged) == 0 }
