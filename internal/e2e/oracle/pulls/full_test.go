@@ -91,9 +91,9 @@ func (r threeRuns) gained() []claim {
 	var gained []claim
 	for c := range claims(r.head, r.origin) {
 		_, isOld := base[c]
-		// Hashes of another release do not show which platforms are locked.
+		// A false hash hides what else its entry lacks.
 		_, hadFalseHash := base[claim{"unknown-hash", c.dir, c.provider, ""}]
-		isOld = isOld || hadFalseHash && c.rule == "missing-platform"
+		isOld = isOld || hadFalseHash && (c.rule == "missing-platform" || c.rule == "missing-checksums")
 		// A host that refuses is a notice under --since, unless the change needs it. The engines' test holds that.
 		if !isOld && !hidden[c.dir] && c.rule != "unchecked" {
 			gained = append(gained, c)
