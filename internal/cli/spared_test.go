@@ -78,7 +78,7 @@ func TestAPackageInTheRootIsComparedOnlyWhenItChanges(t *testing.T) {
 
 	w.Commit("replace a package", nil)
 	w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.3")})
-	freshRunner(w).JSON("check", "--since", "HEAD").Is(1, "error shadowed-provider prod/LOCK:4 linux_amd64")
+	freshRunner(w).JSON("check", "--since", "HEAD").Is(0, "error shadowed-provider prod/LOCK:4 linux_amd64 existing")
 }
 
 func TestARootThatMovesNeedsThePlatformsOfItsNewPlace(t *testing.T) {

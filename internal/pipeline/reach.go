@@ -141,11 +141,11 @@ func (b *before) demotedRoots(head discover.Layout) map[string]bool {
 	return former
 }
 
-// unaffected returns the roots that are not checked.
-func (r reach) unaffected() []discover.Root {
+// unaffected returns those of some folders that would be judged, and are not checked.
+func (r reach) unaffected(folders []discover.Root) []discover.Root {
 	checked := rolesOf(r.checked)
-	return slices.DeleteFunc(slices.Clone(r.all.Roots), func(root discover.Root) bool {
+	return slices.DeleteFunc(slices.Clone(folders), func(root discover.Root) bool {
 		_, isChecked := checked[root.Path]
-		return isChecked
+		return isChecked || !root.IsJudged()
 	})
 }

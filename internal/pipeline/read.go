@@ -43,7 +43,7 @@ func (r reach) read(ctx context.Context) (reading, error) {
 	}
 	users, gaps := r.usersOfChangedLines(ctx, read.facts)
 	read.gaps = append(read.gaps, gaps...)
-	if len(users.Roots) > 0 && ctx.Err() == nil {
+	if len(users.Dirs()) > 0 && ctx.Err() == nil {
 		r.checked = merge(r.checked, users)
 		read.facts, err = r.readHead(ctx)
 	}
@@ -76,7 +76,7 @@ func (r reach) readHead(ctx context.Context) (survey.Facts, error) {
 	}
 	folders = slices.DeleteFunc(folders, func(folder discover.Root) bool { return !folder.IsJudged() && !folder.HasLock })
 	facts, err := v.read(ctx, folders, libraries)
-	facts.Folders, facts.Unaffected = r.checked.Others, v.reader().Locks(ctx, r.unaffected())
+	facts.Folders, facts.Unaffected = r.checked.Others, v.reader().Locks(ctx, r.unaffected(r.all.Roots))
 	facts.Sums = s.sumsFor(r.request.Head, r.request)
 	inScope := s.scope.isWhole() || s.config.AlwaysCheckWorkflows || v.settings.index(s.scope.files).inits
 	if inScope && (r.before == nil || r.before.files.inits) {

@@ -31,16 +31,15 @@ func (b *before) read(ctx context.Context, all discover.Layout, head survey.Fact
 		is, isRead := now[b.headPath(was.Path)]
 		_, stays := inHead[b.headPath(was.Path)]
 		isGone := !stays && b.reached[was.Path] && !leftOut[was.Path]
-		hasTree := was.Role != discover.Supply && was.Role != discover.Unconfigured
 		switch {
 		case was.IsJudged() || was.HasLock:
 			if isRead || isGone || isChecked[b.headPath(was.Path)] {
 				folders = append(folders, was)
 			}
-		case is.IsJudged() && hasTree:
+		case is.IsJudged() && was.HasTree() && was.Role != discover.Supply:
 			// Whether init worked in a folder does not depend on what it was taken for.
 			folders = append(folders, was)
-		case isRead && hasTree, isGone && was.IsLibrary():
+		case isRead && was.HasTree() && !is.IsJudged(), isGone && was.IsLibrary():
 			libraries = append(libraries, was)
 		}
 	}

@@ -117,10 +117,10 @@ func changedLines(before, now survey.Sums) map[sumfile.Key]bool {
 	return changed
 }
 
-// usersOfChangedLines returns the unaffected roots that use a changed line of the sum file.
+// usersOfChangedLines returns the unaffected folders that use a changed line of the sum file.
 // It reads their modules only for a line that no checked root uses.
 func (r reach) usersOfChangedLines(ctx context.Context, facts survey.Facts) (discover.Layout, gap.List) {
-	if r.before == nil || !facts.Sums.Guards() || len(facts.Unaffected) == 0 {
+	if r.before == nil || !facts.Sums.Guards() {
 		return discover.Layout{}, nil
 	}
 	pending := changedLines(r.head.session.sumsOf(r.request.Base), facts.Sums)
@@ -137,7 +137,7 @@ func (r reach) usersOfChangedLines(ctx context.Context, facts survey.Facts) (dis
 	reader.Trees = unhashed.newLoader(r.head.snapshot, r.head.session.fetcher)
 	var gaps gap.List
 	users := map[string]bool{}
-	for _, group := range reader.Locks(ctx, r.unaffected()) {
+	for _, group := range reader.Locks(ctx, r.unaffected(r.all.Folders())) {
 		if gaps == nil && slices.ContainsFunc(group.Roots, hidesPackages) {
 			gaps = gap.List{gap.OfRun(gap.Other, gap.ByUser, "it is unknown whether other roots use the changed lines of "+sumfile.Name)}
 		}

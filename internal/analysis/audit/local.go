@@ -9,10 +9,10 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// mayBeLocal reports whether a provider may exist only in terraform.d/plugins. A zh shows that
-// it was once published, whatever its registry says now.
+// mayBeLocal reports whether a provider may exist only in terraform.d/plugins. A zh, or a base
+// that did without them, shows that it was once published, whatever its registry says now.
 func (q Question) mayBeLocal() bool {
-	if len(q.Group.LocalPackages(q.Address)) == 0 {
+	if len(q.Group.LocalPackages(q.Address)) == 0 || q.WasFetched {
 		return false
 	}
 	return !slices.ContainsFunc(slices.Concat(q.Group.Lock.Find(q.Address), q.Base), hasZH)

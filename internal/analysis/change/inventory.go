@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -73,7 +74,11 @@ func (inventory Inventory) add(group *survey.LockGroup) {
 	}
 	for i := range group.Roots {
 		own, root := folder, &group.Roots[i]
-		own.Root, own.Providers, own.Modules, own.Complete = root, withNeeds(folder.Providers, root), root.Tree.Remotes, root.Complete()
+		own.Root, own.Complete = root, root.Complete()
+		// What a supply holds counts in the roots that take it.
+		if root.Role != discover.Supply {
+			own.Providers, own.Modules = withNeeds(folder.Providers, root), root.Tree.Remotes
+		}
 		inventory[root.Path] = own
 	}
 }
@@ -83,6 +88,15 @@ func (f Folder) IsJudged() bool { return f.Root != nil && f.Root.IsJudged() }
 
 // IsCertain reports whether the folder is a root beyond doubt.
 func (f Folder) IsCertain() bool { return f.Root != nil && f.Root.IsCertain() }
+
+// LeavesAlone reports whether a change leaves alone one of the head's providers.
+func (f Folder) LeavesAlone(address provider.Address) bool {
+	if f.Group == nil {
+		return false
+	}
+	p, _ := f.Group.Provider(address)
+	return p.LeftAlone
+}
 
 // HasLock reports whether a lock applies to the folder.
 func (f Folder) HasLock() bool { return f.Group != nil && f.Group.Lock.Exists() }

@@ -25,6 +25,7 @@ func Mark(head survey.Facts, base Inventory) survey.Facts {
 					was = Folder{}
 				}
 				p.Base[k] = was.entryOf(p.Address)
+				p.WasFetched = p.WasFetched || !p.Base[k].Version.IsZero() && was.Root != nil && was.Providers[p.Address].Local == ""
 				p.LeftAlone = p.LeftAlone && leavesAlone(was, is, p.Address)
 			}
 		}
@@ -43,7 +44,7 @@ func (f Folder) entryOf(address provider.Address) lockfile.Entry {
 
 // leavesAlone reports whether init gets the same packages of a provider on both sides, and holds them against the same hashes.
 func leavesAlone(was, is Folder, address provider.Address) bool {
-	if was.Group == nil || was.IsCertain() != is.IsCertain() || was.WantsLock != is.WantsLock {
+	if was.Group == nil || !was.IsCertain() && is.IsCertain() || was.WantsLock != is.WantsLock {
 		return false
 	}
 	if was.LockUnclear && !is.LockUnclear || !slices.Equal(was.Platforms, is.Platforms) {
@@ -54,8 +55,9 @@ func leavesAlone(was, is Folder, address provider.Address) bool {
 	if !before.SameEntry(now) || before.Entry.Conflicted != now.Entry.Conflicted || before.Alias != now.Alias {
 		return false
 	}
-	// An entry that fits both the old and the new constraints decides alone what is installed.
-	return before.SameVersion(now) || before.fitsWithoutLocal() && now.fitsWithoutLocal()
+	// An entry that fits the constraints decides alone what is installed.
+	isInstalledAlike := before.fitsWithoutLocal() && now.fitsWithoutLocal()
+	return before.SameVersion(now) || isInstalledAlike || !now.Needed && now.Local == ""
 }
 
 func (p Provider) fitsWithoutLocal() bool {

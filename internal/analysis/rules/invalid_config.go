@@ -1,6 +1,15 @@
 package rules
 
-import "path"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/mirror"
+	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
+)
 
 // InvalidConfig is the rule invalid-config.
 var InvalidConfig = Rule{
@@ -14,20 +23,57 @@ var InvalidConfig = Rule{
 func invalidConfig(r Input) (findings []Finding) {
 	for _, group := range r.Locks {
 		for _, root := range group.Roots {
-			for _, problem := range root.Tree.Problems {
-				f := Finding{
-					Roots: []string{root.Path}, Pos: problem.Pos, Message: problem.Message, Details: lines(problem.Hint),
-					Subject: problem.Pos.File + " " + withoutNumbers(problem.Message),
-				}
-				f.Effect.Identity = root.IdentityOf(problem)
-				if len(root.Tree.UnreadAt(problem.Pos)) == 0 {
-					f.Effect.Identity[0] += " in " + path.Base(problem.Pos.File)
-				}
+			for _, f := range slices.Concat(problemsOf(root), refusedByTerragrunt(root, group)) {
+				f.Roots = []string{root.Path}
 				if root.Probable || root.Presumed {
 					f.Severity = Notice
 				}
-				findings = append(findings, f.failing(Init))
+				findings = append(findings, f)
 			}
+		}
+	}
+	return findings
+}
+
+func problemsOf(root survey.Root) (findings []Finding) {
+	seen := map[string]int{}
+	for _, problem := range root.Tree.Problems {
+		f := Finding{Pos: problem.Pos, Message: problem.Message, Details: lines(problem.Hint), Subject: problem.Pos.File + " " + withoutNumbers(problem.Message)}
+		f.Effect.Identity = root.IdentityOf(problem)
+		// A problem stays the same when its file is renamed, but one more of its kind is new.
+		seen[f.Effect.Identity[0]]++
+		f.Effect.Identity[0] += fmt.Sprint(" #", seen[f.Effect.Identity[0]])
+		findings = append(findings, f.failing(Init))
+	}
+	return findings
+}
+
+// refusedByTerragrunt finds what keeps a unit from working although all of it could be read.
+func refusedByTerragrunt(root survey.Root, group survey.LockGroup) (findings []Finding) {
+	if root.Kind != discover.Terragrunt {
+		return nil
+	}
+	if root.Tree.Empty && root.Complete() {
+		findings = append(findings, Finding{
+			// It may be a unit that is never run.
+			Severity: Notice, Pos: root.Tree.Anchor, Subject: "empty",
+			Message: "this unit has no Terraform files, so Terragrunt refuses to run it", Details: []string{"give it a source, or delete it"},
+		}.failing(Init))
+	}
+	for _, p := range group.Providers {
+		f := Finding{Provider: p.Address, Subject: "unpacked"}
+		for _, pkg := range root.LocalPackages {
+			isCopied := pkg.Unpacked && pkg.ShippedBy.IsZero() && slices.Contains(group.Platforms, pkg.Platform)
+			if isCopied && pkg.Address == p.Address && pkg.Version == p.Entry.Version {
+				f.Pos, f.Platforms = syntax.Pos{File: pkg.Path}, append(f.Platforms, pkg.Platform)
+			}
+		}
+		if len(f.Platforms) > 0 && p.Needed() && slices.ContainsFunc(p.Entry.Hashes, isKnownScheme) {
+			slices.SortFunc(f.Platforms, provider.Platform.Compare)
+			f.Message = fmt.Sprintf("%s has %s unpacked, and Terragrunt adds a manifest to each folder that it copies", mirror.PluginDir, p.Release())
+			f.Details = []string{"the copy then matches no locked hash, and init fails; commit the zips instead"}
+			f.Effect.Fails = []Failure{{Step: Init, Platforms: f.Platforms}}
+			findings = append(findings, f)
 		}
 	}
 	return findings

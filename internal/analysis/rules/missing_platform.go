@@ -7,7 +7,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -41,24 +40,35 @@ func missingPlatform(s subject) []Finding {
 	}
 	if !slices.ContainsFunc(s.Provider.Entry.Hashes, isKnownScheme) {
 		f.Effect.Trust = NoHashes
-	} else if s.Fit != survey.Unneeded {
-		f.Effect.Fails = failuresOf(f, s.Hashes)
+	} else if s.mayBeNeeded() {
+		f.Effect.Fails = failuresOf(f, s.Hashes, rejected(s))
 	}
 	return []Finding{f.hiddenIf(!s.stays() || len(s.Hashes.Unknown) > 0)}
 }
 
 func isKnownScheme(hash provider.Hash) bool { return hash.IsH1() || hash.IsZH() }
 
+// rejected returns the platforms on which init itself needs the h1. No zh can vouch for an unpacked package.
+func rejected(s subject) []provider.Platform {
+	platforms := slices.Clone(s.Hashes.Rejected)
+	for _, pkg := range s.Group.LocalPackages(s.Address) {
+		if pkg.Unpacked && pkg.Version == s.Version {
+			platforms = append(platforms, pkg.Platform)
+		}
+	}
+	return platforms
+}
+
 // failuresOf sorts the missing platforms by the step that fails on them.
-func failuresOf(f Finding, hashes audit.HashAudit) []Failure {
+func failuresOf(f Finding, hashes audit.HashAudit, rejected []provider.Platform) []Failure {
 	atInit, atValidate := Failure{Step: Init}, Failure{Step: Validate, Platforms: f.Platforms, Unnamed: f.Shortfall}
 	for _, platform := range f.Platforms {
-		if slices.Contains(hashes.Rejected, platform) {
+		if slices.Contains(rejected, platform) {
 			atInit.Platforms = append(atInit.Platforms, platform)
 		}
 	}
 	// The hashes that match no platform may be just those of the rejected ones.
-	undecided := slices.DeleteFunc(slices.Clone(hashes.Undecided), func(p provider.Platform) bool { return !slices.Contains(hashes.Rejected, p) })
+	undecided := slices.DeleteFunc(slices.Clone(hashes.Undecided), func(p provider.Platform) bool { return !slices.Contains(rejected, p) })
 	if f.Shortfall > 0 {
 		atInit.Unnamed = max(0, len(undecided)-len(hashes.Unmatched))
 	}

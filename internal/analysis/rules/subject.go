@@ -56,6 +56,11 @@ func wholeOf(group *survey.LockGroup, p survey.Provider) []string {
 // stays reports whether the lock keeps the subject's entry. What any other lacks is repaired with its replacement.
 func (s subject) stays() bool { return s.Group.Keeps(s.Provider) }
 
+// mayBeNeeded reports whether the configuration needs the provider, or has an unread part that may.
+func (s subject) mayBeNeeded() bool {
+	return s.Fit != survey.Unneeded || len(s.Group.Roots) > 0 && !s.Group.Complete()
+}
+
 // isCompared reports whether there is an entry for the engine to go by, and whether its hashes were looked at.
 func (s subject) isCompared() bool {
 	isSilent := s.Depth.IsSilent() || s.Fit == survey.Misplaced

@@ -28,7 +28,7 @@ func unavailablePlatform(s subject) []Finding {
 	// Where fix is to choose another version, it takes one that has the platforms.
 	f := s.finding().hiddenIf(!s.stays() || len(s.Hashes.Unknown) > 0)
 	f.Platforms = s.Hashes.Unpublished
-	if s.Fit != survey.Unneeded {
+	if s.mayBeNeeded() {
 		f.Effect.Fails = []Failure{{Step: Init, Platforms: f.Platforms}}
 	}
 	platforms := provider.JoinPlatforms(f.Platforms)

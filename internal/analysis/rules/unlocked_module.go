@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -23,9 +22,6 @@ func unlockedModule(r Input) (findings []Finding) {
 		return nil
 	}
 	for root, pkg := range r.Packages() {
-		if root.Role != discover.IsRoot {
-			continue
-		}
 		if line, partly := r.Sums.CoversPartly(pkg); partly {
 			findings = append(findings, partlyLocked(root, pkg, r.Sums.At(line.Line)))
 		}

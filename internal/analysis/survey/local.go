@@ -37,14 +37,20 @@ func (g LockGroup) LocalPackages(address provider.Address) (packages []LocalPack
 }
 
 // readLocalPackages looks in each folder whose files reach the folder in which the engine runs.
+// It also looks for a provider that is only locked, since the state may need it.
 func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
-	root.addShippedPackages(lock)
-	dirs := append([]string{root.Path}, root.Module.Shared...)
-	if source := root.Module.Source; source != nil && source.Dir != "" {
-		dirs = append(dirs, source.Dir)
+	addresses := root.MayNeed(lock)
+	for _, entry := range lock.Entries {
+		if !slices.Contains(addresses, entry.Address) {
+			addresses = append(addresses, entry.Address)
+		}
 	}
+	dirs := append([]string{root.Path}, root.Module.Shared...)
 	if template := root.Module.Template; template != nil && template.Dir != "" {
 		dirs = append(dirs, template.Dir)
+	}
+	if source := root.Module.Source; source != nil && source.Dir != "" {
+		dirs = append(dirs, source.Dir)
 	}
 	for _, dir := range dirs {
 		top := path.Join(dir, mirror.PluginDir)
@@ -52,7 +58,7 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 		if _, err := fs.Lstat(r.Files, path.Dir(top)); err != nil {
 			continue
 		}
-		for _, address := range root.MayNeed(lock) {
+		for _, address := range addresses {
 			if err := r.readLocalProvider(ctx, root, top, address); err != nil {
 				root.Unchecked = append(root.Unchecked, syntax.Problem{
 					Pos: root.Tree.Anchor, Message: fmt.Sprintf("the packages of %s in %s were not read: %v", address.Short(), mirror.PluginDir, syntax.Cause(err)),
@@ -61,14 +67,19 @@ func (r Reader) readLocalPackages(ctx context.Context, root *Root, lock Lock) {
 			}
 		}
 	}
+	root.addShippedPackages(addresses)
 }
 
 // addShippedPackages takes the packages that come with a unit's remote source. Each is reported on the line that names the source.
-func (r *Root) addShippedPackages(lock Lock) {
+func (r *Root) addShippedPackages(addresses []provider.Address) {
 	r.Unchecked = append(r.Unchecked, r.Tree.UnreadPlugins...)
 	for _, plugin := range r.Tree.Plugins {
-		if slices.Contains(r.MayNeed(lock), plugin.Address) {
-			pkg := mirror.Package{Version: plugin.Version, Platform: plugin.Platform, Path: plugin.Path}
+		pkg := mirror.Package{Version: plugin.Version, Platform: plugin.Platform, Path: plugin.Path, Unpacked: !strings.EqualFold(path.Ext(plugin.Path), ".zip")}
+		// The repository's own package is copied over it. If the two are merged, no locked hash matches but a false one.
+		isReplaced := slices.ContainsFunc(r.LocalPackages, func(own LocalPackage) bool {
+			return own.ShippedBy.IsZero() && strings.HasSuffix(pkg.Path, own.Path[max(0, strings.LastIndex(own.Path, mirror.PluginDir)):])
+		})
+		if slices.Contains(addresses, plugin.Address) && !isReplaced {
 			r.LocalPackages = append(r.LocalPackages, LocalPackage{Package: pkg, Address: plugin.Address, H1: plugin.H1, ShippedBy: plugin.Pos})
 		}
 	}

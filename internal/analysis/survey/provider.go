@@ -44,6 +44,8 @@ type Provider struct {
 	Base []lockfile.Entry
 	// LeftAlone says that a change alters neither the entry, nor what is required of it, nor its local packages.
 	LeftAlone bool
+	// WasFetched says that a folder locked it at the base, and had no package of it in terraform.d/plugins.
+	WasFetched bool
 }
 
 // Needed reports whether a root needs the provider.

@@ -72,7 +72,7 @@ func (r Reader) Each(ctx context.Context, folders []discover.Root) []LockGroup {
 
 func (r Reader) group(ctx context.Context, folder discover.Root) LockGroup {
 	group := LockGroup{Dirs: []string{folder.Path}, Engine: folder.Engine, Platforms: r.Platforms(folder.Path), Lock: r.ownLock(folder)}
-	if folder.Role == discover.Supply || folder.Role == discover.Unconfigured {
+	if !folder.HasTree() {
 		return group
 	}
 	root := r.root(ctx, folder, group.Lock)

@@ -10,6 +10,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -120,6 +121,9 @@ func (c comparison) standingOf(f rules.Finding, dir string) standing {
 		return brought
 	case slices.ContainsFunc(c.base.OtherParents, func(isNew rules.KeySet) bool { return !isNew.Has(f, dir) }):
 		return existing
+	case len(f.Platforms)+f.Shortfall > 0 && is.LeavesAlone(f.Provider):
+		// The two sides may have been looked up to different depths.
+		return existing
 	case c.isWorse(f, dir):
 		return worse
 	case g != nil && g.IsUnread():
@@ -134,16 +138,23 @@ func (c comparison) standingOf(f rules.Finding, dir string) standing {
 	return brought
 }
 
-// isWorse reports whether a finding makes a folder's state worse than it was. A new folder had none.
+// isWorse reports whether a finding makes a folder's state worse than it was.
 func (c comparison) isWorse(f rules.Finding, dir string) bool {
 	was, is := c.base.Inventory[dir], c.head[dir]
-	if was.Root == nil || !is.IsJudged() {
+	// A new root is held to the state of no folder, which has no fault. A notice there stays one, since it tells of a doubt.
+	isNew := was.Root == nil
+	if !is.IsJudged() || isNew && (!is.IsCertain() || usualSeverity(f) == rules.Notice) {
 		return false
 	}
-	before := c.states[dir]
-	if was.Root.Probable && is.IsCertain() {
+	before, old := c.states[dir], was.Providers[f.Provider]
+	wasInUse := !old.Entry.Version.IsZero() && (old.Needed || !was.Complete)
+	switch {
+	case isNew, was.Root.Probable && is.IsCertain():
 		// Nobody was held to the faults of what might have been an example.
 		before = State{}
+	case len(f.Platforms) > 0 && wasInUse && !old.SameEntry(is.Providers[f.Provider]):
+		// No fault elsewhere in the folder excuses what a change does to an entry's platforms.
+		before = before.ofEntry(f.Provider)
 	}
 	// A folder that may be no root is judged by plain init, unless someone keeps a lock there.
 	least := rules.Init
@@ -164,15 +175,37 @@ func (c comparison) standingOfUnread(g gap.Gap, was, is change.Folder, atBase bo
 	}
 	isDependency := g.Kind == gap.UnreadSource || g.Kind == gap.UncheckedFile
 	bringsIn := isDependency && (!atBase || readsAny(c.base.Submodules))
-	movesProvider := !maps.EqualFunc(was.Providers, is.Providers, change.Provider.SameVersion)
+	movesProvider := !maps.EqualFunc(was.Providers, is.Providers, change.Provider.SameVersion) || mayNeedMore(was, is)
+	hidesLock := g.Kind == gap.UncheckedFile && is.LockUnclear
 	isEdited := !isRemote && c.base.Files[g.Pos.File] || readsAny(c.base.Files)
 	switch {
+	case hidesLock && changesDemand(was, is):
+		return unproved
 	case g.Remedy != gap.NoHost && (bringsIn || deletesEntry(was, is)):
 		return unproved
 	case !atBase || movesProvider || isEdited:
 		return brought
 	}
 	return existing
+}
+
+// changesDemand reports whether the head asks anything of its lock that the base did not.
+func changesDemand(was, is change.Folder) bool {
+	for address, now := range is.Providers {
+		before := was.Providers[address]
+		before.Entry = now.Entry
+		if !before.SameVersion(now) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayNeedMore reports whether the head names a further provider, even if the unread part may make that another.
+func mayNeedMore(was, is change.Folder) bool {
+	return was.Root != nil && slices.ContainsFunc(is.Root.Tree.Requirements, func(now module.Requirement) bool {
+		return !slices.ContainsFunc(was.Root.Tree.Requirements, func(before module.Requirement) bool { return before.Address == now.Address })
+	})
 }
 
 func deletesEntry(was, is change.Folder) bool {

@@ -12,6 +12,8 @@ import (
 type State struct {
 	// fails holds the earliest step that fails on each platform.
 	fails map[where]rules.Step
+	// byEntry is that for each provider's packages alone.
+	byEntry map[provider.Address]map[where]rules.Step
 	// trust lacks the entries whose hashes are all true, and those that are not there.
 	trust map[provider.Address]rules.Trust
 }
@@ -32,7 +34,7 @@ func statesOf(findings []rules.Finding, folders change.Inventory) map[string]Sta
 		for _, dir := range f.Roots {
 			state, known := states[dir]
 			if !known {
-				state = State{fails: map[where]rules.Step{}, trust: map[provider.Address]rules.Trust{}}
+				state = State{fails: map[where]rules.Step{}, byEntry: map[provider.Address]map[where]rules.Step{}, trust: map[provider.Address]rules.Trust{}}
 				states[dir] = state
 			}
 			state.add(f, folders[dir].Platforms)
@@ -43,12 +45,24 @@ func statesOf(findings []rules.Finding, folders change.Inventory) map[string]Sta
 
 func (s State) add(f rules.Finding, wanted []provider.Platform) {
 	s.trust[f.Provider] = max(s.trust[f.Provider], f.Effect.Trust)
+	if s.byEntry[f.Provider] == nil {
+		s.byEntry[f.Provider] = map[where]rules.Step{}
+	}
 	for _, failure := range f.Effect.Fails {
 		named, counted := placesOf(failure, wanted)
 		for _, place := range slices.Concat(named, counted) {
 			s.fails[place] = max(s.fails[place], failure.Step)
+			if len(failure.Platforms)+failure.Unnamed > 0 {
+				s.byEntry[f.Provider][place] = max(s.byEntry[f.Provider][place], failure.Step)
+			}
 		}
 	}
+}
+
+// ofEntry returns the state as it would be if only one provider's packages could fail.
+func (s State) ofEntry(address provider.Address) State {
+	s.fails = s.byEntry[address]
+	return s
 }
 
 // placesOf returns the platforms of a failure by name, and all of them by number.

@@ -167,8 +167,11 @@ func (r Root) IsJudged() bool {
 	return r.Role == IsRoot || isModule && r.HasLock
 }
 
-// IsLibrary reports whether the folder is a module that only other repositories can bring to an engine.
-func (r Root) IsLibrary() bool { return r.Role == Uncalled && !r.HasLock }
+// IsLibrary reports whether the folder may hold configuration that no root of this repository brings to an engine.
+func (r Root) IsLibrary() bool { return (r.Role == Uncalled || r.Role == Supply) && !r.HasLock }
+
+// HasTree reports whether the folder's modules can be read by themselves.
+func (r Root) HasTree() bool { return r.Role != Unconfigured && (r.Role != Supply || !r.HasLock) }
 
 // IsCertain reports whether the folder is a root beyond doubt.
 func (r Root) IsCertain() bool { return r.Role == IsRoot && !r.Probable }

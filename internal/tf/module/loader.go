@@ -85,6 +85,7 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 		Plugins:            built.plugins,
 		UnreadPlugins:      built.unreadPlugins,
 		HasRequiredVersion: w.stack,
+		Empty:              len(built.module.files) == 0,
 	}
 	for _, f := range built.module.files {
 		tree.HasRequiredVersion = tree.HasRequiredVersion || f.doc.declarations().requiredVersion

@@ -33,6 +33,8 @@ type Tree struct {
 	Anchor syntax.Pos
 	// HasRequiredVersion says that the root module sets required_version, or is a stack, which cannot.
 	HasRequiredVersion bool
+	// Empty says that the root module has no file.
+	Empty bool
 	// Shipped is the lock in the remote package that the root is built from, if that has one.
 	Shipped *ShippedLock
 	Alias   provider.Alias

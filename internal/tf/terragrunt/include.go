@@ -43,7 +43,7 @@ func (s *scope) include(b block) *scope {
 	}
 	name, err := s.find(s.dir, text)
 	if err != nil {
-		s.unread(what, cannotRead(syntax.At(b.attributes["path"].Range()), text, err))
+		s.cannotInclude(what, syntax.At(b.attributes["path"].Range()), text, err)
 		return nil
 	}
 	s.unit.Includes = append(s.unit.Includes, name)
@@ -65,6 +65,16 @@ func (s *scope) include(b block) *scope {
 		included.isMerged = why == nil && strategy != "no_merge"
 	}
 	return included
+}
+
+// cannotInclude makes a unit invalid if Terragrunt is sure not to find the file, and otherwise unread.
+func (s *scope) cannotInclude(what string, pos syntax.Pos, name string, cause error) {
+	located, err := locate(s.dir, name)
+	if err != nil || !errors.Is(cause, errNotListed) || s.mayBeTemplate || !s.leadsNowhere(located) {
+		s.unread(what, cannotRead(pos, name, cause))
+		return
+	}
+	s.invalid(syntax.Problem{Pos: pos, Message: "the included file " + syntax.Shorten(path.Base(name)) + " does not exist", Hint: "fix the path, or commit the file"})
 }
 
 // layers are the files whose settings make up a configuration. Later ones win.

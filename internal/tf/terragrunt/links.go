@@ -3,6 +3,7 @@ package terragrunt
 import (
 	"errors"
 	"io/fs"
+	"path"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -58,9 +59,29 @@ func (e *evaluation) withoutLinks(name string) string {
 // has reports whether name is listed, or leads to a listed file or to a folder of such.
 func (e *evaluation) has(name string) bool {
 	resolved := e.withoutLinks(name)
+	if resolved == name && e.isListed(name) && e.isBrokenLink(name) {
+		return false
+	}
 	if e.isListed(resolved) {
 		e.reads[resolved] = true
 		return true
 	}
 	return e.isListed(name) || e.isFolder(resolved)
 }
+
+// isBrokenLink reports whether a name leads through links to something that is missing.
+func (e *evaluation) isBrokenLink(name string) bool {
+	if _, err := e.follow(name); !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	_, links, _ := treefs.Trace(e.files, name)
+	if len(links) == 0 {
+		return false
+	}
+	last := links[len(links)-1]
+	target, err := fs.ReadLink(e.files, last)
+	return err == nil && e.isMissing(path.Join(path.Dir(last), target))
+}
+
+// leadsNowhere reports whether Terragrunt is sure to find nothing under a name.
+func (e *evaluation) leadsNowhere(name string) bool { return e.isMissing(name) || e.isBrokenLink(name) }

@@ -45,7 +45,7 @@ func (s *scope) mayBeAbove(name string) bool {
 		places = append(places, located)
 	}
 	// Each of these questions may start git, so they wait until no listed file is found.
-	return s.dir == "." || slices.ContainsFunc(places, func(place string) bool { return !s.isMissing(place) })
+	return s.dir == "." || slices.ContainsFunc(places, func(place string) bool { return !s.leadsNowhere(place) })
 }
 
 // isAboveAStack reports whether a copy that some stack generates would find the file.

@@ -81,8 +81,8 @@ type expectation struct {
 
 func (o *oracle) expect(t *testing.T, p pull) expectation {
 	var x expectation
-	baseRoles := p.base.roles(func(string) bool { return false })
-	headRoles := p.head.roles(func(dir string) bool { return baseRoles[p.origin(dir)] == certainRoot })
+	baseRoles := p.base.roles(func(string) role { return noFolder })
+	headRoles := p.head.roles(func(dir string) role { return baseRoles[p.origin(dir)] })
 	for _, dir := range slices.Sorted(maps.Keys(headRoles)) {
 		if headRoles[dir] == library {
 			x.demands = append(x.demands, p.ofLibrary(dir, baseRoles[p.origin(dir)])...)
@@ -121,7 +121,7 @@ func (c comparison) demandsAfterMove(baseRoles, headRoles map[string]role) deman
 		return found
 	}
 	c.before = state{lock: noLock}
-	c.after.role = c.head.roles(func(string) bool { return false })[c.dir]
+	c.after.role = c.head.roles(func(string) role { return noFolder })[c.dir]
 	var asNew demands
 	if c.after.role > library {
 		asNew = c.demands()

@@ -49,12 +49,12 @@ func (f packageForm) files(e testkit.LockEntry, release *registrytest.Published,
 	return files
 }
 
-// formIn undoes files.
+// formIn undoes files. Where there are both, the engine takes the unpacked package.
 func formIn(packages tree, e testkit.LockEntry, platform string) (f packageForm, found bool) {
-	if zip, isPacked := packages[zipName(e, platform)]; isPacked {
+	program := packages.below(path.Join(e.Version, platform))
+	if zip, isPacked := packages[zipName(e, platform)]; isPacked && len(program) == 0 {
 		return packageForm{packed: true, forged: zip == zipOf(forgedProgram(e.Address))}, true
 	}
-	program := packages.below(path.Join(e.Version, platform))
 	f.hasManifest = program.has(manifestFile)
 	delete(program, manifestFile)
 	f.forged = maps.Equal(program, forgedProgram(e.Address))

@@ -2,6 +2,7 @@ package pulls
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -23,17 +24,21 @@ func (r role) String() string {
 	return [...]string{"no folder", "library", "probable root", "locked module", "certain root"}[r]
 }
 
-// roles returns the role of each folder that has configuration. wasRoot says which ones were certain roots at the base.
-func (t tree) roles(wasRoot func(dir string) bool) map[string]role {
+// roles returns the role of each folder that has configuration. was gives each one's role at the base.
+func (t tree) roles(was func(dir string) role) map[string]role {
 	roles := map[string]role{}
 	called, linked := t.calledAndLinked()
-	for _, dir := range only(t.dirs(), t.isConfigured) {
+	configured := only(t.dirs(), t.isConfigured)
+	withOwnFiles := only(configured, func(dir string) bool {
+		return slices.ContainsFunc(t.names(), func(name string) bool { return path.Dir(name) == dir && path.Ext(name) == ".tf" })
+	})
+	for _, dir := range configured {
 		text, locked := t.ownText(dir), t.hasLock(dir)
 		hasBackend := strings.Contains(text, backendBlock)
-		staysRoot := wasRoot(dir) && (hasBackend || !called[dir])
+		stays := hasBackend || !called[dir]
 		isModule := called[dir] || liesUnder(dir, "modules")
 		switch {
-		case t.isUnit(dir), staysRoot:
+		case t.isUnit(dir), stays && was(dir) == certainRoot:
 			roles[dir] = certainRoot
 		case !locked && linked[dir]:
 			roles[dir] = library
@@ -44,6 +49,8 @@ func (t tree) roles(wasRoot func(dir string) bool) map[string]role {
 		case locked:
 			roles[dir] = lockedModule
 		case !isModule && (sourcePattern.MatchString(text) || strings.Contains(text, junk)):
+			roles[dir] = probableRoot
+		case stays && was(dir) == probableRoot, !isModule && len(withOwnFiles) == 1 && strings.Contains(text, `resource "`):
 			roles[dir] = probableRoot
 		default:
 			roles[dir] = library

@@ -37,7 +37,7 @@ func (t tree) sums() map[string]string {
 // remotesInUse returns the published modules that a judged folder reaches.
 func (t tree) remotesInUse() []remote {
 	var used []remote
-	roles := t.roles(func(string) bool { return false })
+	roles := t.roles(func(string) role { return noFolder })
 	for _, dir := range slices.Sorted(maps.Keys(roles)) {
 		if roles[dir] > library {
 			used = append(used, t.reading(dir).remotes...)

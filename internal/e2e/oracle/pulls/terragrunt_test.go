@@ -16,7 +16,7 @@ const stubScript = "#!/bin/sh\ncase $1 in\n*version) echo 'Terraform v1.15.5' ;;
 
 var (
 	workingDirPattern      = regexp.MustCompile(`working in <(.*/\.terragrunt-cache/[^/]+/[^/>]+)/?(.*)>`)
-	packageManifestPattern = regexp.MustCompile(`_(amd|arm)64/` + regexp.QuoteMeta(manifestFile) + `$`)
+	packageManifestPattern = regexp.MustCompile(`_(amd|arm)64/\.terragrunt-(module|source)-manifest$`)
 )
 
 // placeholder is the content of a file that Terragrunt only copies, followed by its path.
@@ -38,7 +38,7 @@ func (o *oracle) workplaceOf(t *testing.T, whole tree, dir string) workplace {
 		return workplace{Files: area, Dir: inArea}
 	}
 	skeleton := skeletonOf(area)
-	laid := remembered(t, o.memo, "layout", inArea+skeleton.String(), func() workplace { return o.layOut(t, skeleton, inArea) })
+	laid := remembered(t, o.memo, "workplace", inArea+skeleton.String(), func() workplace { return o.layOut(t, skeleton, inArea) })
 	laid.Files = maps.Clone(laid.Files)
 	for name, content := range laid.Files {
 		if original, isPlaceholder := strings.CutPrefix(content, placeholder); isPlaceholder {
@@ -87,7 +87,7 @@ func readCopy(t *testing.T, dir string) tree {
 	content := tree{}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if packageManifestPattern.MatchString(name) {
-			content[name] = "\n"
+			content[path.Join(path.Dir(name), manifestFile)] = "\n"
 		}
 		if err != nil || entry.IsDir() || liesUnder(name, ".git") || strings.HasPrefix(entry.Name(), ".terragrunt") {
 			return err
