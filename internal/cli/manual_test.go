@@ -115,7 +115,7 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 		rules.UnknownProvider.ID:        adding(files{"prod/net.tf": call("net", "../net"), "net/main.tf": "resource \"widget_vpc\" \"main\" {}\n"}),
 		rules.IgnoredLock.ID:            adding(files{".gitignore": ".terraform*\n"}),
 		rules.ShadowedProvider.ID: func(w *world, r *registrytest.Published) {
-			plant(w, r, "linux_amd64", four...)
+			plant(w, r, four...)
 			addRoot(w, "prod", r)
 		},
 		rules.ForbiddenSource.ID:    adding(files{".lock-guard.hcl": "deny \"acme/widget\" {\n  versions = \"< 2.5\"\n  reason = \"leaks a token into the log\"\n}\n"}),

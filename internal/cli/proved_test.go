@@ -98,7 +98,7 @@ func TestAChangeCannotSilenceItsOwnAlarm(t *testing.T) {
 			widget := w.Widget(four...)
 			addRoot(w, "other", widget)
 			w.StartBranch("topic")
-			plant(w, widget, "linux_amd64", four...)
+			plant(w, widget, four...)
 			w.Write(files{".lock-guard.hcl": settings + "\n"})
 			failsWith(t, pull(w), "shadowed-provider unknown-hash")
 		})

@@ -33,9 +33,10 @@ func TestAnotherEngineLoosensThePolicyAndHidesNoHash(t *testing.T) {
 	w := newWorld(t)
 	widget := w.Widget(four...)
 	w.StartBranch("topic")
-	plant(w, widget, "linux_amd64", four...)
+	plant(w, widget, four...)
 	w.Write(files{".lock-guard.hcl": `engine = "opentofu"`})
-	pull(w).Is(1, "warning loosened-policy .lock-guard.hcl:0", "error unknown-hash prod/LOCK:4", "error wrong-registry prod/LOCK:4 existing")
+	pull(w).Is(1, "warning loosened-policy .lock-guard.hcl:0", "error shadowed-provider prod/LOCK:4 linux_amd64",
+		"error unknown-hash prod/LOCK:4", "error wrong-registry prod/LOCK:4 existing")
 }
 
 func TestAUnitIsCheckedByTheLockOfItsSource(t *testing.T) {
@@ -51,7 +52,7 @@ func TestAUnitIsCheckedByTheLockOfItsSource(t *testing.T) {
 	w.Write(files{"prod/" + lock: locked(full(w.Publish("acme/widget", "2.5.0"), "~> 2.4"))})
 	contains(t, w.Run("check", "--since", "HEAD").Stdout, "All 10 added hashes are verified.", "No findings")
 	putLocal(w, "live", tfHost+"/acme/widget", "2.5.0", "linux_amd64", widget.Contents("linux_amd64"))
-	w.JSON("check", "--platforms", "linux_amd64").Is(1, "error shadowed-provider prod/LOCK:4 linux_amd64")
+	failsWith(t, w.JSON("check", "--platforms", "linux_amd64"), "invalid-config shadowed-provider")
 }
 
 func TestAChangeOutsideASparseCheckoutIsNotARemoval(t *testing.T) {
@@ -64,6 +65,10 @@ func TestAChangeOutsideASparseCheckoutIsNotARemoval(t *testing.T) {
 	pull(w).Is(3, "error unchecked").Moves("none").IsComplete(false).Says("git sparse-checkout add", `"other"`)
 	pull(w, "--globs", "prod").Is(0).IsComplete(true)
 	pull(w, "prod").IsComplete(true)
+
+	// What is left out may be a forged hash, so the change cannot let it pass.
+	w.Write(files{".lock-guard.hcl": "fail-on = \"never\"\nrules = { unchecked = \"off\" }\n"})
+	pull(w).Is(3, "error unchecked", "warning loosened-policy .lock-guard.hcl:0")
 }
 
 func TestSettingsThatHideANewRootLoosenThePolicy(t *testing.T) {

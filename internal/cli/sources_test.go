@@ -12,8 +12,9 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// plant puts a package that is not the release's into prod, and locks it beside the true hashes of some platforms.
-func plant(w *world, release *registrytest.Published, platform string, platforms ...string) {
+// plant puts a package for Linux that is not the release's into prod, and locks it beside the true hashes of some platforms.
+func plant(w *world, release *registrytest.Published, platforms ...string) {
+	const platform = "linux_amd64"
 	for _, each := range four {
 		contents := release.Contents(each)
 		if each == platform {
@@ -34,7 +35,7 @@ func TestAPlantedPackageFails(t *testing.T) {
 	w := newWorld(t)
 	widget := w.Widget(four...)
 	w.StartBranch("topic")
-	plant(w, widget, "linux_amd64", four...)
+	plant(w, widget, four...)
 	shadowed := "error shadowed-provider prod/LOCK:4 linux_amd64"
 	pull(w).Is(1, shadowed, "error unknown-hash prod/LOCK:4").Moves("major", "acme/widget hashes 2.4.0>2.4.0 prod")
 	w.JSON("check").Is(1, shadowed, "error unknown-hash prod/LOCK:4")

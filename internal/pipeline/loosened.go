@@ -58,6 +58,22 @@ func (b *before) relaxedBy(ctx context.Context, head view, layout discover.Layou
 	return r
 }
 
+// withDropped returns the base's layout with the dropped folders as its own settings show them. The head's hide them there too.
+func (b *before) withDropped(ctx context.Context) discover.Layout {
+	dropped := rolesOf(b.relaxed.dropped)
+	if len(dropped) == 0 {
+		return b.layout
+	}
+	unrelaxed := b.view
+	unrelaxed.settings.Options = b.view.settings.former.Options
+	// It fails only if there are no folders, or the run is cut short.
+	layout, _ := unrelaxed.layout(ctx, nil)
+	return merge(only(layout, func(dir string) bool {
+		_, isDropped := dropped[b.headPath(dir)]
+		return isDropped
+	}), b.layout)
+}
+
 // droppedFrom returns the folders that a change touches, and that one layout judges but a later one does not.
 func (v view) droppedFrom(ctx context.Context, earlier, later discover.Layout, changed changedFiles) discover.Layout {
 	isJudged := map[string]bool{}

@@ -105,6 +105,7 @@ func (r reach) narrowed(ctx context.Context) (_ reach, err error) {
 	gainsSums := !s.sumsOf(b.view.snapshot).Enforced() && s.sumsOf(r.head.snapshot).Enforced()
 	b.files.everything = b.files.everything || r.head.settings.Installed || gainsSums
 	b.relaxed = b.relaxedBy(ctx, r.head, r.all)
+	b.layout = b.withDropped(ctx)
 	r.checked = merge(b.relaxed.dropped, r.head.affected(ctx, r.all, b.files))
 	r.checked.Notes = r.all.Notes
 	verbose.Log(ctx, "compare with the base", slog.Int("changed_files", len(b.files.files)), slog.Int("renamed_folders", len(b.renamed)),

@@ -37,7 +37,7 @@ const (
 // Effect is what a finding means for the state of its folders.
 type Effect struct {
 	Fails []Failure
-	// Trust is that of the provider's entry.
+	// Trust is that of the provider's entry, or of the module that is the finding's Subject.
 	Trust Trust
 	// Gap is set for a finding that reports one.
 	Gap *gap.Gap

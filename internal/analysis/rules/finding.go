@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -46,6 +47,12 @@ type Finding struct {
 	Existing bool
 
 	Effect Effect
+}
+
+// IsAlarm reports whether the finding is one that a change cannot silence for itself.
+// An edit that the run cannot even read could be any alarm.
+func (f Finding) IsAlarm() bool {
+	return f.Rule.Rule().Kind == Alarm || f.Effect.Gap != nil && f.Effect.Gap.Kind == gap.LeftOut
 }
 
 // maxRelated bounds the places that a finding cites where there may be very many.

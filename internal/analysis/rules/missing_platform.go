@@ -27,7 +27,7 @@ func missingPlatform(s subject) []Finding {
 	switch {
 	case len(f.Platforms) > 0:
 		f.Message = fmt.Sprintf("%s is locked %s", s.Release(), coverage(s.Hashes))
-		f.Details = []string{fmt.Sprintf("missing %s: %s", provider.JoinPlatforms(f.Platforms), consequence(s))}
+		f.Details = []string{fmt.Sprintf("missing %s: %s", provider.JoinPlatforms(f.Platforms), consequence(s, f.Platforms))}
 	case f.Shortfall > 0:
 		h1s := len(s.Hashes.Covered) + len(s.Hashes.Unmatched)
 		wanted := len(s.Hashes.Covered) + len(s.Hashes.Undecided)
@@ -61,16 +61,11 @@ func rejected(s subject) []provider.Platform {
 
 // failuresOf sorts the missing platforms by the step that fails on them.
 func failuresOf(f Finding, hashes audit.HashAudit, rejected []provider.Platform) []Failure {
-	atInit, atValidate := Failure{Step: Init}, Failure{Step: Validate, Platforms: f.Platforms, Unnamed: f.Shortfall}
-	for _, platform := range f.Platforms {
-		if slices.Contains(rejected, platform) {
-			atInit.Platforms = append(atInit.Platforms, platform)
-		}
-	}
-	// The hashes that match no platform may be just those of the rejected ones.
-	undecided := slices.DeleteFunc(slices.Clone(hashes.Undecided), func(p provider.Platform) bool { return !slices.Contains(rejected, p) })
+	atInit := Failure{Step: Init, Platforms: among(f.Platforms, rejected)}
+	atValidate := Failure{Step: Validate, Platforms: f.Platforms, Unnamed: f.Shortfall}
 	if f.Shortfall > 0 {
-		atInit.Unnamed = max(0, len(undecided)-len(hashes.Unmatched))
+		// The hashes that match no platform may be just those of the rejected ones.
+		atInit.Unnamed = max(0, len(among(hashes.Undecided, rejected))-len(hashes.Unmatched))
 	}
 	if len(atInit.Platforms)+atInit.Unnamed == 0 {
 		return []Failure{atValidate}
@@ -92,13 +87,22 @@ func coverage(hashes audit.HashAudit) string {
 	return "for " + covered + " only"
 }
 
-// consequence says what the engine does on a platform whose h1 is missing.
-func consequence(s subject) string {
+// consequence says what the engine does on the platforms whose h1 is missing.
+func consequence(s subject, missing []provider.Platform) string {
+	const atValidate = "`init -lockfile=readonly` succeeds but `validate` and `plan` fail the checksum"
+	atInit := among(missing, rejected(s))
 	switch {
-	case slices.ContainsFunc(s.Provider.Entry.Hashes, provider.Hash.IsZH):
-		return "on those platforms, `init -lockfile=readonly` succeeds but `validate` and `plan` fail the checksum"
-	case slices.ContainsFunc(s.Provider.Entry.Hashes, provider.Hash.IsH1):
+	case !slices.ContainsFunc(s.Provider.Entry.Hashes, isKnownScheme):
+		return "with no hashes, the engine accepts any package"
+	case len(atInit) == len(missing), !slices.ContainsFunc(s.Provider.Entry.Hashes, provider.Hash.IsZH):
 		return "on those platforms, `init` fails"
+	case len(atInit) > 0:
+		return "on " + provider.JoinPlatforms(atInit) + ", `init` fails; on the others, " + atValidate
 	}
-	return "with no hashes, the engine accepts any package"
+	return "on those platforms, " + atValidate
+}
+
+// among returns those of some platforms that are among the others.
+func among(platforms, others []provider.Platform) []provider.Platform {
+	return slices.DeleteFunc(slices.Clone(platforms), func(p provider.Platform) bool { return !slices.Contains(others, p) })
 }

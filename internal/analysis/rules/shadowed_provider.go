@@ -26,7 +26,11 @@ func shadowedProvider(s subject) (findings []Finding) {
 			f := Finding{
 				Roots: []string{root.Path}, Provider: s.Address, Version: s.Version, Platforms: []provider.Platform{pkg.Platform},
 				Pos: s.finding().Pos, Subject: string(pkg.H1), Related: []Related{{Pos: syntax.Pos{File: pkg.Path}, Message: "is " + string(pkg.H1)}},
-				Effect: Effect{Trust: OneFalse, Identity: []string{fmt.Sprintln(s.Version, pkg.H1, s.Provider.Entry.Hashes, s.Needed())}},
+				Effect: Effect{Trust: OneFalse, Identity: []string{fmt.Sprintln(s.Version, pkg.H1, s.Provider.Entry.Hashes)}},
+			}
+			if s.Needed() {
+				// An old package that comes into use is a new threat.
+				f.Effect.Identity = append(f.Effect.Identity, "in use")
 			}
 			if !pkg.ShippedBy.IsZero() {
 				f.Related = []Related{{Pos: pkg.ShippedBy, Message: "brings in " + pkg.Path + ", which is " + string(pkg.H1)}}

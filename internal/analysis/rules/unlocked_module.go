@@ -31,6 +31,7 @@ func unlockedModule(r Input) (findings []Finding) {
 		f := packageFinding(root, pkg, pkg.Key)
 		// What is installed is about to be planned, however long it has lacked a line.
 		f.Severity, f.Effect.Lasting = limitFor(*root), pkg.InstalledIn != ""
+		f.Effect.Trust = NoHashes
 		f.Message = fmt.Sprintf("the module %s has no line in %s", pkg.Key, sumfile.Name)
 		f.Details = append(f.Details, "nothing would show if its content changed")
 		if pkg.Ref.Floats() || pkg.InstalledIn != "" {

@@ -64,7 +64,7 @@ func (v Verdict) Code() ExitCode {
 
 func (v Verdict) fails(f rules.Finding) bool {
 	least := v.FailOn
-	if f.Rule.Rule().Kind == rules.Alarm {
+	if f.IsAlarm() {
 		least = v.AlarmsFailOn
 	}
 	return !f.Existing && least != rules.Off && f.Severity >= least

@@ -14,12 +14,11 @@ func (j Judge) applyPolicy(findings []judged, earlier rules.Policy, gaps gap.Lis
 	var shown []rules.Finding
 	for _, each := range findings {
 		f, usual := j.weigh(each)
-		isAlarm := f.Rule.Rule().Kind == rules.Alarm
-		if !isAlarm && !j.keepSelected(&f) {
+		if !f.IsAlarm() && !j.keepSelected(&f) {
 			continue
 		}
 		decided, kept := head.Apply(usual, f)
-		if isAlarm && !f.Existing {
+		if f.IsAlarm() && !f.Existing {
 			// A change cannot silence its own alarm.
 			before, wasKept := base.Apply(usual, f)
 			if wasKept && (!kept || before.Severity > decided.Severity || len(before.Roots) > len(decided.Roots)) {

@@ -141,27 +141,27 @@ func (c comparison) standingOf(f rules.Finding, dir string) standing {
 // isWorse reports whether a finding makes a folder's state worse than it was.
 func (c comparison) isWorse(f rules.Finding, dir string) bool {
 	was, is := c.base.Inventory[dir], c.head[dir]
-	// A new root is held to the state of no folder, which has no fault. A notice there stays one, since it tells of a doubt.
-	isNew := was.Root == nil
-	if !is.IsJudged() || isNew && (!is.IsCertain() || usualSeverity(f) == rules.Notice) {
+	if !is.IsJudged() {
 		return false
 	}
-	before, old := c.states[dir], was.Providers[f.Provider]
+	before, old, isNew := c.states[dir], was.Providers[f.Provider], was.Root == nil
 	wasInUse := !old.Entry.Version.IsZero() && (old.Needed || !was.Complete)
 	switch {
 	case isNew, was.Root.Probable && is.IsCertain():
-		// Nobody was held to the faults of what might have been an example.
+		// The state of no folder has no fault, and nobody was held to the faults of what might have been an example.
 		before = State{}
-	case len(f.Platforms) > 0 && wasInUse && !old.SameEntry(is.Providers[f.Provider]):
-		// No fault elsewhere in the folder excuses what a change does to an entry's platforms.
-		before = before.ofEntry(f.Provider)
+	case len(f.Platforms) > 0 && wasInUse && !old.SameEntry(is.Providers[f.Provider]), f.Rule == rules.InvalidConfig.ID && f.Provider.IsZero():
+		// No fault elsewhere in the folder excuses what a change does to an entry's platforms, or to the configuration.
+		before = before.ofPart(f.Provider)
 	}
 	// A folder that may be no root is judged by plain init, unless someone keeps a lock there.
 	least := rules.Init
 	if is.IsCertain() || was.HasLock() && is.HasLock() {
 		least = rules.Validate
 	}
-	return before.isWorsenedBy(f, is.Platforms, least)
+	// Nothing shows that any step is ever run in a new folder that may be an example or a snippet.
+	isRun := !isNew || is.IsCertain() && !is.Root.Presumed
+	return before.losesTrustBy(f) || isRun && before.isBrokenBy(f, is.Platforms, least)
 }
 
 // standingOfUnread weighs what a change does to a part that could not be read, and beside it.

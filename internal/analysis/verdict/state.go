@@ -12,10 +12,23 @@ import (
 type State struct {
 	// fails holds the earliest step that fails on each platform.
 	fails map[where]rules.Step
-	// byEntry is that for each provider's packages alone.
-	byEntry map[provider.Address]map[where]rules.Step
-	// trust lacks the entries whose hashes are all true, and those that are not there.
-	trust map[provider.Address]rules.Trust
+	// byPart is that for each provider's packages alone and, under the zero address, for what concerns no provider.
+	byPart map[provider.Address]map[where]rules.Step
+	// trust lacks the dependencies whose hashes are all true, and those that are not there.
+	trust map[dependency]rules.Trust
+}
+
+// dependency is a provider or a module's package.
+type dependency struct {
+	provider provider.Address
+	module   string
+}
+
+func dependencyOf(f rules.Finding) dependency {
+	if f.Provider.IsZero() {
+		return dependency{module: f.Subject}
+	}
+	return dependency{provider: f.Provider}
 }
 
 // where is a platform or, since offline only their number may be known, the nth of those that fail.
@@ -34,7 +47,7 @@ func statesOf(findings []rules.Finding, folders change.Inventory) map[string]Sta
 		for _, dir := range f.Roots {
 			state, known := states[dir]
 			if !known {
-				state = State{fails: map[where]rules.Step{}, byEntry: map[provider.Address]map[where]rules.Step{}, trust: map[provider.Address]rules.Trust{}}
+				state = State{fails: map[where]rules.Step{}, byPart: map[provider.Address]map[where]rules.Step{}, trust: map[dependency]rules.Trust{}}
 				states[dir] = state
 			}
 			state.add(f, folders[dir].Platforms)
@@ -44,24 +57,24 @@ func statesOf(findings []rules.Finding, folders change.Inventory) map[string]Sta
 }
 
 func (s State) add(f rules.Finding, wanted []provider.Platform) {
-	s.trust[f.Provider] = max(s.trust[f.Provider], f.Effect.Trust)
-	if s.byEntry[f.Provider] == nil {
-		s.byEntry[f.Provider] = map[where]rules.Step{}
+	s.trust[dependencyOf(f)] = max(s.trust[dependencyOf(f)], f.Effect.Trust)
+	if s.byPart[f.Provider] == nil {
+		s.byPart[f.Provider] = map[where]rules.Step{}
 	}
 	for _, failure := range f.Effect.Fails {
 		named, counted := placesOf(failure, wanted)
 		for _, place := range slices.Concat(named, counted) {
 			s.fails[place] = max(s.fails[place], failure.Step)
-			if len(failure.Platforms)+failure.Unnamed > 0 {
-				s.byEntry[f.Provider][place] = max(s.byEntry[f.Provider][place], failure.Step)
+			if len(failure.Platforms)+failure.Unnamed > 0 || f.Provider.IsZero() {
+				s.byPart[f.Provider][place] = max(s.byPart[f.Provider][place], failure.Step)
 			}
 		}
 	}
 }
 
-// ofEntry returns the state as it would be if only one provider's packages could fail.
-func (s State) ofEntry(address provider.Address) State {
-	s.fails = s.byEntry[address]
+// ofPart returns the state as it would be if only one part could fail.
+func (s State) ofPart(address provider.Address) State {
+	s.fails = s.byPart[address]
 	return s
 }
 
@@ -80,13 +93,13 @@ func placesOf(failure rules.Failure, wanted []provider.Platform) (named, counted
 	return named, counted
 }
 
-// isWorsenedBy reports whether a finding makes a step fail where it passes in s, or lowers the trust of an entry.
-// Steps below least do not count.
-func (s State) isWorsenedBy(f rules.Finding, wanted []provider.Platform, least rules.Step) bool {
-	// An entry that could not be verified is a gap, not a fault.
-	if f.Effect.Trust > max(s.trust[f.Provider], rules.SomeUnverified) {
-		return true
-	}
+// losesTrustBy reports whether a finding lowers the trust of a dependency. One that could not be verified is a gap, not a fault.
+func (s State) losesTrustBy(f rules.Finding) bool {
+	return f.Effect.Trust > max(s.trust[dependencyOf(f)], rules.SomeUnverified)
+}
+
+// isBrokenBy reports whether a finding makes a step fail where it passes in s. Steps below least do not count.
+func (s State) isBrokenBy(f rules.Finding, wanted []provider.Platform, least rules.Step) bool {
 	for _, failure := range f.Effect.Fails {
 		places, counted := placesOf(failure, wanted)
 		if failure.Unnamed > 0 {

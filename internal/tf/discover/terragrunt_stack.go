@@ -64,12 +64,15 @@ func (r *repository) addStackUnits(ctx context.Context, request Request) {
 	}
 }
 
-// template is the folder of the repository that a stack copies the unit from, or nil.
+// template is the folder of the repository that a stack copies the unit from, or nil. A folder without a unit's file makes no unit.
 func (r *repository) template(f *folder) *folder {
 	if f.generated == nil {
 		return nil
 	}
-	return r.byPath[f.unit.Root.Template.Dir]
+	if template := r.byPath[f.unit.Root.Template.Dir]; template != nil && template.unitFile != "" {
+		return template
+	}
+	return nil
 }
 
 // usesTemplateLock reports whether the unit's template has a lock, which `stack generate` copies over the unit's.

@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -193,5 +194,5 @@ func anchor(files []file, dir string, root Root) syntax.Pos {
 			consider(2, at.pos)
 		}
 	}
-	return best
+	return cmp.Or(best, root.Pos)
 }

@@ -22,6 +22,8 @@ type Root struct {
 	Engine provider.Engine
 	// EngineGuessed says that nothing names an engine, so that what only this one refuses is no proof of a fault.
 	EngineGuessed bool
+	// Pos is the start of the wrapper's file that makes the folder a root.
+	Pos syntax.Pos
 	// Source is the module that the root is built from. Local calls start there.
 	Source *Source
 	// KeepsSourceLock says that the wrapper does not copy the lock back to Dir, so that one in Source stays in use.

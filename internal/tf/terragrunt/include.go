@@ -68,9 +68,11 @@ func (s *scope) include(b block) *scope {
 }
 
 // cannotInclude makes a unit invalid if Terragrunt is sure not to find the file, and otherwise unread.
+// A template may find it where a stack puts the copy.
 func (s *scope) cannotInclude(what string, pos syntax.Pos, name string, cause error) {
 	located, err := locate(s.dir, name)
-	if err != nil || !errors.Is(cause, errNotListed) || s.mayBeTemplate || !s.leadsNowhere(located) {
+	isTemplate := s.inTemplate || s.mayBeTemplate && (s.lacksValues() || s.isAboveAStack(path.Base(name)))
+	if err != nil || !errors.Is(cause, errNotListed) || isTemplate || !s.leadsNowhere(located) {
 		s.unread(what, cannotRead(pos, name, cause))
 		return
 	}

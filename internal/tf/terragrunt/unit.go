@@ -72,9 +72,9 @@ type evaluation struct {
 // Unit reads the unit whose file is name.
 func (r *Reader) Unit(name string) Unit {
 	e := r.newEvaluation(path.Dir(name), nil)
-	e.mayBeTemplate = true
+	e.mayBeTemplate, e.unit.Root.Pos = true, syntax.Pos{File: name, Line: 1}
 	e.readUnit(e.parse(name))
-	e.reportStop(whatFiles, syntax.Pos{File: name, Line: 1})
+	e.reportStop(whatFiles, e.unit.Root.Pos)
 	return e.finish()
 }
 

@@ -91,9 +91,10 @@ func (r threeRuns) gained() []claim {
 	var gained []claim
 	for c := range claims(r.head, r.origin) {
 		_, isOld := base[c]
-		// A false hash hides what else its entry lacks.
+		// A false hash hides what else its entry lacks, and so does a version that must be replaced.
 		_, hadFalseHash := base[claim{"unknown-hash", c.dir, c.provider, ""}]
-		isOld = isOld || hadFalseHash && (c.rule == "missing-platform" || c.rule == "missing-checksums")
+		_, hadToMove := base[claim{"version-mismatch", c.dir, c.provider, ""}]
+		isOld = isOld || (hadFalseHash || hadToMove) && (c.rule == "missing-platform" || c.rule == "missing-checksums")
 		// A host that refuses is a notice under --since, unless the change needs it. The engines' test holds that.
 		if !isOld && !hidden[c.dir] && c.rule != "unchecked" {
 			gained = append(gained, c)
@@ -114,6 +115,10 @@ func (r threeRuns) disagreement() string {
 	base, head, since := claims(r.base, unmoved), claims(r.head, r.origin), claims(r.since, r.origin)
 	for _, c := range r.gained() {
 		f, isReported := since[c]
+		if !isReported && c.rule == "unread-module" {
+			// What a change itself brings in unread is reported as unchecked.
+			f, isReported = since[claim{rule: "unchecked", dir: c.dir}]
+		}
 		switch {
 		case r.mayPairOtherwise(c.dir), c.rule == "dead-pin" && r.staysRoot(c.dir):
 		case !isReported:
