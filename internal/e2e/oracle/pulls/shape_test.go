@@ -33,7 +33,6 @@ const (
 	backendBlock  = "terraform {\n  backend \"local\" {}\n}\n"
 	extraResource = "resource \"extra_thing\" \"this\" {}\n"
 	testRun       = "run \"setup\" {\n  module {\n    source = \"./tests/setup\"\n  }\n}\n"
-	includeBlock  = "include \"root\" {\n  path = find_in_parent_folders(\"" + includedFile + "\")\n}\n"
 
 	inputsLine = "inputs = {}\n"
 )
@@ -179,7 +178,8 @@ func locklessFolders(d dice, area string) tree {
 func unitText(d dice, source string, includes bool) string {
 	text := fmt.Sprintf("terraform {\n  source = %q\n%s}\n%s", source, pick(d, "", "", "", applyHook, applyHook, echoHook, idleHook), inputsLine)
 	if includes {
-		return includeBlock + text
+		included := fmt.Sprintf(pick(d, `find_in_parent_folders("%s")`, `"../../%s"`), includedFile)
+		return "include \"root\" {\n  path = " + included + "\n}\n" + text
 	}
 	return text
 }
