@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 var providerRequests = []registrytest.Kind{registrytest.Versions, registrytest.Metadata, registrytest.Checksums, registrytest.Signature, registrytest.Package}
@@ -92,6 +93,30 @@ func TestAVerifiedCommitPinCountsAsItsVersion(t *testing.T) {
 	if got := pull(w.world).NeedsReview("is repointed"); got.MaxBump != "major" {
 		t.Errorf("with a false comment, max_bump is %s", got.MaxBump)
 	}
+}
+
+func TestAMoveToARefThatCanChangeIsNoUpgrade(t *testing.T) {
+	w := newModuleWorld(t)
+	w.leaf.Git("branch", "v1.0.5", "v1.1.0")
+	at := func(ref, comment string) files {
+		return files{"b/main.tf": root() + fmt.Sprintf("module \"m\" {\n  source = \"%s?ref=%s\"%s\n}\n", w.leafURL, ref, comment)}
+	}
+	w.Write(at("v1.0.0", ""))
+	w.StartBranch("topic")
+	w.Write(at("v1.0.5", ""))
+	pull(w.world).NeedsReview("is repointed")
+
+	w.Commit("Pin it", at(w.leaf.Git("rev-parse", "v1.0.0"), " # v1.0.0"))
+	w.Write(at("v1.1.0", ""))
+	w.JSON("check", "--since", "HEAD").NeedsReview("is repointed")
+}
+
+func TestAnEntryOfAMirrorThatIsLeftAloneLacksNoChecksums(t *testing.T) {
+	w := newWorld(t)
+	w.Write(files{"prod/" + lock: widgetLock(slices.DeleteFunc(w.Widget(four...).Hashes(four...), provider.Hash.IsZH)...)})
+	w.StartBranch("topic")
+	w.Write(files{"prod/notes.tf": "# A comment.\n"})
+	pull(w, "--mirror", w.Registry.MirrorURL()).Is(0)
 }
 
 func TestALockWithNoConfigurationIsANotice(t *testing.T) {

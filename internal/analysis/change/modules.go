@@ -70,6 +70,8 @@ func moveBetween(before, now module.Remote) Move {
 	switch from, to := before.ParsedVersion(), now.ParsedVersion(); {
 	case before.Query != now.Query:
 		move.From, move.To = move.From+"?"+before.Query, move.To+"?"+now.Query
+	case now.Ref == module.RefBranch || before.Ref == module.RefCommit && now.Ref != module.RefCommit:
+		// A branch is no version whatever its name, and a tag can move where the commit could not.
 	case !from.IsZero() && !to.IsZero() && from != to:
 		move.Type, move.Step = direction(from, to), from.StepTo(to)
 	}

@@ -60,6 +60,10 @@ func refusedByTerragrunt(root survey.Root, group survey.LockGroup) (findings []F
 			Message: "this unit has no Terraform files, so Terragrunt refuses to run it", Details: []string{"give it a source, or delete it"},
 		}.failing(Init))
 	}
+	for _, absent := range root.Module.Absent {
+		f := Finding{Severity: Notice, Pos: absent.Pos, Subject: absent.Message, Message: absent.Message, Details: lines(absent.Hint)}
+		findings = append(findings, f.failing(Init))
+	}
 	for _, p := range group.Providers {
 		f := Finding{Provider: p.Address, Subject: "unpacked"}
 		for _, pkg := range root.LocalPackages {

@@ -46,6 +46,8 @@ type Root struct {
 	// what could not be read in them. They pass into the Tree.
 	Problems []syntax.Problem
 	Unread   []Unread
+	// Absent are the files that the wrapper needs and the repository lacks. A job may write them first.
+	Absent []syntax.Problem
 }
 
 // Inputs are objects or maps, of which a later one wins. They stay apart so that roots can share a large one.

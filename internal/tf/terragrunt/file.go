@@ -22,9 +22,9 @@ type file struct {
 	// sourceComment follows terraform.source on its line.
 	sourceComment string
 	usesValues    bool
-	// parentSearches are the calls of find_in_parent_folders that must succeed.
-	parentSearches []*hclsyntax.FunctionCallExpr
-	records        records
+	// fileCalls are the calls that need a file, and must succeed.
+	fileCalls []*hclsyntax.FunctionCallExpr
+	records   records
 }
 
 type block struct {
@@ -45,13 +45,16 @@ func parseFile(name string, src []byte) (*file, *syntax.Problem) {
 	}
 	for _, locals := range f.blocks["locals"] {
 		for name, expr := range locals.attributes {
-			f.locals[name], f.parentSearches = expr, append(f.parentSearches, searchesOf(expr)...)
+			f.locals[name], f.fileCalls = expr, append(f.fileCalls, fileCallsOf(expr)...)
 		}
 	}
 	for _, include := range f.blocks["include"] {
-		f.parentSearches = append(f.parentSearches, searchesOf(include.attributes["path"])...)
+		f.fileCalls = append(f.fileCalls, fileCallsOf(include.attributes["path"])...)
 	}
-	f.parentSearches = append(f.parentSearches, searchesOf(f.within("terraform", "source"), f.attributes["inputs"])...)
+	for _, generate := range f.blocks["generate"] {
+		f.fileCalls = append(f.fileCalls, fileCallsOf(generate.attributes["contents"])...)
+	}
+	f.fileCalls = append(f.fileCalls, fileCallsOf(f.within("terraform", "source"), f.attributes["inputs"])...)
 	f.usesValues = bytes.Contains(src, []byte("values")) && block{attributes: f.attributes, blocks: f.blocks}.refersTo("values")
 	return f, nil
 }

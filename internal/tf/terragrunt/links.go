@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"strings"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -83,5 +84,19 @@ func (e *evaluation) isBrokenLink(name string) bool {
 	return err == nil && e.isMissing(path.Join(path.Dir(last), target))
 }
 
-// leadsNowhere reports whether Terragrunt is sure to find nothing under a name.
-func (e *evaluation) leadsNowhere(name string) bool { return e.isMissing(name) || e.isBrokenLink(name) }
+// leadsNowhere reports whether Terragrunt is sure to find nothing under a name that is not listed.
+// Git mostly ignores what a stack generates, but that holds only the templates' files and their values.
+func (e *evaluation) leadsNowhere(name string) bool {
+	isGenerated := false
+	for at := range treefs.Upwards(name) {
+		c := e.copies[at]
+		if c != nil && c.template.Dir != "" && !e.isMissing(path.Join(c.template.Dir, relativePath(at, name))) {
+			return false
+		}
+		isGenerated = isGenerated || c != nil || path.Base(at) == StackFolder && strings.HasPrefix(e.unit.Root.Dir, at+"/")
+	}
+	if isGenerated {
+		return path.Base(name) != valuesFileName
+	}
+	return e.isMissing(name) || e.isBrokenLink(name)
+}

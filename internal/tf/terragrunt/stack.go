@@ -118,7 +118,7 @@ func (x *expansion) expand(stack *Component) {
 		if e.mayBeTemplate = stack.parent == nil; e.mayBeTemplate && s.lacksValues() {
 			e.unit.NeedsStack = true
 		} else if !x.NeedsStack {
-			s.checkParents()
+			s.checkNeededFiles()
 		}
 		stack.needsStack, x.NeedsStack = e.unit.NeedsStack, x.NeedsStack || e.unit.NeedsStack
 		x.addAll(s, stack, files)
@@ -167,8 +167,14 @@ func (x *expansion) add(s *scope, stack *Component, b block, isStack bool) {
 	if isFetched(c.template.Pos.File) {
 		c.template.Pos = stack.template.Pos
 	}
-	if x.copies[c.Dir] != nil {
-		s.unread(whatUnits, &syntax.Problem{Pos: b.pos, Message: "two blocks generate " + syntax.Shorten(c.Dir), Hint: "give each its own path"})
+	if other := x.copies[c.Dir]; other != nil {
+		clash := syntax.Problem{Pos: b.pos, Message: "two blocks generate " + syntax.Shorten(c.Dir), Hint: "give each its own path"}
+		// Terragrunt compares the paths only among one stack's blocks of one kind.
+		if other.parent == stack && other.isStack == isStack {
+			s.invalid(clash)
+		} else {
+			s.unread(whatUnits, &clash)
+		}
 		return
 	}
 	x.copies[c.Dir] = c

@@ -105,7 +105,7 @@ func (e *evaluation) readUnit(own *file, problem *syntax.Problem) {
 	}
 	// A template finds its parents only where a stack puts it.
 	if e.unit.NeedsStack = e.inTemplate || e.copies == nil && top.lacksValues(); !e.unit.NeedsStack {
-		top.checkParents()
+		top.checkNeededFiles()
 	}
 }
 
