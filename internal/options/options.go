@@ -229,3 +229,6 @@ func (o Options) FixFlags() []string {
 	}
 	return args
 }
+
+// HasGlobs reports whether the globs may leave out a folder.
+func (o Options) HasGlobs() bool { return !slices.Equal(o.Globs, []string{"**"}) }

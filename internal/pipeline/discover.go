@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
@@ -61,11 +62,22 @@ func (v view) markSelectedIgnores(ctx context.Context, files changedFiles, all d
 
 // everywhere finds the folders of the whole snapshot, whatever the run's paths and globs.
 func (v view) everywhere(ctx context.Context) discover.Layout {
+	if v.whole != nil {
+		return *v.whole
+	}
 	whole := v.selection([]string{"."}, true, nil)
 	whole.Globs = nil
 	// It fails only if there are none, or the run is cut short.
 	layout, _ := v.find(ctx, whole)
 	return layout
+}
+
+// settled lets go of the discovery, which is large, if the run's layout is all that it could still give.
+func (v view) settled(layout discover.Layout) view {
+	if slices.Equal(v.session.scope.folders, []string{"."}) && !v.settings.HasGlobs() {
+		v.whole, *v.folders = &layout, memo.Lazy[discovery]{}
+	}
+	return v
 }
 
 func (v view) selection(paths []string, implied bool, formerRoots map[string]bool) discover.View {

@@ -47,6 +47,7 @@ func (s *Session) reach(ctx context.Context, request Request, depth depth) (reac
 	r.all, err = r.head.layout(ctx, nil)
 	r.checked = r.all
 	if request.Base == nil || err != nil && !isNoMatch(err) {
+		r.head = r.head.settled(r.all)
 		return r, err
 	}
 	b, baseErr := r.head.before(ctx, request.Base, r.all)
@@ -108,6 +109,7 @@ func (r reach) narrowed(ctx context.Context) (_ reach, err error) {
 	b.layout = b.withDropped(ctx)
 	r.checked = merge(b.relaxed.dropped, r.head.affected(ctx, r.all, b.files))
 	r.checked.Notes = r.all.Notes
+	r.head, b.view = r.head.settled(r.all), b.view.settled(b.layout)
 	verbose.Log(ctx, "compare with the base", slog.Int("changed_files", len(b.files.files)), slog.Int("renamed_folders", len(b.renamed)),
 		slog.Bool("affects_every_root", b.files.everything))
 	return r, context.Cause(ctx)

@@ -59,7 +59,7 @@ func (r reading) sumPolicy(wish wish) plan.SumPolicy {
 	}
 	settings, isFull := r.head.settings, r.base == nil && !r.request.BaseUnread
 	// Another run may check what these leave out.
-	isNarrowed := !slices.Equal(settings.Globs, []string{"**"}) || settings.Given("engine") || r.head.snapshot.IsSparse()
+	isNarrowed := settings.HasGlobs() || settings.Given("engine") || r.head.snapshot.IsSparse()
 	seesAll := isFull && r.isWhole() && !isNarrowed && !settings.Offline
 	policy := plan.SumPolicy{
 		Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(r.facts.Locks, isUnknown),
@@ -166,7 +166,7 @@ func (r *Result) noteOnSums() []string {
 	}
 	if lines := r.unmigratedLines(); len(lines) > 0 {
 		command := "lock-guard fix"
-		if !slices.Equal(r.head.settings.Globs, []string{"**"}) {
+		if r.head.settings.HasGlobs() {
 			command += " --globs '**'"
 		}
 		return []string{fmt.Sprintf("%s stays at format 1, since %s %s could not be verified; `%s`, run online at the top, verifies each line that a root uses; delete any other",

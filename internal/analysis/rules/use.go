@@ -59,8 +59,10 @@ func usesIn(group survey.LockGroup) (uses []use) {
 
 // usesOf lists the uses of the sources that match, in all checked folders.
 func (r Input) usesOf(matches func(change.Source) bool) (uses []use) {
-	for _, group := range slices.Concat(r.Locks, r.Libraries) {
-		uses = append(uses, slices.DeleteFunc(usesIn(group), func(u use) bool { return !matches(u.source) })...)
+	for _, groups := range [][]survey.LockGroup{r.Locks, r.Libraries} {
+		for _, group := range groups {
+			uses = append(uses, slices.DeleteFunc(usesIn(group), func(u use) bool { return !matches(u.source) })...)
+		}
 	}
 	return uses
 }

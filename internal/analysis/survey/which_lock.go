@@ -81,33 +81,39 @@ func serves(lock Lock, needs []Need) bool {
 
 // joinByLock makes one group of those that use one lock of the repository.
 func joinByLock(groups []LockGroup) []LockGroup {
-	byLock := make(map[string]*LockGroup, len(groups))
-	for i := range groups {
-		group := &groups[i]
+	byLock := map[string][]*LockGroup{}
+	for i, group := range groups {
 		key := group.Lock.Path
 		if path.Base(key) != lockfile.Name && group.Lock.ReadOnly != nil {
 			// One file may name the packages of many units.
 			key = LockPath(group.Dirs[0])
 		}
-		first, shared := byLock[key]
-		if !shared {
-			byLock[key] = group
-			continue
-		}
-		first.Dirs, first.Roots = append(first.Dirs, group.Dirs...), append(first.Roots, group.Roots...)
-		first.Platforms = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(first.Platforms, group.Platforms)), provider.Platform.Compare))
-		first.Lock.ReadOnly = cmp.Or(first.Lock.ReadOnly, group.Lock.ReadOnly)
-		first.Lock.Kind = min(first.Lock.Kind, group.Lock.Kind)
+		byLock[key] = append(byLock[key], &groups[i])
 	}
 	joined := make([]LockGroup, 0, len(byLock))
 	for _, name := range slices.Sorted(maps.Keys(byLock)) {
-		group := *byLock[name]
-		if len(group.Dirs) > 1 {
-			group.Dirs, group.Needs = slices.Compact(slices.Sorted(slices.Values(group.Dirs))), needsOf(group.Roots...)
-		}
-		joined = append(joined, group)
+		joined = append(joined, join(byLock[name]))
 	}
 	return joined
+}
+
+// join makes one group of the users of one lock.
+func join(users []*LockGroup) LockGroup {
+	group := *users[0]
+	if len(users) == 1 {
+		return group
+	}
+	group.Roots = slices.Grow(group.Roots, len(users)-1)
+	for _, user := range users[1:] {
+		group.Dirs, group.Roots = append(group.Dirs, user.Dirs...), append(group.Roots, user.Roots...)
+		if !slices.Equal(group.Platforms, user.Platforms) {
+			group.Platforms = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(group.Platforms, user.Platforms)), provider.Platform.Compare))
+		}
+		group.Lock.ReadOnly = cmp.Or(group.Lock.ReadOnly, user.Lock.ReadOnly)
+		group.Lock.Kind = min(group.Lock.Kind, user.Lock.Kind)
+	}
+	group.Dirs, group.Needs = slices.Compact(slices.Sorted(slices.Values(group.Dirs))), needsOf(group.Roots...)
+	return group
 }
 
 // usedElsewhere returns the paths of the locks that folders outside the checked ones use too.

@@ -11,7 +11,7 @@ import (
 func (j Judge) applyPolicy(findings []judged, earlier rules.Policy, gaps gap.List) []rules.Finding {
 	explained := explainedFolders(findings)
 	head, base := j.Settings.Policy.Filter(), earlier.Filter()
-	var shown []rules.Finding
+	shown := make([]rules.Finding, 0, len(findings))
 	for _, each := range findings {
 		f, usual := j.weigh(each)
 		if !f.IsAlarm() && !j.keepSelected(&f) {
