@@ -111,3 +111,30 @@ func TestAnUnpackedPackageMakesAMissingPlatformFailAtInit(t *testing.T) {
 	putLocal(w, "prod", tfHost+"/acme/widget", "2.4.0", "linux_amd64", widget.Contents("linux_amd64"))
 	failsNewly(t, pull(w).Says("on linux_amd64, `init` fails; on the others"), "missing-platform")
 }
+
+func TestRepairingAStackBringsNoneOfTheFaultsThatItHid(t *testing.T) {
+	w, _, _ := stackWorld(t)
+	widget, stack := w.Registry.Lookup("acme/widget", "2.4.0"), w.Read(liveStack)
+	w.Write(files{liveStack: stack + ">>>>>>> main\n", "units/app/" + lock: widgetLock(widget.Hashes("darwin_arm64")...)})
+	w.StartBranch("topic")
+	w.Write(files{liveStack: stack})
+	if got := pull(w); got.Code != 0 {
+		t.Errorf("exit %d with %v", got.Code, got.Findings)
+	}
+	w.Write(files{"units/app/" + lock: widgetLock(widget.Hashes("linux_arm64")...)})
+	failsNewly(t, pull(w), "missing-platform")
+}
+
+func TestAFolderOfALinkedLockMayMoveWithABump(t *testing.T) {
+	w := newWorld(t)
+	macOnly := func(version string) string {
+		return locked(entry(tfHost+"/acme/widget", version, "~> 2.4", w.Publish("acme/widget", version).Hashes("darwin_arm64")...))
+	}
+	w.Write(files{"a/locks/" + lock: macOnly("2.4.0"), "a/prod/" + lock: "-> ../locks/" + lock, "a/prod/main.tf": root("acme/widget", "~> 2.4")})
+	w.StartBranch("topic")
+	w.Git("mv", "a", "b")
+	w.Write(files{"b/locks/" + lock: macOnly("2.5.0")})
+	if got := pull(w); got.Code != 0 || got.MaxBump != "minor" {
+		t.Errorf("exit %d and a %s bump, with %v", got.Code, got.MaxBump, got.Findings)
+	}
+}

@@ -99,6 +99,10 @@ func (l Lines) text() string { return strings.Join(slices.Concat(l.Config, l.Loc
 func similarity(a, b Lines) float64 {
 	shared, longer := countShared(a.Config, b.Config), max(len(a.Config), len(b.Config), 1)
 	withoutLock := float64(shared) / float64(longer)
+	if len(a.Config)+len(b.Config) == 0 {
+		// Folders that hold only a lock, for others to link to, differ in nothing else.
+		withoutLock = 0.5
+	}
 	if len(a.Lock) == 0 || len(b.Lock) == 0 {
 		return withoutLock
 	}

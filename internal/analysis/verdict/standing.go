@@ -113,7 +113,7 @@ func (j Judge) compareWithBase(ctx context.Context, findings []judged, head chan
 
 // standingOf decides whether a finding is an existing one in a folder, and if not, how grave it is that the change brings it.
 func (c comparison) standingOf(f rules.Finding, dir string) standing {
-	was, is, g := c.base.Inventory[dir], c.head[dir], f.Effect.Gap
+	was, is, g := c.base.Inventory[c.origin(dir)], c.head[dir], f.Effect.Gap
 	isSaid := func(said claim) bool { return c.claims[said] >= usualSeverity(f) }
 	atBase := !slices.ContainsFunc(claimsOf(f, dir, is), func(said claim) bool { return !isSaid(said) })
 	switch {
@@ -138,13 +138,29 @@ func (c comparison) standingOf(f rules.Finding, dir string) standing {
 	return brought
 }
 
+// origin returns the base's folder that stands for one of the head's. A stack that does not parse stands for all its units.
+func (c comparison) origin(dir string) string {
+	is := c.head[dir].Root
+	if is == nil || c.base.Inventory[dir].Root != nil {
+		return dir
+	}
+	for above := range treefs.Upwards(dir) {
+		isRead := func(name string) bool { return slices.Contains(is.Reads, name) }
+		if c.head[above].Root == nil && slices.ContainsFunc(c.base.Inventory[above].InvalidFiles(), isRead) {
+			return above
+		}
+	}
+	return dir
+}
+
 // isWorse reports whether a finding makes a folder's state worse than it was.
 func (c comparison) isWorse(f rules.Finding, dir string) bool {
-	was, is := c.base.Inventory[dir], c.head[dir]
+	origin := c.origin(dir)
+	was, is := c.base.Inventory[origin], c.head[dir]
 	if !is.IsJudged() {
 		return false
 	}
-	before, old, isNew := c.states[dir], was.Providers[f.Provider], was.Root == nil
+	before, old, isNew := c.states[origin], was.Providers[f.Provider], was.Root == nil
 	wasInUse := !old.Entry.Version.IsZero() && (old.Needed || !was.Complete)
 	switch {
 	case isNew, was.Root.Probable && is.IsCertain():
@@ -225,6 +241,7 @@ func (c comparison) wasHidden(f rules.Finding, was, is change.Folder) bool {
 		return f.Pos.File == is.Lock || !changed[f.Pos.File]
 	}
 	repaired := len(was.InvalidFiles()) > 0 && len(is.InvalidFiles()) == 0
-	sameLock := !changed[is.Lock] && was.Providers[f.Provider].SameEntry(is.Providers[f.Provider])
+	// The invalid file may have hidden which lock applies.
+	sameLock := !changed[is.Lock] && (!was.HasLock() || was.Providers[f.Provider].SameEntry(is.Providers[f.Provider]))
 	return repaired && sameLock && (!changed[f.Pos.File] || slices.Contains(was.InvalidFiles(), f.Pos.File))
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 // TestSinceAgreesWithTwoFullChecks needs no engine. What a full check finds at the head and not at the base is new
@@ -23,7 +24,7 @@ func TestSinceAgreesWithTwoFullChecks(t *testing.T) {
 			p.delivery = committed
 		}
 		// The base is held to the head's settings, so that a stricter policy finds nothing new.
-		runs := threeRuns{pull: p, base: c.checkBase(t, policyOf(p.head)).report}
+		runs := threeRuns{pull: p, registry: c.hosts.registry, base: c.checkBase(t, policyOf(p.head)).report}
 		runs.since = c.checkChange(t, p)
 		runs.head = c.check(t, t.TempDir())
 
@@ -43,6 +44,7 @@ func TestSinceAgreesWithTwoFullChecks(t *testing.T) {
 
 type threeRuns struct {
 	pull
+	registry          *registrytest.Server
 	base, head, since report
 }
 
@@ -89,10 +91,12 @@ func (r threeRuns) gained() []claim {
 		hidden[c.dir] = hidden[c.dir] || slices.Contains(hidingRules, c.rule)
 	}
 	var gained []claim
-	for c := range claims(r.head, r.origin) {
+	for c, f := range claims(r.head, r.origin) {
 		_, isOld := base[c]
+		// A module that becomes a root has had its broken file all along.
+		isOld = isOld || c.rule == "invalid-config" && r.baseHasInOtherFolder(f)
 		// A false hash hides what else its entry lacks, and so does a version that must be replaced.
-		_, hadFalseHash := base[claim{"unknown-hash", c.dir, c.provider, ""}]
+		hadFalseHash := r.hadFalseHash(f)
 		_, hadToMove := base[claim{"version-mismatch", c.dir, c.provider, ""}]
 		isOld = isOld || (hadFalseHash || hadToMove) && (c.rule == "missing-platform" || c.rule == "missing-checksums")
 		// A host that refuses is a notice under --since, unless the change needs it. The engines' test holds that.
@@ -102,6 +106,21 @@ func (r threeRuns) gained() []claim {
 	}
 	slices.SortFunc(gained, func(a, b claim) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	return gained
+}
+
+func (r threeRuns) baseHasInOtherFolder(f testkit.Finding) bool {
+	return slices.ContainsFunc(r.base.Findings, func(old testkit.Finding) bool {
+		old.Roots = f.Roots
+		return r.isUnchanged(old, f)
+	})
+}
+
+// hadFalseHash looks at the lock itself, since the head's settings may silence the base's finding.
+func (r threeRuns) hadFalseHash(f testkit.Finding) bool {
+	lock, _ := r.pull.base.read(r.origin(f.File))
+	return isLock(f.File) && slices.ContainsFunc(entriesOf(lock), func(e testkit.LockEntry) bool {
+		return e.Address == f.Provider && len(falseHashes(r.registry, e)) > 0
+	})
 }
 
 // neverExisting are the rules that may be new though both sides have the same finding.
@@ -160,7 +179,12 @@ func (r threeRuns) staysRoot(dir string) bool {
 // mayPairOtherwise reports whether lock-guard may see a move where the generator made none, or the reverse.
 func (r threeRuns) mayPairOtherwise(dir string) bool {
 	isMoved := slices.ContainsFunc(r.moves, func(m move) bool { return isWithin(dir, m.from) })
-	return isMoved && len(r.edits) > 1 || liesUnder(dir, "attic")
+	// A new folder may be like one that vanishes.
+	isAdded := len(r.pull.base.below(dir)) == 0 && len(r.pull.head.below(dir)) > 0
+	replaces := isAdded && slices.ContainsFunc(r.pull.base.dirs(), func(old string) bool {
+		return r.pull.base.isConfigured(old) && len(r.pull.head.below(old)) == 0 && len(r.moves) == 0
+	})
+	return isMoved && len(r.edits) > 1 || replaces || liesUnder(dir, "attic")
 }
 
 var placePattern = regexp.MustCompile(`-eu\b|:\d+`)
