@@ -69,7 +69,10 @@ func hasInstalledModules(facts Facts) bool {
 func Unproved(f Finding) Finding {
 	f.Rule, f.Effect.Hidden = Unchecked.ID, false
 	advice := "this change cannot be proved safe without it"
-	if f.Effect.Gap.Kind == gap.UnreadSource || f.Effect.Gap.Kind == gap.UnreadText {
+	switch g := f.Effect.Gap; {
+	case g == nil:
+		advice = "this change deletes a lock's entry that the file may need; repair the file, or keep the entry"
+	case g.Kind == gap.UnreadSource || g.Kind == gap.UnreadText:
 		advice += "; " + survey.AssumeCompleteHint
 	}
 	f.Details = append(slices.Clip(f.Details), advice)

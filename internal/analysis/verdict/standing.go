@@ -128,6 +128,9 @@ func (c comparison) standingOf(f rules.Finding, dir string) standing {
 		return worse
 	case g != nil && g.IsUnread():
 		return c.standingOfUnread(*g, was, is, atBase)
+	case atBase && f.Rule == rules.InvalidConfig.ID && slices.Contains(is.InvalidFiles(), f.Pos.File) && deletesEntry(was, is):
+		// An invalid file is unread too, and may need the entry.
+		return unproved
 	case g != nil && !g.Release.Address.IsZero():
 		// The base's packages are not asked for, so only the change itself tells.
 		atBase = g.LeftAlone

@@ -108,19 +108,20 @@ func TestWhatAChangeBringsInMustBeChecked(t *testing.T) {
 	bumped, unread := at("1.1.0", "zh", "darwin", "linux"), complete.WithModule("9.0.0")
 	two := st.Prod("~> 1.0", full, st.Full(gadget, "1.0.0"))
 	brings(t, map[string]aChange{
-		"a bump in an outage":                  {complete, bumped, st.Failing(provider.Unreachable, "release 1.1.0"), "error unchecked prod"},
-		"a bump offline":                       {complete, bumped, st.Failing(provider.NotCached, "release 1.1.0"), "notice unchecked prod"},
-		"a 404 for a touched entry":            {complete, at("1.0.0", "zh"), st.Failing(provider.NotFound, "release 1.0.0"), "error unknown-provider prod"},
-		"a module that is read":                {complete.WithModule("1.0.0"), complete.WithModule("1.0.1"), online, ""},
-		"a module's bump in an outage":         {complete.WithModule("1.0.0"), unread, online, "error unchecked prod"},
-		"the same, assumed complete":           {complete.WithModule("1.0.0"), unread, trusting, ""},
-		"the same, offline":                    {complete.WithModule("1.0.0"), unread, st.Setup{Modules: modules, Offline: true}, "warning unread-module prod"},
-		"an entry deleted beside the unread":   {two.WithModule("9.0.0"), unread, online, "error unchecked prod"},
-		"a lock deleted beside the unread":     {unread, without(unread, st.Lock), online, "error missing-lock prod; error unchecked prod"},
-		"a provider moves beside the unread":   {unread, bumped.WithModule("9.0.0"), online, "warning unread-module prod"},
-		"that move, assumed complete":          {unread, bumped.WithModule("9.0.0"), trusting, ""},
-		"a comment beside the unread":          {unread, unread.With("prod/a.tf", "# a"), online, ""},
-		"what the unread module had concealed": {two.WithModule("9.0.0"), two, online, "warning unused-provider prod"},
+		"a bump in an outage":                     {complete, bumped, st.Failing(provider.Unreachable, "release 1.1.0"), "error unchecked prod"},
+		"a bump offline":                          {complete, bumped, st.Failing(provider.NotCached, "release 1.1.0"), "notice unchecked prod"},
+		"a 404 for a touched entry":               {complete, at("1.0.0", "zh"), st.Failing(provider.NotFound, "release 1.0.0"), "error unknown-provider prod"},
+		"a module that is read":                   {complete.WithModule("1.0.0"), complete.WithModule("1.0.1"), online, ""},
+		"a module's bump in an outage":            {complete.WithModule("1.0.0"), unread, online, "error unchecked prod"},
+		"the same, assumed complete":              {complete.WithModule("1.0.0"), unread, trusting, ""},
+		"the same, offline":                       {complete.WithModule("1.0.0"), unread, st.Setup{Modules: modules, Offline: true}, "warning unread-module prod"},
+		"an entry deleted beside the unread":      {two.WithModule("9.0.0"), unread, online, "error unchecked prod"},
+		"a lock deleted beside the unread":        {unread, without(unread, st.Lock), online, "error missing-lock prod; error unchecked prod"},
+		"an entry deleted beside an invalid file": {two.With("prod/a.tf", "{"), complete.With("prod/a.tf", "{"), online, "error unchecked prod"},
+		"a provider moves beside the unread":      {unread, bumped.WithModule("9.0.0"), online, "warning unread-module prod"},
+		"that move, assumed complete":             {unread, bumped.WithModule("9.0.0"), trusting, ""},
+		"a comment beside the unread":             {unread, unread.With("prod/a.tf", "# a"), online, ""},
+		"what the unread module had concealed":    {two.WithModule("9.0.0"), two, online, "warning unused-provider prod"},
 	})
 }
 
