@@ -31,7 +31,7 @@ func missingChecksums(s subject) []Finding {
 		f.Message = fmt.Sprintf("%s lacks %d of the hashes that its mirror lists", s.Release(), len(s.Hashes.MissingChecksums))
 		f.Details = []string{"tofu init adds them, and so rewrites the lock"}
 		return []Finding{f}
-	case s.Provider.LeftAlone && !release.Known():
+	case s.LeftAlone && !release.Known():
 		// Nobody was asked, so it may come from a mirror, which signs nothing.
 		return nil
 	case !slices.ContainsFunc(s.Provider.Entry.Hashes, provider.Hash.IsZH):
