@@ -114,7 +114,14 @@ func generateBase(registry *registrytest.Server, seed uint64, first int) baseBra
 	}
 	for _, d.area = range areas {
 		for range pick(d.dice, 0, 0, 1, 1, 1, 2) {
-			b.debts = append(b.debts, d.make(func(e edit) int { return e.asDebt }))
+			before := maps.Clone(d.tree)
+			debt := d.make(func(e edit) int { return e.asDebt })
+			// A repository with nothing to guard is refused with exit 2, and so has no verdict to compare.
+			if !slices.ContainsFunc(d.dirs(), func(dir string) bool { return d.isConfigured(dir) || d.hasLock(dir) }) {
+				b.base = before
+				return b
+			}
+			b.debts = append(b.debts, debt)
 		}
 	}
 	return b
