@@ -138,3 +138,18 @@ func TestAFolderOfALinkedLockMayMoveWithABump(t *testing.T) {
 		t.Errorf("exit %d and a %s bump, with %v", got.Code, got.MaxBump, got.Findings)
 	}
 }
+
+func TestATemplateThatLosesItsStackIsJudgedByWhatItWas(t *testing.T) {
+	w, _, _ := stackWorld(t)
+	module := testkit.Child("acme/widget", "~> 2.4")
+	w.Write(files{"units/app/terragrunt.hcl": "inputs = {}\n", "units/app/main.tf": module + `provider "widget" {}`, "modules/app/main.tf": module})
+	w.StartBranch("topic")
+	w.Remove(liveStack)
+	w.Remove("units/app/terragrunt.hcl")
+	w.Write(files{"units/app/net.tf": `module "net" { source = "../../modules/app" }`})
+	if got := pull(w); got.Code != 0 {
+		t.Errorf("exit %d for a folder in which init still works, with %v", got.Code, got.Findings)
+	}
+	w.Write(files{"units/app/net.tf": `module "net" { source = "../../modules/absent" }`})
+	failsNewly(t, pull(w), "invalid-config")
+}

@@ -36,7 +36,7 @@ func (b *before) read(ctx context.Context, all discover.Layout, head survey.Fact
 			if isRead || isGone || isChecked[b.headPath(was.Path)] {
 				folders = append(folders, was)
 			}
-		case is.IsJudged() && was.HasTree() && was.Role != discover.Supply:
+		case is.IsJudged() && was.HasTree():
 			// Whether init worked in a folder does not depend on what it was taken for.
 			folders = append(folders, was)
 		case isRead && was.HasTree() && !is.IsJudged(), isGone && was.IsLibrary():
