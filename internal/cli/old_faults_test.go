@@ -153,3 +153,15 @@ func TestATemplateThatLosesItsStackIsJudgedByWhatItWas(t *testing.T) {
 	w.Write(files{"units/app/net.tf": `module "net" { source = "../../modules/absent" }`})
 	failsNewly(t, pull(w), "invalid-config")
 }
+
+func TestPackagesThatHideEveryFittingVersionAreNamedAsTheCause(t *testing.T) {
+	w := newWorld(t)
+	release := w.Widget(four...)
+	w.Publish("acme/widget", "2.6.0")
+	w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.6")})
+	w.StartBranch("topic")
+	for _, platform := range four {
+		w.Write(files{"prod/terraform.d/plugins/" + tfHost + "/acme/widget/" + release.Filename(platform): string(release.Zip(platform))})
+	}
+	failsNewly(t, pull(w).Says("no version of acme/widget in terraform.d/plugins fits"), "conflicting-constraints")
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -36,7 +37,10 @@ func conflictingConstraints(s subject) []Finding {
 		}
 		f.Related = append(f.Related, Related{Pos: requirement.Pos, Message: message})
 	}
-	if newest, found := (provider.Constraints{}).Newest(s.audits.Lists[s.Address].Versions()); found {
+	if len(s.Group.LocalPackages(s.Address)) > 0 {
+		f.Message = fmt.Sprintf("no version of %s in %s fits %q", s.Address.Short(), mirror.PluginDir, s.Need.Constraints)
+		f.Details = append(f.Details, "init fails: it does not ask the registry for a provider that has any package there; add a version that fits, or delete the packages")
+	} else if newest, found := (provider.Constraints{}).Newest(s.audits.Lists[s.Address].Versions()); found {
 		f.Details = append(f.Details, fmt.Sprintf("init fails; loosen a constraint (the newest release is %s)", newest))
 	}
 	return []Finding{f.failing(Init)}
