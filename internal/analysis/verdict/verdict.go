@@ -102,7 +102,7 @@ func (j Judge) describe(facts rules.Facts) (Verdict, change.Inventory) {
 	}
 	head := change.InventoryOf(facts.Facts)
 	v.Summary = change.Compare(j.Base.Base.Base, head, facts.Facts, facts.Audits)
-	v.Gaps = append(v.Gaps, gapsOfChange(v)...)
+	v.Gaps = slices.Concat(v.Gaps, gap.InLibraries(facts.Facts, j.Base.Inventory, head), gapsOfChange(v))
 	return v, head
 }
 
