@@ -21,6 +21,9 @@ func (c comparison) ofConfiguration() demands {
 	if why := c.breaks(c.before.config, c.after.config); why != "" {
 		found.add(c.forceOfBreak(), why)
 	}
+	if c.before.question == c.after.question && c.before.upgrades && !c.after.upgrades {
+		found.add(c.forceOfBreak(), "local packages make init -upgrade fail too")
+	}
 	if c.takesAllSteps() && len(without(c.after.unused(), c.before.unused()...)) > 0 && c.before.config.Init && !c.hides(c.after) {
 		found.add(mustWarn, newlyUnused)
 	}

@@ -69,6 +69,8 @@ type state struct {
 	config   suitability
 	// visible is the answer without the modules that lock-guard may fail to read.
 	visible suitability
+	// upgrades says that init -upgrade passes, with the packages in terraform.d/plugins. It is asked only where plain init fails.
+	upgrades bool
 }
 
 // stateOf judges a folder on the platforms that the head wants, so that wanting another one breaks nothing.
@@ -88,6 +90,7 @@ func (o *oracle) stateOf(t *testing.T, p pull, side tree, dir string, r role) st
 		question := w.question(p.engine, func(remote) bool { return false })
 		s.question, s.config = question.String(), o.suitability(t, p.engine, question)
 		s.visible = o.suitability(t, p.engine, w.question(p.engine, func(r remote) bool { return p.network.reachOfModule(r) != reachable }))
+		s.upgrades = !s.config.Init && o.suitability(t, p.engine, w.upgrading(question)).Init
 	}
 
 	lock, found := w.lock()

@@ -2,6 +2,7 @@ package pulls
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -41,6 +42,14 @@ func (w workplace) question(engine provider.Engine, omit func(remote) bool) tree
 	case w.Files.has(path.Join(w.Dir, testkit.Lock)):
 		root[testkit.Lock] = danglingLink
 	}
+	return root
+}
+
+// upgrading turns a question into that of init -upgrade, which ignores what is locked and chooses among the local packages.
+func (w workplace) upgrading(question tree) tree {
+	root := maps.Clone(question)
+	delete(root, testkit.Lock)
+	root.put(pluginsDir, w.Files.below(path.Join(w.Dir, pluginsDir)))
 	return root
 }
 
