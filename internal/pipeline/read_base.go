@@ -39,7 +39,7 @@ func (b *before) read(ctx context.Context, all discover.Layout, head survey.Fact
 		case is.IsJudged() && was.HasTree():
 			// Whether init worked in a folder does not depend on what it was taken for.
 			folders = append(folders, was)
-		case isRead && was.HasTree() && !is.IsJudged(), isGone && was.IsLibrary():
+		case isRead && was.HasTree(), isGone && was.IsLibrary():
 			libraries = append(libraries, was)
 		}
 	}

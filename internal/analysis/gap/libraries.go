@@ -11,18 +11,20 @@ import (
 // InLibraries lists the unread modules that a change brings into modules that no root is seen to call. Their caller
 // may lie in another repository, or in a file that could not be read.
 func InLibraries(facts survey.Facts, base, head change.Inventory) (gaps List) {
-	type request struct{ source, constraint string }
-	known := map[request]bool{}
+	if len(facts.Libraries) == 0 {
+		return nil
+	}
+	known := map[string]bool{}
 	for _, folder := range base {
 		for _, call := range folder.Modules {
-			known[request{call.Source().Text, call.Constraint}] = true
+			known[call.Identity()] = true
 		}
 	}
 	for _, group := range facts.Libraries {
 		for _, root := range group.Roots {
 			for _, g := range inRoot(root, group.Lock, facts) {
 				comesIn := func(call module.Remote) bool {
-					return call.Unread && call.Pos == g.Pos && !known[request{call.Source().Text, call.Constraint}]
+					return call.Unread && call.Pos == g.Pos && !known[call.Identity()]
 				}
 				if g.Kind == UnreadSource && slices.ContainsFunc(head[root.Path].Modules, comesIn) {
 					gaps = append(gaps, g)

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,7 +81,7 @@ func WithoutLines(message string) string { return lineNumber.ReplaceAllString(me
 // That is each remote source which it keeps from being read, or else its message. It may hold a secret.
 func (r Root) IdentityOf(problem syntax.Problem) (about []string) {
 	for _, remote := range r.Tree.UnreadAt(problem.Pos) {
-		about = append(about, fmt.Sprintln(remote.Source().Text, remote.Constraint))
+		about = append(about, remote.Identity())
 	}
 	if about == nil {
 		about = []string{strings.ReplaceAll(WithoutLines(problem.Message), r.Module.Dir+"/", "")}

@@ -3,6 +3,7 @@ package module
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -75,6 +76,9 @@ func (r Remote) Source() RemoteSource {
 	}
 	return *r.source
 }
+
+// Identity says what the call asks for, wherever it stands. It may hold a secret.
+func (r Remote) Identity() string { return fmt.Sprintln(r.Source().Text, r.Constraint) }
 
 type originKey struct {
 	source RemoteSource
