@@ -146,11 +146,11 @@ func TestATemplateThatLosesItsStackIsJudgedByWhatItWas(t *testing.T) {
 	w.StartBranch("topic")
 	w.Remove(liveStack)
 	w.Remove("units/app/terragrunt.hcl")
-	w.Write(files{"units/app/net.tf": `module "net" { source = "../../modules/app" }`})
+	w.Write(files{"units/app/net.tf": testkit.Call("net", "../../modules/app")})
 	if got := pull(w); got.Code != 0 {
 		t.Errorf("exit %d for a folder in which init still works, with %v", got.Code, got.Findings)
 	}
-	w.Write(files{"units/app/net.tf": `module "net" { source = "../../modules/absent" }`})
+	w.Write(files{"units/app/net.tf": testkit.Call("net", "../../modules/absent")})
 	failsNewly(t, pull(w), "invalid-config")
 }
 
@@ -160,8 +160,6 @@ func TestPackagesThatHideEveryFittingVersionAreNamedAsTheCause(t *testing.T) {
 	w.Publish("acme/widget", "2.6.0")
 	w.Write(files{"prod/main.tf": root("acme/widget", "~> 2.6")})
 	w.StartBranch("topic")
-	for _, platform := range four {
-		w.Write(files{"prod/terraform.d/plugins/" + tfHost + "/acme/widget/" + release.Filename(platform): string(release.Zip(platform))})
-	}
+	putLocalZips(w, release)
 	failsNewly(t, pull(w).Says("no version of acme/widget in terraform.d/plugins fits"), "conflicting-constraints")
 }

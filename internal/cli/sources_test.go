@@ -31,6 +31,17 @@ func putLocal(w *world, dir, address, version, platform string, contents map[str
 	}
 }
 
+// localZip is where prod keeps a release's zip for a platform.
+func localZip(release *registrytest.Published, platform string) string {
+	return path.Join("prod/terraform.d/plugins", tfHost, release.Source, release.Filename(platform))
+}
+
+func putLocalZips(w *world, release *registrytest.Published) {
+	for _, platform := range four {
+		w.Write(files{localZip(release, platform): string(release.Zip(platform))})
+	}
+}
+
 func TestAPlantedPackageFails(t *testing.T) {
 	w := newWorld(t)
 	widget := w.Widget(four...)
@@ -62,7 +73,7 @@ func TestOnlyAPackageInThePluginFolderChanges(t *testing.T) {
 	w := newWorld(t)
 	widget := w.Widget(four...)
 	w.StartBranch("topic")
-	zip := "prod/terraform.d/plugins/" + tfHost + "/acme/widget/" + widget.Filename("linux_amd64")
+	zip := localZip(widget, "linux_amd64")
 	w.Write(files{zip: string(widget.Zip("linux_amd64"))})
 	absent := "error unavailable-platform prod/LOCK:4 darwin_amd64 darwin_arm64 linux_arm64"
 	pull(w).Is(1, absent).Moves("major", "acme/widget hashes 2.4.0>2.4.0 prod")

@@ -62,18 +62,13 @@ func TestAnUnchangedEntryShowsOnlyWhatNeedsNoHost(t *testing.T) {
 func TestAPackageInTheRootIsComparedOnlyWhenItChanges(t *testing.T) {
 	w := newWorld(t)
 	release := w.Widget(four...)
-	zipOf := func(platform string) string {
-		return "prod/terraform.d/plugins/" + tfHost + "/acme/widget/" + release.Filename(platform)
-	}
-	for _, platform := range four {
-		w.Write(files{zipOf(platform): string(release.Zip(platform))})
-	}
+	putLocalZips(w, release)
 	w.StartBranch("edit")
 	w.Write(files{"prod/more.tf": ""})
 	freshRunner(w).JSON("check", "--since", "main").Is(0)
 	w.Requested(0, registrytest.Package)
 
-	w.Write(files{zipOf("linux_amd64"): string(release.Zip("linux_arm64"))})
+	w.Write(files{localZip(release, "linux_amd64"): string(release.Zip("linux_arm64"))})
 	freshRunner(w).JSON("check", "--since", "main").Is(1, "error shadowed-provider prod/LOCK:4 linux_amd64")
 
 	w.Commit("replace a package", nil)

@@ -15,7 +15,7 @@ func TestAModuleThatNoRootIsSeenToCallMustNotBringInWhatCannotBeRead(t *testing.
 	const conflict = ">>>>>>> main\n"
 	for name, callers := range map[string]files{
 		"no caller":                  {},
-		"a root that does not parse": {"prod/app.tf": "module \"app\" {\n  source = \"../modules/app\"\n}\n" + conflict},
+		"a root that does not parse": {"prod/app.tf": testkit.Call("app", "../modules/app") + conflict},
 		"a unit that does not parse": {"live/terragrunt.hcl": "terraform {\n  source = \"../modules/app\"\n}\n" + conflict},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -52,7 +52,7 @@ func TestAnUnreadModuleDoesNotComeInByLosingItsCaller(t *testing.T) {
 	w := newWorld(t)
 	w.Widget(four...)
 	w.Write(files{
-		"prod/app.tf":        "module \"app\" {\n  source = \"../modules/app\"\n}\n",
+		"prod/app.tf":        testkit.Call("app", "../modules/app"),
 		"modules/app/net.tf": testkit.CallVersion("net", "acme/net/aws", "1.0.0"),
 	})
 	w.StartBranch("topic")
