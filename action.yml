@@ -12,7 +12,7 @@ inputs:
       Patterns for the folders to check; a leading ! excludes.
   platforms:
     description: >-
-      The platforms that every lock must cover.
+      The platforms that every lock must cover. Unless this is set, an entry that had windows_amd64 must keep it.
   engine:
     description: >-
       The engine that the roots are for: terraform, opentofu, or auto to decide for each root.
@@ -41,11 +41,12 @@ inputs:
   provider-installation:
     description: >-
       Get each provider from where init would, by the provider_installation block of the CLI
-      configuration.
+      configuration. With false, each comes from its own registry.
   since:
     description: >-
       Check only the roots that changed since this revision, and fail only on new findings. The
-      action defaults to the base of the pull request or merge group; none turns it off.
+      action defaults to the base of the pull request or merge group, and mode commit compares any other
+      pushed branch with the default one; none turns it off.
   upgrade:
     description: >-
       Let fix move providers to the newest allowed versions.
@@ -60,8 +61,8 @@ inputs:
       Let fix only complete hashes and repair syntax: it creates no lock or entry, and moves no version.
   select:
     description: >-
-      How fix chooses where no locked version fits: newest as the engines do, or nearest to what is
-      installed or locked nearby.
+      How fix chooses where no locked version fits: the smallest step from the version that was in use, the
+      newest as the engines do, or the nearest to what is installed or locked nearby.
   minimum-release-age:
     description: >-
       Fail on a release that is younger than this, such as 7d, and let fix choose none unless it is named.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/action/runner"
-	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/pipeline"
 )
@@ -38,7 +38,7 @@ func (r *run) analyseWorkspace(ctx context.Context, session *pipeline.Session) (
 		request.Purpose = pipeline.ToRepair
 	}
 	if r.options.Mode == options.ModeCommit {
-		request.Old = survey.MendOldHashes
+		request.Old = permit.MendOldHashes
 	}
 	return session.Run(ctx, r.against(ctx, request, r.checkout.commit))
 }
@@ -66,7 +66,7 @@ func (r *run) actOnBranch(ctx context.Context, session *pipeline.Session) (resul
 
 	deliver := r.keepPullRequest
 	if r.options.Mode == options.ModeCommit {
-		request.Old = survey.MendOldHashes
+		request.Old = permit.MendOldHashes
 		deliver, request = r.commit, r.against(ctx, request, to.head)
 	} else if since := r.options.Since; since != "" && since != options.SinceNone {
 		r.remark(runner.Notice, "`since` was not used: the pull request holds the repairs of every root.")

@@ -102,7 +102,8 @@ func TestACommittedHashNeverComesFromARestoredCache(t *testing.T) {
 	w.onBranch("schedule", "main").run(inputs{"mode": "pull-request", "cache-dir": dir}).exits(0)
 	w.Requested(0, registrytest.Package)
 	w.bump("renovate/cold").run(committing()).exits(0)
-	w.Requested(4, registrytest.Package)
+	// The bump leaves fewer h1 lines, so one package of the old version tells whether Windows is lost.
+	w.Requested(5, registrytest.Package)
 }
 
 func TestThePullRequestNamesItsMovesFirst(t *testing.T) {

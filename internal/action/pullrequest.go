@@ -3,8 +3,6 @@ package action
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/report"
-	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 const (
@@ -109,16 +106,11 @@ func (r *run) findFixBranch(ctx context.Context, to destination) (p *fixBranch, 
 
 // branchFor names the branch of repairs. A named move has one of its own, which a run for other repairs neither replaces nor closes.
 func (r *run) branchFor(base string) string {
-	o := r.options
-	if len(o.UpgradeProviders) == 0 && o.VersionsFrom == "" {
+	move := r.options.MoveName()
+	if move == "" {
 		return fixBranchPrefix + base
 	}
-	label, names := "versions", []string{}
-	for _, id := range slices.SortedFunc(slices.Values(o.UpgradeProviders), provider.ReleaseID.Compare) {
-		label, names = id.Address.Type, append(names, id.Address.String())
-	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", names, o.VersionsFrom, o.WorkingDirectory, o.Globs))
-	return fmt.Sprintf("%s%s-%x-%s", moveBranchPrefix, label, key[:3], base)
+	return moveBranchPrefix + move + "-" + base
 }
 
 // reasonToKeep says why this run may not replace or delete the branch, or "" if it may.

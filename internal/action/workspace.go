@@ -25,7 +25,7 @@ func (r *run) folderToCheck() string {
 	}
 	checkouts := checkoutsBelow(workspace)
 	isRelative := func(name string) bool { return name != "" && !filepath.IsAbs(name) && !strings.Contains(name, "://") }
-	countsFromWorkspace := o.Given("globs") || slices.ContainsFunc([]string{o.Config, o.CacheDir, o.Mirror, o.VersionsFrom}, isRelative) ||
+	countsFromWorkspace := o.Given("globs") || slices.ContainsFunc(o.Locations(), isRelative) ||
 		exists(filepath.Join(workspace, options.FileName))
 	if len(checkouts) == 1 && !countsFromWorkspace {
 		return checkouts[0]

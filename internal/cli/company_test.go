@@ -20,14 +20,14 @@ func networkMirror(w *world, arguments string) string {
 	return fmt.Sprintf("network_mirror {\nurl = %q\n%s\n}", w.Registry.MirrorURL(), arguments)
 }
 
-func TestABlockedOriginNamesProviderInstallation(t *testing.T) {
+func TestProviderInstallationIsFollowedUnlessItIsOff(t *testing.T) {
 	w := newWorld(t)
 	release := w.Widget("darwin_arm64")
 	w.Registry.Inject(registrytest.Fault{Path: "/hosts/" + tfHost, Status: http.StatusForbidden})
 	w.Configure(installation(networkMirror(w, "")))
-	w.JSON("check").Is(1, "error unchecked", "error missing-platform prod/LOCK:4").Says("set provider-installation")
-	contains(t, w.Run("check", "--provider-installation").Stdout, "lock-guard fix --provider-installation")
-	w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...), "--provider-installation").Says("a mirror served acme/widget; it has no signed checksums")
+	const off = "--provider-installation=false"
+	w.JSON("check", off).Is(1, "error unchecked", "error missing-platform prod/LOCK:4").Says("set provider-installation to true")
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes(four...)...)).Says("a mirror served acme/widget; it has no signed checksums")
 }
 
 func TestProviderInstallationThatCannotBeFollowed(t *testing.T) {
@@ -39,15 +39,30 @@ func TestProviderInstallationThatCannotBeFollowed(t *testing.T) {
 		`filesystem_mirror { path = "../p" }`:      "is relative",
 	} {
 		w.Configure(installation(method))
-		w.JSON("check", "--provider-installation").Is(3, "error unchecked").Says(want)
+		w.JSON("check").Is(3, "error unchecked").Says(want)
 	}
 	w.Configure(installation(`direct { include = ["acme"] }`))
-	w.JSON("check").Is(0)
+	w.JSON("check", "--provider-installation=false").Is(0)
+	w.JSON("check", "--mirror", w.Registry.MirrorURL()).Is(0)
 	for want, flags := range map[string][]string{`"acme" is not a pattern`: nil, "contradict each other": {"--mirror", w.Registry.MirrorURL()}} {
 		if result := w.Run(append([]string{"check", "--provider-installation"}, flags...)...); result.Code != 2 || !strings.Contains(result.Stderr, want) {
 			t.Errorf("exit %d: %s", result.Code, result.Output)
 		}
 	}
+}
+
+func TestAnInHouseProviderDoesNotGetItsPublicNamesakesHashes(t *testing.T) {
+	w := newWorld(t)
+	w.Widget()
+	// The cache then knows the public one.
+	w.JSON("fix").Is(0)
+	w.Remove("prod/" + lock)
+	folder, own := w.InFolder(t, nil), registrytest.New(t).Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Build: "ours"})
+	for _, platform := range four {
+		folder.Write(files{tfHost + "/acme/widget/" + own.Filename(platform): string(own.Zip(platform))})
+	}
+	w.Configure(installation(fmt.Sprintf("filesystem_mirror {\npath = %q\ninclude = [\"acme/*\"]\n}", folder.Dir), `direct { exclude = ["acme/*"] }`))
+	w.Fixes("prod/"+lock, widgetLock(slices.DeleteFunc(own.Hashes(four...), provider.Hash.IsZH)...))
 }
 
 func TestAMirrorBesideDirectIsHeldToTheSignedChecksums(t *testing.T) {

@@ -64,7 +64,7 @@ func TestAMoveEndsWithWhatMovedAndWhatDidNot(t *testing.T) {
 	w := fleet(t, map[string]string{"a": "< 4.0.0", "b": "~> 2.4", "held": "2.4.0"})
 	contains(t, w.Run("check", "--upgrade-provider", "acme/widget").Stdout, "`lock-guard fix --upgrade-provider acme/widget` would move:\n  acme/widget 2.4.0 → 3.0.0")
 	result := w.Run("fix", "--upgrade-provider", "acme/widget")
-	contains(t, result.Stdout, "this crosses a major version, and select is newest", `Moved:
+	contains(t, result.Stdout, "this crosses a major version\n", `Moved:
   acme/widget 2.4.0 → 3.0.0 (major) in a
   acme/widget 2.4.0 → 2.9.0 (minor) in b
 
@@ -91,6 +91,9 @@ func TestARequestThatCannotBeMetWritesNothing(t *testing.T) {
 		"--upgrade-provider acme/widget --upgrade":               "--upgrade and --upgrade-provider contradict each other",
 		"--upgrade-provider acme/widget --hashes-only":           "--hashes-only and --upgrade-provider contradict",
 		"--versions-from staging --upgrade":                      "--upgrade and --versions-from contradict",
+		"--lock-modules --hashes-only":                           "--hashes-only and --lock-modules contradict",
+		"--lock-modules --upgrade-provider acme/widget":          "--upgrade-provider and --lock-modules contradict",
+		"--lock-modules --accept-module acme/net/aws":            "--accept-module and --lock-modules contradict",
 		"--versions-from stagin prod":                            "did you mean staging?",
 		"--versions-from empty prod":                             "empty holds no .terraform.lock.hcl",
 		"--versions-from broken.hcl prod":                        "broken.hcl:1: this is no valid lock",
@@ -105,6 +108,9 @@ func TestARequestThatCannotBeMetWritesNothing(t *testing.T) {
 	}
 	w.Write(files{".lock-guard.hcl": "upgrade = true\nhashes-only = true\n"})
 	contains(t, w.Run("fix").Stderr, ".lock-guard.hcl:2: hashes-only and upgrade contradict each other")
+	w.Write(files{".lock-guard.hcl": "lock-modules = true\nhashes-only = true\n"})
+	w.JSON("fix").Says("fix does not write it, since hashes-only is set")
+	contains(t, w.Run("fix", "--lock-modules").Stderr, ".lock-guard.hcl:2: hashes-only and lock-modules contradict each other")
 }
 
 func TestAFlagOverridesWhatTheFileSaysFixMayChange(t *testing.T) {
@@ -225,10 +231,10 @@ func TestAMovedEntryKeepsItsOtherPlatformsOrSaysSo(t *testing.T) {
 	// With as many platforms as real providers have, four hashes need no download of the old version.
 	many := append(registrytest.DefaultPlatforms(), "freebsd_386", "freebsd_amd64", "freebsd_arm", "linux_386", "linux_arm", "windows_386")
 	old := w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.4.0", Platforms: many})
-	w.WidgetRoot("prod", old.Hashes(all[1:]...)...)
+	w.WidgetRoot("prod", old.Hashes(four...)...)
 	w.ForgetCache()
 	w.Registry.ResetRequests()
-	w.JSON("fix", "--upgrade").Is(0).Says("such as windows_amd64, may be lost")
+	w.JSON("fix", "--upgrade", "--platforms", strings.Join(four, ",")).Is(0).Says("a platform that is not wanted may be lost")
 	w.Requested(4, registrytest.Package)
 }
 
@@ -237,7 +243,7 @@ func TestADeletedEntryComesBackAtTheBasesVersion(t *testing.T) {
 	w.StartBranch("topic")
 	w.Remove("a/" + lock)
 	w.Write(files{"b/main.tf": root("acme/widget", ">= 2.5", "acme/gadget", "~> 1.0"), "b/" + lock: locked()})
-	contains(t, w.Run("fix", "--since", "main").Stdout, "acme/widget 2.4.0: locked, as at the base", "this crosses a major version, and select is newest")
+	contains(t, w.Run("fix", "--since", "main", "--select", "newest").Stdout, "acme/widget 2.4.0: locked, as at the base", "this crosses a major version, and select is newest")
 	versions(w, "a", "1.0.0 2.4.0")
 	versions(w, "b", "1.0.0 3.0.0")
 	w.Remove("b/" + lock)

@@ -157,7 +157,7 @@ func TestLockOfTheOtherEngineMovesHostsAndKeepsVersions(t *testing.T) {
 	moved := entry(tofuHost+"/acme/widget", "2.4.0", "~> 2.4", release.Hashes(registrytest.DefaultPlatforms()...)...)
 	w.Fixes("prod/"+lock, tofuLocked(moved), "--engine", "opentofu")
 	w.JSON("check").Is(0)
-	w.Fixes("prod/"+lock, locked(full(release, "~> 2.4")), "--engine", "terraform")
+	w.Fixes("prod/"+lock, widgetLock(release.Hashes(registrytest.DefaultPlatforms()...)...), "--engine", "terraform")
 }
 
 func TestSpellingThatTheEngineRefusesIsRepairedOffline(t *testing.T) {

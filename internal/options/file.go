@@ -32,11 +32,12 @@ func (o Options) WithFile(name string, src []byte) (Options, error) {
 	if problem != nil {
 		return Options{}, problem
 	}
+	_, o.platformsInFile = body.Attributes["platforms"]
 	o.yieldToGiven()
-	if first, second, found := o.contradiction(); found {
-		return Options{}, &syntax.Problem{
-			Pos: syntax.At(cmp.Or(body.Attributes[first], body.Attributes[second]).NameRange), Message: first + " and " + second + " contradict each other", Hint: contradictionHint,
-		}
+	clash, found := o.contradiction()
+	if found {
+		at := syntax.At(cmp.Or(body.Attributes[clash.first], body.Attributes[clash.second]).NameRange)
+		return Options{}, &syntax.Problem{Pos: at, Message: clash.first + " and " + clash.second + " contradict each other", Hint: clash.hint}
 	}
 	return o, nil
 }

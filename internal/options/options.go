@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
-	"github.com/org/lock-guard/internal/analysis/choose"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
@@ -33,23 +32,13 @@ type Options struct {
 	Offline     bool
 	CacheDir    string
 	Mirror      string
-	// ProviderInstallation says to follow the CLI configuration's block of that name.
-	ProviderInstallation bool
 	// Since is a revision, SinceNone, or empty for the default.
-	Since               string
-	Upgrade, Prune, Pin bool
-	// UpgradeProviders have names as provider.ParseName gives them, and may have no version.
-	UpgradeProviders                   []provider.ReleaseID
-	VersionsFrom                       string
-	HashesOnly, AssumeComplete         bool
-	LockModules, PinModules, Installed bool
-	// AcceptModules are sources, each with or without @VERSION.
-	AcceptModules []string
-	Select        choose.Select
-	Format        Format
-	Config        string
-	Verbose       bool
-	Timeout       time.Duration
+	Since                     string
+	AssumeComplete, Installed bool
+	Format                    Format
+	Config                    string
+	Verbose                   bool
+	Timeout                   time.Duration
 
 	Mode Mode
 	// CommitBranches are valid doublestar patterns.
@@ -63,7 +52,13 @@ type Options struct {
 	// Policy comes from the configuration file alone, but for the minimum age.
 	Policy rules.Policy
 
-	paths []pathBlock
+	// repair holds the options from which the Intent is made.
+	repair repairOptions
+	// providerInstallation is the option of that name, which a mirror overrides.
+	providerInstallation bool
+	// platformsInFile says that the configuration file names the platforms of all folders.
+	platformsInFile bool
+	paths           []pathBlock
 	// pathIndex numbers the patterns by their place in paths.
 	pathIndex discover.PatternIndex
 	// alias gives the path by which the path blocks know a folder. It may be nil.
@@ -126,11 +121,9 @@ func read(surface Surface, label string, lookup func(name string) string) (Optio
 		}
 	}
 	o.Offline = o.Offline || o.Installed
-	if first, second, found := o.contradiction(); found {
-		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: %s", first, second, contradictionHint)
-	}
-	if o.Mirror != "" && o.ProviderInstallation {
-		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: each says where providers come from, so keep one", "mirror", "provider-installation")
+	clash, found := o.contradiction()
+	if found {
+		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: %s", clash.first, clash.second, clash.hint)
 	}
 	return o, nil
 }
@@ -184,8 +177,9 @@ func (o Options) FolderPolicy(dir string) discover.Policy {
 
 // RootPolicy returns what the user has decided about the versions of a root.
 func (o Options) RootPolicy(dir string) survey.RootPolicy {
-	policy := survey.RootPolicy{AssumedComplete: o.AssumeComplete}
+	policy := survey.RootPolicy{AssumedComplete: o.AssumeComplete, DefaultPlatforms: !o.Given("platforms") && !o.platformsInFile}
 	for _, block := range o.blocksFor(dir) {
+		policy.DefaultPlatforms = policy.DefaultPlatforms && block.platforms == nil
 		if block.assumeComplete != nil && !o.Given("assume-complete") {
 			policy.AssumedComplete = *block.assumeComplete
 		}
@@ -229,6 +223,9 @@ func (o Options) FixFlags() []string {
 	}
 	return args
 }
+
+// FollowsInstallation reports whether providers are sought where the CLI configuration's provider_installation block says.
+func (o Options) FollowsInstallation() bool { return o.providerInstallation && o.Mirror == "" }
 
 // HasGlobs reports whether the globs may leave out a folder.
 func (o Options) HasGlobs() bool { return !slices.Equal(o.Globs, []string{"**"}) }

@@ -62,7 +62,7 @@ func TestGlobLists(t *testing.T) {
 func TestWordsInAnyCase(t *testing.T) {
 	inputs := map[string]string{"mode": " Pull_Request ", "engine": "Tofu", "fail-on": "NEVER", "pin": "True", "timeout": "1m 30s"}
 	o, err := FromInputs(func(name string) string { return inputs[name] })
-	if err != nil || o.Mode != ModePullRequest || o.Engine != provider.OpenTofu || o.FailOn != rules.Off || !o.Pin || o.Timeout != 90*time.Second {
+	if err != nil || o.Mode != ModePullRequest || o.Engine != provider.OpenTofu || o.FailOn != rules.Off || !o.Intent().Extras.Pin || o.Timeout != 90*time.Second {
 		t.Errorf("%+v, %v", o, err)
 	}
 }
@@ -126,7 +126,7 @@ func summary(t *testing.T, o Options, src string) string {
 		t.Fatal(err)
 	}
 	windows := o.FolderPolicy("infra/windows/a")
-	return fmt.Sprintln(o.Globs, o.FailOn, o.Prune, o.PlatformsFor("infra/a"), o.PlatformsFor("infra/windows/a"),
+	return fmt.Sprintln(o.Globs, o.FailOn, o.Intent().Extras.Prune, o.PlatformsFor("infra/a"), o.PlatformsFor("infra/windows/a"),
 		o.FolderPolicy("infra/a").Engine, windows.Engine, *windows.Root, o.Policy.Severities, o.Policy.Ignores[0].Pos)
 }
 

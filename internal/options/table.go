@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
-	"github.com/org/lock-guard/internal/analysis/choose"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
@@ -64,7 +64,7 @@ func Groups() []Group {
 	return []Group{
 		{"What to check", scopeOptions()},
 		{"The report", reportOptions()},
-		{"What fix may change", repairOptions()},
+		{"What fix may change", fixOptions()},
 		{"Moving versions", moveOptions()},
 		{"Locking modules", moduleOptions()},
 		{"The network", networkOptions()},
@@ -86,10 +86,10 @@ func scopeOptions() []Option {
 			"Patterns for the folders to check; a leading ! excludes.",
 			parseGlobs, func(o *Options) *[]string { return &o.Globs }),
 		option("platforms", anywhere, List, "linux_amd64, linux_arm64, darwin_amd64, darwin_arm64",
-			"The platforms that every lock must cover.",
+			"The platforms that every lock must cover. Unless this is set, an entry that had windows_amd64 must keep it.",
 			parsePlatforms, func(o *Options) *[]provider.Platform { return &o.Platforms }),
 		option("since", Flag|Input, Single, "",
-			"Check only the roots that changed since this revision, and fail only on new findings. The action defaults to the base of the pull request or merge group; none turns it off.",
+			"Check only the roots that changed since this revision, and fail only on new findings. The action defaults to the base of the pull request or merge group, and mode commit compares any other pushed branch with the default one; none turns it off.",
 			parseSince, func(o *Options) *string { return &o.Since }),
 		engineOption(),
 		choice("verify", anywhere, verifyLevels,
@@ -117,17 +117,17 @@ func reportOptions() []Option {
 	}
 }
 
-func repairOptions() []Option {
+func fixOptions() []Option {
 	return []Option{
 		toggle("hashes-only", anywhere,
 			"Let fix only complete hashes and repair syntax: it creates no lock or entry, and moves no version.",
-			func(o *Options) *bool { return &o.HashesOnly }),
+			func(o *Options) *bool { return &o.repair.hashesOnly }),
 		toggle("prune", anywhere,
 			"Let fix drop lock entries that the configuration does not need.",
-			func(o *Options) *bool { return &o.Prune }),
+			func(o *Options) *bool { return &o.repair.Prune }),
 		toggle("pin", anywhere,
 			"Let fix constrain unpinned providers to ~> MAJOR.MINOR of their locked version.",
-			func(o *Options) *bool { return &o.Pin }),
+			func(o *Options) *bool { return &o.repair.Pin }),
 		toggle("assume-complete", anywhere,
 			"Take whatever cannot be read to change no provider. It is then no finding, and fix may create locks and move versions there.",
 			func(o *Options) *bool { return &o.AssumeComplete }),
@@ -138,16 +138,16 @@ func moveOptions() []Option {
 	return []Option{
 		toggle("upgrade", anywhere,
 			"Let fix move providers to the newest allowed versions.",
-			func(o *Options) *bool { return &o.Upgrade }),
+			func(o *Options) *bool { return &o.repair.upgrade }),
 		option("upgrade-provider", Flag|Input, List, "",
 			"Move just these providers, up or down: ADDRESS for the newest allowed version, or ADDRESS@VERSION.",
-			parseReleases, func(o *Options) *[]provider.ReleaseID { return &o.UpgradeProviders }),
+			parseReleases, func(o *Options) *[]provider.ReleaseID { return &o.repair.providers }),
 		text("versions-from", Flag|Input,
 			"Move providers to the versions of this lock, root or folder of roots, and change nothing else.",
-			func(o *Options) *string { return &o.VersionsFrom }),
-		choice("select", anywhere, []choose.Select{choose.SelectNewest, choose.SelectNearest},
-			"How fix chooses where no locked version fits: newest as the engines do, or nearest to what is installed or locked nearby.",
-			func(o *Options) *choose.Select { return &o.Select }),
+			func(o *Options) *string { return &o.repair.from }),
+		choice("select", anywhere, []permit.Select{permit.Smallest, permit.Newest, permit.Nearest},
+			"How fix chooses where no locked version fits: the smallest step from the version that was in use, the newest as the engines do, or the nearest to what is installed or locked nearby.",
+			func(o *Options) *permit.Select { return &o.repair.selection }),
 	}
 }
 
@@ -155,13 +155,13 @@ func moduleOptions() []Option {
 	return []Option{
 		toggle("lock-modules", anywhere,
 			"Let fix create "+sumfile.Name+", which locks the content of every remote module. Once it exists, it is always enforced.",
-			func(o *Options) *bool { return &o.LockModules }),
+			func(o *Options) *bool { return &o.repair.LockModules }),
 		toggle("pin-modules", anywhere,
 			"Let fix write the exact version that each registry module's call resolves to today.",
-			func(o *Options) *bool { return &o.PinModules }),
+			func(o *Options) *bool { return &o.repair.PinModules }),
 		option("accept-module", Flag, List, "",
 			"Let fix replace the line of this module, SOURCE or SOURCE@VERSION, with what its host serves now, and change nothing else.",
-			func(text string) ([]string, error) { return splitList(text), nil }, func(o *Options) *[]string { return &o.AcceptModules }),
+			func(text string) ([]string, error) { return splitList(text), nil }, func(o *Options) *[]string { return &o.repair.modules }),
 		toggle("installed", Flag|Input,
 			"Let check hold the modules that init has installed against "+sumfile.Name+". This implies offline.",
 			func(o *Options) *bool { return &o.Installed }),
@@ -179,9 +179,9 @@ func networkOptions() []Option {
 		text("mirror", Flag|Input,
 			"A network mirror's URL or a filesystem mirror's folder, used in place of the providers' registries.",
 			func(o *Options) *string { return &o.Mirror }),
-		toggle("provider-installation", Flag|Input,
-			"Get each provider from where init would, by the provider_installation block of the CLI configuration.",
-			func(o *Options) *bool { return &o.ProviderInstallation }),
+		option("provider-installation", Flag|Input, Switch, "true",
+			"Get each provider from where init would, by the provider_installation block of the CLI configuration. With false, each comes from its own registry.",
+			parseSwitch, func(o *Options) *bool { return &o.providerInstallation }),
 		timeoutOption(),
 	}
 }

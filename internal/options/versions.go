@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,52 +50,6 @@ func parseAge(text string) (time.Duration, error) {
 	}
 	count, err := strconv.Atoi(match[1])
 	return time.Duration(count) * time.Hour * map[byte]time.Duration{'h': 1, 'd': 24, 'w': 7 * 24}[match[2][0]], err
-}
-
-// active lists the options that are on, of those that say what fix changes.
-func (o Options) active() (names []string) {
-	for name, on := range map[string]bool{
-		"upgrade": o.Upgrade, "upgrade-provider": len(o.UpgradeProviders) > 0, "versions-from": o.VersionsFrom != "",
-		"hashes-only": o.HashesOnly, "prune": o.Prune, "pin": o.Pin, "pin-modules": o.PinModules, "accept-module": len(o.AcceptModules) > 0,
-	} {
-		if on {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-const contradictionHint = "each says what fix may change, so keep one"
-
-// isExtra reports whether an option adds a repair, and says nothing about which versions may move.
-func isExtra(name string) bool { return name == "prune" || name == "pin" || name == "pin-modules" }
-
-// contradict reports whether two of the active options cannot both hold.
-func contradict(a, b string) bool {
-	return a != b && (a == "hashes-only" || b == "hashes-only" || !isExtra(a) && !isExtra(b))
-}
-
-func (o Options) contradiction() (first, second string, found bool) {
-	for _, a := range o.active() {
-		for _, b := range o.active() {
-			if contradict(a, b) {
-				return a, b, true
-			}
-		}
-	}
-	return "", "", false
-}
-
-// yieldToGiven switches off what the file sets against a flag or input. A named move changes nothing else, whatever the file says.
-func (o *Options) yieldToGiven() {
-	named := len(o.UpgradeProviders)+len(o.AcceptModules) > 0 || o.VersionsFrom != ""
-	active := o.active()
-	for name, on := range map[string]*bool{"upgrade": &o.Upgrade, "hashes-only": &o.HashesOnly, "prune": &o.Prune, "pin": &o.Pin, "pin-modules": &o.PinModules} {
-		if !o.Given(name) && (named || slices.ContainsFunc(active, func(other string) bool { return o.Given(other) && !isExtra(other) && contradict(name, other) })) {
-			*on = false
-		}
-	}
 }
 
 func parseFollows(text string) (string, error) {

@@ -101,9 +101,9 @@ func (s settings) forbidsFetch(dir string, origin module.Origin) bool {
 	return s.Policy.ForbidsModule(dir, origin) && (!s.sums || s.earlier().Policy.ForbidsModule(dir, origin))
 }
 
-// Prunes implements audit.Policy.
-func (s settings) Prunes(dirs []string, address provider.Address) bool {
-	return s.Prune && s.Policy.Reports(rules.UnusedProvider, dirs, provider.ReleaseID{Address: address})
+// ReportsUnused implements audit.Policy.
+func (s settings) ReportsUnused(dirs []string, address provider.Address) bool {
+	return s.Policy.Reports(rules.UnusedProvider, dirs, provider.ReleaseID{Address: address})
 }
 
 // settingsOf reads the configuration file from the snapshot or, if the user named one elsewhere, from there.

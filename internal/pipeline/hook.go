@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
@@ -197,12 +197,12 @@ func (s *Session) runOnProposal(ctx context.Context, proposed proposal, purpose 
 		// The change selects the roots.
 		s.scope, s.config.Paths = scope{folders: []string{"."}, implied: true, base: s.scope.base}, nil
 	}
-	request := Request{Head: proposed.head, Base: proposed.base, Since: proposed.since, Old: survey.LeaveOld}
+	request := Request{Head: proposed.head, Base: proposed.base, Since: proposed.since, Old: permit.LeaveOld}
 	if proposed.base != nil && s.isUnrelated(ctx, request) {
 		return s.emptyResult(s.working), nil
 	}
 	for _, parent := range proposed.merged {
-		other, err := s.Run(ctx, Request{Head: proposed.head, Base: parent, Old: survey.LeaveOld})
+		other, err := s.Run(ctx, Request{Head: proposed.head, Base: parent, Old: permit.LeaveOld})
 		if err != nil {
 			return nil, err
 		}

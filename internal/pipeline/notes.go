@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -20,14 +21,18 @@ import (
 func (r *Result) notesOn(shown report.Report) []string {
 	s, settings := r.head.session, r.head.settings
 	notes := slices.Concat(r.notes, r.wish.notes)
-	if settings.PinModules && settings.Offline && r.repairs() {
-		notes = append(notes, "no module was pinned, since an offline run cannot tell what a range resolves to today")
+	refusal := r.planner.Permit.Ask(permit.Edit{Act: permit.ConstrainModule}).Refusal
+	if refusal != nil && r.repairs() {
+		notes = append(notes, "no module was pinned, since "+refusal.Reason)
+	}
+	if settings.FollowsInstallation() && settings.Given("provider-installation") && !s.registry.HasInstallation() {
+		notes = append(notes, "provider-installation is set, but the CLI configuration has no such block, so each provider's own registry was asked")
 	}
 	isUntouched := func(group survey.LockGroup) bool { return group.Untouched }
 	if settings.former != nil && shown.Tally().Existing > 0 && slices.ContainsFunc(r.facts.Locks, isUntouched) {
 		notes = append(notes, "the changed settings were checked in every root, but fix repairs the roots that the change does not touch only when run without since")
 	}
-	return slices.Concat(notes, s.notesOnRepository(), notesOnReleases(shown.Facts), r.notesOnNewest(shown), r.plan.Unpinned,
+	return slices.Concat(notes, s.notesOnRepository(), notesOnReleases(shown.Facts), r.notesOnNewest(shown), r.plan.Notes,
 		s.registry.Warnings(), r.noteOnSums(), notesOnChanges(shown))
 }
 
@@ -72,7 +77,7 @@ func notesOnChanges(shown report.Report) (notes []string) {
 	}
 	if unmatched > 0 {
 		notes = append(notes, "the old hashes of "+english.Plural(unmatched, "replaced entry", "replaced entries")+" were not matched with platforms, so a "+
-			"platform that is not wanted, such as windows_amd64, may be lost; add it to platforms to keep it")
+			"platform that is not wanted may be lost; add it to platforms to keep it")
 	}
 	if guessed := guessedEngines(shown.Roots, shown.Changes); len(guessed) > 0 {
 		notes = append(notes, "nothing names the engine of "+safetext.List(guessed, 5)+", so Terraform was guessed; "+

@@ -79,6 +79,21 @@ func (p pinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.M
 	return result
 }
 
+func (p pinner) OlderVersions(ctx context.Context, call module.Remote) []string {
+	// The registry has just listed them for the call.
+	versions, _ := p.view.session.fetcher.Versions(ctx, call)
+	return versions.Older
+}
+
+func (p pinner) DeadPins(ctx context.Context) (requirements []module.Requirement) {
+	for _, folder := range p.view.everywhere(ctx).Others {
+		if !folder.DeadPins.IsZero() {
+			requirements = append(requirements, p.view.local.Tree(ctx, folder.Module).Requirements...)
+		}
+	}
+	return requirements
+}
+
 // ignoredByGit says why a file gets no pin. The patch would also show the lines around it.
 func ignoredByGit(name string) string {
 	return "git ignores " + name + ", so a pin there would reach nobody else"

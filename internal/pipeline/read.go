@@ -59,7 +59,7 @@ func (r reach) read(ctx context.Context) (reading, error) {
 	if err != nil {
 		return read, err
 	}
-	return read.withFollowed(ctx)
+	return read.withCommitted(ctx).withFollowed(ctx)
 }
 
 func (r reach) readHead(ctx context.Context) (survey.Facts, error) {

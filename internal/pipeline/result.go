@@ -54,12 +54,24 @@ func (r Result) proving(ctx context.Context, planned plan.Plan) *Result {
 	return &r
 }
 
+// continuedBy returns the result whose plan makes some changes, and then those of a run on the changed files.
+func (r Result) continuedBy(ctx context.Context, changes []plan.Change, next *Result) *Result {
+	planned := next.plan
+	planned.Changes = plan.Then(changes, planned.Changes)
+	r.judge, r.planner = next.judge, next.planner
+	grace, cancel := withGrace(ctx)
+	defer cancel()
+	return r.proving(grace, planned)
+}
+
 // without returns the result as it is if some files of its plan stay as they are.
 func (r Result) without(ctx context.Context, unchanged map[string]bool) *Result {
 	// The run's own context has ended. The modules that a plan reads have been fetched.
 	ctx, cancel := r.head.session.withTimeout(ctx)
 	defer cancel()
-	r.plan = r.planner.Without(ctx, r.found.Facts, r.plan, unchanged)
+	before := r.found.Facts
+	before.Audits = r.plan.Facts.Audits
+	r.plan = r.planner.Without(ctx, before, r.plan, unchanged)
 	r.proof = r.judge.Of(ctx, r.plan.Facts)
 	r.proof.Held, r.proof.Edits = r.plan.Held, r.editsOf(r.proof, r.plan.Changes)
 	return &r
@@ -135,7 +147,7 @@ func (r *Result) report(v verdict.Verdict, changes []plan.Change) report.Report 
 		since = ""
 	}
 	shown := report.Report{
-		Verdict: v, Roots: v.Facts.Roots(), Changes: changes, Modules: r.modules, Asked: r.wish.asksForMoves(),
+		Verdict: v, Roots: v.Facts.Roots(), Changes: changes, Modules: r.modules, Asked: r.wish.permit.Intent.Goal.Moves(),
 		MinSeverity: r.head.settings.MinSeverity, FixCommand: r.head.session.fixCommand(since),
 	}
 	if r.wish.only == nil {

@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
+	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/report"
@@ -28,7 +29,7 @@ type Request struct {
 	Merged  *repo.Snapshot
 	Purpose Purpose
 	// Old says what becomes of the faults that Base has too.
-	Old survey.OldFaults
+	Old permit.OldFaults
 
 	// otherParents holds, for each further parent of a merge, what is new beside that one.
 	otherParents []rules.KeySet
@@ -61,27 +62,47 @@ func (s *Session) stages(ctx context.Context, request Request) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	// What the user asks to move.
+	// What the user asks for, and what that permits.
 	wish, err := read.wish()
 	if err != nil {
 		return nil, err
 	}
-	// Hashes against packages, and then a version for whatever needs one.
-	head, auditor := wish.applyTo(read.facts), read.auditor(wish)
-	audits := auditor.Run(ctx, head.Locks, read.baseLocks())
-	moves, audits := read.chooser(auditor, wish).Run(ctx, head, audits)
-	if err := wish.checkNamedVersions(audits, read.head.settings); err != nil {
+	// Hashes against packages.
+	facts := rules.Facts{Facts: wish.narrow(read.facts)}
+	facts.Audits = read.auditor(wish).Run(ctx, facts.Locks, read.baseLocks())
+	if err := wish.checkNamedVersions(facts.Audits, read.head.settings); err != nil {
 		return nil, err
 	}
-	// The verdict, the repair, and the verdict on the repaired files as its proof.
-	facts, judge := rules.Facts{Facts: head, Audits: audits, Moves: moves}, read.judge(wish, audits)
+	// The verdict, and a version wherever that or the user calls for one. What is learnt of those versions is judged too.
+	found := read.verdict(ctx, wish, facts)
+	facts.Moves, facts.Audits = read.chooser(wish, found).Run(ctx, facts.Facts, facts.Audits)
+	if !facts.Moves.IsZero() {
+		found = read.verdict(ctx, wish, facts)
+	}
+	// The repair, and the verdict on the repaired files as its proof.
 	grace, cancel := withGrace(ctx)
 	defer cancel()
 	defer verbose.Start(ctx, "check and plan")()
-	found := judge.Of(grace, facts)
-	planner := read.planner(wish, found)
-	result := &Result{reading: read, wish: wish, judge: judge, planner: planner, found: found}
-	return result.proving(grace, planner.Make(grace, facts, found.Findings)), nil
+	result := &Result{reading: read, wish: wish, judge: read.judge(wish, facts.Audits), planner: read.planner(wish, found), found: found}
+	return result.proving(grace, result.planner.Make(grace, facts)), nil
+}
+
+// settled is stages, run once more if a module is to be pinned to an older release. The roots then need other things.
+func (s *Session) settled(ctx context.Context, request Request) (*Result, error) {
+	result, err := s.stages(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	pins := result.planner.OlderModules(ctx, result.found.Facts)
+	if len(pins) == 0 {
+		return result, nil
+	}
+	request.Head = request.Head.With(plan.ContentsOf(pins))
+	pinned, err := s.stages(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return result.continuedBy(ctx, pins, pinned), nil
 }
 
 // Run checks a snapshot and plans its repair. At the timeout, or when ctx
@@ -89,7 +110,7 @@ func (s *Session) stages(ctx context.Context, request Request) (*Result, error) 
 func (s *Session) Run(ctx context.Context, request Request) (*Result, error) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	result, err := s.stages(ctx, request)
+	result, err := s.settled(ctx, request)
 	failure, lacksBase := errors.AsType[baseError](err)
 	if unread := request.Base.Err(); unread != nil {
 		// A commit's files may be fetched as they are read. One that did not come must not pass for one that is broken.
@@ -97,7 +118,7 @@ func (s *Session) Run(ctx context.Context, request Request) (*Result, error) {
 	}
 	if lacksBase && ctx.Err() == nil {
 		request.Base, request.BaseUnread = nil, true
-		result, err = s.stages(ctx, request)
+		result, err = s.settled(ctx, request)
 		if err == nil {
 			result.Note(failure.Error())
 		}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/plan"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/pipeline"
 	"github.com/org/lock-guard/internal/remote/registry"
@@ -73,7 +73,7 @@ func TestUnattendedOldDebtGetsNoEntry(t *testing.T) {
 	f.StartBranch("topic")
 	f.Write(files{"prod/outputs.tf": "", "test/main.tf": f.Read("prod/main.tf")})
 	f.wantChanges(f.analyse(nil, pipeline.Request{Since: "main", Purpose: pipeline.ToRepair}), prodLock, testkit.LockOf("test"))
-	f.wantChanges(f.analyse(nil, pipeline.Request{Since: "main", Purpose: pipeline.ToRepair, Old: survey.MendOldHashes}), testkit.LockOf("test"))
+	f.wantChanges(f.analyse(nil, pipeline.Request{Since: "main", Purpose: pipeline.ToRepair, Old: permit.MendOldHashes}), testkit.LockOf("test"))
 }
 
 func TestHashesOnlyMakesNoEntry(t *testing.T) {

@@ -123,7 +123,7 @@ func (s *Session) connect(ctx context.Context) (err error) {
 func (s *Session) registryConfig(client *httpclient.Client, store *cache.Store) registry.Config {
 	return registry.Config{
 		Web: client, Cache: store, Env: s.config.Env, AllowHelper: s.config.TrustMachine, Mirror: s.mirror(),
-		FollowInstallation: s.config.Options.ProviderInstallation, Offline: s.config.Options.Offline, TempDir: s.tempDir, Progress: s.config.Progress,
+		FollowInstallation: s.config.Options.FollowsInstallation(), Offline: s.config.Options.Offline, TempDir: s.tempDir, Progress: s.config.Progress,
 	}
 }
 

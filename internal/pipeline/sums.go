@@ -13,7 +13,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/gap"
-	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
@@ -45,30 +45,29 @@ func (s *Session) sumsFor(snapshot *repo.Snapshot, request Request) survey.Sums 
 // wantsSums reports whether a run needs the modules' packages hashed as their hosts serve them.
 func (s *Session) wantsSums(settings settings, request Request) bool {
 	repairs, sums := request.Purpose == ToRepair, s.sumsFor(request.Head, request)
-	movesOnly := repairs && request.Base == nil && (len(settings.UpgradeProviders) > 0 || settings.VersionsFrom != "")
-	creates := repairs && settings.LockModules && !sums.Exists
+	intent := settings.Intent()
+	movesOnly := repairs && request.Base == nil && intent.Goal.IsNarrow() && intent.Goal.Moves()
+	creates := repairs && !sums.Exists && permit.Permit{Intent: intent}.Ask(permit.Edit{Act: permit.CreateSums}).Granted
 	return !settings.Installed && !movesOnly && (sums.Guards() || creates)
 }
 
-// sumPolicy says what fix may do to the sum file. A line is unused only if every root of the repository was read to the end.
-func (r reading) sumPolicy(wish wish) plan.SumPolicy {
+// sight says how much of the repository's modules the run has seen.
+func (r reading) sight() permit.Sight {
 	isUnknown := func(group survey.LockGroup) bool {
 		return slices.ContainsFunc(group.Roots, func(root survey.Root) bool {
 			return !root.Complete() || slices.ContainsFunc(root.Tree.Remotes, func(call module.Remote) bool { return call.NoSum != "" || call.Stale })
 		})
 	}
-	settings, isFull := r.head.settings, r.base == nil && !r.request.BaseUnread
+	settings := r.head.settings
 	// Another run may check what these leave out.
 	isNarrowed := settings.HasGlobs() || settings.Given("engine") || r.head.snapshot.IsSparse()
-	seesAll := isFull && r.isWhole() && !isNarrowed && !settings.Offline
-	policy := plan.SumPolicy{
-		Create: settings.LockModules, DropUnused: seesAll && !slices.ContainsFunc(r.facts.Locks, isUnknown),
-		Migrate: isFull && !settings.Installed, Accept: wish.Accept,
+	switch {
+	case r.base != nil || r.request.BaseUnread || settings.Installed:
+		return permit.SeesLittle
+	case !r.isWhole() || isNarrowed || settings.Offline || slices.ContainsFunc(r.facts.Locks, isUnknown):
+		return permit.SeesSome
 	}
-	if r.base != nil {
-		policy.Base = &r.base.Sums
-	}
-	return policy
+	return permit.SeesAll
 }
 
 // acceptedLines returns the lines of the sum file that names stand for, of those that a checked root uses.
@@ -172,10 +171,13 @@ func (r *Result) noteOnSums() []string {
 		return []string{fmt.Sprintf("%s stays at format 1, since %s %s could not be verified; `%s`, run online at the top, verifies each line that a root uses; delete any other",
 			sumfile.Name, english.PluralWord(len(lines), "line", ""), safetext.List(lines, 10), command)}
 	}
-	switch creates := r.repairs() && r.plan.Facts.Sums.Exists; {
-	case r.facts.Sums.Exists || !r.head.settings.LockModules || r.wish.IsNarrow():
+	asked := r.planner.Permit.Ask(permit.Edit{Act: permit.RestoreSums})
+	switch {
+	case r.facts.Sums.Exists || asked == permit.Answer{}:
 		return nil
-	case !creates:
+	case asked.Refusal != nil:
+		return []string{"there is no " + sumfile.Name + " yet, so no module is locked; fix does not write it, since " + asked.Refusal.Reason}
+	case !r.repairs() || !r.plan.Facts.Sums.Exists:
 		return []string{"there is no " + sumfile.Name + " yet, so no module is locked; `lock-guard fix --lock-modules` writes it, when run without since"}
 	case r.base == nil && !r.isWhole():
 		return []string{sumfile.Name + " has the modules of the checked roots only; run `lock-guard fix` at the top to add the others"}
@@ -186,7 +188,8 @@ func (r *Result) noteOnSums() []string {
 // unmigratedLines returns the numbers of the lines that kept a repair from rewriting the sum file in the newest format.
 func (r *Result) unmigratedLines() (lines []string) {
 	after := r.plan.Facts
-	if !r.repairs() || !r.planner.MayMigrate() || after.Sums.Version != sumfile.Version1 {
+	mayConvert := r.planner.Permit.Ask(permit.Edit{Act: permit.ConvertSums}).Granted
+	if !r.repairs() || !mayConvert || after.Sums.Version != sumfile.Version1 {
 		return nil
 	}
 	verified := after.VerifiedLines()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/options"
@@ -14,35 +15,37 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// wish is what the options ask to move.
+// wish is the user's intent, with what it names in the repository.
 type wish struct {
-	survey.Request
+	permit permit.Permit
+	aim    permit.Aim
 	// only is nil unless the run is about a named move alone. It then holds the providers that may move.
-	// A run that is compared with a base is a gate, and checks all that the change touches.
 	only  map[provider.Address]bool
 	notes []string
 }
 
 // wish fails if the options name what the repository does not have.
 func (r reading) wish() (w wish, err error) {
-	settings := r.head.settings
-	w.Request = survey.Request{Upgrade: settings.Upgrade, Providers: settings.UpgradeProviders}
-	switch {
-	case len(settings.AcceptModules) > 0:
-		w.Accept, w.notes, err = r.acceptedLines(settings.AcceptModules)
-	case settings.VersionsFrom != "":
-		w.From, w.notes, err = r.versionsFrom(settings.VersionsFrom)
-	default:
-		w.notes, err = r.checkNamedProviders(settings.UpgradeProviders)
+	allowed := r.permit()
+	switch allowed.Intent.Goal {
+	case permit.Upgrade:
+		w.aim.All = true
+	case permit.UpgradeProviders:
+		w.aim.Named = allowed.Intent.Providers
+		w.notes, err = r.checkNamedProviders(w.aim.Named)
+	case permit.VersionsFrom:
+		w.aim.Sources, w.notes, err = r.versionsFrom(allowed.Intent.From)
+	case permit.AcceptModules:
+		w.aim.Accepted, w.notes, err = r.acceptedLines(allowed.Intent.Modules)
 	}
-	if !r.repairs() || r.base != nil || !w.IsNarrow() {
+	w.permit = allowed.Aimed(w.aim, r.facts.Locks)
+	if !r.auditScope(w.permit).OnlyTargets() {
 		return w, err
 	}
 	w.only = map[provider.Address]bool{}
 	for _, group := range r.facts.Locks {
-		group.Targets = w.TargetsIn(group)
 		for _, need := range group.Needs {
-			w.only[need.Address] = w.only[need.Address] || group.Concerns(need.Address)
+			w.only[need.Address] = w.only[need.Address] || w.permit.Concerns(&group, need.Address)
 		}
 	}
 	w.notes = append(w.notes, "only what was asked to change was checked; `lock-guard check` checks the rest")
@@ -52,8 +55,8 @@ func (r reading) wish() (w wish, err error) {
 func (r reading) checkNamedProviders(names []provider.ReleaseID) (notes []string, err error) {
 	everyLock := slices.Concat(r.facts.Locks, r.facts.Unaffected)
 	for _, named := range names {
-		alone := survey.Request{Providers: []provider.ReleaseID{named}}
-		isTargeted := func(group survey.LockGroup) bool { return len(alone.TargetsIn(group)) > 0 }
+		alone := permit.Aim{Named: []provider.ReleaseID{named}}
+		isTargeted := func(group survey.LockGroup) bool { return len(alone.TargetsIn(&group)) > 0 }
 		isLocked := func(group survey.LockGroup) bool { return !group.Lock.VersionOf(named.Address).IsZero() }
 		switch {
 		case slices.ContainsFunc(r.facts.Locks, isTargeted):
@@ -93,7 +96,7 @@ func nearestName(name string, known []string) string {
 
 // checkNamedVersions fails if a named version is on none of its provider's lists, unless one of them is unknown.
 func (w wish) checkNamedVersions(audits audit.Result, settings settings) error {
-	for _, named := range w.Providers {
+	for _, named := range w.aim.Named {
 		var published []provider.Version
 		known := !named.Version.IsZero()
 		for address, list := range audits.Lists {
@@ -122,40 +125,34 @@ func (w wish) checkNamedVersions(audits audit.Result, settings settings) error {
 	return nil
 }
 
-// applyTo returns the facts with each lock's targets. A run about a named move alone leaves out
-// the locks that it does not concern, so that moving one provider costs no other.
-func (w wish) applyTo(facts survey.Facts) survey.Facts {
-	if !w.Upgrade && !w.IsNarrow() {
+// narrow returns the facts of the locks that the run is about. One about a named move alone leaves out
+// those that it does not concern, so that moving one provider costs no other.
+func (w wish) narrow(facts survey.Facts) survey.Facts {
+	if w.only == nil {
 		return facts
 	}
 	var concerned, others []survey.LockGroup
 	for _, group := range facts.Locks {
-		group.Targets = w.TargetsIn(group)
-		if w.only == nil || len(group.Targets) > 0 || w.accepts(group) {
+		if len(w.permit.Targets(&group)) > 0 || w.accepts(group) {
 			concerned = append(concerned, group)
 		} else {
 			others = append(others, group)
 		}
 	}
-	facts.Locks = concerned
-	if w.only != nil {
-		facts.Unaffected = slices.Concat(facts.Unaffected, others)
-		facts.Followed = slices.Concat(facts.Followed, facts.Unaffected)
-		facts.Folders, facts.Libraries, facts.Inits = nil, nil, nil
-	}
+	facts.Locks, facts.Unaffected = concerned, slices.Concat(facts.Unaffected, others)
+	facts.Followed = slices.Concat(facts.Followed, facts.Unaffected)
+	facts.Folders, facts.Libraries, facts.Inits = nil, nil, nil
 	return facts
 }
 
 func (w wish) accepts(group survey.LockGroup) bool {
 	for _, pkg := range (survey.Facts{Locks: []survey.LockGroup{group}}).Packages() {
-		if w.Accept[cmp.Or(pkg.Key, pkg.TagKey).Masked()] {
+		if w.aim.Accepted[cmp.Or(pkg.Key, pkg.TagKey).Masked()] {
 			return true
 		}
 	}
 	return false
 }
-
-func (w wish) asksForMoves() bool { return w.Upgrade || w.IsNarrow() && w.Accept == nil }
 
 // isBeside reports whether the run is about a named move alone, on which a finding has no bearing.
 func (w wish) isBeside(f rules.Finding) bool {

@@ -15,7 +15,7 @@ import (
 // Write makes the Changes in the working tree, and returns the report on what was written. A file that cannot be written stops only the pins that were chosen to fit it.
 // What was not written drops out of the Changes, and its findings stay.
 func (r *Result) Write() (report.Report, error) {
-	prerequisites := r.planner.Prerequisites(r.plan)
+	prerequisites := r.plan.Prerequisites()
 	var first, second []plan.Change
 	for _, change := range r.Changes() {
 		if len(prerequisites[change.Path]) == 0 {

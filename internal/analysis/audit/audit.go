@@ -54,7 +54,7 @@ func (a Auditor) Run(ctx context.Context, head, base []survey.LockGroup) Result 
 	askedOfBase := a.askedAtBase(base, asked)
 	all := slices.Concat(asked, askedOfBase)
 	a.announce(all)
-	result := a.Ask(ctx, Result{Verify: a.Verify, Lists: a.listVersions(ctx, all)}, all)
+	result := a.Ask(ctx, Result{Scope: a.Scope, Lists: a.listVersions(ctx, all)}, all)
 	result = a.Ask(ctx, result, result.behindFaults(asked, askedOfBase))
 	end(slog.Int("releases", len(result.Releases)))
 	return result
@@ -69,6 +69,7 @@ func (a Auditor) Ask(ctx context.Context, result Result, questions []Question) R
 	questions = slices.DeleteFunc(slices.Clone(questions), func(q Question) bool { return !q.Depth.asksHost() })
 	result.unlisted = joined(result.unlisted, a.findUnlisted(ctx, questions))
 	result = a.inspectAll(ctx, result, questions)
+	result = a.inspectAll(ctx, result, result.thatHadWindows(questions))
 	result.dates = joined(result.dates, a.lookUpDates(ctx, questions))
 	result.Lists = joined(result.Lists, a.listWhereUnpublished(ctx, result, questions))
 	return result

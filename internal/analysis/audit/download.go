@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -16,6 +17,8 @@ type releaseQuery struct {
 	fresh bool
 	// written are those of the entries that fix may write.
 	written []lockedHashes
+	// former are entries of which only one thing is to be learnt: whether they had Windows.
+	former []lockfile.Entry
 	// ofHead is false if only the base has the release.
 	ofHead bool
 }
@@ -44,19 +47,33 @@ func (query releaseQuery) with(q Question) releaseQuery {
 	return query
 }
 
+func (query releaseQuery) withFormer(entry lockfile.Entry) releaseQuery {
+	isSame := func(other lockfile.Entry) bool { return slices.Equal(other.Hashes, entry.Hashes) }
+	if !slices.ContainsFunc(query.former, isSame) {
+		query.former = append(slices.Clip(query.former), entry)
+	}
+	return query
+}
+
 // inspectAll looks up each release once, however many locks ask about it.
 func (a Auditor) inspectAll(ctx context.Context, result Result, questions []Question) Result {
 	queries := map[provider.ReleaseID]releaseQuery{}
+	queryOf := func(id provider.ReleaseID) releaseQuery {
+		query, isAsked := queries[id]
+		if !isAsked {
+			query = result.queries[id]
+		}
+		return query
+	}
 	for _, q := range questions {
 		q = result.selected(q)
 		if q.Version.IsZero() || result.isLocal(q) {
 			continue
 		}
-		query, isAsked := queries[q.Release()]
-		if !isAsked {
-			query = result.queries[q.Release()]
+		queries[q.Release()] = queryOf(q.Release()).with(result.withWindows(q))
+		for _, former := range result.toLookInto(q) {
+			queries[former.Release()] = queryOf(former.Release()).withFormer(former)
 		}
-		queries[q.Release()] = query.with(q)
 	}
 	result.queries = joined(result.queries, queries)
 	result.Releases = joined(result.Releases, gather(slices.Collect(maps.Keys(queries)), func(id provider.ReleaseID) Release {
@@ -90,7 +107,7 @@ func (a Auditor) inspect(ctx context.Context, id provider.ReleaseID, d releaseQu
 	hasUnknown := func(c lockedHashes) bool { return len(release.audit(c, a.Verify).Unknown) > 0 }
 	cacheWillDo := !d.fresh && (a.Verify != VerifyAll || release.Trust == provider.FromMirror)
 	if cacheWillDo && !slices.ContainsFunc(d.entries, hasUnknown) {
-		a.download(ctx, &release, d.entries)
+		a.download(ctx, &release, d)
 		if !slices.ContainsFunc(d.entries, hasUnknown) {
 			return release
 		}
@@ -103,7 +120,7 @@ func (a Auditor) inspect(ctx context.Context, id provider.ReleaseID, d releaseQu
 		release.RefreshErr = hostErr
 	}
 	if release.Known() {
-		a.download(ctx, &release, d.entries)
+		a.download(ctx, &release, d)
 	}
 	return release
 }
@@ -117,19 +134,23 @@ func newRelease(found provider.Release, hostErr *provider.Error) Release {
 }
 
 // download computes hashes in rounds, until every entry is decided or nothing is left to try.
-func (a Auditor) download(ctx context.Context, release *Release, entries []lockedHashes) {
-	a.confirmReports(ctx, release, entries)
-	type outcome struct {
-		pkg     provider.Package
-		hostErr *provider.Error
-	}
+func (a Auditor) download(ctx context.Context, release *Release, query releaseQuery) {
+	a.confirmReports(ctx, release, query.entries)
 	for {
 		// A registry that has reported one false h1 of a release is not believed of the others.
 		if len(release.Misreported()) > 0 {
 			release.disbelieve(release.Platforms()...)
 		}
 		next := map[provider.Platform]bool{}
-		for _, c := range entries {
+		asksWindows := release.PackageErrors[provider.Windows] == nil && slices.ContainsFunc(query.former, release.needsWindowsFor)
+		if asksWindows {
+			next[provider.Windows] = true
+		}
+		for _, c := range query.entries {
+			// Windows may account for the one hash that would have an outgoing entry's other packages downloaded.
+			if asksWindows && c.depth == Outgoing {
+				continue
+			}
 			for _, platform := range release.nextDownloads(c, a.Verify) {
 				next[platform] = true
 			}
@@ -137,12 +158,21 @@ func (a Auditor) download(ctx context.Context, release *Release, entries []locke
 		if len(next) == 0 {
 			return
 		}
-		for platform, got := range gather(slices.Collect(maps.Keys(next)), func(platform provider.Platform) outcome {
-			pkg, err := a.Registry.Package(ctx, release.ID, platform)
-			return outcome{pkg, asProviderError(ctx, release.ID.Address, err)}
-		}) {
-			release.record(platform, got.pkg, got.hostErr)
-		}
+		a.hashPackages(ctx, release, slices.Collect(maps.Keys(next)))
+	}
+}
+
+func (a Auditor) hashPackages(ctx context.Context, release *Release, platforms []provider.Platform) {
+	type outcome struct {
+		pkg     provider.Package
+		hostErr *provider.Error
+	}
+	outcomes := gather(platforms, func(platform provider.Platform) outcome {
+		pkg, err := a.Registry.Package(ctx, release.ID, platform)
+		return outcome{pkg, asProviderError(ctx, release.ID.Address, err)}
+	})
+	for platform, got := range outcomes {
+		release.record(platform, got.pkg, got.hostErr)
 	}
 }
 
@@ -220,7 +250,7 @@ func (r Release) unlikeliness(c lockedHashes, platform provider.Platform) int {
 	if platform.Arch != "amd64" && platform.Arch != "arm64" {
 		rank += 2
 	}
-	if platform != (provider.Platform{OS: "windows", Arch: "amd64"}) {
+	if platform != provider.Windows {
 		rank++
 	}
 	return rank

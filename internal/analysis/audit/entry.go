@@ -23,6 +23,8 @@ type Entry struct {
 	Hashes HashAudit
 	// Errors are the lookups that failed and that the result depends on.
 	Errors []LookupError
+	// Windows says whether the provider's former entries had that platform. It is then among the Kept.
+	Windows Wish
 	// Date is zero unless the release's age is judged.
 	Date Date
 }
@@ -42,9 +44,12 @@ func (r Result) Answer(q Question) Entry {
 	if q.Depth.IsSilent() || e.Version.IsZero() {
 		return e
 	}
+	var unlearnt []LookupError
 	if q.Depth.asksHost() {
 		e.Published, e.IsLocal = r.Releases[e.Release()], r.isLocal(q)
 		e.Date = r.dateOf(q)
+		e.Windows, unlearnt = r.wishOf(q)
+		e.Question = e.keeping(e.Windows)
 	}
 	if e.IsLocal {
 		e.Published = e.localRelease()
@@ -55,6 +60,9 @@ func (r Result) Answer(q Question) Entry {
 		e.Hashes.Covered, e.Hashes.Undecided = append(e.Hashes.Covered, e.Hashes.Undecided...), nil
 	}
 	e.Errors = append(e.Errors, e.releaseErrors()...)
+	if !slices.Contains(e.Hashes.Extra, provider.Windows) {
+		e.Errors = WithErrors(e.Errors, unlearnt)
+	}
 	return e
 }
 

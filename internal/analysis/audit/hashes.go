@@ -55,7 +55,7 @@ type lockedHashes struct {
 
 func (q Question) lockedHashes() lockedHashes {
 	locked := lockedHashes{
-		hashes: q.Entry.Hashes, wanted: q.Group.Platforms, added: q.AddedHashes(),
+		hashes: q.Entry.Hashes, wanted: q.wanted(), added: q.AddedHashes(),
 		depth: q.Depth, conflicted: q.Entry.Conflicted, engine: q.Group.Engine,
 	}
 	for _, hash := range locked.added {
@@ -64,10 +64,15 @@ func (q Question) lockedHashes() lockedHashes {
 			locked.carried = append(locked.carried, hash)
 		}
 	}
-	if len(q.Kept) > 0 {
-		locked.wanted = slices.SortedFunc(slices.Values(slices.Concat(q.Group.Platforms, q.Kept)), provider.Platform.Compare)
-	}
 	return locked
+}
+
+// wanted returns the platforms that the entry is to cover, sorted.
+func (q Question) wanted() []provider.Platform {
+	if len(q.Kept) == 0 {
+		return q.Group.Platforms
+	}
+	return slices.SortedFunc(slices.Values(slices.Concat(q.Group.Platforms, q.Kept)), provider.Platform.Compare)
 }
 
 func (c lockedHashes) equal(other lockedHashes) bool {

@@ -50,16 +50,15 @@ func (r Result) ListFor(group *survey.LockGroup, address provider.Address) (list
 
 // IsOpen reports whether a version is to be chosen: the provider has none that fits, or is asked to go elsewhere.
 func (q Question) IsOpen() bool {
-	target, asked := q.Group.Targets[q.Address]
-	isAskedAway := asked && (target.Version != q.Version || target.Rival != "")
+	isAskedAway := q.Target != nil && (q.Target.Version != q.Version || q.Target.Rival != "")
 	mayAsk := q.Depth.asksHost()
 	switch q.Depth {
 	case Proposed:
 		mayAsk = false
 	case Denied:
-		mayAsk = !q.Group.LeavesAlone(q.Provider)
+		mayAsk = !q.IsLeftAlone()
 	case Skipped:
-		mayAsk = q.Group.Concerns(q.Address)
+		mayAsk = q.Target != nil
 	}
 	return q.Needed() && mayAsk && (q.LacksVersion() || isAskedAway)
 }
@@ -84,7 +83,7 @@ func (a Auditor) listWhereUnpublished(ctx context.Context, result Result, questi
 			return !published
 		}
 		_, listed := result.Lists[q.Address]
-		if !listed && !q.ofBase && release.Known() && slices.ContainsFunc(q.Group.Platforms, lacks) {
+		if !listed && !q.ofBase && release.Known() && slices.ContainsFunc(result.withWindows(q).wanted(), lacks) {
 			addresses[q.Address] = true
 		}
 	}

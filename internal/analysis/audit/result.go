@@ -3,13 +3,14 @@ package audit
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Result holds the answers of the registries, and the errors where they gave none.
 type Result struct {
-	Verify   Verify
+	Scope
 	Lists    map[provider.Address]VersionList
 	Releases map[provider.ReleaseID]Release
 	// Latest has the list of every provider, as it is now. It is nil unless the user asks what is outdated.
@@ -35,7 +36,7 @@ type questionKey struct {
 
 // AtBase returns the result as it bears on the base's locks.
 func (r Result) AtBase() Result {
-	r.ofBase, r.Latest = true, nil
+	r.ofBase, r.Latest, r.Permit = true, nil, permit.Permit{}
 	return r
 }
 
@@ -55,7 +56,7 @@ func (r Result) DepthOf(group *survey.LockGroup, p survey.Provider) Depth {
 
 // Of returns what was learnt of a provider of a lock.
 func (r Result) Of(group *survey.LockGroup, p survey.Provider) Entry {
-	return r.Answer(Question{Group: group, Provider: p, Depth: r.DepthOf(group, p)})
+	return r.Answer(Question{Group: group, Provider: p, Depth: r.DepthOf(group, p), Target: r.Permit.Targets(group)[p.Address]})
 }
 
 // ReleasesOfHead returns, sorted, the known releases that the head locks or that fix would lock.
@@ -95,6 +96,20 @@ type LookupError struct {
 	// Platform is zero unless a package was asked for.
 	Platform provider.Platform
 	Err      *provider.Error
+}
+
+// WithErrors returns some failed lookups, and those of the others that are about something else.
+func WithErrors(errs, others []LookupError) []LookupError {
+	all := slices.Clip(errs)
+	for _, failed := range others {
+		isKnown := func(known LookupError) bool {
+			return known.Release == failed.Release && known.Platform == failed.Platform
+		}
+		if !slices.ContainsFunc(all, isKnown) {
+			all = append(all, failed)
+		}
+	}
+	return all
 }
 
 // IsAbsent reports whether the registry denies the provider or the version. A package that is

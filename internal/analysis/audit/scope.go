@@ -3,6 +3,7 @@ package audit
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -41,8 +42,8 @@ func (d Depth) IsSilent() bool { return d != Counted && !d.asksHost() }
 type Policy interface {
 	// ForbidsLookup reports whether the folders may not use a release; with no version, whether they may use none.
 	ForbidsLookup(dirs []string, id provider.ReleaseID) bool
-	// Prunes reports whether fix drops an entry that the folders do not need.
-	Prunes(dirs []string, address provider.Address) bool
+	// ReportsUnused reports whether an entry that the folders do not need is a finding.
+	ReportsUnused(dirs []string, address provider.Address) bool
 }
 
 // Scope is what a run is to find out.
@@ -50,29 +51,38 @@ type Scope struct {
 	Verify Verify
 	// Compared says that the run has a base.
 	Compared bool
-	// Old says which of the faults that a change leaves alone must be known exactly.
-	Old survey.OldFaults
-	// Repair says that fix may write what is learnt, and OnlyTargets that nothing matters but the moves that the user names.
-	Repair, OnlyTargets bool
+	// Permit says where providers are asked to go, and which of the faults that a change leaves alone must be known exactly.
+	Permit permit.Permit
+	// Repair says that fix may write what is learnt.
+	Repair bool
 	// Policy may be nil.
 	Policy Policy
 }
+
+// OnlyTargets reports whether nothing matters but what the user names. A run with a base is a gate, and checks all that the change touches.
+func (s Scope) OnlyTargets() bool { return s.Repair && !s.Compared && s.Permit.Intent.Goal.IsNarrow() }
 
 // Question asks about one provider of one lock.
 type Question struct {
 	Group *survey.LockGroup
 	survey.Provider
 	Depth Depth
-	// Kept are the platforms that a Proposed entry covers besides the wanted ones.
+	// Target is where the user asks the provider to go, or nil.
+	Target *permit.Target
+	// Kept are the platforms that the entry is to cover besides the group's.
 	Kept []provider.Platform
 	// Written says that fix may write the entry.
 	Written bool
 	ofBase  bool
 }
 
+// IsLeftAlone reports whether neither the change nor the user bears on the provider.
+func (q Question) IsLeftAlone() bool { return q.LeftAlone && q.Target == nil }
+
 // About returns the question for an entry that stays as it is.
 func (s Scope) About(group *survey.LockGroup, p survey.Provider) Question {
-	q := Question{Group: group, Provider: p, Depth: Whole, Written: s.Repair && !group.Untouched}
+	q := Question{Group: group, Provider: p, Depth: Whole, Target: s.Permit.Targets(group)[p.Address]}
+	q.Written = s.Repair && s.Permit.Ask(permit.RepairOf(group, p)).Granted
 	if s.Compared && s.Verify != VerifyAll {
 		q.Depth = Added
 	}
@@ -108,7 +118,7 @@ func (s Scope) askedAtHead(groups []survey.LockGroup) (questions []Question) {
 func (s Scope) depthOf(q Question) Depth {
 	group, p := q.Group, q.Provider
 	switch {
-	case s.OnlyTargets && !group.Concerns(p.Address), s.prunes(q):
+	case s.OnlyTargets() && !s.Permit.Concerns(group, p.Address), s.prunes(q):
 		return Skipped
 	case p.Fit == survey.Misplaced && len(p.AddedHashes()) == 0:
 		// The other engine's registry is not asked on this engine's behalf.
@@ -117,7 +127,7 @@ func (s Scope) depthOf(q Question) Depth {
 		return Counted
 	case !p.HasEntry():
 		return Described
-	case group.IsTarget(p.Address) && s.Repair && p.Fit == survey.Fits:
+	case q.Target != nil && s.Repair && p.Fit == survey.Fits:
 		return Skipped
 	case !group.Keeps(p) && p.Fit != survey.Seeded:
 		return Outgoing
@@ -126,30 +136,29 @@ func (s Scope) depthOf(q Question) Depth {
 }
 
 func (s Scope) prunes(q Question) bool {
-	isUnused := q.Fit == survey.Unneeded && q.Group.KnowsAllNeeds()
-	return isUnused && q.Written && s.Policy != nil && s.Policy.Prunes(q.Group.Dirs, q.Address)
+	if !s.Repair || q.Fit != survey.Unneeded || s.Policy == nil {
+		return false
+	}
+	drop := permit.Edit{Act: permit.Drop, Group: q.Group, Provider: q.Address}
+	return s.Permit.Ask(drop).Granted && s.Policy.ReportsUnused(q.Group.Dirs, q.Address)
 }
 
 // spares reports whether no host can tell anything that matters. A change cannot worsen what it leaves alone,
 // and without a change, a folder that may be a mere example gets no lock.
 func (s Scope) spares(q Question) bool {
 	group := q.Group
-	isExample := group.IsDoubtful() && !group.Lock.Exists() && !group.IsTarget(q.Address)
-	if !group.LeavesAlone(q.Provider) {
+	isExample := group.IsDoubtful() && !group.Lock.Exists() && q.Target == nil
+	if !q.IsLeftAlone() {
 		return isExample && !s.Compared
 	}
-	mayMend := !group.Untouched && group.Lock.ReadOnly == nil && s.mendsOld(q)
-	return isExample || s.Verify != VerifyAll && !mayMend
+	return isExample || s.Verify != VerifyAll && !s.mendsOld(q)
 }
 
 // mendsOld reports whether the lock itself shows a fault that this run is to mend, however old it is.
 func (s Scope) mendsOld(q Question) bool {
-	if !q.Group.Keeps(q.Provider) || q.Entry.Conflicted {
-		return s.Old == survey.MendOld
-	}
-	h1s := slices.DeleteFunc(slices.Clone(q.Entry.Hashes), func(hash provider.Hash) bool { return !hash.IsH1() })
-	lacksHashes := len(h1s) < len(q.Group.Platforms) || !hasZH(q.Entry)
-	return lacksHashes && s.Old != survey.LeaveOld
+	repair := permit.RepairOf(q.Group, q.Provider)
+	looksWhole := repair.Act == permit.AddPlatforms && q.Entry.CountH1() >= len(q.Group.Platforms) && hasZH(q.Entry)
+	return !looksWhole && s.Permit.On(permit.AllOld).Ask(repair).Granted
 }
 
 // askedAtBase asks about the base's side of each provider that is looked up at the head.
@@ -160,7 +169,7 @@ func (s Scope) askedAtBase(groups []survey.LockGroup, head []Question) (question
 	asked := map[use]bool{}
 	for _, q := range head {
 		// The entry of a provider that is to move is looked up once its move is known.
-		isDeferred := q.Depth == Skipped && q.Group.IsTarget(q.Address)
+		isDeferred := q.Depth == Skipped && q.Target != nil
 		for _, dir := range q.Group.Dirs {
 			asked[use{dir, q.Address}] = q.Depth.asksHost() || isDeferred
 		}

@@ -1,5 +1,7 @@
 // Package choose finds a version for each provider that has none that fits, or that the user asks to move.
-// It has the old and the new release audited, and gives a move up if either cannot be trusted.
+//
+// It chooses only where the permit allows, has the old and the new release audited, and gives a move up if either
+// cannot be trusted. So a move that comes out of it is one that the plan makes.
 package choose
 
 import (
@@ -11,63 +13,11 @@ import (
 	"github.com/sourcegraph/conc/iter"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/memo"
-	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
-
-// Move is what fix would do with one provider of one lock. It is zero if the provider stays without cause for remark.
-type Move struct {
-	// To is the version that a new entry gets. It may be zero.
-	To provider.Version
-	// Reason says why it is that one, as in "the newest release". It is empty for a version that another registry's entry gives.
-	Reason string
-	// Kept are the platforms that the new entry covers besides the wanted ones, because the old one did.
-	Kept []provider.Platform
-	// Hold is why the provider gets no other version, though it needs one or is asked to move.
-	Hold *survey.Hold
-	// Failed are the lookups of the new release that failed, and Undated that of a date which ended the search.
-	Failed  []audit.LookupError
-	Undated *audit.LookupError
-}
-
-// Moves holds the moves of a run.
-type Moves struct {
-	Select Select
-	byKey  map[moveKey]Move
-}
-
-// moveKey names a lock by its first folder, since the path of a shipped one is not its own.
-type moveKey struct {
-	dir     string
-	address provider.Address
-}
-
-// Of returns the move of a provider of a lock.
-func (m Moves) Of(group *survey.LockGroup, address provider.Address) Move {
-	return m.byKey[moveKey{group.Dirs[0], address}]
-}
-
-// Proposal returns the question about the entry that a move makes.
-func (m Move) Proposal(group *survey.LockGroup, p survey.Provider) audit.Question {
-	p.Fit, p.Entry, p.Version = survey.Unlocked, lockfile.Entry{}, m.To
-	return audit.Question{Group: group, Provider: p, Depth: audit.Proposed, Kept: m.Kept}
-}
-
-// With returns the failed lookups of an entry, and those of the release that it is to move to.
-func (m Move) With(e audit.Entry) []audit.LookupError {
-	all := slices.Clip(e.Errors)
-	for _, failed := range m.Failed {
-		isKnown := func(other audit.LookupError) bool {
-			return other.Release == failed.Release && other.Platform == failed.Platform
-		}
-		if !slices.ContainsFunc(all, isKnown) {
-			all = append(all, failed)
-		}
-	}
-	return all
-}
 
 // Policy is what the user's settings say of a release in some folders.
 type Policy interface {
@@ -77,13 +27,10 @@ type Policy interface {
 
 // Chooser makes the choices.
 type Chooser struct {
-	audit.Auditor
-	Policy Policy
-	Select Select
-	// Nearby is needed only for SelectNearest.
-	Nearby Nearby
-	// Narrow says that only the providers that the user names may move, and HashesOnly that none may.
-	Narrow, HashesOnly bool
+	Auditor audit.Auditor
+	Permit  permit.Permit
+	Policy  Policy
+	Nearby  Nearby
 }
 
 // round is one run of a Chooser.
@@ -100,36 +47,38 @@ type open struct {
 	audit.Question
 	// refused says that its move turned out not to be safe, which is final.
 	refused bool
-	kept    []provider.Platform
+	// wantsWindows says that a version without that platform would take it from the entry.
+	wantsWindows bool
 }
 
 // Run returns the moves, and the audits with all that was learnt for them.
 func (c Chooser) Run(ctx context.Context, facts survey.Facts, audits audit.Result) (Moves, audit.Result) {
-	r := &round{Chooser: c, audits: audits, moves: Moves{Select: c.Select, byKey: map[moveKey]Move{}}}
+	r := &round{Chooser: c, audits: audits, moves: Moves{byLock: map[string]map[provider.Address]Move{}, stay: map[string]bool{}}}
 	opens := r.findOpen(facts)
 	r.prefetchDates(ctx, opens)
-	// What is learnt of a move can undo it, and with it the moves of the roots that follow.
-	for settled := false; !settled; settled = !r.review(opens) {
+	// What is learnt of a move can undo it, and with it the other moves of its lock and of the roots that follow.
+	for again := true; again; again = r.review(opens) || r.keepWhole(facts.Locks, opens) {
 		r.chooseAll(ctx, opens)
-		r.audits = c.Ask(ctx, r.audits, r.questions(opens))
+		r.audits = c.Auditor.Ask(ctx, r.audits, slices.Concat(r.questions(opens), r.stayers(facts.Locks)))
 	}
-	return r.moves, c.Ask(ctx, r.audits, r.stayers(facts.Locks))
+	return r.moves, r.audits
 }
 
 // findOpen lists the providers that may get a new entry, those of a followed root before those of its followers.
 func (r *round) findOpen(facts survey.Facts) (opens []*open) {
 	for i := range facts.Locks {
 		group := &facts.Locks[i]
+		targets := r.Permit.Targets(group)
+		for address, target := range targets {
+			r.moves.set(group, address, r.withoutChoice(group, address, target))
+		}
 		for _, p := range group.Providers {
-			if p.HasEntry() && !p.LacksVersion() && !group.IsTarget(p.Address) {
+			if p.HasEntry() && !p.LacksVersion() && targets[p.Address] == nil {
 				continue
 			}
-			q := audit.Question{Group: group, Provider: p, Depth: r.audits.DepthOf(group, p)}
-			switch {
-			case q.IsOpen(), p.Fit == survey.Carried && q.Depth == audit.Described:
+			q := audit.Question{Group: group, Provider: p, Depth: r.audits.DepthOf(group, p), Target: targets[p.Address]}
+			if q.IsOpen() || p.Fit == survey.Carried && q.Depth == audit.Described {
 				opens = append(opens, &open{Question: q})
-			case !p.Needed() && group.IsTarget(p.Address) && !group.Complete():
-				r.set(q, Move{Hold: group.UnreadHold()})
 			}
 		}
 	}
@@ -138,6 +87,20 @@ func (r *round) findOpen(facts survey.Facts) (opens []*open) {
 		slices.SortStableFunc(opens, func(a, b *open) int { return cmp.Compare(r.leaders(a.Group), r.leaders(b.Group)) })
 	}
 	return opens
+}
+
+// withoutChoice returns the move of a provider that is asked to move, unless a version is sought for it.
+func (r *round) withoutChoice(group *survey.LockGroup, address provider.Address, target *permit.Target) Move {
+	p, _ := group.Provider(address)
+	switch {
+	case !group.Lock.Readable():
+		return heldBy(group.Lock.InvalidHold())
+	case !p.Needed():
+		return heldBy(group.UnreadHold())
+	case target.Named && r.audits.DepthOf(group, p) == audit.Forbidden:
+		return heldBy(&survey.Hold{Reason: "the policy forbids it"})
+	}
+	return Move{}
 }
 
 // leaders counts the roots that a group follows, directly or through others.
@@ -154,26 +117,13 @@ func (r *round) leaders(group *survey.LockGroup) (most int) {
 	return most
 }
 
-func (r *round) set(q audit.Question, move Move) {
-	r.moves.byKey[moveKey{q.Group.Dirs[0], q.Address}] = move
-}
-
-// mayMove reports whether this run's fix may give a provider of a lock another version.
-func (c Chooser) mayMove(group *survey.LockGroup, address provider.Address) bool {
-	if c.HashesOnly || group.Untouched || group.Lock.ReadOnly != nil {
-		return false
-	}
-	isBeside := func(e lockfile.Entry) bool { return e.Conflicted && !group.Concerns(e.Address) }
-	return !c.Narrow || group.Concerns(address) && !slices.ContainsFunc(group.Lock.Entries, isBeside)
-}
-
 // chooseAll makes each choice afresh, but for the moves that were refused.
 func (r *round) chooseAll(ctx context.Context, opens []*open) {
 	for _, o := range opens {
 		if !o.refused {
 			move := r.questionOf(ctx, o).answer()
-			move.Kept = o.kept
-			r.set(o.Question, move)
+			move.Kept = o.Kept
+			r.moves.set(o.Group, o.Address, move)
 		}
 	}
 }
@@ -181,7 +131,7 @@ func (r *round) chooseAll(ctx context.Context, opens []*open) {
 // prefetchDates tries the first choice of every provider side by side. The choices
 // themselves are made in order, and would else wait for one provider's dates after another's.
 func (r *round) prefetchDates(ctx context.Context, opens []*open) {
-	if r.MinimumAge == 0 {
+	if r.Auditor.MinimumAge == 0 {
 		return
 	}
 	first := map[provider.Address]*open{}
@@ -196,16 +146,14 @@ func (r *round) prefetchDates(ctx context.Context, opens []*open) {
 func (r *round) questions(opens []*open) (questions []audit.Question) {
 	for _, o := range opens {
 		move := r.moves.Of(o.Group, o.Address)
-		if o.refused || move.To.IsZero() || r.isForbidden(o.Group, o.Address, move.To) {
+		if move.To.IsZero() {
 			continue
 		}
 		proposal := move.Proposal(o.Group, o.Provider)
-		proposal.Written = r.Repair && r.mayMove(o.Group, o.Address)
+		proposal.Written = r.Auditor.Repair
 		questions = append(questions, proposal)
 		if o.Depth == audit.Skipped {
-			outgoing := o.Question
-			outgoing.Depth = audit.Outgoing
-			questions = append(questions, outgoing)
+			questions = append(questions, audit.Question{Group: o.Group, Provider: o.Provider, Depth: audit.Outgoing, Written: proposal.Written})
 		}
 	}
 	return questions
@@ -215,22 +163,18 @@ func (r *round) questions(opens []*open) (questions []audit.Question) {
 func (r *round) stayers(groups []survey.LockGroup) (questions []audit.Question) {
 	for i := range groups {
 		group := &groups[i]
+		targets := r.Permit.Targets(group)
 		for _, p := range group.Providers {
-			if !group.IsTarget(p.Address) || p.Fit != survey.Fits || !r.Repair {
+			if targets[p.Address] == nil || p.Fit != survey.Fits || !r.Auditor.Repair {
 				continue
 			}
 			move := r.moves.Of(group, p.Address)
-			moves := !move.To.IsZero() && r.mayMove(group, p.Address)
 			// A run that is only about a move has nothing more to say of an entry that a line holds back.
-			isMoot := r.OnlyTargets && move.Hold != nil && r.audits.DepthOf(group, p) == audit.Skipped
-			if !moves && !isMoot {
-				questions = append(questions, r.About(group, p))
+			isMoot := r.Auditor.OnlyTargets() && len(move.Holds) > 0 && r.audits.DepthOf(group, p) == audit.Skipped
+			if move.To.IsZero() && !isMoot {
+				questions = append(questions, r.Auditor.About(group, p))
 			}
 		}
 	}
 	return questions
-}
-
-func (r *round) isForbidden(group *survey.LockGroup, address provider.Address, v provider.Version) bool {
-	return r.Policy.ForbidsProvider(group.Dirs, provider.ReleaseID{Address: address, Version: v})
 }

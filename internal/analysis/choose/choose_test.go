@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -18,7 +18,7 @@ func TestWhereATargetLeads(t *testing.T) {
 	naming := func(version string) st.Setup {
 		name, _ := provider.ParseName(widget)
 		v, _ := provider.ParseVersion(version)
-		return st.Setup{Request: survey.Request{Providers: []provider.ReleaseID{{Address: name, Version: v}}}}
+		return st.Setup{Aim: permit.Aim{Named: []provider.ReleaseID{{Address: name, Version: v}}}}
 	}
 	with := func(r st.Setup, edit func(*st.Setup)) st.Setup {
 		edit(&r)
@@ -55,8 +55,8 @@ func TestWhereATargetLeads(t *testing.T) {
 		facts := c.setup.Audit(t, c.files)
 		p := facts.Locks[0].Providers[0]
 		move, hold := facts.Moves.Of(&facts.Locks[0], p.Address), ""
-		if move.Hold != nil {
-			hold = move.Hold.Reason
+		if len(move.Holds) > 0 {
+			hold = move.Holds[0].Reason
 		}
 		if got := cmp.Or(move.To, p.Version).String(); got != c.version || !strings.HasPrefix(hold, c.hold) || (hold == "") != (c.hold == "") {
 			t.Errorf("%s: %s, held by %q; want %s, held by %q", name, got, hold, c.version, c.hold)
@@ -76,19 +76,19 @@ func TestWhichVersionIsSelected(t *testing.T) {
 		isNew   bool
 	}{
 		"a locked version that fits stays":      {st.Prod("~> 1.0", st.Full(widget, "1.0.0")), st.Setup{}, "1.0.0", false},
-		"an upgrade takes the newest that fits": {st.Prod("~> 1.0", st.Full(widget, "1.0.0")), st.Setup{Request: survey.Request{Upgrade: true}}, "1.1.0", true},
-		"an upgrade keeps the newest":           {st.Prod("~> 1.0", st.Full(widget, "1.1.0")), st.Setup{Request: survey.Request{Upgrade: true}}, "1.1.0", false},
+		"an upgrade takes the newest that fits": {st.Prod("~> 1.0", st.Full(widget, "1.0.0")), st.Setup{Aim: permit.Aim{All: true}}, "1.1.0", true},
+		"an upgrade keeps the newest":           {st.Prod("~> 1.0", st.Full(widget, "1.1.0")), st.Setup{Aim: permit.Aim{All: true}}, "1.1.0", false},
 		"one that does not fit is replaced":     {st.Prod("~> 2.0", st.Full(widget, "1.0.0")), st.Setup{}, "2.0.0", true},
 		"a new lock takes the newest that fits": {st.Prod("~> 1.0"), st.Setup{}, "1.1.0", true},
 		"nothing fits":                          {st.Prod("~> 3.0"), st.Setup{}, "", false},
 		"no list of versions":                   {st.Prod("~> 1.0"), st.Failing(provider.Unreachable, "versions"), "", false},
 		"no choice on partial knowledge":        {st.Prod("~> 1.0").WithUnreadModule(), st.Setup{}, "", false},
 		"no move on partial knowledge":          {st.Prod("~> 2.0", st.Full(widget, "1.0.0")).WithUnreadModule(), st.Setup{}, "1.0.0", false},
-		"no upgrade on partial knowledge":       {st.Prod("~> 1.0", st.Full(widget, "1.0.0")).WithUnreadModule(), st.Setup{Request: survey.Request{Upgrade: true}}, "1.0.0", false},
+		"no upgrade on partial knowledge":       {st.Prod("~> 1.0", st.Full(widget, "1.0.0")).WithUnreadModule(), st.Setup{Aim: permit.Aim{All: true}}, "1.0.0", false},
 		"the other registry's version is kept":  {st.Prod("~> 1.0", header, tofuEntry, st.Full("acme/gadget", "1.0.0")).With(".terraform-version", "1.9.0\n"), st.Setup{}, "1.0.0", true},
 		"an upgrade that cannot be had goes back": {
 			st.Prod("~> 1.0", st.Full(widget, "1.0.0")),
-			st.Setup{Request: survey.Request{Upgrade: true}, Registry: st.Failing(provider.Unreachable, "package 1.1.0 linux").Registry}, "1.0.0", false,
+			st.Setup{Aim: permit.Aim{All: true}, Registry: st.Failing(provider.Unreachable, "package 1.1.0 linux").Registry}, "1.0.0", false,
 		},
 	} {
 		facts := c.setup.Audit(t, c.files)

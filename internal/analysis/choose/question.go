@@ -1,12 +1,12 @@
 package choose
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -14,19 +14,18 @@ import (
 // question is the choice of a version for one provider of one lock.
 type question struct {
 	*round
-	ctx   context.Context
-	group *survey.LockGroup
-	survey.Provider
+	*open
+	ctx  context.Context
 	list audit.VersionList
 }
 
 func (r *round) questionOf(ctx context.Context, o *open) question {
-	return question{round: r, ctx: ctx, group: o.Group, Provider: o.Provider, list: r.audits.ListFor(o.Group, o.Address)}
+	return question{round: r, open: o, ctx: ctx, list: r.audits.ListFor(o.Group, o.Address)}
 }
 
 // locked returns the version that the lock has, whether or not it fits. It is zero for a new entry.
 func (q question) locked() provider.Version {
-	misplaced := q.group.Misplaced(q.Need)
+	misplaced := q.Group.Misplaced(q.Need)
 	switch {
 	case q.Fit == survey.Unlocked && len(misplaced) > 0:
 		return misplaced[len(misplaced)-1].Version
@@ -36,176 +35,172 @@ func (q question) locked() provider.Version {
 	return q.Version
 }
 
-// choice is a version with the reason for it, or else why there is none. It is zero if nothing is to change.
-type choice struct {
-	version provider.Version
-	reason  string
-	hold    *survey.Hold
-	// failed is the lookup of a date that ended the search. Another version would then be a guess.
-	failed *audit.LookupError
+// answer returns the provider's move, as far as the permit allows it.
+func (q question) answer() Move {
+	edit := permit.RepairOf(q.Group, q.Provider)
+	if edit.Act != permit.Migrate {
+		edit.Act = permit.Choose
+	}
+	answer := q.Permit.Ask(edit)
+	if !answer.Granted && q.Target == nil {
+		// The findings say what keeps a lock from being made, what is unread, and what the options rule out.
+		isSaid := !q.Group.Lock.Exists() || !q.Group.CanChoose() || answer.Refusal == nil || answer.Refusal.Pos.IsZero()
+		if isSaid {
+			return Move{}
+		}
+		return heldBy(answer.Refusal)
+	}
+	move := q.wanted()
+	switch {
+	case move.To.IsZero():
+		return move
+	case answer.Granted:
+		return q.withCaution(move)
+	case answer.Refusal == nil && q.Target.Named:
+		return heldBy(&survey.Hold{Reason: "the policy silences the finding that its entry is missing"})
+	case q.Target.Named || q.Group.Lock.Exists() || !q.Group.CanChoose():
+		return heldBy(answer.Refusal)
+	}
+	return Move{}
 }
 
-var allLimits = []Limit{AgeLimit, FollowsLimit, PlatformLimit}
+// withCaution adds to a move's reason what its reviewer must not miss.
+func (q question) withCaution(move Move) Move {
+	from := q.Group.Anchor(q.Provider)
+	isMajor := func(v provider.Version) bool { return from.StepTo(v) == provider.MajorStep }
+	if from.IsZero() || move.Reason == "" || !isMajor(move.To) {
+		return move
+	}
+	move.Reason += "; this crosses a major version"
+	hadChoice := q.Target == nil && len(slices.DeleteFunc(q.candidates(), isMajor)) > 0
+	if hadChoice {
+		move.Reason += q.selector().excuse
+	}
+	return move
+}
 
-// answer returns the provider's move.
-func (q question) answer() Move {
-	target, asked := q.group.Targets[q.Address]
+// wanted returns the move that the provider needs, or is asked to make.
+func (q question) wanted() Move {
+	target := q.Target
 	// An entry on the other engine's registry moves to this one's, unless another version is found.
 	var unasked Move
-	if q.Fit == survey.Carried && q.group.CanChoose() {
+	if q.Fit == survey.Carried {
 		unasked.To = q.Version
 	}
-	if q.Fit == survey.Carried && (!asked || target.Version == q.Version) && target.Rival == "" {
+	switch {
+	case !q.IsOpen():
 		return unasked
-	}
-	if q.list.Err != nil {
-		if target.Narrow {
-			return Move{Hold: errorHold(audit.LookupError{Err: q.list.Err})}
-		}
+	case q.list.Err != nil && target != nil && target.Named:
+		return heldBy(errorHold(audit.LookupError{Err: q.list.Err}))
+	case q.list.Err != nil:
 		return unasked
+	case target != nil && !target.Version.IsZero():
+		return q.named(*target)
+	case q.LacksVersion():
+		return q.replacement()
 	}
-	c := q.choose(target, asked)
+	move := q.upgrade()
 	// An entry that is still to be made from a seed, or on this engine's registry, is made without the upgrade.
-	isMadeAnyway := q.Fit != survey.Fits && !q.LacksVersion() && target.Version.IsZero()
-	switch {
-	case c.version.IsZero() && isMadeAnyway, c.version == q.Version && !q.LacksVersion() && c.hold == nil:
+	if move.To.IsZero() && q.Fit != survey.Fits {
 		return unasked
-	case c.version.IsZero():
-		return Move{Hold: c.hold, Undated: c.failed}
-	case !q.group.CanChoose() && asked:
-		return Move{Hold: q.group.UnreadHold()}
-	case !q.group.CanChoose():
-		return Move{}
-	case q.group.Lock.UsedElsewhere && !q.locked().IsZero():
-		return Move{Hold: &survey.Hold{Pos: q.group.Lock.At(0), Reason: "a folder that is not checked may use this lock; check them together"}}
 	}
-	return Move{To: c.version, Reason: c.reason}
-}
-
-func (q question) choose(target survey.Target, asked bool) choice {
-	newest, someFit := q.Need.Constraints.Newest(q.list.Versions())
-	switch {
-	case !target.Version.IsZero():
-		return q.named(target)
-	case !q.LacksVersion():
-		return q.upgrade(target)
-	case someFit:
-		return q.replacement(asked, newest)
-	}
-	return choice{}
+	return move
 }
 
 // named takes the version that the user names, however young or untested. The rules then say so.
-func (q question) named(target survey.Target) choice {
+func (q question) named(target permit.Target) Move {
 	v, reason := target.Version, "as asked"
 	if target.From != "" {
 		reason = "as in " + target.From
 	}
 	if target.Rival != "" {
-		return choice{hold: &survey.Hold{Reason: fmt.Sprintf("the roots share a lock, but %s and %s have different versions", target.From, target.Rival)}}
+		return heldBy(&survey.Hold{Reason: fmt.Sprintf("the roots share a lock, but %s and %s have different versions", target.From, target.Rival)})
 	}
 	if !q.isListed(v) {
-		return choice{hold: &survey.Hold{Reason: fmt.Sprintf("%s is not published", v)}}
+		return heldBy(&survey.Hold{Reason: fmt.Sprintf("%s is not published", v)})
 	}
 	var limits []Limit
 	if q.isListed(q.locked()) {
 		limits = append(limits, PlatformLimit)
 	}
-	if hold := q.obstacle(v, limits...); hold != nil {
-		return choice{hold: hold}
+	holds := q.obstacles(v, limits...)
+	if len(holds) > 0 {
+		return Move{Holds: holds}
 	}
-	return choice{version: v, reason: reason}
+	return Move{To: v, Reason: reason}
 }
 
 // upgrade looks above a locked version that fits, and below it only if it is withdrawn or denied.
-func (q question) upgrade(target survey.Target) choice {
-	candidates := q.candidates()
-	if q.isListed(q.locked()) && !q.isForbidden(q.group, q.Address, q.locked()) {
-		candidates = candidates[:slices.Index(candidates, q.locked())]
+func (q question) upgrade() Move {
+	candidates, locked := q.candidates(), q.locked()
+	if q.isListed(locked) && !q.isForbidden(locked) {
+		candidates = candidates[:slices.Index(candidates, locked)]
 	}
-	isBeyond := func(v provider.Version) bool {
-		return q.Select == SelectNearest && q.locked().StepTo(v) == provider.MajorStep
-	}
+	staysInMajor := q.selector().upgradesWithinMajor
+	isBeyond := func(v provider.Version) bool { return staysInMajor && locked.StepTo(v) == provider.MajorStep }
 	beyond := slices.ContainsFunc(candidates, isBeyond)
-	c := q.first(slices.DeleteFunc(candidates, isBeyond), allLimits...)
+	move := q.first(tier{slices.DeleteFunc(candidates, isBeyond), q.newestThatFits()}, allLimits...)
 	newest, _ := provider.Constraints{}.Newest(q.list.Versions())
 	switch {
-	case !c.version.IsZero() && beyond:
-		c.reason += " within the major"
-	case c != choice{}:
+	case !move.To.IsZero() && beyond:
+		move.Reason += " within the major"
+	case !move.To.IsZero() || len(move.Holds) > 0:
 	case beyond:
-		c.hold = &survey.Hold{Reason: "select is nearest, which stays within the major; name the version, or set select to newest"}
-	case target.Narrow && newest.Compare(q.locked()) > 0:
-		c.hold = constraintHold(q.Need, newest)
+		return heldBy(&survey.Hold{Reason: "select is nearest, which stays within the major; name the version, or set select to newest"})
+	case q.Target.Named && newest.Compare(locked) > 0:
+		move.Holds = constraintHolds(q.Need, newest)
 	}
-	return c
+	return move
 }
 
-// replacement finds a version where the lock has none that fits. newest is the highest that does.
-func (q question) replacement(upgrading bool, newest provider.Version) choice {
-	candidates, anchor := q.candidates(), q.locked()
-	deleted := q.Deleted()
-	if !upgrading && q.isListed(deleted) && q.obstacle(deleted) == nil {
-		return choice{version: deleted, reason: "as at the base"}
+// replacement finds a version where the lock has none that fits.
+func (q question) replacement() (move Move) {
+	if len(q.candidates()) == 0 {
+		if q.Target != nil && q.Target.Named {
+			move.Holds = conflictHolds(q.Need)
+		}
+		return move
 	}
-	if q.Select == SelectNearest {
-		if len(q.Base) > 0 {
-			anchor = cmp.Or(anchor, q.Base[0].Version)
-		}
-		nearby := q.nearVersions()
-		if !upgrading {
-			c := q.firstNear(nearby)
-			if c != (choice{}) {
-				return c
-			}
-		}
-		for _, near := range nearby {
-			anchor = cmp.Or(anchor, near.version)
-		}
-		if !anchor.IsZero() {
-			slices.SortStableFunc(candidates, func(a, b provider.Version) int { return slices.Compare(distance(anchor, a), distance(anchor, b)) })
-		}
+	selector := q.selector()
+	if q.Target == nil {
+		move = q.firstInUse(selector.inUse())
+	}
+	if !move.To.IsZero() || move.Undated != nil {
+		return move
 	}
 	// A lock that works is better than none, so the limits give way one by one. The age never does, and a move loses no platform.
-	attempts := [][]Limit{allLimits, {AgeLimit, PlatformLimit}}
+	attempts := [][]Limit{{FollowsLimit, PlatformLimit}, {PlatformLimit}}
 	if !q.isListed(q.locked()) {
-		attempts = [][]Limit{allLimits, {AgeLimit, FollowsLimit}, {AgeLimit, PlatformLimit}, {AgeLimit}}
+		attempts = [][]Limit{{FollowsLimit, PlatformLimit}, {FollowsLimit}, {PlatformLimit}, {}}
 	}
-	var c choice
+	tiers := selector.tiers()
 	for _, limits := range attempts {
-		c = q.first(candidates, limits...)
-		if c.failed != nil {
-			return c
-		}
-		if !c.version.IsZero() {
-			if candidates[0] != newest {
-				c.reason += " in the closest major"
-			}
-			return c
+		move = q.first(q.bestTier(tiers, limits), append(limits, AgeLimit)...)
+		if !move.To.IsZero() || move.Undated != nil {
+			break
 		}
 	}
-	if !slices.ContainsFunc(candidates, func(v provider.Version) bool { return q.obstacle(v) == nil }) {
-		// Only forbidden versions fit. One is selected, so that the rules can name it.
-		return choice{version: newest}
-	}
-	return c
+	return move
 }
 
-// firstNear returns the first of the nearby versions that has no obstacle, or the failed lookup that ends the search.
-func (q question) firstNear(nearby []choice) choice {
-	for _, near := range nearby {
-		if !q.isListed(near.version) {
+// bestTier returns the first tier with a version that only its age could rule out. That passes, so it is no reason for a larger step.
+func (q question) bestTier(tiers []tier, limits []Limit) tier {
+	isFree := func(v provider.Version) bool { return len(q.obstacles(v, limits...)) == 0 }
+	return tiers[max(0, slices.IndexFunc(tiers, func(t tier) bool { return slices.ContainsFunc(t.versions, isFree) }))]
+}
+
+// firstInUse returns the first of some versions that has no obstacle, or the failed lookup that ends the search.
+func (q question) firstInUse(uses []use) Move {
+	for _, use := range uses {
+		if !q.isListed(use.version) {
 			continue
 		}
-		c := q.first([]provider.Version{near.version}, allLimits...)
-		switch {
-		case c.failed != nil:
-			return c
-		case c.hold == nil:
-			return near
+		move := q.first(tier{[]provider.Version{use.version}, use.reason}, use.limits...)
+		if !move.To.IsZero() || move.Undated != nil {
+			return move
 		}
 	}
-	return choice{}
+	return Move{}
 }
 
 // candidates returns the versions that the constraints allow, the highest first.
@@ -215,34 +210,22 @@ func (q question) candidates() []provider.Version {
 	return versions
 }
 
-// first returns the first candidate without an obstacle or, failing that, the obstacle of the first.
-func (q question) first(candidates []provider.Version, limits ...Limit) (c choice) {
-	for _, v := range candidates {
-		hold := q.obstacle(v, limits...)
-		if hold != nil && hold.Unanswered {
+// first returns the first version of a tier without an obstacle or, failing that, the obstacles of the first.
+func (q question) first(t tier, limits ...Limit) (move Move) {
+	for _, v := range t.versions {
+		holds := q.obstacles(v, limits...)
+		switch {
+		case len(holds) == 0 && move.Holds == nil:
+			return Move{To: v, Reason: t.reason}
+		case len(holds) == 0:
+			return Move{To: v, Reason: "since " + move.Holds[0].Reason + ", " + t.reason}
+		case holds[0].Unanswered:
+			// Another version would be a guess.
 			id := provider.ReleaseID{Address: q.Address, Version: v}
-			return choice{hold: hold, failed: &audit.LookupError{Release: id, Err: q.CandidateDate(q.ctx, q.group, id).Err}}
+			return Move{Holds: holds, Undated: &audit.LookupError{Release: id, Err: q.Auditor.CandidateDate(q.ctx, q.Group, id).Err}}
+		case move.Holds == nil:
+			move.Holds = holds
 		}
-		if c.hold = cmp.Or(c.hold, hold); hold != nil {
-			continue
-		}
-		reason := "the newest release"
-		if !q.Need.Constraints.IsZero() {
-			reason = fmt.Sprintf("the newest that fits %q", q.Need.Constraints)
-		}
-		if c.hold != nil {
-			reason = "since " + c.hold.Reason + ", " + reason
-		}
-		return choice{version: v, reason: reason}
 	}
-	return c
-}
-
-// distance orders versions by how many majors they are from anchor. Below 1.0, a minor counts as a major.
-func distance(anchor, v provider.Version) []uint64 {
-	gap := func(a, b uint64) uint64 { return max(a, b) - min(a, b) }
-	if anchor.Major() == 0 && v.Major() == 0 {
-		return []uint64{0, gap(anchor.Minor(), v.Minor())}
-	}
-	return []uint64{gap(anchor.Major(), v.Major()), 0}
+	return move
 }

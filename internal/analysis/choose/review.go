@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -14,7 +16,7 @@ import (
 func (r *round) review(opens []*open) (changed bool) {
 	for _, o := range opens {
 		move := r.moves.Of(o.Group, o.Address)
-		if o.refused || move.To.IsZero() {
+		if move.To.IsZero() {
 			continue
 		}
 		next := r.audits.Answer(move.Proposal(o.Group, o.Provider))
@@ -22,15 +24,18 @@ func (r *round) review(opens []*open) (changed bool) {
 		if o.HasEntry() && o.Fit != survey.Seeded {
 			old = r.audits.Of(o.Group, o.Provider)
 		}
-		move.Failed = next.Errors
-		move.Hold = cmp.Or(refusalOfOld(old), refusalOfNext(next))
+		hold := cmp.Or(refusalOfOld(old), refusalOfNext(next, o.Target), r.refusalToMigrate(o, next))
 		switch {
-		case move.Hold != nil:
-			move.To, o.refused, changed = provider.Version{}, true, true
-		case o.kept == nil && old.Hashes.Extra != nil:
-			o.kept, changed = old.Hashes.Extra, true
+		case hold != nil || !next.CanCreate():
+			move, o.refused, changed = heldBy(hold), true, true
+		case o.Kept == nil && old.Hashes.Extra != nil:
+			o.Kept, changed = old.Hashes.Extra, true
 		}
-		r.set(o.Question, move)
+		if next.Windows == audit.Wished && !o.wantsWindows {
+			o.wantsWindows, changed = true, true
+		}
+		move.Failed = next.Errors
+		r.moves.set(o.Group, o.Address, move)
 	}
 	return changed
 }
@@ -52,9 +57,11 @@ func refusalOfOld(old audit.Entry) *survey.Hold {
 }
 
 // refusalOfNext says why a release that the user asks for may not be locked.
-func refusalOfNext(next audit.Entry) *survey.Hold {
-	target, asked := next.Group.Targets[next.Address]
-	if asked && len(next.Errors) > 0 {
+func refusalOfNext(next audit.Entry, target *permit.Target) *survey.Hold {
+	if target == nil {
+		return nil
+	}
+	if len(next.Errors) > 0 {
 		return errorHold(next.Errors[0])
 	}
 	published := next.Published.Checksums
@@ -63,6 +70,19 @@ func refusalOfNext(next audit.Entry) *survey.Hold {
 		return &survey.Hold{Reason: fmt.Sprintf("%s has a checksum that the published %s does not, so it may have run other packages", target.From, next.Version)}
 	}
 	return nil
+}
+
+// refusalToMigrate keeps a provider from a registry that has it for fewer of the wanted platforms than its entry covers.
+func (r *round) refusalToMigrate(o *open, next audit.Entry) *survey.Hold {
+	lacking := slices.DeleteFunc(slices.Clone(next.Hashes.Unpublished), func(p provider.Platform) bool { return slices.Contains(next.Kept, p) })
+	if len(lacking) == 0 || !o.Group.Migrates(o.Provider) || r.Policy.Waives(PlatformLimit, o.Group.Dirs, next.Release()) {
+		return nil
+	}
+	isWider := func(e lockfile.Entry) bool { return e.CountH1() > len(o.Group.Platforms)-len(lacking) }
+	if !slices.ContainsFunc(o.Group.Misplaced(o.Need), isWider) {
+		return nil
+	}
+	return &survey.Hold{Reason: fmt.Sprintf("%s has no package of %s for %s", next.Address.Host, next.Version, provider.JoinPlatforms(lacking))}
 }
 
 func errorHold(failed audit.LookupError) *survey.Hold {

@@ -35,7 +35,7 @@ func InNewest(audits audit.Result) (gaps List) {
 
 func inEntry(e audit.Entry, move choose.Move, audits audit.Result) (gaps List) {
 	add := func(kind Kind, id provider.ReleaseID, hostErr *provider.Error) {
-		g := Gap{Kind: kind, Folders: e.Group.Dirs, Subject: e.Address.String(), Release: id, LeftAlone: e.Group.LeavesAlone(e.Provider)}
+		g := Gap{Kind: kind, Folders: e.Group.Dirs, Subject: e.Address.String(), Release: id, LeftAlone: e.IsLeftAlone()}
 		if hostErr != nil {
 			g.Host, g.Cause, g.Hint, g.Remedy = hostErr.Host, hostErr.Cause, hostErr.Hint, remedyOf(hostErr)
 			if hostErr.Kind == provider.NotCached {
@@ -47,7 +47,7 @@ func inEntry(e audit.Entry, move choose.Move, audits audit.Result) (gaps List) {
 	if e.Depth == audit.Forbidden || e.Depth == audit.Denied && e.Group.Keeps(e.Provider) {
 		add(RefusedProvider, e.Release(), nil)
 	}
-	for _, failed := range move.With(e) {
+	for _, failed := range audit.WithErrors(e.Errors, move.Failed) {
 		if failed.IsAnswer() {
 			add(RefusedProvider, failed.Release, failed.Err)
 		} else {
@@ -71,7 +71,7 @@ func inEntry(e audit.Entry, move choose.Move, audits audit.Result) (gaps List) {
 	}
 	// Under a change, a move that nobody asked for has a finding of its own.
 	if failed := move.Undated; failed != nil {
-		add(dateKind(!isCompared || e.Group.IsTarget(e.Address), failed.Err), failed.Release, failed.Err)
+		add(dateKind(!isCompared || e.Target != nil, failed.Err), failed.Release, failed.Err)
 	}
 	for _, id := range e.Previous() {
 		before := audits.Releases[id]

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/pin"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -43,6 +44,10 @@ func (m memoryPinner) Reread(ctx context.Context, changes []plan.Change) func(su
 	return func(root survey.Root) module.Tree { return loader.Tree(ctx, root.Module) }
 }
 
+func (memoryPinner) OlderVersions(context.Context, module.Remote) []string { return nil }
+
+func (memoryPinner) DeadPins(context.Context) []module.Requirement { return nil }
+
 func paths(p plan.Plan) (names []string) {
 	for _, change := range p.Changes {
 		names = append(names, change.Path)
@@ -50,47 +55,24 @@ func paths(p plan.Plan) (names []string) {
 	return names
 }
 
-// In each case the survey has all that the repair needs, so the planner alone holds it back.
-func TestWhatHoldsARepairBack(t *testing.T) {
-	short, old := st.Widget("1.0.0", "zh", "darwin"), st.Full(widget, "1.0.0")
-	unpinned := st.Prod(">= 1.0", old)
-	type limit func(*plan.Planner, *survey.LockGroup)
-	var (
-		untouched  limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Untouched = true }
-		hashesOnly limit = func(p *plan.Planner, _ *survey.LockGroup) { p.HashesOnly = true }
-		narrow     limit = func(p *plan.Planner, g *survey.LockGroup) { p.Narrow, g.Targets = true, nil }
-		nothingNew limit = func(p *plan.Planner, _ *survey.LockGroup) { p.Old = survey.MendOldHashes }
-		onlyNew    limit = func(p *plan.Planner, _ *survey.LockGroup) { p.Old = survey.LeaveOld }
-		copiedOver limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Lock.ReadOnly = &survey.Hold{} }
-		shared     limit = func(_ *plan.Planner, g *survey.LockGroup) { g.Lock.UsedElsewhere = true }
-	)
-	for name, c := range map[string]struct {
-		files st.Files
-		limit limit
-	}{
-		"an untouched lock":                  {st.Prod("~> 1.0", short), untouched},
-		"the pins of an untouched root":      {unpinned, untouched},
-		"a new lock, with hashes only":       {st.Prod("~> 1.0"), hashesOnly},
-		"a move, with hashes only":           {st.Prod("~> 2.0", old), hashesOnly},
-		"an entry that is not named":         {st.Prod("~> 1.0", short), narrow},
-		"a pin that is not named":            {unpinned, narrow},
-		"an invalid lock that is not named":  {st.Prod("~> 1.0", old, old), narrow},
-		"a lock that was missing before":     {st.Prod("~> 1.0"), nothingNew},
-		"a mismatch that was there before":   {st.Prod("~> 2.0", old), nothingNew},
-		"a conflict that was there before":   {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), nothingNew},
-		"a platform that was missing before": {st.Prod("~> 1.0", short), onlyNew},
-		"a pin that was missing before":      {unpinned, onlyNew},
-		"a lock that a wrapper copies":       {st.Prod("~> 1.0", short), copiedOver},
-		"an entry that another root may use": {st.Prod("~> 1.0", old, st.Full(gadget, "1.0.0")), shared},
+// Package permit holds each refusal. This holds the plan to them.
+func TestThePlanMakesNoEditThatIsRefused(t *testing.T) {
+	old := st.Full(widget, "1.0.0")
+	for name, files := range map[string]st.Files{
+		"hashes":          st.Prod("~> 1.0", st.Widget("1.0.0", "zh", "darwin")),
+		"a pin":           st.Prod(">= 1.0", old),
+		"a new lock":      st.Prod("~> 1.0"),
+		"a move":          st.Prod("~> 2.0", old),
+		"an invalid lock": st.Prod("~> 1.0", old, old),
+		"a conflict":      st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))),
 	} {
-		facts := st.Setup{}.Audit(t, c.files)
-		planner := plan.Planner{Prune: true, Pin: true, Pinner: memoryPinner{c.files}}
-		if len(planned(t, planner, st.Setup{}, facts).Changes) == 0 {
+		setup := with(permit.Extras{Pin: true})
+		if len(plannedFor(t, setup, files).Changes) == 0 {
 			t.Errorf("%s: there is nothing to hold back", name)
 		}
-		c.limit(&planner, &facts.Locks[0])
-		if changed := paths(planned(t, planner, st.Setup{}, facts)); len(changed) > 0 {
-			t.Errorf("%s: changed %q", name, changed)
+		setup.Permit.Intent.Goal = permit.UpgradeProviders
+		if changed := paths(plannedFor(t, setup, files)); len(changed) > 0 {
+			t.Errorf("%s: changed %q, though it was not named", name, changed)
 		}
 	}
 }
@@ -98,14 +80,15 @@ func TestWhatHoldsARepairBack(t *testing.T) {
 func TestNoModuleOfAnUntouchedRootIsPinned(t *testing.T) {
 	files := st.Prod("~> 1.0", st.Full(widget, "1.0.0")).With("prod/net.tf", "module \"net\" {\n  source  = \"acme/net/aws\"\n  version = \"~> 1.0\"\n}\n")
 	for _, untouched := range []bool{false, true} {
-		facts := st.Setup{}.Audit(t, files)
+		setup := with(permit.Extras{PinModules: true})
+		facts := setup.Audit(t, files)
 		// No registry of modules is at hand, so this stands for its answer.
 		call := &facts.Locks[0].Roots[0].Tree.Remotes[0]
 		call.Ref, call.Unread, call.Version, call.Key = module.RefRange, false, "1.0.0", sumfile.Key{Source: "acme/net/aws", Version: "1.0.0"}
 		facts.Locks[0].Untouched = untouched
-		p := planned(t, plan.Planner{PinModules: true, Pinner: memoryPinner{files}}, st.Setup{}, facts)
+		p := plannerFor(t, setup, facts, files).Make(t.Context(), facts)
 		if slices.Contains(paths(p), "prod/net.tf") == untouched {
-			t.Errorf("with Untouched %t: changed %q, and left %q", untouched, paths(p), p.Unpinned)
+			t.Errorf("with Untouched %t: changed %q, and left %q", untouched, paths(p), p.Notes)
 		}
 	}
 }
@@ -120,9 +103,10 @@ func prodAndCaller(version string) st.Files {
 func TestAnUntouchedLockDoesNotRecordAnotherRootsPin(t *testing.T) {
 	files := prodAndCaller("1.1.0")
 	for _, untouched := range []bool{false, true} {
-		facts := st.Setup{}.Audit(t, files)
+		setup := with(permit.Extras{Pin: true})
+		facts := setup.Audit(t, files)
 		facts.Locks[1].Untouched = untouched
-		p := planned(t, plan.Planner{Pin: true, Pinner: memoryPinner{files}}, st.Setup{}, facts)
+		p := plannerFor(t, setup, facts, files).Make(t.Context(), facts)
 		if slices.Contains(paths(p), facts.Locks[1].Lock.Path) == untouched {
 			t.Errorf("with Untouched %t: changed %q", untouched, paths(p))
 		}
@@ -132,19 +116,20 @@ func TestAnUntouchedLockDoesNotRecordAnotherRootsPin(t *testing.T) {
 func TestNoPinExcludesTheVersionOfARootThatLoadsIt(t *testing.T) {
 	for version, want := range map[string]bool{"1.1.0": true, "2.0.0": false} {
 		files := prodAndCaller(version)
-		p := planned(t, plan.Planner{Pin: true, Pinner: memoryPinner{files}}, st.Setup{}, st.Setup{}.Audit(t, files))
+		p := plannedFor(t, with(permit.Extras{Pin: true}), files)
 		if slices.Contains(paths(p), "prod/main.tf") != want {
-			t.Errorf("with %s in the caller: changed %q, and left %q", version, paths(p), p.Unpinned)
+			t.Errorf("with %s in the caller: changed %q, and left %q", version, paths(p), p.Notes)
 		}
 	}
 }
 
 func TestWhatIsLeftOfAPlanWithoutAFile(t *testing.T) {
 	files := st.Prod(">= 1.0", st.Full(widget, "1.0.0"))
-	planner := plan.Planner{Pin: true, Pinner: memoryPinner{files}}
-	setup := st.Setup{Request: survey.Request{Upgrade: true}}
+	setup := with(permit.Extras{Pin: true})
+	setup.Aim.All = true
 	facts := setup.Audit(t, files)
-	whole := planned(t, planner, setup, facts)
+	planner := plannerFor(t, setup, facts, files)
+	whole := planner.Make(t.Context(), facts)
 	for unchanged, want := range map[string]struct {
 		changes        []string
 		findings, held int
@@ -162,7 +147,7 @@ func TestWhatIsLeftOfAPlanWithoutAFile(t *testing.T) {
 }
 
 func TestAMoveThatIsHeldIsNotMade(t *testing.T) {
-	p := plannedFor(t, plan.Planner{}, st.Setup{}, st.Prod("~> 2.0", st.Widget("1.0.0", "zh", "zh:x")))
+	p := plannedFor(t, st.Setup{}, st.Prod("~> 2.0", st.Widget("1.0.0", "zh", "zh:x")))
 	if len(p.Changes) > 0 || len(p.Held) != 1 {
 		t.Errorf("changed %q, and held %+v", paths(p), p.Held)
 	}

@@ -2,12 +2,12 @@ package plan
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/choose"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/lockfile"
@@ -16,73 +16,56 @@ import (
 
 // lockEdit is the repair of one lock, while it is being planned.
 type lockEdit struct {
+	Planner
 	group   survey.LockGroup
 	audits  audit.Result
-	moves   choose.Moves
 	entries []lockfile.Entry
 	// steps say what was repaired. With none, the lock is not touched.
 	steps []string
-	// narrow says that only the entries that the request concerns may change.
-	narrow bool
-	// pinned says that the roots get new constraints.
-	pinned bool
+	// stays says that nothing may be written in the lock, since it cannot be made whole.
+	stays bool
 	// unmatched counts the replaced entries that had an h1 of no known platform.
 	unmatched int
 }
 
-func (p Planner) editLock(group survey.LockGroup, facts rules.Facts, found findings) *lockEdit {
-	e := &lockEdit{group: group, audits: facts.Audits, moves: facts.Moves, entries: slices.Clone(group.Lock.Entries), narrow: p.Narrow}
-	if !e.isWritable() {
+func (p Planner) editLock(group survey.LockGroup, facts rules.Facts) *lockEdit {
+	e := &lockEdit{Planner: p, group: group, audits: facts.Audits, entries: slices.Clone(group.Lock.Entries), stays: facts.Moves.Stays(&group)}
+	if e.stays {
 		return e
 	}
 	for _, each := range group.Providers {
-		p.editEntry(e, each, found)
+		e.editEntry(each, facts.Moves.Of(&group, each.Address))
 	}
-	if found.broken(group.Dirs, provider.Address{}, rules.InvalidLock) && (!p.Narrow || len(e.steps) > 0) {
+	// Whatever is written is written in valid syntax.
+	if len(group.Lock.Problems) > 0 && (len(e.steps) > 0 || e.mayDo(permit.Rewrite, provider.Address{})) {
 		for i, problem := range group.Lock.Problems {
 			e.steps = slices.Insert(e.steps, i, "repaired the lock: "+problem.Message)
 		}
 	}
-	// A new lock is written only if it is complete, and a merge conflict only if all of it is resolved.
-	partial := !group.Lock.Exists() && len(e.entries) < len(group.Needs)
-	if partial || slices.ContainsFunc(e.entries, func(entry lockfile.Entry) bool { return entry.Conflicted }) {
-		e.entries, e.steps, e.unmatched = group.Lock.Entries, nil, 0
-	}
 	return e
 }
 
-func (e *lockEdit) isWritable() bool {
-	return !e.group.Untouched && e.group.Lock.Readable() && e.group.Lock.ReadOnly == nil
+func (e *lockEdit) mayDo(act permit.Act, address provider.Address) bool {
+	return e.may(permit.Edit{Act: act, Group: &e.group, Provider: address})
 }
 
-func (p Planner) editEntry(e *lockEdit, each survey.Provider, found findings) {
-	group, move := &e.group, e.moves.Of(&e.group, each.Address)
-	broken := func(among ...rules.Rule) bool { return found.broken(group.Dirs, each.Address, among...) }
-	// A finding lets fix choose a version, unless only new ones do and nobody asked.
-	mayChoose := func(among ...rules.Rule) bool {
-		isWanted := group.IsTarget(each.Address) || p.Narrow || p.Old == survey.MendOld
-		return broken(among...) && (isWanted || findings(p.New).broken(group.Dirs, each.Address, among...))
-	}
+func (e *lockEdit) editEntry(each survey.Provider, move choose.Move) {
+	group := &e.group
+	target := e.Permit.Targets(group)[each.Address]
 	switch {
-	case p.Prune && each.Fit == survey.Unneeded && group.KnowsAllNeeds() && broken(rules.UnusedProvider):
+	case each.Fit == survey.Unneeded && e.mayDo(permit.Drop, each.Address):
 		e.remove(each.Address)
 		e.note("%s: dropped, as nothing needs it", each.Release())
-	case p.Narrow && (!group.Concerns(each.Address) || move.Hold != nil), each.Fit == survey.Misplaced:
-	case each.Fit == survey.Fits && !move.To.IsZero():
-		e.replace(each, move)
-	case group.Keeps(each) && each.Entry.Conflicted:
-		entry := e.audits.Of(group, each)
-		if mayChoose(rules.InvalidLock) && entry.CanCreate() {
-			e.set(e.entryFor(entry))
-			e.note("%s: taken as the highest side that fits, with its hashes verified afresh", each.Release())
-		}
-	case group.Keeps(each):
-		e.complete(e.audits.Of(group, each), broken(rules.MissingPlatform), broken(rules.MissingChecksums))
-	case p.HashesOnly || move.Hold != nil || !mayChoose(rules.MissingLock, rules.MissingProvider, rules.VersionMismatch, rules.WrongRegistry):
+	case each.Fit == survey.Misplaced:
+		e.dropIfDoubled(each)
 	case !move.To.IsZero():
 		e.replace(each, move)
-	case each.Fit == survey.Seeded && !each.LacksVersion():
-		e.copyFromSeed(e.audits.Of(group, each))
+	case move.Adopts:
+		e.adopt(e.audits.Of(group, each))
+	case len(move.Holds) > 0 && target != nil && target.Named:
+		// A request that is not met changes nothing.
+	case group.Keeps(each):
+		e.complete(each)
 	}
 }
 
@@ -101,8 +84,13 @@ func (e *lockEdit) set(entry lockfile.Entry) {
 
 // complete adds to a locked entry what it was found to lack. It also adds what
 // the next init would, which is written only if the lock changes anyway.
-func (e *lockEdit) complete(entry audit.Entry, platforms, checksums bool) {
+func (e *lockEdit) complete(p survey.Provider) {
+	entry := e.audits.Of(&e.group, p)
 	if !entry.CanAddHashes() {
+		return
+	}
+	platforms, checksums := e.mayDo(permit.AddPlatforms, p.Address), e.mayDo(permit.AddChecksums, p.Address)
+	if !platforms && !checksums && !e.mayDo(permit.Refresh, p.Address) {
 		return
 	}
 	hashes, lacking := entry.Hashes, "the signed checksums"
@@ -130,24 +118,35 @@ func (e *lockEdit) complete(entry audit.Entry, platforms, checksums bool) {
 	}
 }
 
-func (e *lockEdit) copyFromSeed(seeded audit.Entry) {
-	if seeded.CanCreate() {
-		e.set(e.entryFor(seeded))
-		e.note("%s: locked, as in %s", seeded.Release(), e.group.Seed.Path)
+// adopt writes an entry that is at hand.
+func (e *lockEdit) adopt(entry audit.Entry) {
+	e.set(e.entryFor(entry))
+	if entry.Fit == survey.Seeded {
+		e.note("%s: locked, as in %s", entry.Release(), e.group.Seed.Path)
+	} else {
+		e.note("%s: taken as the highest side that fits, with its hashes verified afresh", entry.Release())
+	}
+}
+
+// dropIfDoubled removes an entry for the other engine's registry, if the lock has this engine's too.
+func (e *lockEdit) dropIfDoubled(misplaced survey.Provider) {
+	own := misplaced.Address.On(e.group.Engine.DefaultHost())
+	if e.group.Lock.Has(own) && e.mayDo(permit.Migrate, own) {
+		e.remove(misplaced.Address)
+		e.note("%s: dropped its entry for %s, where %s does not look", own.Short(), misplaced.Address.Host, e.group.Engine.Command())
 	}
 }
 
 // replace makes the entry that a move leads to.
 func (e *lockEdit) replace(p survey.Provider, move choose.Move) {
 	next := e.audits.Answer(move.Proposal(&e.group, p))
-	if e.audits.DepthOf(&e.group, next.Provider) != audit.Proposed || !next.CanCreate() {
-		return
-	}
 	var old lockfile.Entry
-	if misplaced := e.group.Misplaced(p.Need); len(misplaced) > 0 {
+	switch {
+	case e.group.Migrates(p):
+		misplaced := e.group.Misplaced(p.Need)
 		old = misplaced[len(misplaced)-1]
 		e.remove(old.Address)
-	} else if p.Fit != survey.Seeded {
+	case p.Fit != survey.Seeded:
 		old = p.Entry
 	}
 	entry := e.entryFor(next)
@@ -159,11 +158,9 @@ func (e *lockEdit) replace(p survey.Provider, move choose.Move) {
 	case p.Fit == survey.Carried && move.Reason == "":
 		e.note("%s: moved to %s", next.Release(), p.Address.Host)
 	case !old.Version.IsZero():
-		e.note("%s: moved from %s to %s, %s%s", p.Address.Short(), old.Version, move.To, move.Reason, e.cautions(next, old.Version))
-	case len(next.Previous()) > 0:
-		e.note("%s: locked, %s%s", next.Release(), move.Reason, e.cautions(next, next.Previous()[0].Version))
+		e.note("%s: moved from %s to %s, %s%s", p.Address.Short(), old.Version, move.To, move.Reason, lostPlatforms(next))
 	default:
-		e.note("%s: locked, %s", next.Release(), move.Reason)
+		e.note("%s: locked, %s%s", next.Release(), move.Reason, lostPlatforms(next))
 	}
 }
 
@@ -178,19 +175,13 @@ func (e *lockEdit) mayLosePlatform(p survey.Provider, old, entry lockfile.Entry)
 	return losesH1(old) || slices.ContainsFunc(p.Base, losesH1)
 }
 
-// cautions says what the reviewer of a move must not miss.
-func (e *lockEdit) cautions(next audit.Entry, from provider.Version) (text string) {
-	if from.StepTo(next.Version) == provider.MajorStep {
-		text = "; this crosses a major version"
-		if e.group.Targets[next.Address].Version.IsZero() {
-			text += ", and select is " + string(cmp.Or(e.moves.Select, choose.SelectNewest))
-		}
-	}
+// lostPlatforms ends the step of a move with the platforms that the old entry had and the new one cannot have.
+func lostPlatforms(next audit.Entry) string {
 	lost := slices.DeleteFunc(slices.Clone(next.Kept), func(p provider.Platform) bool { return slices.Contains(next.Published.Platforms(), p) })
-	if len(lost) > 0 {
-		text += "; it loses " + provider.JoinPlatforms(lost) + ", for which that version has no package"
+	if len(lost) == 0 {
+		return ""
 	}
-	return text
+	return "; it loses " + provider.JoinPlatforms(lost) + ", for which that version has no package"
 }
 
 // entryFor returns the entry that the engine would write. The caller has checked CanAddHashes.
@@ -230,12 +221,13 @@ func (e *lockEdit) version(address provider.Address) (provider.Version, bool) {
 
 // change returns the repaired lock, if anything was repaired.
 func (e *lockEdit) change() (Change, bool) {
-	if len(e.steps) == 0 || !e.isWritable() {
+	if len(e.steps) == 0 {
 		return Change{}, false
 	}
 	entries := slices.Clone(e.entries)
 	for i, entry := range entries {
-		if need, needed := e.group.Need(entry.Address); needed && e.mayRefresh(entry, need) {
+		need, needed := e.group.Need(entry.Address)
+		if needed && e.mayRefresh(entry, need) {
 			entries[i].Constraints = need.Constraints
 		}
 	}
@@ -252,6 +244,6 @@ func (e *lockEdit) mayRefresh(entry lockfile.Entry, need survey.Need) bool {
 	}
 	p, _ := e.group.Provider(entry.Address)
 	untrusted := e.audits.Of(&e.group, p).IsUntrusted()
-	mayChange := !e.narrow || e.group.Concerns(entry.Address) || e.pinned
-	return e.group.Complete() && (entry.InvalidConstraints || mayChange && !untrusted && need.Constraints.Allows(entry.Version))
+	mayChange := e.mayDo(permit.Refresh, entry.Address) && !untrusted && need.Constraints.Allows(entry.Version)
+	return e.group.Complete() && (entry.InvalidConstraints || mayChange)
 }

@@ -1,66 +1,60 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
-	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Planner makes plans. Check and fix use the same one, so they cannot disagree.
 type Planner struct {
-	Prune, HashesOnly bool
-	// Narrow says that only what the locks' Targets concern may change.
-	Narrow bool
-	// New holds the findings that a change brings, and Old says what becomes of the others.
-	New rules.KeySet
-	Old survey.OldFaults
-	// Pinner is needed only for Pin and PinModules.
-	Pin, PinModules bool
-	Pinner          Pinner
-	Sums            SumPolicy
+	// Permit has the grounds of the verdict that is to be repaired.
+	Permit permit.Permit
+	// Pinner is needed only if pins are permitted.
+	Pinner Pinner
+	// BaseSums is the sum file before the change. It is zero for a full run.
+	BaseSums survey.Sums
 }
 
-// Make plans a repair for each finding that has one. Once ctx ends, the plan has no changes.
-func (p Planner) Make(ctx context.Context, facts rules.Facts, list []rules.Finding) Plan {
+func (p Planner) may(edit permit.Edit) bool { return p.Permit.Ask(edit).Granted }
+
+// Make plans each repair that is permitted. Once ctx ends, the plan has no changes.
+func (p Planner) Make(ctx context.Context, facts rules.Facts) Plan {
 	var plan Plan
-	found := p.toRepair(list)
 	lockEdits := make([]*lockEdit, len(facts.Locks))
 	for i := range facts.Locks {
 		if ctx.Err() != nil {
 			return Plan{Facts: facts}
 		}
-		lockEdits[i] = p.editLock(facts.Locks[i], facts, found)
+		lockEdits[i] = p.editLock(facts.Locks[i], facts)
 	}
-	if p.Pin {
-		plan.Changes, plan.Unpinned = p.pin(ctx, lockEdits, found)
-	}
-	if p.PinModules {
-		var unpinned []string
-		plan.Changes, unpinned = p.pinModules(lockEdits, found, plan.Changes)
-		plan.Unpinned = append(plan.Unpinned, unpinned...)
-	}
-	if change, changed := p.editSums(facts.Facts, found); changed {
+	plan.Changes, plan.Notes = p.pin(ctx, lockEdits)
+	var notes []string
+	plan.Changes, notes = p.pinModules(facts, plan.Changes)
+	plan.Notes = append(plan.Notes, notes...)
+	change, changed := p.editSums(facts.Facts)
+	if changed {
 		plan.Changes = append(plan.Changes, change)
 	}
 	for i := 0; i < len(lockEdits) && ctx.Err() == nil; i++ {
-		if change, changed := lockEdits[i].change(); changed {
+		change, changed := lockEdits[i].change()
+		if changed {
 			plan.Changes = append(plan.Changes, change)
 		}
 	}
-	slices.SortFunc(plan.Changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(plan.Changes, byPath)
 	return p.conclude(ctx, facts, plan)
 }
 
 // Without returns what is left of a plan if some files stay as they are, and with them those whose Prerequisites they are.
 func (p Planner) Without(ctx context.Context, facts rules.Facts, plan Plan, unchanged map[string]bool) Plan {
 	stays := func(name string) bool { return unchanged[name] }
-	prerequisites := p.Prerequisites(plan)
+	prerequisites := plan.Prerequisites()
 	plan.Changes = slices.DeleteFunc(slices.Clone(plan.Changes), func(c Change) bool {
 		return stays(c.Path) || slices.ContainsFunc(prerequisites[c.Path], stays)
 	})
@@ -119,35 +113,4 @@ func configurationChanges(facts survey.Facts, changes []Change) []Change {
 		isLock[group.Lock.Path] = true
 	}
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return isLock[c.Path] })
-}
-
-// findings records which rules are broken where. A finding that the policy silences is not repaired.
-type findings rules.KeySet
-
-func (p Planner) toRepair(list []rules.Finding) findings {
-	found := rules.KeySet{}
-	for _, f := range list {
-		roots := f.Roots
-		if len(roots) == 0 {
-			roots = []string{""}
-		}
-		for _, root := range roots {
-			if p.Old != survey.LeaveOld || p.New.Has(f, root) {
-				found.Add(f, root)
-			}
-		}
-	}
-	return findings(found)
-}
-
-// broken reports whether one of the rules is broken in one of the folders, for the provider or as a whole.
-func (found findings) broken(dirs []string, address provider.Address, among ...rules.Rule) bool {
-	for _, dir := range dirs {
-		for _, rule := range among {
-			if found[rules.Key{Rule: rule.ID, Root: dir, Provider: address}] || found[rules.Key{Rule: rule.ID, Root: dir}] {
-				return true
-			}
-		}
-	}
-	return false
 }

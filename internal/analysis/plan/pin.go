@@ -7,11 +7,11 @@ import (
 	"path"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/pin"
-	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Pinner edits configuration without writing it.
@@ -22,21 +22,34 @@ type Pinner interface {
 	EditModules(changes []Change, wants []pin.ModuleWant) pin.ModuleResult
 	// Reread returns a reader of the roots' trees as they are once changes are made.
 	Reread(ctx context.Context, changes []Change) func(survey.Root) module.Tree
+	// OlderVersions lists the other releases that a registry call allows, the newest first.
+	OlderVersions(ctx context.Context, call module.Remote) []string
+	// DeadPins returns the requirements in the repository's folders that no root loads.
+	DeadPins(ctx context.Context) []module.Requirement
+}
+
+// rootPin is a constraint for a root, and the locked version that it is made from.
+type rootPin struct {
+	pin.Want
+	locked provider.Version
 }
 
 // pin plans the pins, and records them in the locks. An edit is kept only if every root that loads the
 // edited folder still needs the same providers and allows their locked versions.
-func (p Planner) pin(ctx context.Context, lockEdits []*lockEdit, found findings) (changes []Change, unpinned []string) {
-	edits := map[string][]Change{}
+func (p Planner) pin(ctx context.Context, lockEdits []*lockEdit) (changes []Change, notes []string) {
+	if !p.may(permit.Edit{Act: permit.Constrain}) {
+		return nil, nil
+	}
+	edits, pins := map[string][]Change{}, map[string][]rootPin{}
 	for _, e := range lockEdits {
 		for root := range e.group.CountedRoots() {
 			if ctx.Err() != nil {
 				return nil, nil
 			}
-			made, refused := p.edit(root, e.pinsFor(root, found))
-			unpinned = append(unpinned, refused...)
+			made, written, refused := p.edit(root, e.pinsFor(root))
+			notes = append(notes, refused...)
 			if len(made) > 0 {
-				edits[root.Path] = made
+				edits[root.Path], pins[root.Path] = made, written
 			}
 		}
 	}
@@ -47,43 +60,48 @@ func (p Planner) pin(ctx context.Context, lockEdits []*lockEdit, found findings)
 			for e, group := range pinned {
 				e.adoptPins(group)
 			}
-			return changes, unpinned
+			return changes, append(notes, p.notesOnDeadPins(ctx, pins)...)
 		}
 		for _, dir := range harmful {
 			delete(edits, dir)
-			unpinned = append(unpinned, dir+" was not pinned: the pins would clash with a root that loads it, or with a file that its wrapper supplies")
+			delete(pins, dir)
+			notes = append(notes, dir+" was not pinned: the pins would clash with a root that loads it, or with a file that its wrapper supplies")
 		}
 	}
-	return nil, unpinned
+	return nil, notes
 }
 
-func (p Planner) edit(root survey.Root, pins []pin.Want) (changes []Change, refused []string) {
+func (p Planner) edit(root survey.Root, pins []rootPin) (changes []Change, written []rootPin, refused []string) {
 	if len(pins) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
-	result, err := p.Pinner.Edit(root, pins)
+	wants := make([]pin.Want, len(pins))
+	for i, each := range pins {
+		wants[i] = each.Want
+	}
+	result, err := p.Pinner.Edit(root, wants)
 	if err != nil {
-		return nil, []string{fmt.Sprintf("%s was not pinned: %s", root.Path, err)}
+		return nil, nil, []string{fmt.Sprintf("%s was not pinned: %s", root.Path, err)}
 	}
 	for _, refusal := range result.Refusals {
 		refused = append(refused, fmt.Sprintf("%s was not pinned in %s: %s", refusal.Address.Short(), root.Path, refusal.Problem))
-		pins = slices.DeleteFunc(pins, func(want pin.Want) bool { return want.Address == refusal.Address })
+		pins = slices.DeleteFunc(pins, func(want rootPin) bool { return want.Address == refusal.Address })
 	}
 	steps := p.stepsByFile(root, pins, result.Edits)
 	for _, edit := range result.Edits {
 		changes = append(changes, Change{Path: edit.Path, Before: edit.Before, After: edit.After, Steps: steps[edit.Path]})
 	}
-	return changes, refused
+	return changes, pins, refused
 }
 
 // stepsByFile tells of each pin with the file that it goes into, since one file may be written and another not.
-func (p Planner) stepsByFile(root survey.Root, pins []pin.Want, edits []pin.Edit) map[string][]string {
+func (p Planner) stepsByFile(root survey.Root, pins []rootPin, edits []pin.Edit) map[string][]string {
 	steps := map[string][]string{}
 	for _, want := range pins {
 		own := edits
 		if len(edits) > 1 {
 			// The root has just been read, and this pin was not refused.
-			alone, _ := p.Pinner.Edit(root, []pin.Want{want})
+			alone, _ := p.Pinner.Edit(root, []pin.Want{want.Want})
 			own = alone.Edits
 		}
 		for _, edit := range own {
@@ -119,15 +137,12 @@ func (p Planner) tryPins(ctx context.Context, lockEdits []*lockEdit, changes []C
 	return pinned, slices.Compact(harmful)
 }
 
-func (e *lockEdit) pinsFor(root survey.Root, found findings) []pin.Want {
-	if e.group.Untouched {
-		return nil
-	}
-	var pins []pin.Want
+func (e *lockEdit) pinsFor(root survey.Root) (pins []rootPin) {
 	for _, need := range root.Needs() {
 		version, locked := e.version(need.Address)
-		if locked && (!e.narrow || e.group.Concerns(need.Address)) && need.Constraints.Allows(version) && found.broken([]string{root.Path}, need.Address, rules.UnpinnedProvider, rules.FloorOnlyProvider) {
-			pins = append(pins, pin.Want{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())})
+		edit := permit.Edit{Act: permit.Constrain, Group: &e.group, Root: root.Path, Provider: need.Address}
+		if locked && need.Constraints.Allows(version) && e.may(edit) {
+			pins = append(pins, rootPin{pin.Want{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())}, version})
 		}
 	}
 	return pins
@@ -142,13 +157,14 @@ func (e *lockEdit) keepsMeaning(pinned survey.LockGroup) bool {
 }
 
 func (e *lockEdit) adoptPins(pinned survey.LockGroup) {
-	writable := !slices.ContainsFunc(e.entries, func(entry lockfile.Entry) bool { return entry.Conflicted })
 	for i, need := range pinned.Needs {
-		if _, locked := e.version(need.Address); writable && locked && need.Constraints.String() != e.group.Needs[i].Constraints.String() {
+		_, locked := e.version(need.Address)
+		isOther := need.Constraints.String() != e.group.Needs[i].Constraints.String()
+		if locked && isOther && !e.stays && e.mayDo(permit.Refresh, need.Address) {
 			e.note("%s: recorded the constraints %q", need.Address.Short(), need.Constraints)
 		}
 	}
-	e.group, e.pinned = pinned, true
+	e.group = pinned
 }
 
 // editedFiles holds the paths of edited configuration files, by each name under which a tree may list one: its own, and its folder's.
@@ -176,13 +192,12 @@ func (edited editedFiles) readBy(group survey.LockGroup) (files []string) {
 
 // Prerequisites returns, by the path of a change, the locks that must be written before it. A pin is chosen
 // to fit the repaired locks, and may exclude what an old one holds. Nothing in a lock needs a pin: init ignores the recorded constraints.
-func (p Planner) Prerequisites(plan Plan) map[string][]string {
-	locks := map[string][]string{}
-	if !p.Pin {
+func (p Plan) Prerequisites() map[string][]string {
+	locks, facts := map[string][]string{}, p.Facts.Facts
+	edited := indexEdits(configurationChanges(facts, p.Changes))
+	if len(edited) == 0 {
 		return locks
 	}
-	facts := plan.Facts.Facts
-	edited := indexEdits(configurationChanges(facts, plan.Changes))
 	for _, group := range facts.Locks {
 		for _, name := range edited.readBy(group) {
 			locks[name] = append(locks[name], group.Lock.Path)

@@ -5,25 +5,63 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/pin"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
-// pinModules adds to changes the exact versions of the repository's registry calls.
-func (p Planner) pinModules(lockEdits []*lockEdit, found findings, changes []Change) (all []Change, unpinned []string) {
-	var wants []pin.ModuleWant
-	for _, e := range lockEdits {
-		for root := range e.group.CountedRoots() {
+// moduleWant is the pin of a call to what it resolves to today in one root.
+type moduleWant struct {
+	pin.ModuleWant
+	root string
+	// conflicts says that with this version, no release of some provider fits the root.
+	conflicts bool
+}
+
+// moduleWants lists the repository's registry calls that may be pinned.
+func (p Planner) moduleWants(facts rules.Facts) (wants []moduleWant) {
+	if !p.may(permit.Edit{Act: permit.ConstrainModule}) {
+		return nil
+	}
+	for i := range facts.Locks {
+		group := &facts.Locks[i]
+		for root := range group.CountedRoots() {
 			for _, call := range root.Tree.Remotes {
 				// A range has a key only if its registry has just resolved it.
 				resolved := call.Ref == module.RefRange && call.InRepository && !call.Unread && !call.Key.IsZero()
-				if resolved && !e.group.Untouched && found[rules.Key{Rule: rules.UnpinnedModule.ID, Root: root.Path, Subject: change.ModuleSource(call.Origin).String()}] {
-					wants = append(wants, pin.ModuleWant{Call: call, Version: call.Version})
+				edit := permit.Edit{Act: permit.ConstrainModule, Group: group, Root: root.Path, Module: change.ModuleSource(call.Origin).String()}
+				if resolved && p.may(edit) {
+					wants = append(wants, moduleWant{pin.ModuleWant{Call: call, Version: call.Version}, root.Path, conflictsWith(call, group, facts)})
 				}
 			}
 		}
 	}
+	return wants
+}
+
+// pinModules adds to changes the exact versions of the repository's registry calls. It pins none that breaks a root.
+func (p Planner) pinModules(facts rules.Facts, changes []Change) (all []Change, unpinned []string) {
+	wants, broken := p.moduleWants(facts), map[string]bool{}
+	for _, want := range wants {
+		if want.conflicts {
+			broken[want.Call.CallPos.String()] = true
+			unpinned = append(unpinned, fmt.Sprintf("%s was not pinned: %s: %s conflicts with what %s asks of its providers, and no older release could take its place; choose one by hand",
+				change.ModuleSource(want.Call.Origin).Short(), want.Call.CallPos, want.Version, want.root))
+		}
+	}
+	var sound []pin.ModuleWant
+	for _, want := range wants {
+		if !broken[want.Call.CallPos.String()] {
+			sound = append(sound, want.ModuleWant)
+		}
+	}
+	all, refusals := p.withModulePins(changes, sound)
+	return all, slices.Compact(slices.Sorted(slices.Values(append(unpinned, refusals...))))
+}
+
+// withModulePins returns some changes with further ones that pin calls, and why any call is not pinned.
+func (p Planner) withModulePins(changes []Change, wants []pin.ModuleWant) (all []Change, unpinned []string) {
 	if len(wants) == 0 {
 		return changes, nil
 	}
@@ -34,17 +72,17 @@ func (p Planner) pinModules(lockEdits []*lockEdit, found findings, changes []Cha
 	}
 	steps := map[string][]string{}
 	for _, want := range wants {
-		step := fmt.Sprintf("%s: pinned to %s", change.ModuleSource(want.Call.Origin).Short(), want.Version)
-		if file := want.Call.CallPos.File; !slices.Contains(steps[file], step) {
+		file, step := want.Call.CallPos.File, fmt.Sprintf("%s: pinned to %s", change.ModuleSource(want.Call.Origin).Short(), want.Version)
+		if want.Version != want.Call.Version {
+			step += ", since " + want.Call.Version + " conflicts with a root's providers"
+		}
+		if !slices.Contains(steps[file], step) {
 			steps[file] = append(steps[file], step)
 		}
 	}
+	var pins []Change
 	for _, edit := range result.Edits {
-		i := slices.IndexFunc(changes, func(c Change) bool { return c.Path == edit.Path })
-		if i < 0 {
-			i, changes = len(changes), append(changes, Change{Path: edit.Path, Before: edit.Before})
-		}
-		changes[i].After, changes[i].Steps = edit.After, slices.Concat(changes[i].Steps, steps[edit.Path])
+		pins = append(pins, Change{Path: edit.Path, Before: edit.Before, After: edit.After, Steps: steps[edit.Path]})
 	}
-	return changes, slices.Compact(slices.Sorted(slices.Values(unpinned)))
+	return Then(changes, pins), unpinned
 }

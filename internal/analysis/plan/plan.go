@@ -3,6 +3,9 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/org/lock-guard/internal/analysis/rules"
 )
 
@@ -14,8 +17,8 @@ type Plan struct {
 	Facts rules.Facts
 	// Held are the providers that do not get the version that they need or are asked to take.
 	Held []Held
-	// Unpinned says, in a line each, why pins that were asked for are not among the Changes.
-	Unpinned []string
+	// Notes say, in a line each, why a pin that was asked for is not among the Changes, or may not be the one that is meant.
+	Notes []string
 }
 
 // Change is the new content of one file.
@@ -30,4 +33,22 @@ type Change struct {
 	Private bool
 	// Unmatched counts the replaced entries that had an h1 of no known platform, which they may have lost.
 	Unmatched int
+}
+
+func byPath(a, b Change) int { return cmp.Compare(a.Path, b.Path) }
+
+// Then returns the changes that do what some do, and then what others do to the result. They are sorted by path.
+func Then(first, later []Change) []Change {
+	all := slices.Clone(first)
+	for _, change := range later {
+		i := slices.IndexFunc(first, func(c Change) bool { return c.Path == change.Path })
+		if i < 0 {
+			all = append(all, change)
+			continue
+		}
+		change.Before, change.Steps = first[i].Before, slices.Concat(first[i].Steps, change.Steps)
+		all[i] = change
+	}
+	slices.SortFunc(all, byPath)
+	return all
 }

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
-	"github.com/org/lock-guard/internal/analysis/survey"
 	st "github.com/org/lock-guard/internal/testkit/surveytest"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -21,13 +21,18 @@ func off(rule rules.Rule) st.Setup {
 	return st.Setup{Policy: rules.Policy{Severities: map[rules.ID]rules.Severity{rule.ID: rules.Off}}}
 }
 
-// planned returns the plan for what a full run finds in some facts.
-func planned(t *testing.T, planner plan.Planner, setup st.Setup, facts rules.Facts) plan.Plan {
-	return planner.Make(t.Context(), facts, setup.Judge(t, facts).Findings)
+// plannerFor returns the planner of what a full run finds in some facts.
+func plannerFor(t *testing.T, setup st.Setup, facts rules.Facts, files st.Files) plan.Planner {
+	return plan.Planner{Permit: facts.Audits.Permit.On(setup.Judge(t, facts).Grounds()), Pinner: memoryPinner{files}}
 }
 
-func plannedFor(t *testing.T, planner plan.Planner, setup st.Setup, files st.Files) plan.Plan {
-	return planned(t, planner, setup, setup.Audit(t, files))
+func plannedFor(t *testing.T, setup st.Setup, files st.Files) plan.Plan {
+	facts := setup.Audit(t, files)
+	return plannerFor(t, setup, facts, files).Make(t.Context(), facts)
+}
+
+func with(extras permit.Extras) st.Setup {
+	return st.Setup{Permit: permit.Permit{Intent: permit.Intent{Extras: extras}}}
 }
 
 func conflict(ours, theirs string) string {
@@ -60,42 +65,41 @@ func TestWhatFixWrites(t *testing.T) {
 	down := func(request string) st.Setup { return st.Failing(provider.Unreachable, request) }
 	type none = st.Setup
 	for name, c := range map[string]struct {
-		files   st.Files
-		setup   st.Setup
-		planner plan.Planner
-		want    string
+		files st.Files
+		setup st.Setup
+		want  string
 	}{
-		"a complete lock is not touched":  {st.Prod("~> 1.0", old), none{}, plan.Planner{}, ""},
-		"a missing platform":              {st.Prod("~> 1.0", short), none{}, plan.Planner{}, full("1.0.0")},
-		"missing checksums":               {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin", "linux")), none{}, plan.Planner{}, full("1.0.0")},
-		"a missing lock":                  {st.Prod("~> 1.0"), none{}, plan.Planner{}, full("1.1.0")},
-		"a version that does not fit":     {st.Prod("~> 2.0", old), none{}, plan.Planner{}, full("2.0.0")},
-		"an upgrade":                      {st.Prod("~> 1.0", old), none{Request: survey.Request{Upgrade: true}}, plan.Planner{}, full("1.1.0")},
-		"an unused entry stays":           {unused, none{}, plan.Planner{}, ""},
-		"an unused entry is pruned":       {unused, none{}, plan.Planner{Prune: true}, full("1.0.0")},
-		"no pruning on partial knowledge": {unused.WithUnreadModule(), none{}, plan.Planner{Prune: true}, ""},
-		"no lock on partial knowledge":    {st.Prod("~> 1.0").WithUnreadModule(), none{}, plan.Planner{}, ""},
-		"no lock that lacks an entry":     {two, down("package 2.0.0 linux"), plan.Planner{}, ""},
-		"no entry that lacks a platform":  {st.Prod("~> 2.0", old), down("package 2.0.0 linux"), plan.Planner{}, ""},
-		"nothing beside an unknown hash":  {st.Prod("~> 1.0", st.Widget("1.0.0", "zh", "zh:x")), none{}, plan.Planner{}, ""},
-		"nothing beside a suspect hash":   {st.Prod("~> 1.0", st.Widget("1.0.0", "h1:x")), down("package 1.0.0 windows"), plan.Planner{}, ""},
-		"nothing in an unreadable lock":   {st.Prod("~> 1.0", "provider {"), none{}, plan.Planner{}, ""},
-		"no platform that is silenced":    {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin")), off(rules.MissingPlatform), plan.Planner{}, "widget[h1:1.0.0/darwin zh:1.0.0]"},
-		"no move that is silenced":        {st.Prod("~> 2.0", old), off(rules.VersionMismatch), plan.Planner{}, ""},
-		"no lock that is silenced":        {st.Prod("~> 1.0"), off(rules.MissingLock), plan.Planner{}, ""},
-		"a merge conflict":                {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), none{}, plan.Planner{}, full("1.1.0")},
-		"no half of a merge conflict":     {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), down("package 1.1.0 darwin"), plan.Planner{}, ""},
-		"no conflict that is silenced":    {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), off(rules.InvalidLock), plan.Planner{}, ""},
-		"no hash of a conflict's loser":   {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "zh:1.0.0"))), none{}, plan.Planner{}, full("1.1.0")},
+		"a complete lock is not touched":  {st.Prod("~> 1.0", old), none{}, ""},
+		"a missing platform":              {st.Prod("~> 1.0", short), none{}, full("1.0.0")},
+		"missing checksums":               {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin", "linux")), none{}, full("1.0.0")},
+		"a missing lock":                  {st.Prod("~> 1.0"), none{}, full("1.1.0")},
+		"a version that does not fit":     {st.Prod("~> 2.0", old), none{}, full("2.0.0")},
+		"an upgrade":                      {st.Prod("~> 1.0", old), none{Aim: permit.Aim{All: true}}, full("1.1.0")},
+		"an unused entry stays":           {unused, none{}, ""},
+		"an unused entry is pruned":       {unused, with(permit.Extras{Prune: true}), full("1.0.0")},
+		"no pruning on partial knowledge": {unused.WithUnreadModule(), with(permit.Extras{Prune: true}), ""},
+		"no lock on partial knowledge":    {st.Prod("~> 1.0").WithUnreadModule(), none{}, ""},
+		"no lock that lacks an entry":     {two, down("package 2.0.0 linux"), ""},
+		"no entry that lacks a platform":  {st.Prod("~> 2.0", old), down("package 2.0.0 linux"), ""},
+		"nothing beside an unknown hash":  {st.Prod("~> 1.0", st.Widget("1.0.0", "zh", "zh:x")), none{}, ""},
+		"nothing beside a suspect hash":   {st.Prod("~> 1.0", st.Widget("1.0.0", "h1:x")), down("package 1.0.0 windows"), ""},
+		"nothing in an unreadable lock":   {st.Prod("~> 1.0", "provider {"), none{}, ""},
+		"no platform that is silenced":    {st.Prod("~> 1.0", st.Widget("1.0.0", "darwin")), off(rules.MissingPlatform), "widget[h1:1.0.0/darwin zh:1.0.0]"},
+		"no move that is silenced":        {st.Prod("~> 2.0", old), off(rules.VersionMismatch), ""},
+		"no lock that is silenced":        {st.Prod("~> 1.0"), off(rules.MissingLock), ""},
+		"a merge conflict":                {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), none{}, full("1.1.0")},
+		"no half of a merge conflict":     {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "linux"))), down("package 1.1.0 darwin"), ""},
+		"no conflict that is silenced":    {st.Prod("~> 1.0", conflict(old, st.Full(widget, "1.1.0"))), off(rules.InvalidLock), ""},
+		"no hash of a conflict's loser":   {st.Prod("~> 1.0", conflict(old, st.Widget("1.1.0", "zh", "zh:1.0.0"))), none{}, full("1.1.0")},
 		"reported hashes, as tofu writes": {
-			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}}, plan.Planner{},
+			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}},
 			"widget[h1:1.0.0/darwin h1:1.0.0/linux h1:1.0.0/windows zh:1.0.0]",
 		},
 		"no reported hash under verify download": {
-			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}, Verify: audit.VerifyDownload}, plan.Planner{}, full("1.0.0"),
+			st.Prod("~> 1.0", short), none{Registry: &st.Registry{ReportsH1: true}, Verify: audit.VerifyDownload}, full("1.0.0"),
 		},
 	} {
-		if got := written(plannedFor(t, c.planner, c.setup, c.files)); got != c.want {
+		if got := written(plannedFor(t, c.setup, c.files)); got != c.want {
 			t.Errorf("%s: wrote %q, want %q", name, got, c.want)
 		}
 	}
@@ -103,7 +107,7 @@ func TestWhatFixWrites(t *testing.T) {
 
 func TestAnUntrustedEntryKeepsItsConstraints(t *testing.T) {
 	files := st.Files{"prod/main.tf": st.Root(widget, "~> 1.0", gadget, "~> 1.0"), st.Lock: st.Widget("1.0.0", "zh:x") + st.Entry(gadget, "1.0.0", "zh")}
-	entries := lockfile.Parse(plannedFor(t, plan.Planner{}, st.Setup{}, files).Changes[0].After).Entries
+	entries := lockfile.Parse(plannedFor(t, st.Setup{}, files).Changes[0].After).Entries
 	if repaired, untrusted := entries[0].Constraints.String(), entries[1].Constraints.String(); repaired != "~> 1.0" || untrusted != "" {
 		t.Errorf("the repaired entry has %q, and the untrusted one %q", repaired, untrusted)
 	}
@@ -111,7 +115,7 @@ func TestAnUntrustedEntryKeepsItsConstraints(t *testing.T) {
 
 func TestConstraintsAreNotRecordedOnPartialKnowledge(t *testing.T) {
 	files := st.Prod("~> 1.0", st.Widget("1.0.0", "zh")).WithUnreadModule()
-	after := plannedFor(t, plan.Planner{}, st.Setup{}, files).Changes[0].After
+	after := plannedFor(t, st.Setup{}, files).Changes[0].After
 	if !lockfile.Parse(after).Entries[0].Constraints.IsZero() {
 		t.Errorf("wrote:\n%s", after)
 	}
@@ -121,7 +125,7 @@ func TestAFindingIsFixableOnlyIfAllOfItGoes(t *testing.T) {
 	files := st.Prod("1.0.0", st.Widget("1.0.0", "zh"))
 	for want, setup := range map[bool]st.Setup{true: {}, false: st.Failing(provider.Unreachable, "package 1.0.0 linux")} {
 		facts := setup.Audit(t, files)
-		p, found := planned(t, plan.Planner{}, setup, facts), setup.Judge(t, facts).Findings
+		p, found := plannerFor(t, setup, facts, files).Make(t.Context(), facts), setup.Judge(t, facts).Findings
 		plan.MarkFixable(found, setup.Judge(t, p.Facts).Findings)
 		f := found[len(found)-1]
 		if f.Rule != rules.MissingPlatform.ID || len(f.Platforms) != 2 || len(p.Changes) != 1 || f.Fixable != want {
@@ -148,7 +152,7 @@ func TestAPlanThatIsStoppedAnywhereChangesNothing(t *testing.T) {
 	found := st.Setup{}.Check(t, st.Prod("~> 1.0", st.Widget("1.0.0", "zh")))
 	for allowed := 0; ; allowed++ {
 		left := allowed
-		p := plan.Planner{}.Make(endsAfter{t.Context(), &left}, found.Facts, found.Findings)
+		p := plan.Planner{}.Make(endsAfter{t.Context(), &left}, found.Facts)
 		if left >= 0 {
 			if allowed == 0 || written(p) != full("1.0.0") {
 				t.Errorf("after %d questions, the whole plan wrote %q", allowed, written(p))

@@ -6,29 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
-
-// SumPolicy says what fix may do to the sum file, besides adding the lines that it lacks.
-type SumPolicy struct {
-	// Create lets it write the file where there is none.
-	Create bool
-	// DropUnused says that the facts hold every package of the repository, so that no other line is in use.
-	DropUnused bool
-	// Migrate lets it rewrite a file of an older format, if every line is verified.
-	Migrate bool
-	// Accept holds the masked keys of the lines that may be replaced.
-	Accept map[sumfile.Key]bool
-	// Base is the file before the change. It is nil for a full run.
-	Base *survey.Sums
-}
-
-// MayMigrate reports whether a plan rewrites an older sum file once its lines are verified.
-func (p Planner) MayMigrate() bool { return p.Sums.Migrate && !p.Narrow && !p.HashesOnly }
 
 // sumEdit is the repair of the sum file, while it is being planned.
 type sumEdit struct {
@@ -49,62 +32,63 @@ func (e *sumEdit) drop(line sumfile.Entry, step string) {
 }
 
 // editSums returns the repaired sum file, if anything is repaired.
-func (p Planner) editSums(facts survey.Facts, found findings) (Change, bool) {
-	sums, base := facts.Sums, survey.Sums{}
-	if p.Sums.Base != nil {
-		base = *p.Sums.Base
-	}
+func (p Planner) editSums(facts survey.Facts) (Change, bool) {
+	sums := facts.Sums
 	e := &sumEdit{lines: map[sumfile.Key]sumfile.Entry{}, steps: map[sumfile.Key]string{}}
 	switch {
 	case !sums.Readable():
 		return Change{}, false
 	case sums.Exists:
-		if len(sums.Problems) > 0 && !p.Narrow && found[rules.Key{Rule: rules.InvalidLock.ID, Subject: sumfile.Name}] {
+		if len(sums.Problems) > 0 && p.may(permit.Edit{Act: permit.Rewrite, Module: sumfile.Name}) {
 			e.fileSteps = []string{"repaired the file: " + sums.Problems[0].Message}
 		}
-	case !p.Sums.Create || p.Narrow || p.HashesOnly:
-		return Change{}, false
-	case base.Enforced():
-		sums.File, e.fileSteps = base.File, []string{"restored from the base"}
-	case p.Sums.Base != nil:
-		// A change sees only some roots, and the file would fail all the others.
-		return Change{}, false
-	default:
+	case p.BaseSums.Enforced() && p.may(permit.Edit{Act: permit.RestoreSums}):
+		sums.File, e.fileSteps = p.BaseSums.File, []string{"restored from the base"}
+	case p.may(permit.Edit{Act: permit.CreateSums}):
 		e.fileSteps = []string{"locks the modules from now on"}
+	default:
+		return Change{}, false
 	}
 	e.version = cmp.Or(sums.Version, sumfile.Newest)
 	for _, line := range sums.Entries {
 		e.lines[line.Key.Masked()] = line
 	}
-	for _, group := range facts.Locks {
+	for i := range facts.Locks {
+		group := &facts.Locks[i]
 		for _, root := range group.Roots {
 			for pkg := range root.Packages() {
-				key := rules.Key{Rule: rules.UnlockedModule.ID, Root: root.Path, Subject: pkg.Key.String()}
-				isLacking := found[key] && (p.Old == survey.MendOld || p.New[key])
-				wanted := isLacking || !facts.Sums.Exists && root.Role == discover.IsRoot
-				p.editLine(e, sums, base, pkg, wanted && !p.Narrow && !p.HashesOnly, !group.Untouched || !base.Exists)
+				add := permit.Edit{Act: permit.LockModule, Root: root.Path, Module: pkg.Key.String()}
+				if !facts.Sums.Exists && root.Role == discover.IsRoot {
+					// Without the file, there is no finding to call for the line.
+					add = permit.Edit{Act: permit.LockModule}
+				}
+				p.editLine(e, sums, pkg, add, group)
 			}
 		}
 	}
-	if p.Sums.DropUnused && !p.Narrow && !p.HashesOnly {
+	if p.may(permit.Edit{Act: permit.DropSums}) {
 		e.dropUnused(facts.KeysInUse())
 	}
-	if p.MayMigrate() && e.version < sumfile.Newest {
+	if e.version < sumfile.Newest && p.may(permit.Edit{Act: permit.ConvertSums}) {
 		e.migrate(facts.VerifiedLines())
 	}
 	return e.change(facts.Sums, sums.Style)
 }
 
-// editLine replaces a package's line only if that is accepted. A line that is wanted comes back from the base, or else is new.
-func (p Planner) editLine(e *sumEdit, sums, base survey.Sums, pkg survey.Package, wanted, mayAdd bool) {
+// editLine replaces a package's line only if that is accepted. A line that is lacking comes back from the base, or else is new.
+func (p Planner) editLine(e *sumEdit, sums survey.Sums, pkg survey.Package, add permit.Edit, group *survey.LockGroup) {
 	old, changed := sums.Contradicted(pkg)
-	accepted := changed && p.Sums.Accept[old.Key.Masked()]
-	isMissing := wanted && sums.Lacks(pkg)
+	accepted := changed && p.may(permit.Edit{Act: permit.ReplaceSum, Line: old.Key})
+	isMissing := sums.Lacks(pkg) && p.may(add)
 	// Only what a host serves is locked.
 	if pkg.InstalledIn != "" || !accepted && !isMissing {
 		return
 	}
-	dropped, wasLocked := base.Find(pkg.Key)
+	dropped, wasLocked := p.BaseSums.Find(pkg.Key)
+	if p.BaseSums.Exists {
+		// A line comes back whoever uses it, but a new one is an edit for its group. A new file needs all of its lines.
+		add.Group = group
+	}
 	_, planned := e.lines[pkg.Key.Masked()]
 	switch {
 	case planned && !accepted && pkg.Key == pkg.Key.Masked():
@@ -115,7 +99,7 @@ func (p Planner) editLine(e *sumEdit, sums, base survey.Sums, pkg survey.Package
 		e.set(pkg.Key, pkg.Content, "accepted "+pkg.Content.In(e.version).Spelt()+" in place of "+old.Spelt())
 	case wasLocked:
 		e.set(pkg.Key, dropped.Content, "locked, as at the base")
-	case mayAdd && pkg.IsCurrent():
+	case pkg.IsCurrent() && p.may(add):
 		e.set(pkg.Key, pkg.Content, "locked")
 	}
 }

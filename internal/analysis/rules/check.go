@@ -8,6 +8,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/choose"
 	"github.com/org/lock-guard/internal/analysis/gap"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
@@ -89,10 +90,14 @@ func checkGroup(findings []Finding, rules []Rule, group *survey.LockGroup, facts
 	for root := range group.CountedRoots() {
 		findings = checkRoot(findings, rules, root, subjects)
 	}
-	for i := first; i < len(findings) && group.IsDoubtful(); i++ {
-		if findings[i].Rule.Rule().Kind != Alarm {
-			findings[i].Severity = Notice
+	for i, f := range findings[first:] {
+		rule := f.Rule.Rule()
+		if group.IsDoubtful() && rule.Kind != Alarm {
+			f.Severity = Notice
 		}
+		edit := permit.Edit{Act: rule.Act, Group: group, Provider: f.Provider}
+		f.Details = append(slices.Clip(f.Details), aboutRepair(edit, facts.Audits.Permit, subjects)...)
+		findings[first+i] = f
 	}
 	return findings
 }

@@ -30,13 +30,7 @@ func conflictingConstraints(s subject) []Finding {
 	}
 	f := s.findingAt(constrained[0])
 	f.Message = fmt.Sprintf("no published version of %s fits %q", s.Address.Short(), s.Need.Constraints)
-	for _, requirement := range constrained[1:] {
-		message := fmt.Sprintf("asks for %q", requirement.Constraints)
-		if requirement.Remote != "" {
-			message = requirement.Remote + " " + message
-		}
-		f.Related = append(f.Related, Related{Pos: requirement.Pos, Message: message})
-	}
+	f.Related = asking(constrained[1:])
 	if len(s.Group.LocalPackages(s.Address)) > 0 {
 		f.Message = fmt.Sprintf("no version of %s in %s fits %q", s.Address.Short(), mirror.PluginDir, s.Need.Constraints)
 		f.Details = append(f.Details, "init fails: it does not ask the registry for a provider that has any package there; add a version that fits, or delete the packages")
@@ -44,4 +38,16 @@ func conflictingConstraints(s subject) []Finding {
 		f.Details = append(f.Details, fmt.Sprintf("init fails; loosen a constraint (the newest release is %s)", newest))
 	}
 	return []Finding{f.failing(Init)}
+}
+
+// asking cites some requirements with their constraints.
+func asking(requirements []*module.Requirement) (related []Related) {
+	for _, requirement := range requirements {
+		message := fmt.Sprintf("asks for %q", requirement.Constraints)
+		if requirement.Remote != "" {
+			message = requirement.Remote + " " + message
+		}
+		related = append(related, Related{Pos: requirement.Pos, Message: message})
+	}
+	return related
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
 // FloorOnlyProvider is the rule floor-only-provider.
 var FloorOnlyProvider = Rule{
-	ID: "floor-only-provider", Severity: Warning, Repair: ByPin,
+	ID: "floor-only-provider", Severity: Warning, Repair: ByPin, Act: permit.Constrain,
 	Summary: "A root's constraints on a provider have no ceiling.",
 	Kind:    Lack,
 	need:    floorOnlyProvider,

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/org/lock-guard/internal/analysis/choose"
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -26,7 +26,7 @@ func forbiddenSource(r Input) (findings []Finding) {
 			f := use.finding()
 			f.Effect.Identity = []string{use.source.String() + " " + use.version}
 			if p, found := group.Provider(use.address); found {
-				f.Version = versionInUse(&group, p, r.Moves)
+				f.Version = versionInUse(&group, p, r)
 				f.Effect.Identity = wholeOf(&group, p)
 			}
 			ban, forbidden := r.Policy.Sources.forbids(cmp.Or(use.unmasked, use.source), f.Version)
@@ -46,10 +46,20 @@ func forbiddenSource(r Input) (findings []Finding) {
 	return findings
 }
 
-// versionInUse returns the version that a lock keeps for a provider, or else the one that fix would give it.
-func versionInUse(group *survey.LockGroup, p survey.Provider, moves choose.Moves) provider.Version {
-	if p.LacksVersion() && !group.Keeps(p) {
-		return moves.Of(group, p.Address).To
+// versionInUse returns the version that a lock keeps for a provider. If it keeps none, and
+// the policy forbids each that fits, it is the one that init selects.
+func versionInUse(group *survey.LockGroup, p survey.Provider, r Input) provider.Version {
+	if !p.LacksVersion() || group.Keeps(p) {
+		return p.Version
 	}
-	return p.Version
+	versions := r.Audits.ListFor(group, p.Address).Versions()
+	isChoice := func(v provider.Version) bool {
+		_, forbidden := r.Policy.Sources.forbids(change.ProviderSource(p.Address), v)
+		return p.Need.Constraints.Allows(v) && !forbidden
+	}
+	if slices.ContainsFunc(versions, isChoice) {
+		return provider.Version{}
+	}
+	newest, _ := p.Need.Constraints.Newest(versions)
+	return newest
 }

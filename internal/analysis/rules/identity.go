@@ -14,14 +14,18 @@ type Key struct {
 	nth int
 }
 
+// Folders returns the Roots or, for a finding that has none, one empty name.
+func (f Finding) Folders() []string {
+	if len(f.Roots) == 0 {
+		return []string{""}
+	}
+	return f.Roots
+}
+
 // Keys returns all that f says.
 func (f Finding) Keys() []Key {
-	roots := f.Roots
-	if len(roots) == 0 {
-		roots = []string{""}
-	}
 	var keys []Key
-	for _, root := range roots {
+	for _, root := range f.Folders() {
 		key := Key{Rule: f.Rule, Root: root, Provider: f.Provider, Subject: f.Subject}
 		if len(f.Platforms) == 0 && f.Shortfall == 0 {
 			keys = append(keys, key)
@@ -75,9 +79,8 @@ func (s KeySet) Share(f Finding) (held, all int) {
 	return held, len(keys)
 }
 
-// Add records that f holds in a root: for its rule and provider, and for its subject too.
+// Add records that f holds in a root.
 func (s KeySet) Add(f Finding, root string) {
-	s[Key{Rule: f.Rule, Root: root, Provider: f.Provider}] = true
 	s[Key{Rule: f.Rule, Root: root, Provider: f.Provider, Subject: f.Subject}] = true
 }
 

@@ -3,13 +3,14 @@ package rules
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // InvalidLock is the rule invalid-lock.
 var InvalidLock = Rule{
-	ID: "invalid-lock", Severity: Error, Repair: WhenUnambiguous,
+	ID: "invalid-lock", Severity: Error, Repair: WhenUnambiguous, Act: permit.Rewrite,
 	Summary: "The engine would refuse to read the lock, or the sum file is invalid.",
 	lock:    invalidLock,
 	all:     invalidSums,
@@ -40,7 +41,7 @@ func invalidLock(group *survey.LockGroup) []Finding {
 	}
 	f.Details = []string{group.Engine.Command() + " init refuses it, and does not repair it"}
 	if !group.Lock.Readable() {
-		f.Details = []string{"correct it or restore it from git; or delete the file, and `lock-guard fix` locks the newest allowed versions"}
+		f.Details = []string{"correct it or restore it from git; or delete the file, and `lock-guard fix` locks it anew"}
 	}
 	return []Finding{f.failing(Init)}
 }

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // MissingChecksums is the rule missing-checksums.
 var MissingChecksums = Rule{
-	ID: "missing-checksums", Severity: Warning, Repair: ByFix,
+	ID: "missing-checksums", Severity: Warning, Repair: ByFix, Act: permit.AddChecksums,
 	Summary:  "An entry lacks signed zh checksums.",
 	Kind:     Lack,
 	provider: missingChecksums,

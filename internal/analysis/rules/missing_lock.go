@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
 )
 
 // MissingLock is the rule missing-lock.
 var MissingLock = Rule{
-	ID: "missing-lock", Severity: Error, Repair: ByFix,
+	ID: "missing-lock", Severity: Error, Repair: ByFix, Act: permit.Choose,
 	Summary: "A root needs providers and has no lock.",
 	Kind:    Lack,
 	lock:    missingLock,

@@ -7,12 +7,13 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // MissingPlatform is the rule missing-platform.
 var MissingPlatform = Rule{
-	ID: "missing-platform", Severity: Error, Repair: ByFix,
+	ID: "missing-platform", Severity: Error, Repair: ByFix, Act: permit.AddPlatforms,
 	Summary:  "An entry lacks the h1 hash of a wanted platform.",
 	Kind:     Lack,
 	provider: missingPlatform,
@@ -43,7 +44,21 @@ func missingPlatform(s subject) []Finding {
 	} else if s.mayBeNeeded() {
 		f.Effect.Fails = failuresOf(f, s.Hashes, rejected(s))
 	}
-	return []Finding{f.hiddenIf(!s.stays() || len(s.Hashes.Unknown) > 0)}
+	return []Finding{aboutWindows(s, f).hiddenIf(!s.stays() || len(s.Hashes.Unknown) > 0)}
+}
+
+// aboutWindows says why a finding on platforms is about Windows, if that is wanted only because the entry had it.
+// An entry that had every published platform shows no wish for it, so losing just that one breaks nothing that is wanted.
+func aboutWindows(s subject, f Finding) Finding {
+	mayLack := slices.Contains(f.Platforms, provider.Windows) || f.Shortfall > 0 && slices.Contains(s.Hashes.Undecided, provider.Windows)
+	if s.Windows == audit.NoWish || !mayLack {
+		return f
+	}
+	f.Details = append(f.Details, fmt.Sprintf("%s is wanted because the entry had it; to do without it, set platforms", provider.Windows))
+	if s.Windows == audit.Incidental && len(f.Platforms)+f.Shortfall == 1 {
+		f.Severity, f.Effect.Fails = Notice, nil
+	}
+	return f
 }
 
 func isKnownScheme(hash provider.Hash) bool { return hash.IsH1() || hash.IsZH() }

@@ -3,12 +3,13 @@ package rules
 import (
 	"fmt"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
 // MissingProvider is the rule missing-provider.
 var MissingProvider = Rule{
-	ID: "missing-provider", Severity: Error, Repair: ByFix,
+	ID: "missing-provider", Severity: Error, Repair: ByFix, Act: permit.Choose,
 	Summary:  "A provider that the root needs has no entry in its lock.",
 	Kind:     Lack,
 	provider: missingProvider,

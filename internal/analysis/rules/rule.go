@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
@@ -11,6 +12,8 @@ type Rule struct {
 	ID       ID
 	Severity Severity
 	Repair   Repair
+	// Act is the edit that its findings call for. It is zero if there is none.
+	Act permit.Act
 	// Summary is one sentence on what the rule finds.
 	Summary string
 

@@ -24,7 +24,7 @@ func subjectsOf(group *survey.LockGroup, facts Facts) []subject {
 	subjects := make([]subject, len(group.Providers))
 	for i, p := range group.Providers {
 		s := subject{Entry: facts.Audits.Of(group, p), audits: facts.Audits, move: facts.Moves.Of(group, p.Address)}
-		s.errs = s.move.With(s.Entry)
+		s.errs = audit.WithErrors(s.Errors, s.move.Failed)
 		if s.Provider.Entry.Conflicted || s.isRefused() {
 			// Its hashes cannot be held against anything.
 			s.Hashes = audit.HashAudit{}

@@ -35,7 +35,7 @@ func unavailablePlatform(s subject) []Finding {
 	if !s.IsLocal && s.Published.Trust == provider.FromMirror {
 		f.Message = fmt.Sprintf("the mirror does not have %s for %s", s.Release(), platforms)
 		f.Details = []string{"init fails on those platforms; add the packages to the mirror, or leave the platforms out"}
-		return []Finding{f}
+		return []Finding{aboutWindows(s, f)}
 	}
 	f.Message = fmt.Sprintf("%s is not published for %s", s.Release(), platforms)
 	list := s.audits.Lists[s.Address]
@@ -48,7 +48,7 @@ func unavailablePlatform(s subject) []Finding {
 	default:
 		f.Details = []string{"init fails on those platforms; move to a version that is published for them, or add an ignore block to .lock-guard.hcl"}
 	}
-	return []Finding{f}
+	return []Finding{aboutWindows(s, f)}
 }
 
 // absentFromPluginDir finds the platforms on which init fails because it looks only in terraform.d/plugins.

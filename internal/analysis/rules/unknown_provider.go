@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,7 +36,8 @@ func unknownProvider(s subject) []Finding {
 			f := s.finding().failing(Init)
 			f.Version, f.Effect.Identity = failed.Release.Version, wholeOf(s.Group, s.Provider)
 			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
-			f.Details = []string{"init fails; if the version was withdrawn, `lock-guard fix --upgrade-provider " + safetext.ShellWord(s.Address.Short()) + "` takes the newest that fits"}
+			ifWithdrawn := "if the version was withdrawn, `lock-guard fix --upgrade-provider " + safetext.ShellWord(s.Address.Short()) + "` takes the newest that fits"
+			f.Details = []string{"init fails; " + cmp.Or(keepHostAdvice(s), ifWithdrawn)}
 			findings = append(findings, f)
 		}
 	}
@@ -63,7 +65,7 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 			f.Related = []Related{{Pos: meant.Pos, Message: fmt.Sprintf("declares %s, but a module inherits no declaration", meant.Address.Short())}}
 			f.Details = append(f.Details, fmt.Sprintf("add `%s = { source = %q }` to this module's required_providers", requirement.Name, meant.Address.Short()))
 		} else {
-			f.Details = append(f.Details, lines("init fails; give the provider's source in this module's required_providers", hostErr.Hint)...)
+			f.Details = append(f.Details, lines("init fails; "+cmp.Or(keepHostAdvice(s), "give the provider's source in this module's required_providers"), hostErr.Hint)...)
 		}
 		findings = append(findings, f)
 	}

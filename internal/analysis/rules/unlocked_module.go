@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -11,7 +12,7 @@ import (
 
 // UnlockedModule is the rule unlocked-module.
 var UnlockedModule = Rule{
-	ID: "unlocked-module", Severity: Error, Repair: ByFix,
+	ID: "unlocked-module", Severity: Error, Repair: ByFix, Act: permit.LockModule,
 	Summary: "The sum file has no line for a module's package, or one that misses what is loaded.",
 	Kind:    Lack,
 	all:     unlockedModule,

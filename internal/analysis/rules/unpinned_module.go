@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -11,7 +12,7 @@ import (
 
 // UnpinnedModule is the rule unpinned-module.
 var UnpinnedModule = Rule{
-	ID: "unpinned-module", Severity: Notice, Repair: ByPinModules,
+	ID: "unpinned-module", Severity: Notice, Repair: ByPinModules, Act: permit.ConstrainModule,
 	Summary: "A module call can take new content with no commit.",
 	Kind:    Lack,
 	root:    unpinnedModule,

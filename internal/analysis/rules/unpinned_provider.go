@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -10,7 +11,7 @@ import (
 
 // UnpinnedProvider is the rule unpinned-provider.
 var UnpinnedProvider = Rule{
-	ID: "unpinned-provider", Severity: Warning, Repair: ByPin,
+	ID: "unpinned-provider", Severity: Warning, Repair: ByPin, Act: permit.Constrain,
 	Summary: "No module of a root constrains a provider's version.",
 	Kind:    Lack,
 	need:    unpinnedProvider,

@@ -3,12 +3,13 @@ package rules
 import (
 	"fmt"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 )
 
 // UnusedProvider is the rule unused-provider.
 var UnusedProvider = Rule{
-	ID: "unused-provider", Severity: Warning, Repair: ByPrune,
+	ID: "unused-provider", Severity: Warning, Repair: ByPrune, Act: permit.Drop,
 	Summary:  "The lock has an entry that the configuration does not need.",
 	Kind:     Lack,
 	provider: unusedProvider,

@@ -1,15 +1,19 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // WrongRegistry is the rule wrong-registry.
 var WrongRegistry = Rule{
-	ID: "wrong-registry", Severity: Error, Repair: ByFix,
+	ID: "wrong-registry", Severity: Error, Repair: ByFix, Act: permit.Migrate,
 	Summary: "The lock was written for the other engine.",
 	Kind:    Lack,
 	lock:    wrongRegistry,
@@ -20,28 +24,40 @@ func wrongRegistry(group *survey.LockGroup) []Finding {
 	var names []string
 	line := 0
 	for _, need := range group.Needs {
-		if misplaced := group.Misplaced(need); len(misplaced) > 0 {
-			names = append(names, need.Address.Short())
-			if line == 0 {
-				line = misplaced[0].Line
-			}
+		misplaced := group.Misplaced(need)
+		if len(misplaced) > 0 {
+			names, line = append(names, need.Address.Short()), cmp.Or(line, misplaced[0].Line)
 		}
 	}
 	if len(names) == 0 {
 		return nil
 	}
 	other := group.Engine.Other()
+	message := fmt.Sprintf("this lock is %s's, but the root is for %s", other.Title(), group.Engine.Title())
 	remedy := fmt.Sprintf("if the root is for %s after all, set engine to %s", other.Title(), other)
-	if !group.CanChoose() {
+	switch {
+	case !slices.ContainsFunc(group.Providers, group.Migrates):
+		message = fmt.Sprintf("this lock also has %s's entries, but the root is for %s", other.Title(), group.Engine.Title())
+		remedy = "a read-only init fails until those are dropped"
+	case !group.CanChoose():
 		remedy = "the entries can be moved once all modules can be read, or " + survey.AssumeCompleteHint
 	}
 	return []Finding{{
-		Roots: group.Dirs, Pos: group.Lock.At(line),
-		Message: fmt.Sprintf("this lock is %s's, but the root is for %s", other.Title(), group.Engine.Title()),
+		Roots: group.Dirs, Pos: group.Lock.At(line), Message: message,
 		Details: []string{
 			fmt.Sprintf("it locks %s on %s, where %s does not look", strings.Join(names, ", "), other.DefaultHost(), group.Engine.Command()),
 			remedy,
 		},
 		Effect: Effect{Fails: []Failure{{Step: ReadOnlyInit}}},
 	}}
+}
+
+// keepHostAdvice is for a provider that the other engine's registry has, and this one's lacks. It is empty for any other.
+// OpenTofu cannot pass a read-only init with a provider of hashicorp's from Terraform's registry.
+func keepHostAdvice(s subject) string {
+	isCarriedOver := s.Group.Engine == provider.OpenTofu && s.Address.Namespace == "hashicorp"
+	if !s.Group.Migrates(s.Provider) || isCarriedOver {
+		return ""
+	}
+	return fmt.Sprintf("to keep it where it is, spell out the host in each module that requires it: source = %q", s.Address.On(s.Group.Engine.Other().DefaultHost()))
 }

@@ -24,9 +24,7 @@ type LockGroup struct {
 	Needs []Need
 	// Providers has one for each provider that is needed or locked, sorted by address. An unreadable lock has none.
 	Providers []Provider
-	// Targets holds where the user asks providers to go.
-	Targets map[provider.Address]Target
-	// Untouched says that the group is checked only because a change widens the check. Fix leaves its files alone.
+	// Untouched says that the group is checked only because a change widens the check.
 	Untouched bool
 }
 
@@ -44,6 +42,12 @@ func (g LockGroup) CountedRoots() iter.Seq[Root] {
 // WantsLock reports whether the folders need a lock that they do not have.
 func (g LockGroup) WantsLock() bool {
 	return !g.Lock.Exists() && slices.ContainsFunc(g.Roots, func(r Root) bool { return len(r.Tree.Requirements) > 0 })
+}
+
+// KeepsWindows reports whether an entry that had Windows is to keep it: the user has not said which platforms are wanted.
+func (g LockGroup) KeepsWindows() bool {
+	isDefault := func(r Root) bool { return r.DefaultPlatforms }
+	return slices.ContainsFunc(g.Roots, isDefault) && !slices.Contains(g.Platforms, provider.Windows)
 }
 
 // IsDoubtful reports whether nothing shows that an engine is ever run for the group.
@@ -88,6 +92,18 @@ func (g LockGroup) WithLock(content []byte) LockGroup {
 	g.Lock.Kind, g.Lock.Content, g.Lock.File = max(g.Lock.Kind, Committed), content, lockfile.Parse(content)
 	g.Seed = Lock{}
 	return g.withProviders()
+}
+
+// WithCommitted returns the group with the entries that its lock has lost since the last commit, which had another.
+func (g LockGroup) WithCommitted(last Lock) LockGroup {
+	g.Providers = slices.Clone(g.Providers)
+	for i, p := range g.Providers {
+		entries := slices.Concat(g.misplacedIn(last, p.Need), last.Find(p.Address))
+		if len(entries) > 0 && !g.Lock.Has(p.Address) && !g.Migrates(p) {
+			g.Providers[i].Committed = entries[len(entries)-1]
+		}
+	}
+	return g
 }
 
 // WithTrees returns the group as it would be if its roots' trees were those that treeOf gives.

@@ -57,6 +57,19 @@ func (l Lock) IsUnclear() bool {
 	return !l.Readable() || slices.ContainsFunc(l.Entries, func(e lockfile.Entry) bool { return e.Conflicted })
 }
 
+// InvalidHold says why a lock that has a problem stays as it is.
+func (l Lock) InvalidHold() *Hold {
+	return &Hold{Pos: l.At(l.Problems[0].Line), Reason: "its lock is invalid; repair that first"}
+}
+
+// Serves reports whether the lock is valid, and has an entry that fits each need.
+func (l Lock) Serves(needs []Need) bool {
+	return len(l.Problems) == 0 && !slices.ContainsFunc(needs, func(need Need) bool {
+		_, fits := fitting(l.Find(need.Address), need.Constraints)
+		return !fits
+	})
+}
+
 // At returns the position of a line of the lock.
 func (l Lock) At(line int) syntax.Pos { return syntax.Pos{File: l.Path, Line: line} }
 

@@ -57,7 +57,8 @@ func (l *LockFiles) Reuse(other *LockFiles, same func(name string) bool) {
 // Content returns a lock's bytes, or nil if it cannot be read. The caller must not change them.
 func (l *LockFiles) Content(name string) []byte { return l.file(name).Content }
 
-func (l *LockFiles) lock(name string) Lock {
+// Lock returns a lock. One that is absent is unreadable.
+func (l *LockFiles) Lock(name string) Lock {
 	file := l.file(name)
 	if file.content != nil {
 		file.File = file.content.parsed.Get(func() lockfile.File { return lockfile.Parse(file.Content) })

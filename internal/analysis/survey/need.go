@@ -46,10 +46,21 @@ func (r *Root) holdToLimit() {
 	}
 }
 
-// Refuser returns the first requirement that turns a version away. If there is none, the version is a prerelease that none names.
-func (n Need) Refuser(v provider.Version) (*module.Requirement, bool) {
-	i := slices.IndexFunc(n.Requirements, func(r *module.Requirement) bool { return !r.Constraints.Admits(v) })
-	return n.Requirements[max(0, i)], i >= 0
+// Refusers returns each requirement that turns a version away, once. If the constraints
+// do not allow the version and there is none, it is a prerelease that none names.
+func (n Need) Refusers(v provider.Version) (refusers []*module.Requirement) {
+	type line struct {
+		pos    syntax.Pos
+		remote string
+	}
+	seen := map[line]bool{}
+	for _, r := range n.Requirements {
+		if !r.Constraints.Admits(v) && !seen[line{r.Pos, r.Remote}] {
+			seen[line{r.Pos, r.Remote}] = true
+			refusers = append(refusers, r)
+		}
+	}
+	return refusers
 }
 
 func findNeed(needs []Need, address provider.Address) (int, bool) {

@@ -42,6 +42,8 @@ type Provider struct {
 	// Base holds, for each of the group's Dirs, the entry that it had at the base of the change: a zero one if it had none.
 	// It is nil without a base.
 	Base []lockfile.Entry
+	// Committed is the entry that the last commit has, if the lock now lacks it and the user wants it back. It may be zero.
+	Committed lockfile.Entry
 	// LeftAlone says that a change alters neither the entry, nor what is required of it, nor its local packages.
 	LeftAlone bool
 	// WasFetched says that a folder locked it at the base, and had no package of it in terraform.d/plugins.
@@ -86,24 +88,18 @@ func (p Provider) Previous() (previous []provider.ReleaseID) {
 	return previous
 }
 
-// Deleted returns the version that the provider had at the base, if the change deleted its entry and that version fits.
-func (p Provider) Deleted() provider.Version {
-	if p.Fit != Unlocked && p.Fit != Seeded {
-		return provider.Version{}
-	}
-	for _, was := range p.Base {
-		if !was.Version.IsZero() && p.Need.Constraints.Allows(was.Version) {
-			return was.Version
-		}
-	}
-	return provider.Version{}
+// Earlier returns the entries that the provider had at the base, and then the one of the last commit.
+func (p Provider) Earlier() []lockfile.Entry {
+	isAbsent := func(e lockfile.Entry) bool { return e.Version.IsZero() }
+	return slices.DeleteFunc(append(slices.Clone(p.Base), p.Committed), isAbsent)
 }
 
-// LacksVersion reports whether a version must be found for the provider. The base's comes before a seed's.
+// LacksVersion reports whether a version must be found for the provider. An earlier one that fits comes before a seed's.
 func (p Provider) LacksVersion() bool {
 	if p.Fit == Seeded {
-		deleted := p.Deleted()
-		return !deleted.IsZero() && deleted != p.Version
+		earlier := p.Earlier()
+		i := slices.IndexFunc(earlier, func(e lockfile.Entry) bool { return p.Need.Constraints.Allows(e.Version) })
+		return i >= 0 && earlier[i].Version != p.Version
 	}
 	return p.Fit == Unlocked || p.Fit == Mismatched
 }
@@ -113,8 +109,27 @@ func (g LockGroup) Keeps(p Provider) bool {
 	return p.Fit == Fits || p.Fit == Unneeded || p.Fit == Mismatched && !g.CanChoose()
 }
 
-// LeavesAlone reports whether neither the change nor the user's request bears on a provider.
-func (g LockGroup) LeavesAlone(p Provider) bool { return p.LeftAlone && !g.IsTarget(p.Address) }
+// Migrates reports whether the lock has a needed provider on the other engine's registry only.
+func (g LockGroup) Migrates(p Provider) bool {
+	return !g.Lock.Has(p.Address) && len(g.Misplaced(p.Need)) > 0
+}
+
+// Predecessors returns each entry that a provider has or had: the earlier ones, those in its lock, and its seed's.
+// Of the sides of a merge conflict, the highest comes first.
+func (g LockGroup) Predecessors(p Provider) []lockfile.Entry {
+	present := slices.Concat(g.misplacedIn(g.Seed, p.Need), g.Seed.Find(p.Address), g.Misplaced(p.Need), g.Lock.Find(p.Address))
+	slices.Reverse(present)
+	return append(p.Earlier(), present...)
+}
+
+// Anchor returns the version from which a provider's step counts. It is zero for one that is new.
+func (g LockGroup) Anchor(p Provider) provider.Version {
+	before := g.Predecessors(p)
+	if len(before) == 0 {
+		return provider.Version{}
+	}
+	return before[0].Version
+}
 
 // PlaceOf returns the line of a provider's entry or, if it has none, the line that needs it.
 func (g LockGroup) PlaceOf(p Provider) syntax.Pos {
@@ -136,13 +151,15 @@ func (g LockGroup) Provider(address provider.Address) (Provider, bool) {
 	return g.Providers[i], true
 }
 
-// Misplaced returns the entries that lock a needed provider on the other engine's registry only.
+// Misplaced returns the entries that lock a needed provider on the other engine's registry.
 func (g LockGroup) Misplaced(need Need) []lockfile.Entry { return g.misplacedIn(g.Lock, need) }
 
 func (g LockGroup) misplacedIn(lock Lock, need Need) []lockfile.Entry {
 	twin := need.Address.On(g.Engine.Other().DefaultHost())
 	_, twinIsNeeded := g.Need(twin)
-	if twinIsNeeded || need.Address.Host != g.Engine.DefaultHost() || lock.Has(need.Address) {
+	// Beside an entry on this engine's registry, the other may be there for something that was not read.
+	mayBeNeeded := twinIsNeeded || lock.Has(need.Address) && !g.KnowsAllNeeds()
+	if mayBeNeeded || need.Address.Host != g.Engine.DefaultHost() {
 		return nil
 	}
 	return lock.Find(twin)
@@ -178,7 +195,8 @@ func (g LockGroup) withProviders() LockGroup {
 	slices.SortFunc(g.Providers, func(a, b Provider) int { return a.Address.Compare(b.Address) })
 	for i, p := range g.Providers {
 		was, _ := before.Provider(p.Address)
-		g.Providers[i].Base, g.Providers[i].LeftAlone = was.Base, was.LeftAlone && was.Version == p.Version
+		g.Providers[i].Base, g.Providers[i].Committed = was.Base, was.Committed
+		g.Providers[i].LeftAlone = was.LeftAlone && was.Version == p.Version
 	}
 	return g
 }

@@ -94,7 +94,7 @@ func (r Reader) ownLock(folder discover.Root) Lock {
 	if !folder.HasLock {
 		return Lock{Path: folder.LockPath()}
 	}
-	lock := r.LockFiles.lock(folder.LockPath())
+	lock := r.LockFiles.Lock(folder.LockPath())
 	if !lock.Readable() && r.Private != nil && r.Private(lock.Path) {
 		lock.Problems = []lockfile.Problem{{Line: lock.Problems[0].Line, Message: module.InvalidNotQuoted}}
 	}

@@ -32,6 +32,8 @@ type RootPolicy struct {
 	Follows Follows
 	// AssumedComplete says that what is unread in the root changes no provider.
 	AssumedComplete bool
+	// DefaultPlatforms says that no setting names the root's platforms.
+	DefaultPlatforms bool
 }
 
 // Follows names the root whose versions another may not pass, and the line that says so.

@@ -25,10 +25,10 @@ func (r Reader) lockOf(root *Root, own Lock, needs []Need) (lock, seed Lock) {
 	case root.HasLock || root.SeedLock == "":
 		return own, Lock{}
 	}
-	seed = r.LockFiles.lock(root.SeedLock)
+	seed = r.LockFiles.Lock(root.SeedLock)
 	rule, ignored := r.Ignored[root.SeedLock]
 	isCommitted := !ignored || rule.Tracked
-	if root.SeedServes && isCommitted && serves(seed, needs) {
+	if root.SeedServes && isCommitted && seed.Serves(needs) {
 		root.Ignored = nil
 		return seed, Lock{}
 	}
@@ -39,7 +39,7 @@ func (r Reader) lockOf(root *Root, own Lock, needs []Need) (lock, seed Lock) {
 func (r *Root) besideShipped(own Lock, shipped module.ShippedLock, needs []Need) (lock, seed Lock) {
 	lock = shippedLock(shipped)
 	// Terragrunt copies a source's lock back to the unit, where it belongs, unless it is told not to or wipes the unit.
-	applies := shipped.ReplacesOwn || r.NoNewLock != "" || shipped.Stays && serves(lock, needs)
+	applies := shipped.ReplacesOwn || r.NoNewLock != "" || shipped.Stays && lock.Serves(needs)
 	if !applies {
 		return own, lock
 	}
@@ -70,13 +70,6 @@ func shippedLock(shipped module.ShippedLock) Lock {
 		lock.Problems[i].Line = shipped.Pos.Line
 	}
 	return lock
-}
-
-func serves(lock Lock, needs []Need) bool {
-	return len(lock.Problems) == 0 && !slices.ContainsFunc(needs, func(need Need) bool {
-		_, fits := fitting(lock.Find(need.Address), need.Constraints)
-		return !fits
-	})
 }
 
 // joinByLock makes one group of those that use one lock of the repository.

@@ -66,20 +66,13 @@ func claimsOf(f rules.Finding, dir string, folder change.Folder) (claims []claim
 	return claims
 }
 
-func foldersOf(f rules.Finding) []string {
-	if len(f.Roots) == 0 {
-		return []string{""}
-	}
-	return f.Roots
-}
-
 // usualSeverity is that of a finding before the user's policy.
 func usualSeverity(f rules.Finding) rules.Severity { return cmp.Or(f.Severity, f.Rule.Rule().Severity) }
 
 func newComparison(base *Base, atBase []rules.Finding, head change.Inventory) comparison {
 	c := comparison{base: base, head: head, states: statesOf(atBase, base.Inventory), claims: map[claim]rules.Severity{}}
 	for _, f := range atBase {
-		for _, dir := range foldersOf(f) {
+		for _, dir := range f.Folders() {
 			for _, said := range claimsOf(f, dir, base.Inventory[dir]) {
 				c.claims[said] = max(c.claims[said], usualSeverity(f))
 			}
@@ -100,7 +93,7 @@ func (j Judge) compareWithBase(ctx context.Context, findings []judged, head chan
 	c := newComparison(j.Base, slices.Concat(atBase, rules.AcrossLocks(facts.Facts)), head)
 	for i, f := range findings {
 		findings[i].standing = existing
-		for _, dir := range foldersOf(f.Finding) {
+		for _, dir := range f.Folders() {
 			own := c.standingOf(f.Finding, dir)
 			findings[i].standing = max(findings[i].standing, own)
 			if own != existing {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/gap"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/tf/sumfile"
@@ -105,6 +106,9 @@ func (j Judge) describe(facts rules.Facts) (Verdict, change.Inventory) {
 	v.Gaps = slices.Concat(v.Gaps, gap.InLibraries(facts.Facts, j.Base.Inventory, head), gapsOfChange(v))
 	return v, head
 }
+
+// Grounds returns the repairs that the findings call for.
+func (v Verdict) Grounds() permit.Grounds { return rules.Grounds(v.Findings, v.New) }
 
 // Compared reports whether the run had a base.
 func (v Verdict) Compared() bool { return v.Base != nil }

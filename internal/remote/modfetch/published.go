@@ -142,6 +142,11 @@ func registryVersions(listed []string, allowed versionRange) module.Versions {
 	if newest := allowed.newest(listed); newest != nil {
 		versions.Allowed = newest.String()
 	}
+	for _, text := range slices.Backward(versions.Published) {
+		if text != versions.Allowed && allowed.newest([]string{text}) != nil {
+			versions.Older = append(versions.Older, text)
+		}
+	}
 	return versions
 }
 

@@ -86,6 +86,7 @@ func TestRegistryVersions(t *testing.T) {
 	for _, f := range []*Fetcher{newRun(t, config, server), New(offline(config))} {
 		for constraint, allowed := range map[string]string{"~> 1.0": "1.10.0", "1.9.0": "1.9.0", "> 4.0": ""} {
 			want := module.Versions{Published: []string{"1.9.0", "1.10.0", "2.0.0", "3.0.0-rc1"}, Newest: "2.0.0", Allowed: allowed}
+			want.Older = map[string][]string{"~> 1.0": {"1.9.0"}}[constraint]
 			wantVersions(t, f, fmt.Sprintf("source = \"acme/net/aws\"\nversion = %q", constraint), want)
 		}
 	}

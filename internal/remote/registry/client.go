@@ -92,13 +92,15 @@ func (c *Client) CheckConfig(engine provider.Engine) error {
 // Warnings returns remarks on the CLI configuration and, so far, on the cache.
 func (c *Client) Warnings() []string {
 	warnings := c.hosts.warnings()
-	if c.config.FollowInstallation && c.hosts.configs[provider.Terraform].Installation == nil && c.hosts.configs[provider.OpenTofu].Installation == nil {
-		warnings = append(warnings, "provider-installation is set, but the CLI configuration has no such block, so each provider's own registry was asked")
-	}
 	if err := c.config.Cache.WriteError(); err != nil {
 		warnings = append(warnings, fmt.Sprintf("the cache could not be written (%v); set cache-dir to a writable folder", err))
 	}
 	return warnings
+}
+
+// HasInstallation reports whether the CLI configuration of either engine has a provider_installation block.
+func (c *Client) HasInstallation() bool {
+	return c.hosts.configs[provider.Terraform].Installation != nil || c.hosts.configs[provider.OpenTofu].Installation != nil
 }
 
 // Expect notes a root that needs a provider. Those noted before the provider's first lookup decide where it is sought.

@@ -86,7 +86,7 @@ func (m *networkMirror) versions(ctx context.Context, address provider.Address) 
 
 func notMirrored(name string, address provider.Address) error {
 	hostErr := errorf(provider.NotFound, name, "it has no provider %s", address)
-	hostErr.Hint = "add it to the mirror; to get only some providers from one, use provider-installation"
+	hostErr.Hint = "add it to the mirror; to get only some providers from one, use a provider_installation block in place of mirror"
 	return hostErr
 }
 

@@ -90,7 +90,7 @@ func (c *Client) sourcesOf(engine provider.Engine, address provider.Address) (so
 	sources = block.Sources(address)
 	if !c.config.FollowInstallation {
 		if len(sources) > 0 && sources[0].Kind != cliconfig.Direct {
-			hint = "the CLI configuration has init take it from a mirror; set provider-installation to do the same"
+			hint = "the CLI configuration has init take it from a mirror; set provider-installation to true to do the same"
 		}
 		return direct, hint, nil
 	}
@@ -138,7 +138,7 @@ func (c *Client) newCatalog(key catalogKey) (*catalog, error) {
 		}
 		from.source = &folderMirror{dir: key.Location, files: os.DirFS(key.Location), downloads: c.downloads, cache: from.cache}
 	default:
-		return nil, cannotFollow(fmt.Sprintf("its %s is not read", key.Kind), "run without provider-installation, to ask the providers' own registries")
+		return nil, cannotFollow(fmt.Sprintf("its %s is not read", key.Kind), "set provider-installation to false, to ask the providers' own registries")
 	}
 	return c.catalogs.Get(key, func() *catalog { return from }), nil
 }

@@ -2,6 +2,7 @@ package surveytest
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/choose"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/analysis/verdict"
@@ -23,7 +25,8 @@ type Setup struct {
 	Modules  module.Fetcher
 	Offline  bool
 	Verify   audit.Verify
-	Request  survey.Request
+	Permit   permit.Permit
+	Aim      permit.Aim
 	Policy   rules.Policy
 	Roots    map[string]survey.RootPolicy
 	// Head and Base, if set, are the settings on the two sides of a change.
@@ -46,15 +49,23 @@ func (s Setup) Audit(t testing.TB, files Files) rules.Facts {
 }
 
 func (s Setup) audit(t testing.TB, head survey.Facts, base []survey.LockGroup, scope audit.Scope) rules.Facts {
-	for i, group := range head.Locks {
-		head.Locks[i].Targets = s.Request.TargetsIn(group)
+	scope.Verify, scope.Permit = cmp.Or(s.Verify, audit.VerifyReported), s.Permit.Aimed(s.Aim, head.Locks)
+	if scope.Compared {
+		scope.Permit.Old = permit.LeaveOld
 	}
-	scope.Verify = cmp.Or(s.Verify, audit.VerifyReported)
 	auditor := audit.Auditor{Scope: scope, Registry: cmp.Or(s.Registry, &Registry{}), MinimumAge: s.Policy.MinimumAge, Now: s.Policy.Today}
-	chooser := choose.Chooser{Auditor: auditor, Policy: s.Policy, Narrow: s.Request.IsNarrow()}
-	moves, audits := chooser.Run(t.Context(), head, auditor.Run(t.Context(), head.Locks, base))
-	return rules.Facts{Facts: head, Audits: audits, Moves: moves}
+	facts := rules.Facts{Facts: head, Audits: auditor.Run(t.Context(), head.Locks, base)}
+	chooser := choose.Chooser{Auditor: auditor, Permit: scope.Permit.On(s.Judge(t, facts).Grounds()), Policy: s.Policy, Nearby: nothingNearby{}}
+	facts.Moves, facts.Audits = chooser.Run(t.Context(), head, facts.Audits)
+	return facts
 }
+
+// nothingNearby is the choose.Nearby of a root that is alone, and was never initialised.
+type nothingNearby struct{}
+
+func (nothingNearby) Installed(string, provider.Address) []provider.Version { return nil }
+
+func (nothingNearby) AllLocks(context.Context) []survey.LockGroup { return nil }
 
 func (s Setup) settings(given *verdict.Settings) verdict.Settings {
 	return *cmp.Or(given, &verdict.Settings{Policy: s.Policy, FailOn: rules.Error})
@@ -82,7 +93,7 @@ func (s Setup) Compare(t testing.TB, base, head Files) verdict.Verdict {
 		}
 	}
 	known := change.Base{Inventory: change.InventoryOf(was), Sources: change.SourcesOf(slices.Concat(was.Locks, was.Libraries)), Files: changed}
-	facts := s.audit(t, change.Mark(s.read(t, head), known.Inventory), was.Locks, audit.Scope{Compared: true, Old: survey.LeaveOld})
+	facts := s.audit(t, change.Mark(s.read(t, head), known.Inventory), was.Locks, audit.Scope{Compared: true})
 	judge := verdict.Judge{Settings: s.settings(s.Head), Base: &verdict.Base{
 		Base: rules.Base{Base: known}, Facts: rules.Facts{Facts: was, Audits: facts.Audits.AtBase()}, Settings: s.settings(s.Base),
 	}}

@@ -64,6 +64,16 @@ type Style struct {
 	BOM  bool
 }
 
+// CountH1 counts the entry's h1 hashes. It covers no more platforms than that.
+func (e Entry) CountH1() (count int) {
+	for _, hash := range e.Hashes {
+		if hash.IsH1() {
+			count++
+		}
+	}
+	return count
+}
+
 // Readable reports whether Entries hold all that the file means.
 func (f File) Readable() bool {
 	return !slices.ContainsFunc(f.Problems, func(problem Problem) bool { return !problem.Repairable })

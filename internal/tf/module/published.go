@@ -18,4 +18,6 @@ type Versions struct {
 	// Allowed is the highest that the call can install without an edit. For git it is the call's
 	// own tag, or one that points to its commit. It is empty if there is none, as for a branch.
 	Allowed string
+	// Older are the other versions that a registry call allows, the highest first.
+	Older []string
 }

@@ -15,6 +15,9 @@ type Platform struct {
 
 var platformForm = regexp.MustCompile(`^([a-z0-9]+)_([a-z0-9]+)$`)
 
+// Windows is the platform that an entry keeps without being asked, if it has had it.
+var Windows = Platform{OS: "windows", Arch: "amd64"}
+
 // ParsePlatform reads the form OS_ARCH. It does not judge whether such a platform exists.
 func ParsePlatform(text string) (Platform, error) {
 	parts := platformForm.FindStringSubmatch(text)

@@ -12,17 +12,6 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// Select says how a version is chosen where a lock has none that fits.
-type Select string
-
-// The ways to select.
-const (
-	// SelectNewest takes the newest version that fits, as the engines do.
-	SelectNewest Select = "newest"
-	// SelectNearest prefers a version that is in use nearby.
-	SelectNearest Select = "nearest"
-)
-
 // Nearby tells which versions are in use around a root.
 type Nearby interface {
 	// Installed lists the versions that init has installed in a root.
@@ -31,47 +20,75 @@ type Nearby interface {
 	AllLocks(ctx context.Context) []survey.LockGroup
 }
 
+// use is a version that is or was in use, and the limits that it is held to. It may not fit.
+type use struct {
+	version provider.Version
+	reason  string
+	limits  []Limit
+}
+
+// earlier lists the versions that the lock had at the base and in the last commit. The repository has run those already.
+func (q question) earlier() (uses []use) {
+	for _, entry := range q.Base {
+		uses = append(uses, use{entry.Version, "as at the base", []Limit{PlatformLimit}})
+	}
+	return append(uses, use{q.Committed.Version, "as in the last commit", []Limit{PlatformLimit}})
+}
+
+// deleted is earlier, for a provider that has lost its entry.
+func (q question) deleted() []use {
+	if q.Fit == survey.Mismatched {
+		return nil
+	}
+	return q.earlier()
+}
+
+func (q question) installed() (uses []use) {
+	for _, root := range q.Group.Roots {
+		versions := slices.SortedFunc(slices.Values(q.Nearby.Installed(root.Path, q.Address)), provider.Version.Compare)
+		for _, v := range slices.Backward(versions) {
+			uses = append(uses, use{v, "as installed in " + path.Join(root.Path, ".terraform"), allLimits})
+		}
+	}
+	return uses
+}
+
+func (q question) followed() (uses []use) {
+	for _, root := range q.Group.Roots {
+		uses = append(uses, use{q.followedVersion(root), "as in " + root.Follows.Dir + ", which it follows", allLimits})
+	}
+	return uses
+}
+
 // followedVersion returns the version that the followed root has once this run's moves are made, or zero.
 func (q question) followedVersion(root survey.Root) provider.Version {
 	followed := q.byRoot[root.Follows.Dir]
-	if followed == nil || followed.Lock.Path == q.group.Lock.Path {
+	if followed == nil || followed.Lock.Path == q.Group.Lock.Path {
 		return provider.Version{}
 	}
 	for _, p := range followed.Providers {
-		move := q.moves.Of(followed, p.Address)
-		// Where old faults stay, so may a root that is not asked to move.
-		isMade := followed.IsTarget(p.Address) || q.Old == survey.MendOld || !q.Repair
-		isSame := p.Address.HasName(q.Address.AnyPublic())
-		if isSame && isMade && !move.To.IsZero() && q.mayMove(followed, p.Address) {
-			return move.To
+		to := q.moves.Of(followed, p.Address).To
+		if p.Address.HasName(q.Address.AnyPublic()) && !to.IsZero() {
+			return to
 		}
 	}
 	return followed.Lock.VersionOf(q.Address)
 }
 
-// nearVersions lists the versions that are in use nearby, the nearest first. They may not fit.
-func (q question) nearVersions() (near []choice) {
-	for _, root := range q.group.Roots {
-		for _, v := range slices.Backward(slices.SortedFunc(slices.Values(q.Nearby.Installed(root.Path, q.Address)), provider.Version.Compare)) {
-			near = append(near, choice{version: v, reason: "as installed in " + path.Join(root.Path, ".terraform")})
-		}
-	}
-	for _, root := range q.group.Roots {
-		if v := q.followedVersion(root); !v.IsZero() {
-			near = append(near, choice{version: v, reason: "as in " + root.Follows.Dir + ", which it follows"})
-		}
-	}
+// nearby lists the versions that are in use around the roots, the nearest first.
+func (q question) nearby() []use {
+	uses := slices.Concat(q.installed(), q.followed())
 	byPlace := q.lockedBelow.Get(func() map[place]map[provider.Version][]string { return versionsByPlace(q.Nearby.AllLocks(q.ctx)) })
-	for dir := range treefs.Upwards(q.group.Dirs[0]) {
+	for dir := range treefs.Upwards(q.Group.Dirs[0]) {
 		locked := byPlace[place{dir, q.Address.AnyPublic()}]
 		byUse := func(a, b provider.Version) int {
 			return cmp.Or(cmp.Compare(len(locked[b]), len(locked[a])), b.Compare(a))
 		}
 		for _, v := range slices.SortedFunc(maps.Keys(locked), byUse) {
-			near = append(near, choice{version: v, reason: "as in " + locked[v][0] + " nearby"})
+			uses = append(uses, use{v, "as in " + locked[v][0] + " nearby", allLimits})
 		}
 	}
-	return near
+	return uses
 }
 
 // place is one provider in a folder and all below it.
