@@ -29,12 +29,14 @@ func (r *run) against(ctx context.Context, request pipeline.Request, analysed re
 func (r *run) baseCommit(ctx context.Context, analysed repo.CommitID) (repo.CommitID, error) {
 	since, event := r.options.Since, r.job.Event
 	switch {
-	case since == options.SinceNone, since == "" && event.PullRequest == nil && event.MergeGroup == nil:
+	case since == options.SinceNone, since == "" && event.PullRequest == nil && event.MergeGroup == nil && r.trunk() == "":
 		return "", nil
 	case analysed == "", since == "" && !r.checkout.ofEvent:
 		return "", errors.New(r.checkout.whyNotOfEvent())
 	case since != "":
 		return r.mergeBase(ctx, since, analysed)
+	case r.trunk() != "":
+		return r.mergeBase(ctx, "origin/"+r.trunk(), analysed)
 	case event.MergeGroup != nil:
 		return repo.ParseCommitID(event.MergeGroup.BaseSHA)
 	case r.checkout.mergedInto == "":
@@ -43,6 +45,18 @@ func (r *run) baseCommit(ctx context.Context, analysed repo.CommitID) (repo.Comm
 		return r.checkout.mergedInto, nil
 	}
 	return r.mergeBase(ctx, string(r.checkout.mergedInto), analysed)
+}
+
+// trunk returns the default branch if mode commit runs for a push to another, and else "".
+// Without a base, its commit would repair every root, and not just those that the branch changes.
+func (r *run) trunk() string {
+	event := r.job.Event
+	branch, onBranch := r.job.Branch()
+	isPush := event.Name == runner.OnPush && onBranch
+	if r.options.Mode != options.ModeCommit || !isPush || branch == event.Repository.DefaultBranch {
+		return ""
+	}
+	return event.Repository.DefaultBranch
 }
 
 // mergeBase asks GitHub where a shallow checkout lacks the history to tell.

@@ -85,6 +85,7 @@ type job struct {
 
 func (w *world) job(event runner.EventName, ref, sha string) *job {
 	j := &job{world: w, name: "locks", event: event, ref: ref, sha: sha}
+	j.payload.Repository.DefaultBranch = "main"
 	j.checkOut(sha)
 	return j
 }

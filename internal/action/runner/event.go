@@ -13,6 +13,7 @@ type EventName string
 const (
 	OnPullRequest       EventName = "pull_request"
 	OnPullRequestTarget EventName = "pull_request_target"
+	OnPush              EventName = "push"
 	OnMergeGroup        EventName = "merge_group"
 )
 
@@ -25,6 +26,7 @@ type Event struct {
 	// Issue is set for a comment, and WorkflowRun when another workflow's run starts this one.
 	Issue       *Issue       `json:"issue"`
 	WorkflowRun *WorkflowRun `json:"workflow_run"`
+	Repository  Repository   `json:"repository"`
 	// Ref is what was pushed, created or deleted. After a deletion, the job's own Ref is the default branch.
 	Ref string `json:"ref"`
 	// Deleted says that a push removed its ref.
@@ -68,7 +70,8 @@ type Tip struct {
 
 // Repository identifies a repository.
 type Repository struct {
-	ID int64 `json:"id"`
+	ID            int64  `json:"id"`
+	DefaultBranch string `json:"default_branch"`
 }
 
 // FromFork reports whether the head branch lives in another repository than the base.
