@@ -24,8 +24,8 @@ type realProvider struct {
 	stripped bool
 }
 
-// publish serves p for four platforms. Each zip holds the one binary, and a file that tells the platforms apart.
-func (b *bench) publish(p realProvider) (*registrytest.Published, error) {
+// publish serves p for the four platforms and any others. Each zip holds the one binary, and a file that tells the platforms apart.
+func (b *bench) publish(p realProvider, others ...string) (*registrytest.Published, error) {
 	var binaries []string
 	for _, dir := range b.pluginDirs {
 		found, _ := filepath.Glob(filepath.Join(dir, "registry.terraform.io", "hashicorp", p.name, "*", "*", "terraform-provider-*"))
@@ -37,7 +37,7 @@ func (b *bench) publish(p realProvider) (*registrytest.Published, error) {
 	version := filepath.Base(filepath.Dir(filepath.Dir(binaries[0])))
 	release := registrytest.Release{Source: "hashicorp/" + p.name, Version: version, ZipFiles: map[string]string{}}
 	addBinary := func(w *zip.Writer) error { return compress(w, binaries[0], p.stripped) }
-	for _, platform := range platforms() {
+	for _, platform := range append(platforms(), others...) {
 		path := filepath.Join(b.zipDir, p.name+"_"+version+"_"+platform+".zip")
 		if _, err := os.Stat(path); err != nil {
 			fmt.Fprintln(b.log, "building", path)

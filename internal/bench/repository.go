@@ -110,11 +110,15 @@ resource "null_resource" "worker_%[2]d" {
 
 // completeLock is the lock of a root that pins the given providers, which are sorted.
 func completeLock(providers ...*registrytest.Published) string {
+	return lockFor(platforms(), providers...)
+}
+
+func lockFor(platforms []string, providers ...*registrytest.Published) string {
 	var text strings.Builder
 	text.WriteString("# This file is maintained automatically by \"terraform init\".\n# Manual edits may be lost in future updates.\n")
 	for _, p := range providers {
 		fmt.Fprintf(&text, "\nprovider \"registry.terraform.io/%s\" {\n  version     = %q\n  constraints = %q\n  hashes = [\n", p.Source, p.Version, p.Version)
-		for _, hash := range p.Hashes(platforms()...) {
+		for _, hash := range p.Hashes(platforms...) {
 			fmt.Fprintf(&text, "    %q,\n", hash)
 		}
 		text.WriteString("  ]\n}\n")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -127,32 +128,44 @@ func diffOfBump(ctx context.Context, b *bench) error {
 	return nil
 }
 
-// moveOneProvider times the same move in one root and in 1,000. The first costs little but its downloads.
+// moveOneProvider times the same move in one root and in 1,000, with and without Windows. In one root it costs little but its downloads.
 func moveOneProvider(ctx context.Context, b *bench) error {
 	const bytesPerRoot = 8000
-	newer, err := b.publish(realProvider{name: "null"})
+	newer, err := b.publish(realProvider{name: "null"}, "windows_amd64")
 	if err != nil {
 		return err
 	}
 	// These are published for as many platforms as real providers are.
-	published := append(platforms(), "freebsd_386", "freebsd_amd64", "freebsd_arm", "linux_386", "linux_arm", "windows_386", "windows_amd64")
+	withWindows := append(platforms(), "windows_amd64")
+	published := slices.Concat(withWindows, []string{"freebsd_386", "freebsd_amd64", "freebsd_arm", "linux_386", "linux_arm", "windows_386"})
 	older := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "0.1.0", Platforms: published})
 	other := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "0.1.0", Platforms: published})
 	anyNull := &registrytest.Published{Release: registrytest.Release{Source: older.Source, Version: ">= 0.1.0"}}
-	move := b.ownTool("", "fix", "--upgrade-provider", "hashicorp/null@"+newer.Version)
+	named := []string{"--platforms", strings.Join(platforms(), ",")}
 	var rows []row
-	for _, roots := range []int{1, 1000} {
-		e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(older, other), anyNull, other)
+	for _, c := range []struct {
+		roots         int
+		label         string
+		flags, locked []string
+	}{
+		{1, "`platforms` set", named, platforms()},
+		{1, "no Windows", nil, platforms()},
+		{1, "Windows kept", nil, withWindows},
+		{1000, "`platforms` set", named, platforms()},
+		{1000, "Windows kept", nil, withWindows},
+	} {
+		e, err := b.newRepository(ctx, c.roots, bytesPerRoot, lockFor(c.locked, older, other), anyNull, other)
 		if err != nil {
 			return err
 		}
-		move.title = "`lock-guard fix --upgrade-provider`, " + english.Plural(roots, "root", "")
+		title := "`lock-guard fix --upgrade-provider`, " + english.Plural(c.roots, "root", "") + ", " + c.label
+		move := b.ownTool(title, append([]string{"fix", "--upgrade-provider", "hashicorp/null@" + newer.Version}, c.flags...)...)
 		result, err := b.median(move.title, func() (sample, error) {
 			if err := e.git(ctx, "checkout", "--quiet", "--", "."); err != nil {
 				return sample{}, err
 			}
 			s, err := b.measureCold(ctx, move, e)
-			return s, errors.Join(err, e.checkHashes(sortedHashes(completeLock(newer, other)), false))
+			return s, errors.Join(err, e.checkHashes(sortedHashes(lockFor(c.locked, newer, other)), false))
 		})
 		if err != nil {
 			return err
