@@ -14,7 +14,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// This file decides which lock applies to a folder, who else uses it, and whether fix may write it.
+// This file decides which lock applies to a folder, who else uses it, and whether it is read-only.
 
 // lockOf returns the lock that the engine is given in a folder whose tree has been read, and the seed if that is absent.
 func (r Reader) lockOf(root *Root, own Lock, needs []Need) (lock, seed Lock) {
