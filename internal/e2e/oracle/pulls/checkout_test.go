@@ -79,10 +79,14 @@ func (c *checkout) deliver(t *testing.T, p pull) {
 }
 
 func (c *checkout) check(t *testing.T, cache string, args ...string) report {
+	return c.run(t, cache, append([]string{"check", "--format", "json"}, args...)...)
+}
+
+func (c *checkout) run(t *testing.T, cache string, args ...string) report {
 	w := (&testkit.World{Env: c.hosts.env, Binary: *binary}).In(t, gittest.At(t, c.dir))
 	w.Env["XDG_CACHE_HOME"] = cache
 	r := report{}
-	result := w.Run(append([]string{"check", "--format", "json"}, args...)...)
+	result := w.Run(args...)
 	r.printed = json.Unmarshal([]byte(result.Stdout), &r) == nil
 	r.Result = result
 	return r
@@ -105,18 +109,31 @@ func (c *checkout) checkBase(t *testing.T, settings policy) fullRun {
 	return run
 }
 
-// checkChange delivers a pull request, and checks it in its network.
-func (c *checkout) checkChange(t *testing.T, p pull) report {
-	cache := t.TempDir()
+func copyOfCache(t *testing.T, cache string) string {
+	copied := t.TempDir()
+	if err := os.CopyFS(copied, os.DirFS(cache)); err != nil {
+		t.Fatal(err)
+	}
+	return copied
+}
+
+// prepare delivers a pull request, and returns the cache that its network starts with.
+func (c *checkout) prepare(t *testing.T, p pull) (cache string) {
 	if p.network.cache == baseCache {
-		if err := os.CopyFS(cache, os.DirFS(c.checkBase(t, policyOf(c.base)).cache)); err != nil {
-			t.Fatal(err)
-		}
+		cache = copyOfCache(t, c.checkBase(t, policyOf(c.base)).cache)
+	} else {
+		cache = t.TempDir()
 	}
 	c.deliver(t, p)
 	if p.network.cache == headCache {
 		c.check(t, cache)
 	}
+	return cache
+}
+
+// checkChange delivers a pull request, and checks it in its network.
+func (c *checkout) checkChange(t *testing.T, p pull) report {
+	cache := c.prepare(t, p)
 	defer c.hosts.suffer(p.network.outage)()
 	return c.check(t, cache, "--since", "main")
 }

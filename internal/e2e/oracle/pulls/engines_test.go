@@ -18,7 +18,7 @@ func TestTheVerdictAgreesWithTheEngines(t *testing.T) {
 	t.Cleanup(func() {
 		t.Logf("\n%s; %d runs of an engine, %d of Terragrunt", outcomes, o.engineRuns.Load(), o.terragruntRuns.Load())
 	})
-	forEachPull(t, repositories, func(t *testing.T, c *checkout, p pull) {
+	pullsToCheck.forEach(t, repositories, func(t *testing.T, c *checkout, p pull) {
 		x := o.expect(t, p)
 		if p.number%*confirmEvery == 0 || *single >= 0 {
 			for _, changed := range x.changed[:min(len(x.changed), 2)] {
@@ -27,7 +27,7 @@ func TestTheVerdictAgreesWithTheEngines(t *testing.T) {
 		}
 		r := c.checkChange(t, p)
 		kind, strongest := x.disagreement(p, r), x.demands.strongest()
-		outcomes.count(p, strings.TrimSuffix(fmt.Sprintf("%s: %s", strongest.force, strongest.why), ": "), kind)
+		outcomes.count(p, []string{strings.TrimSuffix(fmt.Sprintf("%s: %s", strongest.force, strongest.why), ": ")}, kind)
 		if kind != "" {
 			t.Errorf("%s\n%sthe engines:\n%slock-guard: %s", kind, describe(t, p), x.account, r)
 		}

@@ -17,7 +17,7 @@ import (
 func TestSinceAgreesWithTwoFullChecks(t *testing.T) {
 	outcomes := newTally()
 	t.Cleanup(func() { t.Logf("\n%s", outcomes) })
-	forEachPull(t, publishRepositories(t), func(t *testing.T, c *checkout, p pull) {
+	pullsToCheck.forEach(t, publishRepositories(t), func(t *testing.T, c *checkout, p pull) {
 		// The three runs must be able to learn the same.
 		p.network.outage = outage{}
 		if p.delivery == sparse {
@@ -35,7 +35,7 @@ func TestSinceAgreesWithTwoFullChecks(t *testing.T) {
 		if len(runs.gained()) > 0 {
 			expected = "the head has a further finding"
 		}
-		outcomes.count(p, expected, kind)
+		outcomes.count(p, []string{expected}, kind)
 		if kind != "" {
 			t.Errorf("%s\n%sthe base: %s\nthe head: %s\nsince: %s", kind, describe(t, p), runs.base, runs.head, runs.since)
 		}

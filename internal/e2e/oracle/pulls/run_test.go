@@ -1,16 +1,20 @@
 package pulls
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
 
 var (
 	seed         = flag.Uint64("seed", 1, "the seed of the generated pull requests")
-	count        = flag.Int("pulls", 64, "how many pull requests to generate")
+	count        = flag.Int("pulls", 0, "how many pull requests to generate, in place of each test's usual number")
+	start        = flag.Int("from", 0, "the number of the first pull request, so that a long run can be made in pieces")
 	single       = flag.Int("pull", -1, "check only the pull request of this number, and show its files if it fails")
 	binary       = flag.String("binary", "", "the absolute path of a lock-guard to judge, in place of this source")
 	memoDir      = flag.String("memo", "", "a folder that keeps the engines' answers between runs")
@@ -18,9 +22,19 @@ var (
 	keepDir      = flag.String("keep", "", "a folder that gets a git repository for each pull request that fails")
 )
 
-// forEachPull runs test on each pull request. Those of one base share a checkout, and so run in turn.
-func forEachPull(t *testing.T, repositories http.Handler, test func(t *testing.T, c *checkout, p pull)) {
-	from, to := 0, *count
+// series is an endless row of pull requests.
+type series struct {
+	// usual is how many of them run without -pulls.
+	usual int
+	base  func(registry *registrytest.Server, seed uint64, first int) baseBranch
+	pull  func(registry *registrytest.Server, seed uint64, b baseBranch, number int) pull
+}
+
+var pullsToCheck = series{64, generateBase, generatePull}
+
+// forEach runs test on each pull request. Those of one base share a checkout, and so run in turn.
+func (s series) forEach(t *testing.T, repositories http.Handler, test func(t *testing.T, c *checkout, p pull)) {
+	from, to := *start, *start+cmp.Or(*count, s.usual)
 	if *single >= 0 {
 		from, to = *single, *single+1
 	}
@@ -28,10 +42,10 @@ func forEachPull(t *testing.T, repositories http.Handler, test func(t *testing.T
 	for first := from - from%pullsPerBase; first < to; first += pullsPerBase {
 		t.Run(fmt.Sprintf("base-%05d", first), func(t *testing.T) {
 			t.Parallel()
-			b := generateBase(catalogue, *seed, first)
+			b := s.base(catalogue, *seed, first)
 			c := newCheckout(t, b, startHosts(t, repositories, b.hasToken))
 			for number := max(first, from); number < min(first+pullsPerBase, to); number++ {
-				t.Run(fmt.Sprintf("%05d", number), func(t *testing.T) { test(t, c, generatePull(catalogue, *seed, b, number)) })
+				t.Run(fmt.Sprintf("%05d", number), func(t *testing.T) { test(t, c, s.pull(catalogue, *seed, b, number)) })
 			}
 		})
 	}

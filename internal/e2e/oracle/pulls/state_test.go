@@ -123,9 +123,9 @@ func (o *oracle) entryStateOf(t *testing.T, p pull, e testkit.LockEntry, package
 	s := entryState{LockEntry: e, packages: packages, untrue: falseHashes(o.hosts.registry, e)}
 	if release := o.hosts.registry.Lookup(e.Address, e.Version); release != nil {
 		lacking := only(release.Platforms, func(platform string) bool { return !slices.Contains(e.Hashes, release.H1(platform)) })
-		s.hasWindows, s.hasAllPlatforms = !slices.Contains(lacking, windows), len(lacking) == 0
+		s.hasWindows, s.hasAllPlatforms = slices.Contains(without(release.Platforms, lacking...), windows), len(lacking) == 0
 	}
-	for _, platform := range policyOf(p.head).wanted() {
+	for _, platform := range p.wanted() {
 		s.failures = append(s.failures, o.probe(t, p.engine, e, packages, platform).failures(platform)...)
 		if form, _ := formIn(packages, e, platform); form.forged {
 			s.forged = append(s.forged, platform)

@@ -22,23 +22,24 @@ func newTally() *tally {
 	return &tally{expected: map[string]int{}, disagreements: map[string]map[string][]int{}}
 }
 
-// count records what was expected of a pull request, and the kind of disagreement if there is one.
-func (y *tally) count(p pull, expected, kind string) {
+// count records what was expected of a pull request, and each kind of disagreement that is not "".
+func (y *tally) count(p pull, expected []string, kinds ...string) {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	y.checked++
-	y.expected[expected]++
-	if kind == "" {
-		return
+	for _, what := range sortedSet(expected) {
+		y.expected[what]++
 	}
 	edit := "several edits"
 	if len(p.edits) == 1 {
 		edit = p.edits[0].name + ", in " + p.edits[0].shape
 	}
-	if y.disagreements[kind] == nil {
-		y.disagreements[kind] = map[string][]int{}
+	for _, kind := range without(sortedSet(kinds), "") {
+		if y.disagreements[kind] == nil {
+			y.disagreements[kind] = map[string][]int{}
+		}
+		y.disagreements[kind][edit] = append(y.disagreements[kind][edit], p.number)
 	}
-	y.disagreements[kind][edit] = append(y.disagreements[kind][edit], p.number)
 }
 
 func (y *tally) String() string {
