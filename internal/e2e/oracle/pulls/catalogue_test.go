@@ -26,9 +26,15 @@ const (
 	extra = "hashicorp/extra"
 	// outsider is the one provider that a policy may forbid. No base has it.
 	outsider = "other/gizmo"
+	// ladder has three majors. The last release of the first lacks Windows, and that of the second is partial.
+	ladder = "acme/ladder"
+	// Only one public registry has each of these.
+	terraformOnly, tofuOnly = "acme/terra", "acme/soy"
 
-	// partialVersion of the widget is not published for otherPlatform. It is never the newest that fits.
+	// partialVersion of a provider is not published for otherPlatform. It is never the newest that fits.
 	partialVersion = "2.5.0"
+	// unixVersion of the ladder is not published for Windows.
+	unixVersion = "1.1.0"
 	// Nobody has published absentVersion of anything.
 	absentVersion = "2.7.0"
 	// plantedVersion of a unit's remote source holds a forged widget.
@@ -48,11 +54,14 @@ var (
 	releases = map[string][]string{
 		widget: {"2.4.0", partialVersion, "2.6.0", "3.0.0"}, vault: {"1.0.0", "1.1.0"},
 		gadget: {"1.0.0"}, extra: {"1.0.0"}, outsider: {"1.0.0"},
+		ladder: {"1.0.0", unixVersion, "2.4.0", partialVersion, "3.0.0"}, terraformOnly: {"1.0.0"}, tofuOnly: {"1.0.0"},
 	}
+	exclusives = map[provider.Engine]string{provider.Terraform: terraformOnly, provider.OpenTofu: tofuOnly}
 	// fitting steers the generator towards folders that work. Whether they do is for the engine to say.
 	fitting = map[string][]string{
 		"~> 2.4": {"2.4.0", partialVersion, "2.6.0"}, "~> 2.6": {"2.6.0"}, "~> 3.0": {"3.0.0"},
 		">= 2.4.0": releases[widget], ">= 2.6.0": {"2.6.0", "3.0.0"}, "~> 1.0": {"1.0.0", "1.1.0"},
+		">= 1.0.0": releases[ladder], ">= 1.1.0": releases[ladder][1:], ">= 2.5.0": releases[widget][1:],
 	}
 
 	// moduleTexts has the main.tf of each version of every remote module.
@@ -64,6 +73,22 @@ var (
 		"2.0.0":        testkit.Child(widget, ">= 2.4.0", gadget, "~> 1.0"),
 	}
 )
+
+func releaseOf(source, version string) registrytest.Release {
+	release := registrytest.Release{Source: source, Version: version}
+	switch {
+	case version == partialVersion:
+		release.Platforms = without(allPlatforms, otherPlatform)
+	case source == ladder && version == unixVersion:
+		release.Platforms = without(allPlatforms, windows)
+	}
+	for engine, exclusive := range exclusives {
+		if source == exclusive {
+			release.Source = addressOf(engine, source)
+		}
+	}
+	return release
+}
 
 // family is a remote module, of whatever version.
 type family struct {
@@ -118,6 +143,8 @@ func (r remote) content() tree {
 	}
 	return content
 }
+
+func otherEngine(engine provider.Engine) provider.Engine { return without(engines, engine)[0] }
 
 // addressOf gives a provider's source the engine's host, unless it has one.
 func addressOf(engine provider.Engine, source string) string {

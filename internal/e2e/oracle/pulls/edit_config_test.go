@@ -9,10 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/testkit"
 )
 
-var (
-	pinPattern  = regexp.MustCompile(`(source = "` + widget + `", version = ")([^"]*)`)
-	hookPattern = regexp.MustCompile(`(?s)(terraform \{\n  source = "[^"]*"\n).*?(\}\n` + regexp.QuoteMeta(inputsLine) + `)`)
-)
+var hookPattern = regexp.MustCompile(`(?s)(terraform \{\n  source = "[^"]*"\n).*?(\}\n` + regexp.QuoteMeta(inputsLine) + `)`)
 
 // rewrite changes a file of the area that holds text, and returns "" if none comes out different.
 func (d *draft) rewrite(text string, change func(old string) string) string {
@@ -28,9 +25,16 @@ func (d *draft) rewrite(text string, change func(old string) string) string {
 	return name
 }
 
+func withPin(text, source, pin string) string {
+	return regexp.MustCompile(`(source = "`+source+`", version = ")[^"]*`).ReplaceAllString(text, "${1}"+pin)
+}
+
+func (d *draft) setPin(source, pin string) string {
+	return d.rewrite(`source = "`+source, func(old string) string { return withPin(old, source, pin) })
+}
+
 func changePin(d *draft) string {
-	pin := pick(d.dice, "~> 2.4", "~> 2.6", "~> 2.6", ">= 2.4.0", "~> 3.0")
-	return d.rewrite(`source = "`+widget, func(old string) string { return pinPattern.ReplaceAllString(old, "${1}"+pin) })
+	return d.setPin(widget, pick(d.dice, "~> 2.4", "~> 2.6", "~> 2.6", ">= 2.4.0", "~> 3.0"))
 }
 
 func (d *draft) addDeclaration(source string) string {

@@ -174,7 +174,8 @@ func addFalseHash(e entryEdit) {
 
 // replaceH1 loses a platform in a way that counting the lines does not show.
 func replaceH1(e entryEdit) {
-	if lost := e.oneOf(e.lockedPlatforms()); lost != "" {
+	lost := e.oneOf(e.lockedPlatforms())
+	if lost != "" && slices.Contains(e.release.Platforms, windows) {
 		e.Hashes = append(without(e.Hashes, e.release.H1(lost)), pick(e.dice, e.release.H1(windows), h1Of(nil)))
 	}
 }

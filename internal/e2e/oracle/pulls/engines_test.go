@@ -15,9 +15,7 @@ import (
 func TestTheVerdictAgreesWithTheEngines(t *testing.T) {
 	repositories := publishRepositories(t)
 	o, outcomes := newOracle(t, repositories), newTally()
-	t.Cleanup(func() {
-		t.Logf("\n%s; %d runs of an engine, %d of Terragrunt", outcomes, o.engineRuns.Load(), o.terragruntRuns.Load())
-	})
+	t.Cleanup(func() { t.Logf("\n%s; %s", outcomes, o.effort()) })
 	pullsToCheck.forEach(t, repositories, func(t *testing.T, c *checkout, p pull) {
 		x := o.expect(t, p)
 		if p.number%*confirmEvery == 0 || *single >= 0 {

@@ -61,11 +61,7 @@ func (h *hosts) publish() {
 	h.registry.RequireToken(privateHost, token)
 	for source, versions := range releases {
 		for _, version := range versions {
-			release := registrytest.Release{Source: source, Version: version}
-			if version == partialVersion {
-				release.Platforms = without(allPlatforms, otherPlatform)
-			}
-			h.registry.Publish(release)
+			h.registry.Publish(releaseOf(source, version))
 		}
 	}
 	for _, f := range []family{publicModule, privateModule} {

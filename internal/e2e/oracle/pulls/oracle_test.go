@@ -61,6 +61,10 @@ func newOracle(t *testing.T, repositories http.Handler) *oracle {
 	return o
 }
 
+func (o *oracle) effort() string {
+	return fmt.Sprintf("%d runs of an engine, %d of Terragrunt", o.engineRuns.Load(), o.terragruntRuns.Load())
+}
+
 // onDisk writes a tree into a new folder.
 func onDisk(t *testing.T, content tree) *gittest.Repo {
 	folder := gittest.At(t, t.TempDir())

@@ -18,10 +18,15 @@ type policy struct {
 	selects         bool
 	failsOnWarning  bool
 	assumesComplete bool
+	// denied is a version of the widget that fix must not choose.
+	denied string
 }
 
 var (
 	onlyAcme = policy{text: "sources {\n  providers = [\"acme/*\", \"hashicorp/*\", \"" + privateHost + "/*/*\"]\n}"}
+
+	// denying is drawn only for repairs.
+	denying = policy{text: "deny \"" + widget + "\" {\n  versions = \"2.6.0\"\n  reason   = \"leaks\"\n}", denied: "2.6.0"}
 
 	policies = []policy{
 		{},
@@ -41,7 +46,8 @@ var (
 )
 
 func policyOf(t tree) policy {
-	return policies[slices.IndexFunc(policies, func(p policy) bool { return p.text == t[policyFile] })]
+	known := append(slices.Clip(policies), denying)
+	return known[slices.IndexFunc(known, func(p policy) bool { return p.text == t[policyFile] })]
 }
 
 func (p policy) wanted() []string {

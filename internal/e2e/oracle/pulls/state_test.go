@@ -95,7 +95,7 @@ func (o *oracle) stateOf(t *testing.T, p pull, side tree, dir string, r role) st
 
 	lock, found := w.lock()
 	s.strayPackages = w.Files.below(path.Join(w.Dir, pluginsDir))
-	s.strayPackages.remove(string(without(engines, p.engine)[0].DefaultHost()))
+	s.strayPackages.remove(string(otherEngine(p.engine).DefaultHost()))
 	switch {
 	case strings.Contains(lock, junk):
 		s.lock = brokenLock
