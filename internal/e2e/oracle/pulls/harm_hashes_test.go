@@ -34,8 +34,7 @@ func (f repairedFolder) judgeWindows(v *verdict) {
 		return
 	}
 	for _, c := range f.entryChanges() {
-		release := f.oracle.hosts.registry.Lookup(c.fixed.Address, c.fixed.Version)
-		isPublished := release != nil && slices.Contains(release.Platforms, windows)
+		isPublished := f.oracle.hosts.publishes(c.fixed.LockEntry, windows)
 		stays := c.old.Address == c.fixed.Address && c.old.Version == c.fixed.Version
 		if !c.old.hasWindows || !isPublished || stays && c.fixed.hasWindows {
 			continue

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit"
+	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -62,12 +63,14 @@ func (f repairedFolder) judgeMajors(t *testing.T, v *verdict, all []repairedFold
 // mayGoAnywhere reports whether something other than the smallest step may have chosen an entry's version.
 func (f repairedFolder) mayGoAnywhere(e testkit.LockEntry) bool {
 	locksIt := func(name string) bool { return isLock(name) && locksRelease(f.before.head[name], e) }
-	followsNeighbour := f.request.options["select"] == "nearest" && slices.ContainsFunc(f.before.head.names(), locksIt)
+	followsNeighbour := f.request.selects("nearest") && slices.ContainsFunc(f.before.head.names(), locksIt)
 	return f.request.asksFor(e) || followsNeighbour || f.isMisled()
 }
 
-// isMisled reports whether a registry falsely says that a release, or a platform of one, does not exist.
-func (r repair) isMisled() bool { return r.network.outage.denies && r.network.outage.providers }
+// isMisled reports whether a registry falsely says that each release which is not in the cache lacks a platform.
+func (r repair) isMisled() bool {
+	return r.network.outage.denies && r.network.outage.Kind == registrytest.Metadata
+}
 
 // footings returns where the step counts from, or nothing if the choice is free. Of several, any may count.
 func (f repairedFolder) footings(t *testing.T, c entryChange) []footing {
@@ -81,20 +84,24 @@ func (f repairedFolder) footings(t *testing.T, c entryChange) []footing {
 		}
 		return []footing{{e, name}}
 	}
-	own := []footing{{c.old, "the locked version"}}
-	if c.old.Version == "" {
+	// The manual's nearest counts from the locked version, and does not ask git for one.
+	isNearest := f.request.selects("nearest")
+	var own []footing
+	if c.old.Version != "" {
+		own = []footing{{c.old, "the locked version"}}
+	} else if !isNearest {
 		own = in(f.committed(), f.dir, "HEAD's version")
 	}
 	if !f.request.has("since") {
 		return own
 	}
-	atBase := in(f.base, f.origin(f.dir), "the base's version")
+	atBase, isMoved := in(f.base, f.origin(f.dir), "the base's version"), f.origin(f.dir) != f.dir
 	switch {
 	case len(atBase) == 0:
 		return own
-	case f.origin(f.dir) == f.dir:
+	case !isMoved && !isNearest:
 		return atBase
-	case len(own) == 0:
+	case isMoved && len(own) == 0:
 		// A folder that moves and loses an entry need not be known again.
 		return nil
 	}

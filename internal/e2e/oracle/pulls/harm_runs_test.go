@@ -49,11 +49,16 @@ func (r repair) judgeDryRun(t *testing.T, v *verdict) {
 		v.breaks(keepsWord, "the dry run has another exit code", fmt.Sprintf("exit %d\n%s", r.dry.Code, r.dry.Output))
 	}
 	patched, refusal := applyPatch(t, r.found, r.dry.Stdout)
+	// Of a file that git ignores, the patch has only the name.
+	differing := only(patched.changesFrom(r.first.files).names(), func(name string) bool {
+		isIgnored := r.ignored.has(name) && !r.head.has(name)
+		return !isIgnored || !strings.Contains(r.dry.Stdout, "# "+name+" changes too")
+	})
 	switch {
 	case refusal != "":
 		v.breaks(keepsWord, "git refuses the patch", refusal+r.dry.Stdout)
-	case !maps.Equal(patched, r.first.files):
-		v.breaks(keepsWord, "the patch gives other files", patched.changesFrom(r.first.files).String())
+	case len(differing) > 0:
+		v.breaks(keepsWord, "the patch gives other files", fmt.Sprintf("%v differ after:\n%s", differing, r.dry.Output))
 	}
 }
 

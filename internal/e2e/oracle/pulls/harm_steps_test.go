@@ -13,8 +13,7 @@ func (f repairedFolder) judgeSteps(t *testing.T, v *verdict) {
 	if f.before.state.equals(f.after.state) {
 		return
 	}
-	worked := len(f.before.failures()) == 0
-	if worked {
+	if len(f.before.failures()) == 0 {
 		v.meets("a folder changes in which every step passed")
 	}
 	if f.number%*confirmEvery == 0 || *single >= 0 {
@@ -25,7 +24,7 @@ func (f repairedFolder) judgeSteps(t *testing.T, v *verdict) {
 	switch {
 	case len(broken) == 0:
 	case f.target() == f.engine:
-		v.breaks(keepsSteps, broken[0].step+" newly fails", account)
+		v.breaks(keepsSteps, broken[0].step+" newly fails"+f.likelyCause(broken[0]), account)
 	default:
 		v.meets("a folder leaves its engine")
 		moved := f.pull
@@ -43,6 +42,8 @@ func (f repairedFolder) brokenIn(t *testing.T, after side) []failure {
 	if len(f.before.state.strayPackages)+len(after.state.strayPackages) > 0 {
 		broken = f.brokenInCheckout(t, after)
 	}
+	// A lock is there to refuse a forged package.
+	broken = only(broken, func(step failure) bool { return !after.refusesForgery(step) })
 	isAssumed := f.request.has("assume-complete") || policyOf(f.head).assumesComplete
 	c := f.before.asHead()
 	switch {
@@ -63,6 +64,32 @@ func (f repairedFolder) brokenInCheckout(t *testing.T, after side) []failure {
 	}
 	failures := func(s side) []failure { return f.oracle.whole(t, s.asHead()).failures(enginetest.Platform) }
 	return without(failures(after), failures(f.before)...)
+}
+
+// likelyCause only sorts the tally.
+func (f repairedFolder) likelyCause(step failure) string {
+	s := f.after.state
+	for _, address := range only(s.addresses(), s.needs) {
+		e := s.entries[address]
+		switch {
+		case !slices.Contains(e.failures, step):
+		case len(e.packages) > 0:
+			return ", for a package in " + pluginsDir
+		case !f.oracle.hosts.publishes(e.LockEntry, step.platform):
+			return ", for a release that lacks the platform"
+		}
+	}
+	if len(without(s.unused(), f.before.state.unused()...)) > 0 {
+		return ", for an entry that the folder does not need"
+	}
+	return ""
+}
+
+func (s side) refusesForgery(step failure) bool {
+	return slices.ContainsFunc(s.state.addresses(), func(address string) bool {
+		e := s.state.entries[address]
+		return slices.Contains(e.forged, step.platform) && slices.Contains(e.failures, step)
+	})
 }
 
 func (s side) failures() []failure {

@@ -4,10 +4,12 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 )
@@ -69,6 +71,11 @@ func (h *hosts) publish() {
 			h.registry.PublishModule(registrytest.Module{Source: f.address, Version: version, Files: remote{f, version}.content()})
 		}
 	}
+}
+
+func (h *hosts) publishes(e testkit.LockEntry, platform string) bool {
+	release := h.registry.Lookup(e.Address, e.Version)
+	return release != nil && slices.Contains(release.Platforms, platform)
 }
 
 // suffer starts an outage, and returns what ends it.

@@ -34,17 +34,17 @@ type occasion struct {
 // habits are what a base has that a repair could lose.
 var habits = []occasion{
 	{"leave the widget without a ceiling", 50, func(d *draft) string { return d.setPin(widget, ">= 2.4.0") }},
-	{"add the ladder", 35, andLock(addLadder)},
+	{"add the ladder", 45, andLock(addLadder)},
 	{"add a provider of one registry", 25, andLock(func(d *draft) string { return d.addDeclaration(exclusives[d.engine]) })},
-	{"lock for Windows", 45, onEntry(lockForWindows)},
-	{"lock for Windows", 25, onEntry(lockForWindows)},
+	{"lock for Windows", 55, onEntry(lockForWindows)},
 	{"deny a version", 6, func(d *draft) string { d.setPolicy(denying); return policyFile }},
 }
 
 // chores come after all other edits, which therefore need not understand a range of modules or a foreign entry.
 var chores = []occasion{
-	{"raise the widget's floor", 25, func(d *draft) string { return d.setPin(widget, pick(d.dice, ">= 2.5.0", ">= 2.6.0")) }},
+	{"raise the widget's floor", 30, func(d *draft) string { return d.setPin(widget, pick(d.dice, ">= 2.5.0", ">= 2.6.0")) }},
 	{"raise the ladder's floor", 40, func(d *draft) string { return d.setPin(ladder, pick(d.dice, ">= 1.1.0", ">= 2.4.0", ">= 2.5.0")) }},
+	{"lock for Windows", 25, onEntry(lockForWindows)},
 	{"drop h1 lines", 15, onEntry(dropH1s)},
 	{"delete an entry", 10, deleteEntry},
 	{"delete a lock", 10, deleteLock},
@@ -55,6 +55,8 @@ var chores = []occasion{
 func generateBaseToRepair(registry *registrytest.Server, seed uint64, first int) baseBranch {
 	b := generateBase(registry, seed, first)
 	d := &draft{dice: diceFor(forHabits, seed, first), tree: b.base, engine: b.engine, registry: registry}
+	// Nothing moves beside a module that cannot be read.
+	b.hasToken = d.chance(50) || b.hasToken
 	for _, d.area = range slices.Sorted(maps.Keys(b.shapes)) {
 		b.debts = append(b.debts, d.try(habits)...)
 	}

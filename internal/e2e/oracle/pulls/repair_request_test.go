@@ -39,8 +39,8 @@ func generateRequest(registry *registrytest.Server, seed uint64, p pull) request
 	switch {
 	case d.chance(migrations):
 		q.options["engine"] = string(otherEngine(p.engine))
-	case d.chance(45):
-		q.aimAt(d, pick(d.dice, aims...))
+	case d.chance(50):
+		q.aimAt(d, pick(d.dice, slices.Concat(aims, []string{"upgrade", "upgrade-provider"})...))
 		if d.chance(5) {
 			q.aimAt(d, pick(d.dice, aims...))
 		}
@@ -99,6 +99,8 @@ func (q request) has(option string) bool {
 	return given
 }
 
+func (q request) selects(way string) bool { return q.options["select"] == way }
+
 func (q request) contradictsItself() bool {
 	return len(only(aims, q.has)) > 1 || q.has("hashes-only") && slices.ContainsFunc(additions, q.has)
 }
@@ -114,7 +116,7 @@ func (q request) platforms() []string {
 // asksFor reports whether the request itself may take a provider to a version, however far away that is.
 func (q request) asksFor(e testkit.LockEntry) bool {
 	named, _, _ := strings.Cut(q.options["upgrade-provider"], "@")
-	return q.has("upgrade") || q.options["select"] == "newest" || named == sourceOf(e.Address) || locksRelease(q.source, e)
+	return q.has("upgrade") || q.selects("newest") || named == sourceOf(e.Address) || locksRelease(q.source, e)
 }
 
 // locksRelease reports whether a lock has an entry's provider at its version, on whichever public registry.
