@@ -75,12 +75,16 @@ var (
 )
 
 func releaseOf(source, version string) registrytest.Release {
-	release := registrytest.Release{Source: source, Version: version}
+	release := registrytest.Release{Source: source, Version: version, Platforms: allPlatforms}
+	if source == ladder {
+		// A real release has so many platforms that the number of an entry's h1 lines does not give Windows away.
+		release.Platforms = slices.Concat(allPlatforms, []string{"freebsd_amd64", "linux_386", "linux_arm"})
+	}
 	switch {
 	case version == partialVersion:
-		release.Platforms = without(allPlatforms, otherPlatform)
+		release.Platforms = without(release.Platforms, otherPlatform)
 	case source == ladder && version == unixVersion:
-		release.Platforms = without(allPlatforms, windows)
+		release.Platforms = without(release.Platforms, windows)
 	}
 	for engine, exclusive := range exclusives {
 		if source == exclusive {

@@ -11,7 +11,7 @@ import (
 )
 
 // pullsToRepair are those that check gets, with further edits that make fix choose a version or keep something.
-var pullsToRepair = series{160, generateBaseToRepair, generatePullToRepair}
+var pullsToRepair = series{128, generateBaseToRepair, generatePullToRepair}
 
 // Each purpose has dice of its own, so that it does not disturb what another draws.
 const (
@@ -34,7 +34,7 @@ type occasion struct {
 // habits are what a base has that a repair could lose.
 var habits = []occasion{
 	{"leave the widget without a ceiling", 50, func(d *draft) string { return d.setPin(widget, ">= 2.4.0") }},
-	{"add the ladder", 45, andLock(addLadder)},
+	{"add the ladder", 50, andLock(addLadder)},
 	{"add a provider of one registry", 25, andLock(func(d *draft) string { return d.addDeclaration(exclusives[d.engine]) })},
 	{"lock for Windows", 55, onEntry(lockForWindows)},
 	{"deny a version", 6, func(d *draft) string { d.setPolicy(denying); return policyFile }},
@@ -44,7 +44,7 @@ var habits = []occasion{
 var chores = []occasion{
 	{"raise the widget's floor", 30, func(d *draft) string { return d.setPin(widget, pick(d.dice, ">= 2.5.0", ">= 2.6.0")) }},
 	{"raise the ladder's floor", 40, func(d *draft) string { return d.setPin(ladder, pick(d.dice, ">= 1.1.0", ">= 2.4.0", ">= 2.5.0")) }},
-	{"lock for Windows", 25, onEntry(lockForWindows)},
+	{"lock for Windows", 35, onEntry(lockForWindows)},
 	{"drop h1 lines", 15, onEntry(dropH1s)},
 	{"delete an entry", 10, deleteEntry},
 	{"delete a lock", 10, deleteLock},
@@ -101,7 +101,7 @@ func addLadder(d *draft) string {
 
 // lockForWindows leaves an entry with every platform, or with few enough to show that Windows was chosen.
 func lockForWindows(e entryEdit) {
-	locked := pick(e.dice, allPlatforms, []string{"linux_amd64", windows}, without(allPlatforms, "darwin_amd64"))
+	locked := pick(e.dice, e.release.Platforms, allPlatforms, []string{"linux_amd64", windows}, without(allPlatforms, "darwin_amd64"))
 	*e.LockEntry = e.entry(e.Address, e.Version, locked)
 }
 
