@@ -44,7 +44,8 @@ var habits = []occasion{
 var chores = []occasion{
 	{"raise the widget's floor", 30, func(d *draft) string { return d.setPin(widget, pick(d.dice, ">= 2.5.0", ">= 2.6.0")) }},
 	{"raise the ladder's floor", 40, func(d *draft) string { return d.setPin(ladder, pick(d.dice, ">= 1.1.0", ">= 2.4.0", ">= 2.5.0")) }},
-	{"lock for Windows", 35, onEntry(lockForWindows)},
+	{"lock for Windows", 25, onEntry(lockForWindows)},
+	{"lock the ladder for Linux and Windows", 70, onEntry(lockLadderForWindows)},
 	{"drop h1 lines", 15, onEntry(dropH1s)},
 	{"delete an entry", 10, deleteEntry},
 	{"delete a lock", 10, deleteLock},
@@ -103,6 +104,13 @@ func addLadder(d *draft) string {
 func lockForWindows(e entryEdit) {
 	locked := pick(e.dice, e.release.Platforms, allPlatforms, []string{"linux_amd64", windows}, without(allPlatforms, "darwin_amd64"))
 	*e.LockEntry = e.entry(e.Address, e.Version, locked)
+}
+
+// lockLadderForWindows makes the entry in which Windows is easiest to overlook.
+func lockLadderForWindows(e entryEdit) {
+	if sourceOf(e.Address) == ladder {
+		*e.LockEntry = e.entry(e.Address, e.Version, []string{"linux_amd64", windows})
+	}
 }
 
 // giveModuleRange leaves something for pin-modules to do.
