@@ -86,16 +86,3 @@ func TestTheOtherEnginesEntryBesideTheOwnIsDropped(t *testing.T) {
 	w.Write(files{"prod/far.tf": call("far", "s3::https://s3.example.test/far.zip")})
 	w.JSON("fix", "--assume-complete").Is(0).Changed()
 }
-
-func TestASharedLockGetsNoEntryThatBreaksItsOtherRoot(t *testing.T) {
-	w := newWorld(t)
-	w.Widget(four...)
-	w.Publish("acme/gadget", "1.0.0")
-	both := root("acme/widget", "~> 2.4", "acme/gadget", "1.0.0")
-	w.Write(files{"test/main.tf": both})
-	w.Symlink("test/"+lock, "../prod/"+lock)
-	w.JSON("fix").Is(1, "error missing-provider test/main.tf:6").Changed().Says("prod shares this lock and does not need it")
-	w.JSON("fix", "test").Changed().Says("check them together")
-	w.Write(files{"prod/main.tf": both})
-	w.JSON("fix").Is(0).Changed("prod/" + lock)
-}

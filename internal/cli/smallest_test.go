@@ -77,7 +77,7 @@ func TestAMissingEntryTakesTheFirstThatFits(t *testing.T) {
 		ask(w, constraint)
 		contains(t, w.Run(append([]string{"fix", "prod"}, flags...)...).Stdout, "acme/widget "+want)
 	}
-	chooses(">= 2.0", "2.5.0: locked, as in the last commit")
+	chooses(">= 2.0", "2.5.0: locked, as it was committed")
 	chooses(">= 2.6", "2.8.0: locked, as installed in prod/.terraform")
 	chooses(">= 2.9", "3.0.0: locked, as in staging, which it follows")
 	w.Remove(".lock-guard.hcl")
@@ -105,6 +105,34 @@ func TestADeletedEntryDoesNotComeBackWithoutAWantedPlatform(t *testing.T) {
 	w.Remove("prod/" + lock)
 	w.JSON("fix")
 	versions(w, "prod", "2.5.1")
+}
+
+func TestALostEntryIsFoundWhereverItWasCommitted(t *testing.T) {
+	t.Run("in a unit's source", func(t *testing.T) {
+		w := ladder(t, "2.5.0")
+		ask(w, ">= 2.0")
+		w.Commit("Start", files{"live/terragrunt.hcl": "terraform {\n  source = \"../prod\"\n}\n"})
+		w.Remove("prod/" + lock)
+		w.JSON("fix", "live")
+		versions(w, "live", "2.5.0")
+	})
+	t.Run("at the base, for the other engine", func(t *testing.T) {
+		w := ladder(t, "2.5.0")
+		ask(w, ">= 2.0")
+		w.StartBranch("topic")
+		w.Remove("prod/" + lock)
+		w.Commit("Delete", nil)
+		w.JSON("fix", "--since", "main", "--engine", "opentofu")
+		versions(w, "prod", "2.5.0")
+	})
+}
+
+func TestANewLockLosesNoPlatformToANamedVersion(t *testing.T) {
+	w := ladder(t, "2.5.0")
+	w.Registry.Publish(registrytest.Release{Source: "acme/widget", Version: "2.6.0", Platforms: four[2:]})
+	ask(w, ">= 2.0")
+	w.Remove("prod/" + lock)
+	w.JSON("fix", "--upgrade-provider", "acme/widget@2.6.0").Changed().HeldBack("prod at  :0: 2.6.0 has no package for darwin_amd64, darwin_arm64")
 }
 
 func TestCheckNamesAStepToAnotherMajor(t *testing.T) {

@@ -24,10 +24,18 @@ func (r reading) withCommitted(ctx context.Context) reading {
 	})
 	r.facts.Locks = slices.Clone(r.facts.Locks)
 	for i, group := range r.facts.Locks {
-		isMissing := func(p survey.Provider) bool { return p.Fit == survey.Unlocked || p.Fit == survey.Seeded }
-		if group.Lock.ReadOnly == nil && slices.ContainsFunc(group.Providers, isMissing) && committed() != nil {
-			r.facts.Locks[i] = group.WithCommitted(committed().Lock(group.Lock.Path))
+		if group.Lock.ReadOnly != nil || !group.LacksEntry() || committed() == nil {
+			continue
 		}
+		group = group.WithCommitted(committed().Lock(group.Lock.Path))
+		for _, root := range group.Roots {
+			// A unit without a lock of its own went by that of its source.
+			source := root.Module.Source
+			if source != nil && source.Dir != "" && !group.Lock.Exists() {
+				group = group.WithCommitted(committed().Lock(survey.LockPath(source.Dir)))
+			}
+		}
+		r.facts.Locks[i] = group
 	}
 	return r
 }

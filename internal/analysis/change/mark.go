@@ -29,6 +29,10 @@ func Mark(head survey.Facts, base Inventory) survey.Facts {
 				p.LeftAlone = p.LeftAlone && leavesAlone(was, is, p.Address)
 			}
 		}
+		was := base[group.Dirs[0]].Group
+		if was != nil && group.LacksEntry() {
+			*group = group.WithCommitted(was.Lock).WithCommitted(was.Seed)
+		}
 	}
 	return head
 }

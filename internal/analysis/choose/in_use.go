@@ -30,9 +30,9 @@ type use struct {
 // earlier lists the versions that the lock had at the base and in the last commit. The repository has run those already.
 func (q question) earlier() (uses []use) {
 	for _, entry := range q.Base {
-		uses = append(uses, use{entry.Version, "as at the base", []Limit{PlatformLimit}})
+		uses = append(uses, use{entry.Version, "as at the base", []Limit{LossLimit}})
 	}
-	return append(uses, use{q.Committed.Version, "as in the last commit", []Limit{PlatformLimit}})
+	return append(uses, use{q.Committed.Version, "as it was committed", []Limit{LossLimit}})
 }
 
 // deleted is earlier, for a provider that has lost its entry.

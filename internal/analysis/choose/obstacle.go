@@ -21,9 +21,11 @@ const (
 	FollowsLimit
 	// PlatformLimit keeps out a release that lacks a wanted platform.
 	PlatformLimit
+	// LossLimit keeps out one that lacks a wanted platform on which init works today.
+	LossLimit
 )
 
-var allLimits = []Limit{FollowsLimit, PlatformLimit, AgeLimit}
+var allLimits = []Limit{FollowsLimit, LossLimit, AgeLimit}
 
 // obstacles returns why a version cannot be chosen. The constraints and the policy's bans always apply.
 // The limits are tried in their order. A date may cost a request, so the age belongs last.
@@ -34,7 +36,7 @@ func (q question) obstacles(v provider.Version, limits ...Limit) (holds []survey
 	if q.isForbidden(v) {
 		holds = append(holds, survey.Hold{Reason: fmt.Sprintf("the policy denies %s", v)})
 	}
-	checks := [...]func(provider.Version) *survey.Hold{AgeLimit: q.tooYoung, FollowsLimit: q.untested, PlatformLimit: q.lacksPlatform}
+	checks := [...]func(provider.Version) *survey.Hold{AgeLimit: q.tooYoung, FollowsLimit: q.untested, PlatformLimit: q.lacksPlatform, LossLimit: q.losesPlatform}
 	for _, limit := range limits {
 		isMoot := limit == AgeLimit && q.Auditor.MinimumAge == 0
 		if len(holds) == 0 && !isMoot && !q.Policy.Waives(limit, q.Group.Dirs, provider.ReleaseID{Address: q.Address, Version: v}) {
@@ -96,17 +98,32 @@ func (q question) untested(v provider.Version) *survey.Hold {
 	return nil
 }
 
-// lacksPlatform holds a version against the wanted platforms that the locked one has or, if that is not published, against all.
-func (q question) lacksPlatform(v provider.Version) *survey.Hold {
+func (q question) lacksPlatform(v provider.Version) *survey.Hold { return q.holdFor(v, q.lacking(v)) }
+
+// losesPlatform compares a version with the one that init installs today: the locked one if that is published, or else the newest that fits.
+func (q question) losesPlatform(v provider.Version) *survey.Hold {
+	lost := q.lacking(v)
+	if len(lost) == 0 {
+		return nil
+	}
+	today := q.locked()
+	if !q.isListed(today) {
+		today, _ = q.Need.Constraints.Newest(q.list.Versions())
+	}
+	lackedBefore := q.lacking(today)
+	return q.holdFor(v, slices.DeleteFunc(lost, func(p provider.Platform) bool { return slices.Contains(lackedBefore, p) }))
+}
+
+// lacking returns the wanted platforms for which a version is known to have no package.
+func (q question) lacking(v provider.Version) []provider.Platform {
 	has, wanted := q.platformsOf(v), slices.Clone(q.Group.Platforms)
 	if q.wantsWindows {
 		wanted = append(wanted, provider.Windows)
 	}
-	lost := slices.DeleteFunc(wanted, func(p provider.Platform) bool { return has == nil || slices.Contains(has, p) })
-	if len(lost) > 0 && q.isListed(q.locked()) {
-		had := q.platformsOf(q.locked())
-		lost = slices.DeleteFunc(lost, func(p provider.Platform) bool { return had != nil && !slices.Contains(had, p) })
-	}
+	return slices.DeleteFunc(wanted, func(p provider.Platform) bool { return has == nil || slices.Contains(has, p) })
+}
+
+func (q question) holdFor(v provider.Version, lost []provider.Platform) *survey.Hold {
 	switch {
 	case len(lost) == 0:
 		return nil

@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -41,14 +42,9 @@ func (q question) answer() Move {
 	if edit.Act != permit.Migrate {
 		edit.Act = permit.Choose
 	}
-	answer := q.Permit.Ask(edit)
+	answer, isNamed := q.Permit.Ask(edit), q.Target != nil && q.Target.Named
 	if !answer.Granted && q.Target == nil {
-		// The findings say what keeps a lock from being made, what is unread, and what the options rule out.
-		isSaid := !q.Group.Lock.Exists() || !q.Group.CanChoose() || answer.Refusal == nil || answer.Refusal.Pos.IsZero()
-		if isSaid {
-			return Move{}
-		}
-		return heldBy(answer.Refusal)
+		return q.refusedBy(answer.Refusal)
 	}
 	move := q.wanted()
 	switch {
@@ -56,12 +52,20 @@ func (q question) answer() Move {
 		return move
 	case answer.Granted:
 		return q.withCaution(move)
-	case answer.Refusal == nil && q.Target.Named:
-		return heldBy(&survey.Hold{Reason: "the policy silences the finding that its entry is missing"})
-	case q.Target.Named || q.Group.Lock.Exists() || !q.Group.CanChoose():
-		return heldBy(answer.Refusal)
+	case isNamed || !q.Group.CanChoose():
+		return heldBy(cmp.Or(answer.Refusal, &survey.Hold{Reason: "the policy silences the finding that its entry is missing"}))
 	}
-	return Move{}
+	return q.refusedBy(answer.Refusal)
+}
+
+// refusedBy holds a provider that nobody has named, unless its findings give the reason.
+// They say what the options rule out, what is unread, and why a root gets no lock.
+func (q question) refusedBy(refusal *survey.Hold) Move {
+	lock := q.Group.Lock
+	if refusal == nil || refusal.Pos.IsZero() || !q.Group.CanChoose() || !lock.Exists() && lock.ReadOnly != nil {
+		return Move{}
+	}
+	return heldBy(refusal)
 }
 
 // withCaution adds to a move's reason what its reviewer must not miss.
@@ -119,11 +123,7 @@ func (q question) named(target permit.Target) Move {
 	if !q.isListed(v) {
 		return heldBy(&survey.Hold{Reason: fmt.Sprintf("%s is not published", v)})
 	}
-	var limits []Limit
-	if q.isListed(q.locked()) {
-		limits = append(limits, PlatformLimit)
-	}
-	holds := q.obstacles(v, limits...)
+	holds := q.obstacles(v, LossLimit)
 	if len(holds) > 0 {
 		return Move{Holds: holds}
 	}
@@ -133,13 +133,17 @@ func (q question) named(target permit.Target) Move {
 // upgrade looks above a locked version that fits, and below it only if it is withdrawn or denied.
 func (q question) upgrade() Move {
 	candidates, locked := q.candidates(), q.locked()
-	if q.isListed(locked) && !q.isForbidden(locked) {
+	limits := allLimits
+	switch {
+	case !q.isListed(locked):
+		limits = []Limit{FollowsLimit, PlatformLimit, AgeLimit}
+	case !q.isForbidden(locked):
 		candidates = candidates[:slices.Index(candidates, locked)]
 	}
 	staysInMajor := q.selector().upgradesWithinMajor
 	isBeyond := func(v provider.Version) bool { return staysInMajor && locked.StepTo(v) == provider.MajorStep }
 	beyond := slices.ContainsFunc(candidates, isBeyond)
-	move := q.first(tier{slices.DeleteFunc(candidates, isBeyond), q.newestThatFits()}, allLimits...)
+	move := q.first(tier{slices.DeleteFunc(candidates, isBeyond), q.newestThatFits()}, limits...)
 	newest, _ := provider.Constraints{}.Newest(q.list.Versions())
 	switch {
 	case !move.To.IsZero() && beyond:
@@ -169,9 +173,9 @@ func (q question) replacement() (move Move) {
 		return move
 	}
 	// A lock that works is better than none, so the limits give way one by one. The age never does, and a move loses no platform.
-	attempts := [][]Limit{{FollowsLimit, PlatformLimit}, {PlatformLimit}}
+	attempts := [][]Limit{{FollowsLimit, LossLimit}, {LossLimit}}
 	if !q.isListed(q.locked()) {
-		attempts = [][]Limit{{FollowsLimit, PlatformLimit}, {FollowsLimit}, {PlatformLimit}, {}}
+		attempts = [][]Limit{{FollowsLimit, PlatformLimit}, {FollowsLimit, LossLimit}, {PlatformLimit}, {LossLimit}}
 	}
 	tiers := selector.tiers()
 	for _, limits := range attempts {

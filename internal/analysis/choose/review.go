@@ -75,7 +75,7 @@ func refusalOfNext(next audit.Entry, target *permit.Target) *survey.Hold {
 // refusalToMigrate keeps a provider from a registry that has it for fewer of the wanted platforms than its entry covers.
 func (r *round) refusalToMigrate(o *open, next audit.Entry) *survey.Hold {
 	lacking := slices.DeleteFunc(slices.Clone(next.Hashes.Unpublished), func(p provider.Platform) bool { return slices.Contains(next.Kept, p) })
-	if len(lacking) == 0 || !o.Group.Migrates(o.Provider) || r.Policy.Waives(PlatformLimit, o.Group.Dirs, next.Release()) {
+	if len(lacking) == 0 || !o.Group.Migrates(o.Provider) || r.Policy.Waives(LossLimit, o.Group.Dirs, next.Release()) {
 		return nil
 	}
 	isWider := func(e lockfile.Entry) bool { return e.CountH1() > len(o.Group.Platforms)-len(lacking) }

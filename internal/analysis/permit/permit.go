@@ -6,11 +6,9 @@ package permit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
@@ -158,26 +156,9 @@ func refusalByLock(e Edit) *survey.Hold {
 	case (needsConstraints || e.Act == Drop) && lock.UsedElsewhere:
 		return &survey.Hold{Pos: lock.At(0), Reason: "a folder that is not checked may use this lock; check them together"}
 	case e.Act == Choose:
-		return harmToOtherUser(e)
-	}
-	return nil
-}
-
-// harmToOtherUser refuses a further entry in a shared lock that is whole and exact for one of its roots.
-// A read-only init fails on an entry that its root does not need.
-func harmToOtherUser(e Edit) *survey.Hold {
-	lock := e.Group.Lock
-	isShort := func(entry lockfile.Entry) bool { return entry.CountH1() < len(e.Group.Platforms) }
-	isSharedAndWhole := len(e.Group.Roots) > 1 && lock.Exists() && !slices.ContainsFunc(lock.Entries, isShort)
-	if !isSharedAndWhole || lock.Has(e.Provider) {
-		return nil
-	}
-	for _, root := range e.Group.Roots {
-		needs := root.Needs()
-		if len(needs) == len(lock.Entries) && lock.Serves(needs) {
-			reason := fmt.Sprintf("%s shares this lock and does not need it, so its read-only init would fail; require it there too, or give each root its own lock", root.Path)
-			return &survey.Hold{Pos: lock.At(0), Reason: reason}
-		}
+		return cmp.Or(harmToUnit(e), harmToOtherUser(e))
+	case e.Act == AddPlatforms, e.Act == AddChecksums, e.Act == Refresh:
+		return harmToUnit(e)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
@@ -58,7 +57,7 @@ func (p Planner) editSums(facts survey.Facts) (Change, bool) {
 		for _, root := range group.Roots {
 			for pkg := range root.Packages() {
 				add := permit.Edit{Act: permit.LockModule, Root: root.Path, Module: pkg.Key.String()}
-				if !facts.Sums.Exists && root.Role == discover.IsRoot {
+				if !facts.Sums.Exists {
 					// Without the file, there is no finding to call for the line.
 					add = permit.Edit{Act: permit.LockModule}
 				}

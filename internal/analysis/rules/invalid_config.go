@@ -66,9 +66,8 @@ func refusedByTerragrunt(root survey.Root, group survey.LockGroup) (findings []F
 	}
 	for _, p := range group.Providers {
 		f := Finding{Provider: p.Address, Subject: "unpacked"}
-		for _, pkg := range root.LocalPackages {
-			isCopied := pkg.Unpacked && pkg.ShippedBy.IsZero() && slices.Contains(group.Platforms, pkg.Platform)
-			if isCopied && pkg.Address == p.Address && pkg.Version == p.Entry.Version {
+		for _, pkg := range root.AlteredPackages(p.Address, group.Platforms) {
+			if pkg.Version == p.Entry.Version {
 				f.Pos, f.Platforms = syntax.Pos{File: pkg.Path}, append(f.Platforms, pkg.Platform)
 			}
 		}

@@ -47,7 +47,7 @@ func (p Policy) Reports(rule Rule, dirs []string, id provider.ReleaseID) bool {
 
 // Waives reports whether the policy silences the rule behind a limit on the choice of a version.
 func (p Policy) Waives(limit choose.Limit, dirs []string, id provider.ReleaseID) bool {
-	rule := [...]Rule{choose.AgeLimit: YoungRelease, choose.FollowsLimit: UntestedVersion, choose.PlatformLimit: UnavailablePlatform}[limit]
+	rule := [...]Rule{choose.AgeLimit: YoungRelease, choose.FollowsLimit: UntestedVersion, choose.PlatformLimit: UnavailablePlatform, choose.LossLimit: UnavailablePlatform}[limit]
 	return !p.Reports(rule, dirs, id)
 }
 

@@ -27,17 +27,19 @@ func Grounds(findings []Finding, isNew KeySet) permit.Grounds {
 }
 
 // aboutRepair says what the reader of a finding would not expect of the edit that it calls for:
-// that an option rules it out, or that it leads to another major.
+// that it is refused, or that it leads to another major.
 func aboutRepair(edit permit.Edit, allowed permit.Permit, subjects []subject) (details []string) {
 	if edit.Act == 0 {
 		return nil
 	}
-	refusal := allowed.Ask(edit).Refusal
-	if refusal != nil && refusal.Pos.IsZero() && edit.Group.CanChoose() {
+	refusal, isChoice := allowed.Ask(edit).Refusal, edit.Act == permit.Choose || edit.Act == permit.Migrate
+	// The line that holds a version back is listed with the moves. A rule itself tells of what is unread.
+	isNews := refusal != nil && (refusal.Pos.IsZero() || !isChoice) && edit.Group.CanChoose() && edit.Group.Lock.Readable()
+	if isNews {
 		return []string{"fix leaves this, since " + refusal.Reason}
 	}
 	for _, s := range subjects {
-		isChosen := (edit.Act == permit.Choose || edit.Act == permit.Migrate) && !s.move.To.IsZero()
+		isChosen := isChoice && !s.move.To.IsZero()
 		if !isChosen || !edit.Provider.IsZero() && edit.Provider != s.Address {
 			continue
 		}

@@ -50,6 +50,11 @@ func (g LockGroup) KeepsWindows() bool {
 	return slices.ContainsFunc(g.Roots, isDefault) && !slices.Contains(g.Platforms, provider.Windows)
 }
 
+// LacksEntry reports whether a needed provider has no entry in the lock itself.
+func (g LockGroup) LacksEntry() bool {
+	return slices.ContainsFunc(g.Providers, func(p Provider) bool { return p.Fit == Unlocked || p.Fit == Seeded })
+}
+
 // IsDoubtful reports whether nothing shows that an engine is ever run for the group.
 func (g LockGroup) IsDoubtful() bool {
 	isLockless := !g.Lock.Exists() && !slices.ContainsFunc(g.Roots, Root.IsCertain)
@@ -94,13 +99,18 @@ func (g LockGroup) WithLock(content []byte) LockGroup {
 	return g.withProviders()
 }
 
-// WithCommitted returns the group with the entries that its lock has lost since the last commit, which had another.
-func (g LockGroup) WithCommitted(last Lock) LockGroup {
+// WithCommitted returns the group with the entries that a committed lock has and its own has lost. One that is known already stays.
+func (g LockGroup) WithCommitted(committed Lock) LockGroup {
 	g.Providers = slices.Clone(g.Providers)
 	for i, p := range g.Providers {
-		entries := slices.Concat(g.misplacedIn(last, p.Need), last.Find(p.Address))
-		if len(entries) > 0 && !g.Lock.Has(p.Address) && !g.Migrates(p) {
-			g.Providers[i].Committed = entries[len(entries)-1]
+		entries := slices.Concat(g.misplacedIn(committed, p.Need), committed.Find(p.Address))
+		isLost := !g.Lock.Has(p.Address) && !g.Migrates(p) && p.Committed.Version.IsZero()
+		if len(entries) == 0 || !isLost {
+			continue
+		}
+		entry := entries[len(entries)-1]
+		if !slices.ContainsFunc(p.Base, func(was lockfile.Entry) bool { return was.Version == entry.Version }) {
+			g.Providers[i].Committed = entry
 		}
 	}
 	return g

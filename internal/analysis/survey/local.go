@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -34,6 +35,15 @@ func (g LockGroup) LocalPackages(address provider.Address) (packages []LocalPack
 		}
 	}
 	return packages
+}
+
+// AlteredPackages returns a provider's packages, for some platforms, that do not reach the engine as they are.
+// Terragrunt adds a manifest to each folder that it copies.
+func (r Root) AlteredPackages(address provider.Address, platforms []provider.Platform) []LocalPackage {
+	return slices.DeleteFunc(slices.Clone(r.LocalPackages), func(pkg LocalPackage) bool {
+		isCopied := r.Kind == discover.Terragrunt && pkg.Unpacked && pkg.ShippedBy.IsZero()
+		return !isCopied || pkg.Address != address || !slices.Contains(platforms, pkg.Platform)
+	})
 }
 
 // readLocalPackages looks in each folder whose files reach the folder in which the engine runs.

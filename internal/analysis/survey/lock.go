@@ -62,8 +62,8 @@ func (l Lock) InvalidHold() *Hold {
 	return &Hold{Pos: l.At(l.Problems[0].Line), Reason: "its lock is invalid; repair that first"}
 }
 
-// Serves reports whether the lock is valid, and has an entry that fits each need.
-func (l Lock) Serves(needs []Need) bool {
+// serves reports whether the lock is valid, and has an entry that fits each need.
+func (l Lock) serves(needs []Need) bool {
 	return len(l.Problems) == 0 && !slices.ContainsFunc(needs, func(need Need) bool {
 		_, fits := fitting(l.Find(need.Address), need.Constraints)
 		return !fits

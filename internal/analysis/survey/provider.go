@@ -42,7 +42,8 @@ type Provider struct {
 	// Base holds, for each of the group's Dirs, the entry that it had at the base of the change: a zero one if it had none.
 	// It is nil without a base.
 	Base []lockfile.Entry
-	// Committed is the entry that the last commit has, if the lock now lacks it and the user wants it back. It may be zero.
+	// Committed is an entry that a commit has for it and that is not among Base: the last
+	// commit's, or the base's for the other engine. It is zero unless the lock has none.
 	Committed lockfile.Entry
 	// LeftAlone says that a change alters neither the entry, nor what is required of it, nor its local packages.
 	LeftAlone bool
@@ -88,7 +89,7 @@ func (p Provider) Previous() (previous []provider.ReleaseID) {
 	return previous
 }
 
-// Earlier returns the entries that the provider had at the base, and then the one of the last commit.
+// Earlier returns the entries that the provider had at the base, and then the Committed one.
 func (p Provider) Earlier() []lockfile.Entry {
 	isAbsent := func(e lockfile.Entry) bool { return e.Version.IsZero() }
 	return slices.DeleteFunc(append(slices.Clone(p.Base), p.Committed), isAbsent)

@@ -28,7 +28,7 @@ func (r Reader) lockOf(root *Root, own Lock, needs []Need) (lock, seed Lock) {
 	seed = r.LockFiles.Lock(root.SeedLock)
 	rule, ignored := r.Ignored[root.SeedLock]
 	isCommitted := !ignored || rule.Tracked
-	if root.SeedServes && isCommitted && seed.Serves(needs) {
+	if root.SeedServes && isCommitted && seed.serves(needs) {
 		root.Ignored = nil
 		return seed, Lock{}
 	}
@@ -39,7 +39,7 @@ func (r Reader) lockOf(root *Root, own Lock, needs []Need) (lock, seed Lock) {
 func (r *Root) besideShipped(own Lock, shipped module.ShippedLock, needs []Need) (lock, seed Lock) {
 	lock = shippedLock(shipped)
 	// Terragrunt copies a source's lock back to the unit, where it belongs, unless it is told not to or wipes the unit.
-	applies := shipped.ReplacesOwn || r.NoNewLock != "" || shipped.Stays && lock.Serves(needs)
+	applies := shipped.ReplacesOwn || r.NoNewLock != "" || shipped.Stays && lock.serves(needs)
 	if !applies {
 		return own, lock
 	}
