@@ -43,3 +43,33 @@ func TestTheFirstSumFileHasTheModulesOfEveryCheckedFolder(t *testing.T) {
 	w.JSON("fix", "--lock-modules").Is(0)
 	w.JSON("fix", "--lock-modules").Changed()
 }
+
+func TestAPinBreaksNoRootThatIsNotChecked(t *testing.T) {
+	for name, test := range map[string]files{
+		"a linked file": nil,
+		"a call":        {"test/main.tf": root("acme/widget", "~> 3.0") + call("prod", "../prod")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := ladder(t, "2.5.0")
+			ask(w, ">= 2.0")
+			w.Write(files{"test/" + lock: locked(full(w.Registry.Lookup("acme/widget", "3.0.0"), ""))})
+			if w.Write(test); test == nil {
+				w.Symlink("test/main.tf", "../prod/main.tf")
+			}
+			w.StartBranch("topic")
+			w.JSON("fix", "--pin", "prod").Changed().Says("prod was not pinned")
+			w.Write(files{"prod/" + lock: w.Read("prod/"+lock) + "\n"})
+			w.JSON("fix", "--pin", "--since", "main").Changed().Says("prod was not pinned")
+		})
+	}
+}
+
+func TestARestoredLockSuitsTheRootThatLinksToIt(t *testing.T) {
+	w := ladder(t, "2.5.0")
+	ask(w, "~> 2.4")
+	w.Commit("Start", files{"test/main.tf": root("acme/widget", "~> 2.6")})
+	w.Symlink("test/"+lock, "../prod/"+lock)
+	w.Remove("prod/" + lock)
+	w.JSON("fix").Is(0).Changed("prod/" + lock)
+	versions(w, "test", "2.8.3")
+}

@@ -45,7 +45,15 @@ func TestNoHalfOfAMigrationIsMade(t *testing.T) {
 		"a platform that is not there": {prepare: func(w *world) {
 			w.Registry.Publish(registrytest.Release{Source: tofuHost + "/acme/gadget", Version: "1.0.0", Platforms: four[:2]})
 		}},
-		"a denied provider": {prepare: func(w *world) { w.Write(files{".lock-guard.hcl": `deny "acme/gadget" {}`}) }},
+		"a denied provider":                     {prepare: func(w *world) { w.Write(files{".lock-guard.hcl": `deny "acme/gadget" {}`}) }},
+		"an entry that only the state may need": {prepare: func(w *world) { ask(w, "~> 2.4") }},
+		"a provider of hashicorp's with its host spelt out": {prepare: func(w *world) {
+			null := w.Publish("hashicorp/null", "3.2.0")
+			w.Write(files{
+				"prod/own.tf": call("own", "./own"), "prod/own/main.tf": child(tfHost+"/hashicorp/null", "3.2.0"),
+				"prod/" + lock: w.Read("prod/"+lock) + full(null, "3.2.0"),
+			})
+		}},
 		"one that is named": {flags: "--upgrade-provider acme/widget"},
 		"a lock that is shared with a folder which is not checked": {flags: "prod", prepare: func(w *world) {
 			w.Write(files{"test/main.tf": w.Read("prod/main.tf")})
@@ -69,6 +77,28 @@ func TestNoHalfOfAMigrationIsMade(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAConflictBetweenTwoEnginesKeepsNoHashOfTheOtherRelease(t *testing.T) {
+	w := newWorld(t)
+	old, next := w.Widget(), w.Publish("acme/widget", "2.6.0")
+	// This is git's merge of a migration and a bump: the lines that only the bump changes are in both sides.
+	ours := entry(tofuHost+"/acme/widget", "2.4.0", "~> 2.4", append(old.Hashes(four...), next.ZH("linux_amd64"))...)
+	w.Write(files{"prod/" + lock: "<<<<<<< ours\n" + ours + "=======\n" + full(next, "~> 2.4") + ">>>>>>> theirs\n"})
+	w.Fixes("prod/"+lock, tofuLocked(entry(tofuHost+"/acme/widget", "2.4.0", "~> 2.4", old.Hashes(fourAndWindows...)...)), "--engine", "opentofu")
+}
+
+func TestADeletedLockComesBackForItsEngine(t *testing.T) {
+	w := newWorld(t)
+	release := w.Widget(four...)
+	want := tofuLocked(entry(tofuHost+"/acme/widget", "2.4.0", "~> 2.4", release.Hashes(fourAndWindows...)...))
+	w.Write(files{"new/main.tf": w.Read("prod/main.tf"), "new/" + lock: want})
+	w.StartBranch("topic")
+	w.Git("rm", "--quiet", "new/"+lock)
+	w.Fixes("new/"+lock, want)
+	w.Remove("new/" + lock)
+	w.Commit("Delete", nil)
+	w.Fixes("new/"+lock, want, "--since", "main")
 }
 
 func TestTheOtherEnginesEntryBesideTheOwnIsDropped(t *testing.T) {

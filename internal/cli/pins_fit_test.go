@@ -38,6 +38,21 @@ func TestAModuleIsPinnedToTheNewestThatFits(t *testing.T) {
 	}
 }
 
+func TestEachOfSeveralModulesIsPinnedToWhatFits(t *testing.T) {
+	w := outgrownModule(t)
+	w.Write(files{"prod/more.tf": testkit.CallVersion("old", "acme/net/aws", "< 1.1") + testkit.CallVersion("new", "acme/net/aws", ">= 1.0")})
+	w.JSON("fix", "--pin-modules").Is(0)
+	w.Holds("prod/more.tf", testkit.CallVersion("old", "acme/net/aws", "1.0.0")+testkit.CallVersion("new", "acme/net/aws", "1.1.0"))
+	w.Holds("prod/net.tf", testkit.CallVersion("net", "acme/net/aws", "1.1.0"))
+}
+
+func TestNoModuleIsTakenBackForARootThatIsNotChecked(t *testing.T) {
+	w := outgrownModule(t)
+	w.Write(files{"test/main.tf": root("acme/widget", ">= 2.0")})
+	w.Symlink("test/net.tf", "../prod/net.tf")
+	w.JSON("fix", "--pin-modules", "prod").Changed().Says("run fix on all of them")
+}
+
 func TestAModuleOfWhichNothingFitsIsNotPinned(t *testing.T) {
 	w := outgrownModule(t)
 	w.Write(callNet(">= 1.2"))

@@ -223,6 +223,7 @@ func TestLinkedLockIsWrittenOnceAndSuitsEveryRoot(t *testing.T) {
 	w := newWorld(t)
 	widget, gadget := w.Widget("darwin_arm64"), w.Publish("acme/gadget", "1.0.0")
 	w.Write(files{"test/main.tf": root("acme/widget", "~> 2.4", "acme/gadget", "1.0.0")})
+	w.Write(files{"prod/" + lock: w.Read("prod/"+lock) + "\n" + entry(tfHost+"/acme/gadget", "1.0.0", "1.0.0", gadget.Hashes("darwin_arm64")...)})
 	w.Symlink("test/"+lock, "../prod/"+lock)
 	want := locked(full(gadget, "1.0.0"), full(widget, "~> 2.4"))
 	unusedInProd := "warning unused-provider prod/LOCK:4"

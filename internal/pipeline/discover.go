@@ -104,7 +104,7 @@ func (v view) find(ctx context.Context, selection discover.View) (discover.Layou
 func (v view) discoveryRequest(ctx context.Context, selection discover.View) discover.Request {
 	request := discover.Request{
 		Files: v.snapshot.Files(), LeftOut: v.snapshot.LeftOut(), View: selection, Env: v.session.config.Env,
-		Ignored: v.isIgnored, Private: v.snapshot.IsPrivate, ReadLock: v.locks.Content,
+		Ignored: v.isIgnored, Private: v.snapshot.IsPrivate, ReadLock: v.locks.Content, DeletedLock: v.deletedLocks(ctx),
 	}
 	likely := v.changed
 	if len(v.session.scope.folders) == 0 {

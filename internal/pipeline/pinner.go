@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/pin"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -77,6 +79,16 @@ func (p pinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.M
 	result := pin.SetModules(p.view.snapshot.With(plan.ContentsOf(changes)), wants)
 	result.Refusals = append(result.Refusals, refusals...)
 	return result
+}
+
+func (p pinner) Users(ctx context.Context, changes []plan.Change) []survey.LockGroup {
+	v := p.view
+	folders := v.everywhere(ctx).Folders()
+	reached := v.reached(ctx, folders, v.settings.index(slices.Collect(maps.Keys(plan.ContentsOf(changes)))))
+	isBeside := func(folder discover.Root) bool { return !reached[folder.Path] || !folder.IsJudged() }
+	reader := v.reader()
+	reader.Trees = v.loader
+	return reader.Locks(ctx, slices.DeleteFunc(folders, isBeside))
 }
 
 func (p pinner) OlderVersions(ctx context.Context, call module.Remote) []string {

@@ -44,6 +44,7 @@ func (s *Session) reach(ctx context.Context, request Request, depth depth) (reac
 		return r, err
 	}
 	r.head = s.view(request.Head, settings, changed)
+	r.head.base = request.Base
 	r.all, err = r.head.layout(ctx, nil)
 	r.checked = r.all
 	if request.Base == nil || err != nil && !isNoMatch(err) {

@@ -41,7 +41,8 @@ type view struct {
 	// local reads trees without their remote modules, and so asks no host.
 	local *module.Loader
 	locks *survey.LockFiles
-	// changed is nil without a base.
+	// base is set for the head of a change, and changed for both of its sides.
+	base    *repo.Snapshot
 	changed *changedFiles
 	// folders holds the snapshot's discovery, which is done once.
 	folders *memo.Lazy[discovery]

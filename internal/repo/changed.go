@@ -83,3 +83,12 @@ func sameContent(working, other *Snapshot, name string) bool {
 	content, err := working.ReadFile(name)
 	return err == nil && other.tracked.Find(name).ID.IsBlobOf(content)
 }
+
+// Removed lists the files of a name that `git rm` has taken out of a working tree. Before the first commit, there are none.
+func (s *Snapshot) Removed(ctx context.Context, name string) []string {
+	if s.commit != "" || !s.repo.InGit() {
+		return nil
+	}
+	removed, _ := s.repo.checkout.Removed(ctx, name)
+	return removed
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/permit"
@@ -222,7 +223,8 @@ func (q question) first(t tier, limits ...Limit) (move Move) {
 		case len(holds) == 0 && move.Holds == nil:
 			return Move{To: v, Reason: t.reason}
 		case len(holds) == 0:
-			return Move{To: v, Reason: "since " + move.Holds[0].Reason + ", " + t.reason}
+			cause, _, _ := strings.Cut(move.Holds[0].Reason, "; ")
+			return Move{To: v, Reason: "since " + cause + ", " + t.reason}
 		case holds[0].Unanswered:
 			// Another version would be a guess.
 			id := provider.ReleaseID{Address: q.Address, Version: v}

@@ -23,9 +23,9 @@ func (r *round) keepWhole(groups []survey.LockGroup, opens []*open) (changed boo
 		if r.moves.Stays(group) || !isAllOrNothing(group) {
 			continue
 		}
-		lacking := slices.IndexFunc(group.Providers, func(p survey.Provider) bool { return !r.settle(group, p) })
-		if lacking >= 0 {
-			r.moves.stay[group.Dirs[0]], holds[group] = true, partialHold(group, group.Providers[lacking])
+		hold := r.obstacleToWhole(group)
+		if hold != nil {
+			r.moves.stay[group.Dirs[0]], holds[group] = true, hold
 		}
 	}
 	for _, o := range opens {
@@ -43,13 +43,49 @@ func (r *round) keepWhole(groups []survey.LockGroup, opens []*open) (changed boo
 	return changed
 }
 
+// obstacleToWhole says why a lock cannot be made whole, or is nil if it can.
+func (r *round) obstacleToWhole(group *survey.LockGroup) *survey.Hold {
+	migrates := slices.ContainsFunc(group.Providers, group.Migrates)
+	for _, p := range group.Providers {
+		if !r.settle(group, p) {
+			return partialHold(group, p)
+		}
+		cause := ""
+		if migrates {
+			cause = r.whyLeftBehind(group, p)
+		}
+		if cause != "" {
+			return &survey.Hold{Pos: group.PlaceOf(p), Reason: cause}
+		}
+	}
+	return nil
+}
+
+// whyLeftBehind says why an entry would stay on the old registry, and so fail the new engine's read-only init. It is empty for any other.
+func (r *round) whyLeftBehind(group *survey.LockGroup, p survey.Provider) string {
+	switch {
+	case p.Address.Host != group.Engine.Other().DefaultHost():
+	case p.Needed() && group.Engine.Reroutes(p.Address):
+		return fmt.Sprintf("%s's read-only init fails on %s; write its source without the host", group.Engine.Title(), p.Address)
+	case p.Fit != survey.Unneeded || r.isDropped(group, p):
+	case group.Complete():
+		return fmt.Sprintf("%s would stay behind, since the configuration does not need it; once the state does not either, add --prune", p.Address)
+	default:
+		return fmt.Sprintf("%s would stay behind, since only what was not read may need it", p.Address)
+	}
+	return ""
+}
+
+func (r *round) isDropped(group *survey.LockGroup, p survey.Provider) bool {
+	return p.Fit == survey.Unneeded && r.Permit.Ask(permit.Edit{Act: permit.Drop, Group: group, Provider: p.Address}).Granted
+}
+
 // settle adopts the entry that is at hand for a provider, if it needs that, and reports whether the provider then lacks nothing.
 func (r *round) settle(group *survey.LockGroup, p survey.Provider) bool {
 	move, repair := r.moves.Of(group, p.Address), permit.RepairOf(group, p)
-	isDropped := p.Fit == survey.Unneeded && r.Permit.Ask(permit.Edit{Act: permit.Drop, Group: group, Provider: p.Address}).Granted
 	isAtHand := repair.Act == permit.Resolve || p.Fit == survey.Seeded && !p.LacksVersion()
 	switch {
-	case !move.To.IsZero(), isDropped, repair.Act == permit.AddPlatforms:
+	case !move.To.IsZero(), r.isDropped(group, p), repair.Act == permit.AddPlatforms:
 		return true
 	case p.Fit == survey.Misplaced:
 		twin := p.Address.On(group.Engine.DefaultHost())

@@ -11,13 +11,11 @@ import (
 
 // These are the cases in which a true entry would make an init fail that passes without it.
 
-// harmToOtherUser refuses a further entry in a shared lock that is whole and exact for one of its roots.
+// harmToOtherUser refuses a further entry in a shared lock that suits one of its roots exactly.
 // A read-only init fails on an entry that its root does not need.
 func harmToOtherUser(e Edit) *survey.Hold {
 	lock := e.Group.Lock
-	isShort := func(entry lockfile.Entry) bool { return entry.CountH1() < len(e.Group.Platforms) }
-	isSharedAndWhole := len(e.Group.Roots) > 1 && lock.Exists() && !slices.ContainsFunc(lock.Entries, isShort)
-	if !isSharedAndWhole || !lock.VersionOf(e.Provider).IsZero() {
+	if len(e.Group.Roots) < 2 || !lock.Exists() || lock.Has(e.Provider) {
 		return nil
 	}
 	// The lock may still be the other engine's.
@@ -28,8 +26,11 @@ func harmToOtherUser(e Edit) *survey.Hold {
 	for _, root := range e.Group.Roots {
 		needs := root.Needs()
 		if len(needs) == len(lock.Entries) && !slices.ContainsFunc(needs, isUnmet) {
-			reason := fmt.Sprintf("%s shares this lock and does not need it, so its read-only init would fail; require it there too, or give each root its own lock", root.Path)
-			return &survey.Hold{Pos: lock.At(0), Reason: reason}
+			cause, remedy := "does not need it", "require it there too, or give each root its own lock"
+			if !lock.VersionOf(e.Provider).IsZero() {
+				cause, remedy = "takes it from the other registry", "give both roots one engine, or each its own lock"
+			}
+			return &survey.Hold{Pos: lock.At(0), Reason: fmt.Sprintf("%s shares this lock and %s, so its read-only init would fail; %s", root.Path, cause, remedy)}
 		}
 	}
 	return nil

@@ -44,6 +44,8 @@ func (m memoryPinner) Reread(ctx context.Context, changes []plan.Change) func(su
 	return func(root survey.Root) module.Tree { return loader.Tree(ctx, root.Module) }
 }
 
+func (memoryPinner) Users(context.Context, []plan.Change) []survey.LockGroup { return nil }
+
 func (memoryPinner) OlderVersions(context.Context, module.Remote) []string { return nil }
 
 func (memoryPinner) DeadPins(context.Context) []module.Requirement { return nil }

@@ -133,7 +133,7 @@ func (e *lockEdit) dropIfDoubled(misplaced survey.Provider) {
 	own := misplaced.Address.On(e.group.Engine.DefaultHost())
 	if e.group.Lock.Has(own) && e.mayDo(permit.Migrate, own) {
 		e.remove(misplaced.Address)
-		e.note("%s: dropped its entry for %s, where %s does not look", own.Short(), misplaced.Address.Host, e.group.Engine.Command())
+		e.note("%s: dropped its entry for %s on %s, where %s does not look", own.Short(), misplaced.Version, misplaced.Address.Host, e.group.Engine.Command())
 	}
 }
 
@@ -172,7 +172,7 @@ func (e *lockEdit) mayLosePlatform(p survey.Provider, old, entry lockfile.Entry)
 	losesH1 := func(was lockfile.Entry) bool {
 		return slices.ContainsFunc(was.Hashes, func(hash provider.Hash) bool { return hash.IsH1() && !slices.Contains(entry.Hashes, hash) })
 	}
-	return losesH1(old) || slices.ContainsFunc(p.Base, losesH1)
+	return losesH1(old) || slices.ContainsFunc(p.Earlier(), losesH1)
 }
 
 // lostPlatforms ends the step of a move with the platforms that the old entry had and the new one cannot have.

@@ -22,6 +22,8 @@ type Pinner interface {
 	EditModules(changes []Change, wants []pin.ModuleWant) pin.ModuleResult
 	// Reread returns a reader of the roots' trees as they are once changes are made.
 	Reread(ctx context.Context, changes []Change) func(survey.Root) module.Tree
+	// Users reads each folder of the repository that loads one of the changed files, or may.
+	Users(ctx context.Context, changes []Change) []survey.LockGroup
 	// OlderVersions lists the other releases that a registry call allows, the newest first.
 	OlderVersions(ctx context.Context, call module.Remote) []string
 	// DeadPins returns the requirements in the repository's folders that no root loads.
@@ -53,6 +55,7 @@ func (p Planner) pin(ctx context.Context, lockEdits []*lockEdit) (changes []Chan
 			}
 		}
 	}
+	lockEdits = slices.Concat(lockEdits, p.outsiders(ctx, lockEdits, slices.Concat(slices.Collect(maps.Values(edits))...)))
 	for len(edits) > 0 {
 		changes = slices.Concat(slices.Collect(maps.Values(edits))...)
 		pinned, harmful := p.tryPins(ctx, lockEdits, changes, edits)
@@ -69,6 +72,28 @@ func (p Planner) pin(ctx context.Context, lockEdits []*lockEdit) (changes []Chan
 		}
 	}
 	return nil, notes
+}
+
+// outsiders returns an edit that changes nothing for each lock which is not checked, though its folders load an edited file.
+func (p Planner) outsiders(ctx context.Context, checked []*lockEdit, changes []Change) (others []*lockEdit) {
+	groups := make([]survey.LockGroup, len(checked))
+	for i, e := range checked {
+		groups[i] = e.group
+	}
+	for _, group := range p.uncheckedUsers(ctx, groups, changes) {
+		others = append(others, &lockEdit{Planner: p, group: group, entries: group.Lock.Entries, stays: true})
+	}
+	return others
+}
+
+func (p Planner) uncheckedUsers(ctx context.Context, checked []survey.LockGroup, changes []Change) []survey.LockGroup {
+	if len(changes) == 0 || p.Permit.Sight == permit.SeesAll && !p.Permit.Intent.Goal.IsNarrow() {
+		return nil
+	}
+	isChecked := survey.LocksByRoot(checked)
+	return slices.DeleteFunc(p.Pinner.Users(ctx, changes), func(group survey.LockGroup) bool {
+		return !slices.ContainsFunc(group.Roots, func(root survey.Root) bool { return isChecked[root.Path] == nil })
+	})
 }
 
 func (p Planner) edit(root survey.Root, pins []rootPin) (changes []Change, written []rootPin, refused []string) {

@@ -32,7 +32,7 @@ func (p Planner) moduleWants(facts rules.Facts) (wants []moduleWant) {
 				resolved := call.Ref == module.RefRange && call.InRepository && !call.Unread && !call.Key.IsZero()
 				edit := permit.Edit{Act: permit.ConstrainModule, Group: group, Root: root.Path, Module: change.ModuleSource(call.Origin).String()}
 				if resolved && p.may(edit) {
-					wants = append(wants, moduleWant{pin.ModuleWant{Call: call, Version: call.Version}, root.Path, conflictsWith(call, group, facts)})
+					wants = append(wants, moduleWant{pin.ModuleWant{Call: call, Version: call.Version}, root.Path, conflictsWith(call, root.Tree, group, facts)})
 				}
 			}
 		}
@@ -46,7 +46,7 @@ func (p Planner) pinModules(facts rules.Facts, changes []Change) (all []Change, 
 	for _, want := range wants {
 		if want.conflicts {
 			broken[want.Call.CallPos.String()] = true
-			unpinned = append(unpinned, fmt.Sprintf("%s was not pinned: %s: %s conflicts with what %s asks of its providers, and no older release could take its place; choose one by hand",
+			unpinned = append(unpinned, fmt.Sprintf("%s was not pinned: %s: %s conflicts with what %s asks of its providers, and no older release is known to suit all roots that load it; run fix on all of them, or choose one by hand",
 				change.ModuleSource(want.Call.Origin).Short(), want.Call.CallPos, want.Version, want.root))
 		}
 	}

@@ -37,7 +37,10 @@ func unknownProvider(s subject) []Finding {
 			f.Version, f.Effect.Identity = failed.Release.Version, wholeOf(s.Group, s.Provider)
 			f.Message = fmt.Sprintf("%s does not have %s", failed.Err.Host, failed.Release)
 			ifWithdrawn := "if the version was withdrawn, `lock-guard fix --upgrade-provider " + safetext.ShellWord(s.Address.Short()) + "` takes the newest that fits"
-			f.Details = []string{"init fails; " + cmp.Or(keepHostAdvice(s), ifWithdrawn)}
+			if s.Group.Migrates(s.Provider) {
+				ifWithdrawn = "if that registry has a later version, `lock-guard fix --upgrade` takes it"
+			}
+			f.Details = lines("init fails; "+ifWithdrawn, keepHostAdvice(s))
 			findings = append(findings, f)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // WrongRegistry is the rule wrong-registry.
@@ -53,11 +52,10 @@ func wrongRegistry(group *survey.LockGroup) []Finding {
 }
 
 // keepHostAdvice is for a provider that the other engine's registry has, and this one's lacks. It is empty for any other.
-// OpenTofu cannot pass a read-only init with a provider of hashicorp's from Terraform's registry.
 func keepHostAdvice(s subject) string {
-	isCarriedOver := s.Group.Engine == provider.OpenTofu && s.Address.Namespace == "hashicorp"
-	if !s.Group.Migrates(s.Provider) || isCarriedOver {
+	old := s.Address.On(s.Group.Engine.Other().DefaultHost())
+	if !s.Group.Migrates(s.Provider) || s.Group.Engine.Reroutes(old) {
 		return ""
 	}
-	return fmt.Sprintf("to keep it where it is, spell out the host in each module that requires it: source = %q", s.Address.On(s.Group.Engine.Other().DefaultHost()))
+	return fmt.Sprintf("to keep it where it is, spell out the host in each module that requires it: source = %q", old)
 }

@@ -38,6 +38,8 @@ type Lock struct {
 	UsedElsewhere bool
 	// ReadOnly is why fix may not write or create it, or nil if it may.
 	ReadOnly *Hold
+	// linksTo is the path that a link leads to, if nothing is there.
+	linksTo string
 }
 
 // Hold is why something stays as it is.

@@ -74,6 +74,7 @@ func shippedLock(shipped module.ShippedLock) Lock {
 
 // joinByLock makes one group of those that use one lock of the repository.
 func joinByLock(groups []LockGroup) []LockGroup {
+	followDanglingLinks(groups)
 	byLock := map[string][]*LockGroup{}
 	for i, group := range groups {
 		key := group.Lock.Path
@@ -88,6 +89,18 @@ func joinByLock(groups []LockGroup) []LockGroup {
 		joined = append(joined, join(byLock[name]))
 	}
 	return joined
+}
+
+// followDanglingLinks gives a root the absent lock of another that it links to. Once that is made, it must suit both.
+func followDanglingLinks(groups []LockGroup) {
+	for i, group := range groups {
+		isTarget := func(other LockGroup) bool {
+			return other.Lock.Path == group.Lock.linksTo && other.WantsLock() && !other.IsDoubtful()
+		}
+		if group.Lock.linksTo != "" && slices.ContainsFunc(group.Roots, Root.IsCertain) && slices.ContainsFunc(groups, isTarget) {
+			groups[i].Lock = Lock{Path: group.Lock.linksTo}
+		}
+	}
 }
 
 // join makes one group of the users of one lock.

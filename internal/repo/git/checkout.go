@@ -96,3 +96,9 @@ func (c *Checkout) Tracks(ctx context.Context, path string, foldCase bool) (bool
 	out, err := c.program.run(ctx, c.command("ls-files", "-z", "--cached", "--", magic+path))
 	return out != "", err
 }
+
+// Removed lists the files of a name, in any folder, that the last commit has and the index lacks.
+func (c *Checkout) Removed(ctx context.Context, name string) ([]string, error) {
+	out, err := c.program.run(ctx, c.command("diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", "HEAD", "--", ":(glob)**/"+name))
+	return records(out), err
+}

@@ -29,10 +29,11 @@ type engineChooser struct {
 	tofuMajority map[string]int
 	versioned    map[string]versionFiles
 	installed    *mentions
+	deletedLock  func(name string) []byte
 }
 
-func newEngineChooser(ctx context.Context, r *repository) *engineChooser {
-	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, versioned: map[string]versionFiles{}}
+func newEngineChooser(ctx context.Context, r *repository, request Request) *engineChooser {
+	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, versioned: map[string]versionFiles{}, deletedLock: request.DeletedLock}
 	loader := module.NewLoader(module.Config{Files: r.files})
 	for _, f := range r.folders {
 		if f.lockHeader != "" && f.lockHeader != f.lockEngine && ctx.Err() == nil && headerExplainsLock(ctx, f, loader) {
@@ -56,7 +57,7 @@ func (c *engineChooser) choose(f *folder) {
 	for _, evidence := range []func(*folder) provider.Engine{
 		func(f *folder) provider.Engine { return f.policy.Engine },
 		func(f *folder) provider.Engine { return f.lockEngine },
-		byStackFiles, c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.bySeedLock, c.byOtherLocks, byFolderName, c.byWorkflows,
+		byStackFiles, c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.byDeletedLock, c.bySeedLock, c.byOtherLocks, byFolderName, c.byWorkflows,
 	} {
 		if f.engine = evidence(f); f.engine != "" {
 			return
@@ -97,11 +98,14 @@ func (c *engineChooser) bySeedLock(f *folder) provider.Engine {
 	if f.seedLock == "" {
 		return ""
 	}
-	byHosts, byHeader := scanLock(c.content(f.seedLock))
-	if byHosts != "" {
-		return byHosts
+	return cmp.Or(scanLock(c.content(f.seedLock)))
+}
+
+func (c *engineChooser) byDeletedLock(f *folder) provider.Engine {
+	if c.deletedLock == nil || f.hasLock {
+		return ""
 	}
-	return byHeader
+	return cmp.Or(scanLock(c.deletedLock(path.Join(f.path, lockfile.Name))))
 }
 
 // byOtherLocks follows the majority of the nearest locks that have one.

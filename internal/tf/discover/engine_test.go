@@ -22,7 +22,7 @@ func spelling(engine provider.Engine) string {
 
 func TestAGuessedEngineIsRecorded(t *testing.T) {
 	r := newRepository(t.Context(), fstest.MapFS{}, []string{"guessed/main.tf", "named/.terraform-version", "named/main.tf"}, Request{})
-	chooser := newEngineChooser(t.Context(), r)
+	chooser := newEngineChooser(t.Context(), r, Request{})
 	for dir, want := range map[string]bool{"guessed": true, "named": false} {
 		f := r.byPath[dir]
 		if chooser.choose(f); f.engine != provider.Terraform || f.engineGuessed != want {

@@ -34,7 +34,7 @@ func Read(ctx context.Context, files fs.FS, summaries Summarizer, request Reques
 	if err := r.readFolders(ctx, request); err != nil {
 		return nil, err
 	}
-	found := &Repository{folders: r, engines: newEngineChooser(ctx, r), summaries: summaries}
+	found := &Repository{folders: r, engines: newEngineChooser(ctx, r, request), summaries: summaries}
 	// The view says which folders must be parsed, and for which engine.
 	if err := found.apply(ctx, request.View); err != nil {
 		return nil, err

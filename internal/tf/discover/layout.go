@@ -30,6 +30,8 @@ type Request struct {
 	Unchanged func(dir string) bool
 	// ReadLock returns a lock's bytes, or nil if it cannot be read. If it is nil, locks are read as other files are.
 	ReadLock func(name string) []byte
+	// DeletedLock returns the bytes of a lock that has just been deleted, or nil. It may be nil.
+	DeletedLock func(name string) []byte
 	// Env is the environment that wrapper expressions may see.
 	Env map[string]string
 	// FetchStack gets the remote stacks that Terragrunt stacks nest. If it is nil, each is one root.

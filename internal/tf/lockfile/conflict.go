@@ -75,7 +75,15 @@ func (c conflict) read() ([]Entry, []Problem) {
 	}
 	entries := slices.Concat(ours, theirs)
 	sortEntries(entries)
-	return joinSides(entries), []Problem{{Line: c.line, Message: "it holds an unresolved merge conflict", Repairable: true}}
+	joined := joinSides(entries)
+	// Where the sides are for different engines, git may have merged the hashes of one release into the other's entry.
+	for i, entry := range joined {
+		isTwin := func(other Entry) bool {
+			return other.Address != entry.Address && other.Address.HasName(entry.Address.AnyPublic())
+		}
+		joined[i].Conflicted = entry.Conflicted || slices.ContainsFunc(joined, isTwin)
+	}
+	return joined, []Problem{{Line: c.line, Message: "it holds an unresolved merge conflict", Repairable: true}}
 }
 
 // joinSides keeps one entry for each release among the sorted entries of both sides.

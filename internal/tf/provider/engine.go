@@ -62,6 +62,12 @@ func (e Engine) Other() Engine {
 	return OpenTofu
 }
 
+// Reroutes reports whether the engine invents a second entry for an address, so that its read-only init always fails.
+// OpenTofu does so for hashicorp's providers on Terraform's registry.
+func (e Engine) Reroutes(address Address) bool {
+	return e == OpenTofu && address.Host == TerraformHost && address.Namespace == "hashicorp"
+}
+
 // Command is the name of the engine's program.
 func (e Engine) Command() string {
 	if e == OpenTofu {
