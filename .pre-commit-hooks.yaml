@@ -3,7 +3,7 @@
   description: Refuses a commit that breaks a provider lock, or leaves one out.
   entry: lock-guard check
   language: golang
-  files: &files (\.(tf|tofu|tfvars)(\.json)?|\.(tftest|tofutest|tfcomponent|tfstack)\.json|\.hcl|(^|/)\.gitignore|(^|/)terraform\.d/plugins/.*|^\.lock-guard\.sum|^atlantis\.ya?ml)$
+  files: &files (\.(tf|tofu|tfvars)(\.json)?|\.(tftest|tofutest|tfcomponent|tfstack)\.json|\.hcl|(^|/)\.gitignore|(^|/)terraform\.d/plugins/.*|^\.lock-guard\.sum|^atlantis\.ya?ml|(^|/)\.(terraform-version|opentofu-version|tool-versions)|(^|/)\.?mise(/config)?\.toml)$
   types: [] # The default leaves out symbolic links.
   always_run: true # pre-commit does not count a deleted file.
   stages: &stages [pre-commit, pre-merge-commit, pre-push, manual]

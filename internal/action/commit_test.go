@@ -111,6 +111,7 @@ func TestALostRaceLeavesTheBranch(t *testing.T) {
 
 func TestCommitNeverFollowsItsOwn(t *testing.T) {
 	w := newWorld(t, nil)
+	w.push(botBranch, files{"new/main.tf": w.Read("prod/main.tf")})
 	w.bump(botBranch).run(committing()).exits(0)
 	w.onBranch("push", botBranch).run(inputs{"mode": "commit", "platforms": "windows_amd64"}).exits(1).says("could start a loop")
 	wantEqual(t, "commits asked for", w.github.Count(githubtest.CreateCommit), 1)

@@ -32,7 +32,8 @@ func TestARunThatIsCutShortPushesNothing(t *testing.T) {
 	t.Parallel()
 	for _, to := range targets {
 		t.Run(to.mode, func(t *testing.T) {
-			w := newWorld(t, func(*world) files { return files{"slow/main.tf": testkit.Root("hashicorp/random", "~> 3.2")} })
+			w := newWorld(t, nil)
+			w.push(to.source, files{"slow/main.tf": testkit.Root("hashicorp/random", "~> 3.2")})
 			j := w.needingRepair(to.source)
 			w.Registry.Inject(registrytest.Fault{Kind: registrytest.Package, Path: "random", Stall: true})
 			var s step

@@ -164,9 +164,20 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 			w.Commit("Call", pinned(""))
 			w.Write(pinned(" # v1.2.3"))
 		},
-		rules.DeadPin.ID:      adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
-		rules.UnusedIgnore.ID: adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
-		rules.WritableInit.ID: adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
+		rules.IncompatibleModule.ID: func(w *world, _ *registrytest.Published) {
+			w.PublishModule("acme/net/aws", "1.0.0", "variable \"cidr\" {}\n", "")
+			w.PublishModule("acme/net/aws", "1.1.0", "\n", "")
+			calling := func(version string) files {
+				return files{"prod/net.tf": "module \"net\" {\n  source  = \"acme/net/aws\"\n  version = \"" + version + "\"\n  cidr    = \"10.0.0.0/16\"\n}\n"}
+			}
+			w.Git("checkout", "--quiet", "main")
+			w.Commit("Call", calling("1.0.0"))
+			w.Write(calling("1.1.0"))
+		},
+		rules.EngineMismatch.ID: adding(files{".terraform-version": "1.5.7\n", "prod/engine.tf": "terraform {\n  required_version = \"~> 1.9\"\n}\n"}),
+		rules.DeadPin.ID:        adding(files{"shared/versions.tf": child("acme/widget", "~> 2.0")}),
+		rules.UnusedIgnore.ID:   adding(files{".lock-guard.hcl": "ignore {\n  rule = \"dead-pin\"\n}\n"}),
+		rules.WritableInit.ID:   adding(files{".github/workflows/plan.yml": "jobs:\n  plan:\n    steps:\n      - run: terraform init\n"}),
 	}
 }
 

@@ -173,7 +173,7 @@ func onlyTextOrJSON(command string, format options.Format) error {
 func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, progress func(registry.Progress), use func(*pipeline.Session) error) error {
 	session, err := pipeline.Open(ctx, pipeline.Config{
 		Options: o, Env: c.Env, Dir: c.Dir, Paths: paths, Version: c.Version,
-		CacheHome: cacheHome(c.Env), TrustMachine: true, Progress: progress,
+		CacheHome: cacheHome(c.Env), TrustMachine: true, Engines: enginesOn(c.Env["PATH"]), Progress: progress,
 	})
 	if err != nil {
 		return err

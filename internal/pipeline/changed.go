@@ -96,6 +96,15 @@ func (c changedFiles) touchesGroup(group survey.LockGroup) bool {
 	return c.touches(group.Lock.Path) || c.touches(group.Dirs...) || slices.ContainsFunc(group.Roots, c.touchesRoot)
 }
 
+// markPinned marks the folders whose engine one of the files pins. With a base, their roles tell that more exactly.
+func (c changedFiles) markPinned(layout discover.Layout) {
+	for _, folder := range layout.Folders() {
+		if folder.IsJudged() && c.touches(folder.Setup.Files()...) {
+			c.dirs[folder.Path] = true
+		}
+	}
+}
+
 // markRelinkedLocks marks the roots whose lock is a link that leads elsewhere than before, or no longer anywhere.
 func (v view) markRelinkedLocks(c changedFiles, layout discover.Layout, before *repo.Snapshot) {
 	for _, root := range layout.Folders() {

@@ -34,6 +34,7 @@ func (v view) layout(ctx context.Context, formerRoots map[string]bool) (discover
 		return layout, err
 	}
 	files := v.selectedFiles()
+	files.markPinned(all)
 	if err := v.markSelectedIgnores(ctx, files, all); err != nil {
 		return layout, err
 	}
@@ -104,7 +105,7 @@ func (v view) find(ctx context.Context, selection discover.View) (discover.Layou
 func (v view) discoveryRequest(ctx context.Context, selection discover.View) discover.Request {
 	request := discover.Request{
 		Files: v.snapshot.Files(), LeftOut: v.snapshot.LeftOut(), View: selection, Env: v.session.config.Env,
-		Ignored: v.isIgnored, Private: v.snapshot.IsPrivate, ReadLock: v.locks.Content, DeletedLock: v.deletedLocks(ctx),
+		Ignored: v.isIgnored, Private: v.snapshot.IsPrivate, ReadLock: v.locks.Content, DeletedLock: v.deletedLocks(ctx), OnPath: v.session.config.Engines,
 	}
 	likely := v.changed
 	if len(v.session.scope.folders) == 0 {

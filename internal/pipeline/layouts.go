@@ -42,15 +42,20 @@ type role struct {
 	discover.Role
 	probable, presumed, deadPins bool
 	engine                       provider.Engine
+	pins                         string
 }
 
 func rolesOf(layout discover.Layout) map[string]role {
 	roles := make(map[string]role, len(layout.Roots)+len(layout.Others))
 	for _, root := range layout.Roots {
-		roles[root.Path] = role{probable: root.Probable, presumed: root.Presumed, engine: root.Engine}
+		roles[root.Path] = role{probable: root.Probable, presumed: root.Presumed, engine: root.Engine, pins: root.Setup.Key()}
 	}
 	for _, folder := range layout.Others {
-		roles[folder.Path] = role{Role: folder.Role, deadPins: !folder.DeadPins.IsZero()}
+		own := role{Role: folder.Role, deadPins: !folder.DeadPins.IsZero()}
+		if folder.IsJudged() {
+			own.engine, own.pins = folder.Engine, folder.Setup.Key()
+		}
+		roles[folder.Path] = own
 	}
 	return roles
 }

@@ -79,9 +79,12 @@ func notesOnChanges(shown report.Report) (notes []string) {
 		notes = append(notes, "the old hashes of "+english.Plural(unmatched, "replaced entry", "replaced entries")+" were not matched with platforms, so a "+
 			"platform that is not wanted may be lost; add it to platforms to keep it")
 	}
-	if guessed := guessedEngines(shown.Roots, shown.Changes); len(guessed) > 0 {
-		notes = append(notes, "nothing names the engine of "+safetext.List(guessed, 5)+", so Terraform was guessed; "+
-			"for OpenTofu, set engine to opentofu and run fix again")
+	for _, engine := range []provider.Engine{provider.Terraform, provider.OpenTofu} {
+		guessed := guessedFor(engine, shown.Roots, shown.Changes)
+		if len(guessed) > 0 {
+			notes = append(notes, fmt.Sprintf("nothing names the engine of %s, so %s was guessed; for %s, set engine to %s and run fix again",
+				safetext.List(guessed, 5), engine.Title(), engine.Other().Title(), engine.Other()))
+		}
 	}
 	return notes
 }
@@ -101,14 +104,14 @@ func releaseNotes(release audit.Release) []string {
 	return notes
 }
 
-// guessedEngines lists the roots that get their first lock for an engine which nothing names.
-func guessedEngines(roots []discover.Root, changes []plan.Change) (dirs []string) {
+// guessedFor lists the roots that get their first lock for an engine, though nothing names it.
+func guessedFor(engine provider.Engine, roots []discover.Root, changes []plan.Change) (dirs []string) {
 	created := map[string]bool{}
 	for _, c := range changes {
 		created[c.Path] = c.Before == nil
 	}
 	for _, root := range roots {
-		if root.Module.EngineGuessed && created[root.LockPath()] {
+		if root.Engine == engine && root.Module.EngineGuessed && created[root.LockPath()] {
 			dirs = append(dirs, root.Path)
 		}
 	}

@@ -108,6 +108,7 @@ func (r reach) compared(ctx context.Context, read reading) (reading, error) {
 	for _, dir := range b.relaxed.dropped.Dirs() {
 		base.Dropped[dir] = true
 	}
+	base.BrokenCalls = change.BrokenCalls(base.Inventory, read.facts)
 	read.base, read.facts = base, change.Mark(read.facts, base.Inventory)
 	for i, group := range read.facts.Locks {
 		isDropped := slices.ContainsFunc(group.Dirs, func(dir string) bool { return base.Dropped[dir] })

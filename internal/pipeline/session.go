@@ -24,6 +24,7 @@ import (
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/repo/git"
 	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/verbose"
 )
 
@@ -42,6 +43,8 @@ type Config struct {
 	// TrustMachine lets the run start the user's credentials helper, and read git repositories on
 	// the local disk that a module source names. It is off where the files may be an outsider's.
 	TrustMachine bool
+	// Engines holds those that are installed. It is nil where the user runs them on another machine.
+	Engines map[provider.Engine]bool
 	// AlwaysCheckWorkflows checks the workflows even if Paths select only a part of the repository.
 	AlwaysCheckWorkflows bool
 	// AdviseFromTop words the advised command for a shell at the repository's top, not in Dir.

@@ -14,7 +14,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// Why finds the roots that have a provider or module. The name may be spelt as in a source argument. It reads
+// Why finds the roots that have a provider, module or engine. The name may be spelt as in a source argument. It reads
 // modules, but asks no registry about providers.
 func (s *Session) Why(ctx context.Context, name string) (report.Why, verdict.ExitCode, error) {
 	ctx, cancel := s.withTimeout(ctx)
@@ -25,10 +25,12 @@ func (s *Session) Why(ctx context.Context, name string) (report.Why, verdict.Exi
 	}
 	asProvider, _ := provider.ParseName(name)
 	asModule := parseModuleName(name)
+	asEngine, _ := provider.ParseEngine(name)
 	known := map[string]bool{}
 	answer := report.Why{Uses: change.UsesOf(read.facts.Locks, func(source change.Source) bool {
 		known[source.Short()] = true
-		return source.HasName(name) || asModule.names(source) || source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
+		isProvider := source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
+		return source.HasName(name) || asModule.names(source) || isProvider || source == change.EngineSource(asEngine)
 	})}
 	for _, group := range read.facts.Locks {
 		for root := range group.CountedRoots() {

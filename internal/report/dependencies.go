@@ -14,6 +14,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/mirror"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -41,6 +42,7 @@ func dependencyRows(s change.Summary) (rows []dependencyRow) {
 			rows = append(rows, dependencyRow{Dependency: d, staying: behind[d.Source].beside(d.Step)})
 			rows[i].Roots = nil
 		}
+		rows[i].Narrowing = rows[i].Narrowing.With(d.Narrowing)
 		rows[i].Roots, rows[i].from = append(rows[i].Roots, d.Roots...), append(rows[i].from, d.From)
 	}
 	for i, row := range rows {
@@ -104,6 +106,8 @@ func (row dependencyRow) describe(show, showNew func(string) string) string {
 		text = "added, not locked"
 	case row.Type == change.Added:
 		text = "added, not pinned"
+	case row.StillNeeded && row.Source.Kind == change.EngineKind:
+		text = "no longer pinned, was " + from
 	case row.StillNeeded:
 		text = "no longer locked, was " + from
 	case row.Type == change.Removed && slices.Contains(row.from, ""):
@@ -113,8 +117,8 @@ func (row dependencyRow) describe(show, showNew func(string) string) string {
 	case row.Type == change.Hashes:
 		text = strings.TrimSpace(showNew(row.To) + " replaced")
 	}
-	if row.Source.Kind == change.ModuleKind {
-		return "module " + text
+	if row.Source.Kind != change.ProviderKind {
+		return string(row.Source.Kind) + " " + text
 	}
 	return text
 }
@@ -163,7 +167,29 @@ func (row dependencyRow) context() string {
 	if len(row.Through) > 0 {
 		return "through " + safetext.List(each(row.Through, func(name string) string { return "module." + name }), 3)
 	}
-	return row.staying
+	return cmp.Or(row.staying, narrowingText(row.Narrowing))
+}
+
+// narrowingText is as in "drops 2 variables and 1 output, requires 1 more".
+func narrowingText(narrowing module.Narrowing) string {
+	var dropped, parts []string
+	variables, outputs, required := narrowing.Count(module.UnknownVariable), narrowing.Count(module.UnknownOutput), narrowing.Count(module.MissingVariable)
+	if variables > 0 {
+		dropped = append(dropped, english.Plural(variables, "variable", ""))
+	}
+	if outputs > 0 {
+		dropped = append(dropped, english.Plural(outputs, "output", ""))
+	}
+	if len(dropped) > 0 {
+		parts = append(parts, "drops "+strings.Join(dropped, " and "))
+	}
+	switch {
+	case required > 0 && variables > 0:
+		parts = append(parts, fmt.Sprintf("requires %d more", required))
+	case required > 0:
+		parts = append(parts, "requires "+english.Plural(required, "more variable", ""))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // releaseURL returns the page of the new version on its public registry, if there is one.

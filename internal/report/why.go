@@ -15,6 +15,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/toolchain"
 )
 
 // Why tells which roots have a dependency, and why.
@@ -29,14 +30,17 @@ func WhyText(w io.Writer, answer Why, style Style) error {
 	out := bufio.NewWriter(w)
 	roots := map[string]int{}
 	for _, use := range answer.Uses {
-		version := cmp.Or(use.Version, map[change.Kind]string{change.ProviderKind: "no locked version", change.ModuleKind: "no ref"}[use.Source.Kind])
+		version := cmp.Or(use.Version, map[change.Kind]string{change.ProviderKind: "no locked version", change.ModuleKind: "no ref", change.EngineKind: "no pinned version"}[use.Source.Kind])
 		roots[version]++
 		fmt.Fprintf(out, "%s has %s at %s\n", style.paint(bold, style.Path(use.Root)), safetext.Inert(use.Source.Short()), safetext.Inert(version))
+		for _, pin := range use.Pins {
+			fmt.Fprintf(out, "    %s: pins %s\n", safetext.Inert(style.pos(pin.Pos).String()), pin.Version)
+		}
 		for _, demand := range use.Demands {
 			demand.Pos = style.pos(demand.Pos)
 			fmt.Fprintf(out, "    %s\n", safetext.Inert(demandLine(use.Source.Kind, demand)))
 		}
-		if len(use.Demands) == 0 {
+		if len(use.Demands) == 0 && use.Source.Kind == change.ProviderKind {
 			fmt.Fprintln(out, "    it is locked, but nothing that was read needs it")
 		}
 		fmt.Fprintln(out)
@@ -78,17 +82,23 @@ func WhyJSON(w io.Writer, answer Why) error {
 		Remote     string   `json:"remote"`
 		Chain      []string `json:"chain"`
 	}
+	type jsonPin struct {
+		Version string `json:"version"`
+		File    string `json:"file"`
+		Line    int    `json:"line"`
+	}
 	type jsonUse struct {
 		Root        string       `json:"root"`
 		Kind        change.Kind  `json:"kind"`
 		Address     string       `json:"address"`
 		Version     string       `json:"version"`
 		Constraints []jsonDemand `json:"constraints"`
+		Pins        []jsonPin    `json:"pins,omitempty"`
 	}
 	uses := each(answer.Uses, func(use change.Use) jsonUse {
 		return jsonUse{use.Root, use.Source.Kind, use.Source.String(), use.Version, each(use.Demands, func(d change.Demand) jsonDemand {
 			return jsonDemand{d.Constraint, d.Pos.File, d.Pos.Line, d.Remote, each(d.Chain, func(call module.Call) string { return "module." + call.Name })}
-		})}
+		}), each(use.Pins, func(pin toolchain.Pin) jsonPin { return jsonPin{pin.Version.String(), pin.Pos.File, pin.Pos.Line} })}
 	})
 	return writeJSON(w, struct {
 		Schema int       `json:"schema"`

@@ -8,7 +8,9 @@ package testkit
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,7 +44,34 @@ func NewWorld(t *testing.T) *World {
 	w := &World{Repo: gittest.Init(t), T: t, Registry: registrytest.New(t), Env: gittest.Env(t)}
 	maps.Copy(w.Env, w.Registry.Env())
 	w.ForgetCache()
+	w.Install()
 	return w
+}
+
+// Install makes some engines the only ones that later runs find on their PATH, whatever this machine has. They cannot be run.
+func (w *World) Install(engines ...provider.Engine) {
+	w.T.Helper()
+	own := w.T.TempDir()
+	dirs := []string{own}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		has := func(command string) bool {
+			_, err := exec.LookPath(filepath.Join(dir, command))
+			return err == nil
+		}
+		switch {
+		case !has(provider.Terraform.Command()) && !has(provider.OpenTofu.Command()):
+			dirs = append(dirs, dir)
+		case has("git"):
+			// The first link stays, as the first git on the PATH does.
+			_ = os.Symlink(filepath.Join(dir, "git"), filepath.Join(own, "git"))
+		}
+	}
+	for _, engine := range engines {
+		if err := os.WriteFile(filepath.Join(own, engine.Command()), nil, 0o700); err != nil {
+			w.T.Fatal(err)
+		}
+	}
+	w.Env["PATH"] = strings.Join(dirs, string(filepath.ListSeparator))
 }
 
 // In returns a world for t in another repository, such as a clone.
@@ -90,7 +119,7 @@ func (w *World) StartBranch(name string) {
 func (w *World) Engine(engine provider.Engine) enginetest.Engine {
 	w.T.Helper()
 	env := maps.Clone(w.Env)
-	env["TMPDIR"], env["GIT_SSL_CAINFO"] = w.T.TempDir(), w.Registry.CertFile()
+	env["PATH"], env["TMPDIR"], env["GIT_SSL_CAINFO"] = os.Getenv("PATH"), w.T.TempDir(), w.Registry.CertFile()
 	return enginetest.NewEngine(w.T, engine.Command(), env)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -36,7 +37,7 @@ type Move struct {
 	Step provider.Step
 	// NewContent says that a version gets other code: a provider in terraform.d/plugins, or a module by its line of the sum file.
 	NewContent bool
-	// StillNeeded says that a removed provider only lost its entry.
+	// StillNeeded says that a removed provider only lost its entry, or a removed engine its pin.
 	StillNeeded bool
 	// Unread says that the version which a module moves to could not be read.
 	Unread bool
@@ -49,6 +50,8 @@ type Dependency struct {
 	Roots []string
 	// Through names the roots' module calls that bring in an added dependency.
 	Through []string
+	// Narrowing holds what a module's new version drops or requires.
+	Narrowing module.Narrowing
 	// NewPublisher says that the base uses the host, namespace or git owner nowhere.
 	NewPublisher bool
 	Lookalike    Lookalike
@@ -77,6 +80,9 @@ type Base struct {
 	Files, Submodules map[string]bool
 }
 
+// noter records a move of one folder, and the call that brings it in, if any.
+type noter func(move Move, through string) *Dependency
+
 // Compare returns what leads from base to head, the inventory of facts. The unaffected locks add context, and no move.
 func Compare(base Base, head Inventory, facts survey.Facts, audits audit.Result) Summary {
 	byMove := map[Move]*Dependency{}
@@ -89,16 +95,18 @@ func Compare(base Base, head Inventory, facts survey.Facts, audits audit.Result)
 		if _, exists := head[dir]; !exists {
 			is.Complete = true
 		}
-		note := func(move Move, through string) {
+		note := func(move Move, through string) *Dependency {
 			d := cmp.Or(byMove[move], &Dependency{Move: move})
 			byMove[move], d.Roots = d, append(d.Roots, dir)
 			if through != "" && move.Type == Added && !slices.Contains(d.Through, through) {
 				d.Through = append(d.Through, through)
 			}
+			return d
 		}
 		compareProviders(was, is, note)
 		compareModules(was, is, facts.Tags, note)
 		compareSums(base.Sums, facts.Sums, was, is, note)
+		compareEngines(was, is, base.Files, note)
 		if is.Group != nil && !counted[is.Group] {
 			counted[is.Group] = true
 			summary.countHashes(was, is, audits)
@@ -135,7 +143,7 @@ func lockedVersions(groups []survey.LockGroup) map[Source]map[provider.Version]i
 	return locked
 }
 
-func compareProviders(was, is Folder, note func(Move, string)) {
+func compareProviders(was, is Folder, note noter) {
 	for address, now := range is.Providers {
 		before, had := was.Providers[address]
 		from, to := before.Entry.Version, now.Entry.Version

@@ -8,26 +8,36 @@ import (
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
-// compareModules pairs the calls of each package one to one, and notes how each pair differs.
-func compareModules(was, is Folder, tags map[survey.Claim]survey.ClaimedTag, note func(Move, string)) {
-	gone, came := slices.Clone(was.Modules), slices.Clone(is.Modules)
+// callPair is one call on both sides of a change.
+type callPair struct{ before, now module.Remote }
+
+func sameName(before, now module.Remote) bool { return slices.Equal(before.Names, now.Names) }
+
+// pairCalls pairs the calls of each package one to one. It returns the pairs that differ in version, and the calls that are left.
+func pairCalls(was, is Folder) (moved []callPair, gone, came []module.Remote) {
+	gone, came = slices.Clone(was.Modules), slices.Clone(is.Modules)
 	// A call of the same name comes first, and then one of the same version, so that renaming a call is no move.
-	for _, matches := range []func(before, now module.Remote) bool{
-		func(before, now module.Remote) bool { return slices.Equal(before.Names, now.Names) },
-		sameVersion,
-		func(_, _ module.Remote) bool { return true },
-	} {
+	for _, matches := range []func(before, now module.Remote) bool{sameName, sameVersion, func(_, _ module.Remote) bool { return true }} {
 		came = slices.DeleteFunc(came, func(now module.Remote) bool {
 			i := slices.IndexFunc(gone, func(before module.Remote) bool { return samePackage(before, now) && matches(before, now) })
 			if i < 0 {
 				return false
 			}
 			if !sameVersion(gone[i], now) {
-				note(moveBetween(asClaimed(gone[i], tags), asClaimed(now, tags)), "")
+				moved = append(moved, callPair{gone[i], now})
 			}
 			gone = slices.Delete(gone, i, i+1)
 			return true
 		})
+	}
+	return moved, gone, came
+}
+
+func compareModules(was, is Folder, tags map[survey.Claim]survey.ClaimedTag, note noter) {
+	moved, gone, came := pairCalls(was, is)
+	for _, call := range moved {
+		d := note(moveBetween(asClaimed(call.before, tags), asClaimed(call.now, tags)), "")
+		d.Narrowing = d.Narrowing.With(call.before.NarrowingTo(call.now))
 	}
 	for _, now := range came {
 		if !hasVersion(was.Modules, now) {
@@ -79,7 +89,7 @@ func moveBetween(before, now module.Remote) Move {
 }
 
 // compareSums notes each module whose call stays while its line of the sum file changes.
-func compareSums(before, now survey.Sums, was, is Folder, note func(Move, string)) {
+func compareSums(before, now survey.Sums, was, is Folder, note noter) {
 	if bytes.Equal(before.Content, now.Content) || !before.Readable() || !now.Readable() {
 		return
 	}

@@ -15,11 +15,12 @@ const NoStep provider.Step = "none"
 var steps = []provider.Step{NoStep, provider.PatchStep, provider.MinorStep, provider.MajorStep}
 
 // MaxStep returns the largest step of the change, by which a team can gate a merge. Whatever brings
-// in code that no upgrade vouches for is a major one: an addition, a downgrade, another ref, new content.
+// in code that no upgrade vouches for is a major one: an addition, a downgrade, another ref, new content, the engine.
 func (s Summary) MaxStep() provider.Step {
 	largest := 0
 	for _, d := range s.Dependencies {
-		if d.NewContent || d.Type == Added || d.Type == Downgraded || d.Type == Repointed {
+		isUnvouched := d.Type == Added || d.Type == Downgraded || d.Type == Repointed
+		if isUnvouched || d.NewContent || d.Source.Kind == EngineKind {
 			return provider.MajorStep
 		}
 		largest = max(largest, slices.Index(steps, d.Step))

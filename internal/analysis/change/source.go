@@ -18,9 +18,10 @@ type Kind string
 const (
 	ProviderKind Kind = "provider"
 	ModuleKind   Kind = "module"
+	EngineKind   Kind = "engine"
 )
 
-// Source names a provider or a remote module, without a version.
+// Source names a provider, a remote module or an engine, without a version. An engine has no host.
 type Source struct {
 	Kind Kind
 	Host string
@@ -36,8 +37,18 @@ func ProviderSource(address provider.Address) Source {
 // ModuleSource returns the source of a remote module.
 func ModuleSource(origin module.Origin) Source { return Source{ModuleKind, origin.Host, origin.Path} }
 
+// EngineSource returns the source of an engine.
+func EngineSource(engine provider.Engine) Source {
+	return Source{Kind: EngineKind, Path: string(engine)}
+}
+
 // String returns the full address.
-func (s Source) String() string { return s.Host + "/" + s.Path }
+func (s Source) String() string {
+	if s.Kind == EngineKind {
+		return s.Path
+	}
+	return s.Host + "/" + s.Path
+}
 
 // Short returns the address for people: without its host, if that is a public registry.
 func (s Source) Short() string {

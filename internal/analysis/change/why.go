@@ -8,19 +8,22 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/toolchain"
 )
 
 // Use is one dependency of one root, and why the root has it.
 type Use struct {
 	Root   string
 	Source Source
-	// Version is empty for a provider that is not locked, or a module with no ref.
+	// Version is empty for a provider that is not locked, a module with no ref, or an engine that no pin governs.
 	Version string
 	// Demands is empty for a provider that is locked, but that nothing which was read needs.
 	Demands []Demand
+	// Pins are an engine's: those that govern the root, and then the workflows'.
+	Pins []toolchain.Pin
 }
 
-// Demand is one place that requires a provider or calls a module.
+// Demand is one place that requires a provider or an engine, or calls a module.
 type Demand struct {
 	// Constraint is empty if any version will do.
 	Constraint string
@@ -35,7 +38,7 @@ type Demand struct {
 func UsesOf(groups []survey.LockGroup, matches func(Source) bool) (uses []Use) {
 	for _, group := range groups {
 		for root := range group.CountedRoots() {
-			all := slices.Concat(providerUses(root, group.Lock), moduleUses(root))
+			all := slices.Concat(providerUses(root, group.Lock), moduleUses(root), []Use{engineUse(root)})
 			uses = append(uses, slices.DeleteFunc(all, func(use Use) bool { return !matches(use.Source) })...)
 		}
 	}

@@ -27,6 +27,7 @@ func (f Facts) Gaps() gap.List {
 // Base is what the rules about a change know of the state before it.
 type Base struct {
 	change.Base
+	BrokenCalls []change.BrokenCall
 	// Loosened lists the ways in which the change relaxes the settings in SettingsFile.
 	Loosened     []string
 	SettingsFile string

@@ -3,18 +3,43 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // ConflictingConstraints is the rule conflicting-constraints.
 var ConflictingConstraints = Rule{
 	ID: "conflicting-constraints", Severity: Error, Repair: ByHand,
-	Summary:  "No published version meets all of a root's constraints.",
+	Summary:  "No version of a provider, or of the engine, meets all of a root's constraints.",
 	Kind:     Lack,
 	provider: conflictingConstraints,
+	lock:     conflictingEngineConstraints,
+}
+
+func conflictingEngineConstraints(group *survey.LockGroup) (findings []Finding) {
+	for _, root := range group.Roots {
+		conflict := root.EngineConflict()
+		if len(conflict) == 0 {
+			continue
+		}
+		var texts []string
+		for _, need := range conflict {
+			text := fmt.Sprintf("%q", need.Constraint)
+			if !slices.Contains(texts, text) {
+				texts = append(texts, text)
+			}
+		}
+		f := engineFinding(root, conflict)
+		f.Message = fmt.Sprintf("no version of %s fits %s", root.Engine.Title(), strings.Join(texts, " and "))
+		f.Details = append(f.Details, "init fails; loosen a constraint, or take a version of the module that fits")
+		findings = append(findings, f.failing(Init))
+	}
+	return findings
 }
 
 func conflictingConstraints(s subject) []Finding {
@@ -43,11 +68,12 @@ func conflictingConstraints(s subject) []Finding {
 // asking cites some requirements with their constraints.
 func asking(requirements []*module.Requirement) (related []Related) {
 	for _, requirement := range requirements {
-		message := fmt.Sprintf("asks for %q", requirement.Constraints)
-		if requirement.Remote != "" {
-			message = requirement.Remote + " " + message
-		}
-		related = append(related, Related{Pos: requirement.Pos, Message: message})
+		related = append(related, asksFor(requirement.Pos, requirement.Remote, requirement.Constraints))
 	}
 	return related
+}
+
+// asksFor cites a constraint. remote is its place in a remote module, if it has one.
+func asksFor(pos syntax.Pos, remote string, constraint fmt.Stringer) Related {
+	return Related{Pos: pos, Message: strings.TrimSpace(fmt.Sprintf("%s asks for %q", remote, constraint))}
 }

@@ -34,11 +34,24 @@ const (
 	OneFalse
 )
 
+// Discord is a way in which a folder disagrees with the engine that seems to run it. It may well fail a step, but that is not proved.
+type Discord int
+
+// The kinds of discord.
+const (
+	// LockAgainstSigns: every version file and project names the engine that the lock is not for.
+	LockAgainstSigns Discord = iota + 1
+	// WorkflowsAgainstConstraints: no version that the workflows install fits.
+	WorkflowsAgainstConstraints
+)
+
 // Effect is what a finding means for the state of its folders.
 type Effect struct {
 	Fails []Failure
 	// Trust is that of the provider's entry, or of the module that is the finding's Subject.
 	Trust Trust
+	// Discord is zero for most findings.
+	Discord Discord
 	// Gap is set for a finding that reports one.
 	Gap *gap.Gap
 	// Identity stands in for Subject when findings are matched with the base's. Each item must match. It is never shown.

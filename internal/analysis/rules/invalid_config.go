@@ -23,7 +23,7 @@ var InvalidConfig = Rule{
 func invalidConfig(r Input) (findings []Finding) {
 	for _, group := range r.Locks {
 		for _, root := range group.Roots {
-			for _, f := range slices.Concat(problemsOf(root), refusedByTerragrunt(root, group)) {
+			for _, f := range slices.Concat(problemsOf(root), invalidEngineNeeds(root), refusedByTerragrunt(root, group)) {
 				f.Roots = []string{root.Path}
 				if root.Probable || root.Presumed {
 					f.Severity = Notice
@@ -44,6 +44,18 @@ func problemsOf(root survey.Root) (findings []Finding) {
 		seen[f.Effect.Identity[0]]++
 		f.Effect.Identity[0] += fmt.Sprint(" #", seen[f.Effect.Identity[0]])
 		findings = append(findings, f.failing(Init))
+	}
+	return findings
+}
+
+func invalidEngineNeeds(root survey.Root) (findings []Finding) {
+	for _, need := range root.EngineNeeds() {
+		if need.Constraint == nil {
+			findings = append(findings, Finding{
+				Pos: need.Pos, Subject: "engine " + need.Invalid, Message: "the constraint on the engine's version is invalid: " + need.Invalid,
+				Details: append(requiredIn(need.Remote, need.Chain), `init fails; write a plain string such as "~> 1.9"`),
+			}.failing(Init))
+		}
 	}
 	return findings
 }

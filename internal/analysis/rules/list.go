@@ -11,6 +11,8 @@ var list = []Rule{
 	InvalidConfig,
 	InvalidLock,
 	ConflictingConstraints,
+	EngineMismatch,
+	IncompatibleModule,
 	UnknownProvider,
 	WrongRegistry,
 	VersionMismatch,

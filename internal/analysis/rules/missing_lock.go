@@ -7,6 +7,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
+	"github.com/org/lock-guard/internal/tf/discover"
 )
 
 // MissingLock is the rule missing-lock.
@@ -61,6 +62,8 @@ func missingLockAdvice(root survey.Root) string {
 		return "it may be an example or a module; if it is applied, name it in `lock-guard fix PATH` or set root = true for it in .lock-guard.hcl"
 	case root.NoNewLock != "":
 		return "every init selects the newest versions; " + root.NoNewLock
+	case root.Basis == discover.Undecided:
+		return "every init selects the newest versions; " + survey.EngineHint
 	case root.HidesNeeds():
 		return "every init selects the newest versions; a lock can be made once all of its modules can be read, or " + survey.AssumeCompleteHint
 	}

@@ -21,7 +21,7 @@ type Rule struct {
 	// OnChange says that the rule is about a change, and runs only when there is a base.
 	OnChange bool
 
-	// A rule sets one of these checks. Check fills in the rule and severity of the findings.
+	// A rule sets some of these checks. Check fills in the rule and severity of the findings.
 	// root is called for each folder that counts as a root.
 	root     func(survey.Root) []Finding
 	lock     func(*survey.LockGroup) []Finding

@@ -32,13 +32,17 @@ func Chain(chain []module.Call) string {
 
 // origin says where a requirement comes from, if its position does not show that.
 func origin(requirement *module.Requirement) []string {
-	if requirement.Remote == "" {
+	return requiredIn(requirement.Remote, requirement.Chain)
+}
+
+func requiredIn(remote string, chain []module.Call) []string {
+	if remote == "" {
 		return nil
 	}
-	if len(requirement.Chain) == 0 {
-		return []string{"required in " + requirement.Remote}
+	if len(chain) == 0 {
+		return []string{"required in " + remote}
 	}
-	return []string{"required in " + requirement.Remote + ", through " + Chain(requirement.Chain)}
+	return []string{"required in " + remote + ", through " + Chain(chain)}
 }
 
 // limitFor lowers a finding to a notice in a root that may not be one.

@@ -8,14 +8,73 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
+	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/toolchain"
 )
 
 // WrongRegistry is the rule wrong-registry.
 var WrongRegistry = Rule{
 	ID: "wrong-registry", Severity: Error, Repair: ByFix, Act: permit.Migrate,
-	Summary: "The lock was written for the other engine.",
+	Summary: "The lock, or a provider's source, is for the other engine.",
 	Kind:    Lack,
 	lock:    wrongRegistry,
+	all:     wrongEngine,
+}
+
+// wrongEngine finds what fix leaves alone, since only the user knows which side is right.
+func wrongEngine(in Input) (findings []Finding) {
+	for _, group := range in.Locks {
+		for _, root := range group.Roots {
+			for _, f := range slices.Concat(contradictedLock(root, group.Lock), reroutedProviders(root)) {
+				f.Roots, f.Severity = []string{root.Path}, Warning
+				if group.IsDoubtful() {
+					f.Severity = Notice
+				}
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
+// contradictedLock finds a lock that is the only sign of its engine.
+func contradictedLock(root survey.Root, lock survey.Lock) []Finding {
+	isOwn := func(e lockfile.Entry) bool { return e.Address.Host == root.Engine.DefaultHost() }
+	first := slices.IndexFunc(lock.Entries, isOwn)
+	if root.Basis != discover.ByLock || first < 0 {
+		return nil
+	}
+	signs, other := root.Setup.Against(root.Engine), root.Engine.Other()
+	if len(signs) == 0 {
+		return nil
+	}
+	f := Finding{
+		Pos: lock.At(lock.Entries[first].Line), Subject: "signs", Related: citePins(signs),
+		Message: fmt.Sprintf("this lock is %s's, but %s names %s", root.Engine.Title(), signs[0].Pos.File, other.Title()),
+		Details: []string{
+			fmt.Sprintf("%s does not look on %s, so its read-only init fails", other.Command(), root.Engine.DefaultHost()),
+			fmt.Sprintf("to move the lock, set engine to %s and run fix; if the root is for %s, set engine to %s", other, root.Engine.Title(), root.Engine),
+		},
+	}
+	if signs[0].Place != toolchain.Workflow {
+		f.Effect.Discord = LockAgainstSigns
+	}
+	return []Finding{f}
+}
+
+func reroutedProviders(root survey.Root) (findings []Finding) {
+	for i := range root.Tree.Requirements {
+		requirement := &root.Tree.Requirements[i]
+		if root.Engine.Reroutes(requirement.Address) {
+			findings = append(findings, Finding{
+				Pos: requirement.Pos, Provider: requirement.Address, Subject: "host",
+				Message: fmt.Sprintf("OpenTofu's read-only init fails on %s, which it also looks for on its own registry", requirement.Address),
+				Details: append(origin(requirement), fmt.Sprintf("drop the host: source = %q", requirement.Address.Short())),
+			}.failing(ReadOnlyInit))
+		}
+	}
+	return findings
 }
 
 // wrongRegistry gives one finding for a lock, on its first misplaced entry.

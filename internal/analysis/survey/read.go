@@ -76,7 +76,7 @@ func (r Reader) group(ctx context.Context, folder discover.Root) LockGroup {
 		return group
 	}
 	root := r.root(ctx, folder, group.Lock)
-	group.Needs = needsOf(root)
+	group.Engine, group.Needs = root.Engine, needsOf(root)
 	group.Lock, group.Seed = r.lockOf(&root, group.Lock, group.Needs)
 	if root.ReplacedLock != "" {
 		root.Unchecked = append(root.Unchecked, syntax.Problem{
@@ -124,6 +124,10 @@ func (r Reader) root(ctx context.Context, folder discover.Root, own Lock) Root {
 		root.Unchecked = []syntax.Problem{{Pos: root.Tree.Anchor, Message: "this root was not read: " + cause.Error(), Blocker: cause.Error()}}
 	default:
 		root.Tree = r.Trees.Tree(ctx, folder.Module)
+		root.Root = folder.Reconsidered(root.Tree)
+		if root.Engine != folder.Engine {
+			root.Tree = r.Trees.Tree(ctx, root.Module)
+		}
 		root.holdToLimit()
 		r.readLocalPackages(ctx, &root, own)
 	}

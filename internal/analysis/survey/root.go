@@ -55,6 +55,9 @@ type IgnoreRule struct {
 // AssumeCompleteHint is the remedy for a root with a part that cannot be read.
 const AssumeCompleteHint = "if what is unread changes no provider, set assume-complete"
 
+// EngineHint is the remedy for a root whose engine is undecided.
+const EngineHint = "its wrapper runs tofu if that is installed, and else terraform, so set engine to say which one the lock is for"
+
 // KeptOut reports whether an ignore rule keeps the root's lock out of git.
 func (r Root) KeptOut() bool { return r.Ignored != nil && !r.Ignored.Tracked }
 

@@ -47,7 +47,7 @@ func (r *Root) besideShipped(own Lock, shipped module.ShippedLock, needs []Need)
 		r.ReplacedLock = r.LockPath()
 	}
 	r.Ignored = nil
-	// The engine was chosen before the package was fetched, so this lock had no say in it.
+	// A sign in the repository outranks this lock.
 	other := r.Engine.Other()
 	isOwn := func(e lockfile.Entry) bool { return e.Address.Host != other.DefaultHost() }
 	if len(lock.Entries) > 0 && !slices.ContainsFunc(lock.Entries, isOwn) {
@@ -172,6 +172,8 @@ func (g LockGroup) whyNoNewLock() *Hold {
 			return &Hold{Pos: root.Tree.Anchor, Reason: "it has no lock; " + root.NoNewLock}
 		case len(root.Tree.Requirements) == 0:
 			return &Hold{Pos: root.Tree.Anchor, Reason: "it needs no provider"}
+		case root.Basis == discover.Undecided:
+			return &Hold{Pos: root.Tree.Anchor, Reason: "it has no lock; " + EngineHint}
 		}
 	}
 	return nil

@@ -48,6 +48,8 @@ func (v Verdict) Review() (reasons []string) {
 // concernOf says why a move is no routine one, or is empty if it is.
 func concernOf(move change.Move) string {
 	switch {
+	case move.Source.Kind == change.EngineKind:
+		return "is the engine, and changes"
 	case move.NewContent:
 		return "gets other content for the same version"
 	case move.Type == change.Hashes:

@@ -16,6 +16,8 @@ type State struct {
 	byPart map[provider.Address]map[where]rules.Step
 	// trust lacks the dependencies whose hashes are all true, and those that are not there.
 	trust map[dependency]rules.Trust
+	// discords holds the ways in which it disagrees with its engine.
+	discords map[rules.Discord]bool
 }
 
 // dependency is a provider or a module's package.
@@ -41,13 +43,16 @@ type where struct {
 func statesOf(findings []rules.Finding, folders change.Inventory) map[string]State {
 	states := map[string]State{}
 	for _, f := range findings {
-		if len(f.Effect.Fails) == 0 && f.Effect.Trust == rules.AllTrue {
+		if len(f.Effect.Fails) == 0 && f.Effect.Trust == rules.AllTrue && f.Effect.Discord == 0 {
 			continue
 		}
 		for _, dir := range f.Roots {
 			state, known := states[dir]
 			if !known {
-				state = State{fails: map[where]rules.Step{}, byPart: map[provider.Address]map[where]rules.Step{}, trust: map[dependency]rules.Trust{}}
+				state = State{
+					fails: map[where]rules.Step{}, byPart: map[provider.Address]map[where]rules.Step{},
+					trust: map[dependency]rules.Trust{}, discords: map[rules.Discord]bool{},
+				}
 				states[dir] = state
 			}
 			state.add(f, folders[dir].Platforms)
@@ -58,6 +63,7 @@ func statesOf(findings []rules.Finding, folders change.Inventory) map[string]Sta
 
 func (s State) add(f rules.Finding, wanted []provider.Platform) {
 	s.trust[dependencyOf(f)] = max(s.trust[dependencyOf(f)], f.Effect.Trust)
+	s.discords[f.Effect.Discord] = true
 	if s.byPart[f.Provider] == nil {
 		s.byPart[f.Provider] = map[where]rules.Step{}
 	}
@@ -99,7 +105,11 @@ func (s State) losesTrustBy(f rules.Finding) bool {
 }
 
 // isBrokenBy reports whether a finding makes a step fail where it passes in s. Steps below least do not count.
+// A new discord counts like the last step.
 func (s State) isBrokenBy(f rules.Finding, wanted []provider.Platform, least rules.Step) bool {
+	if f.Effect.Discord != 0 && !s.discords[f.Effect.Discord] && least == rules.Validate {
+		return true
+	}
 	for _, failure := range f.Effect.Fails {
 		places, counted := placesOf(failure, wanted)
 		if failure.Unnamed > 0 {

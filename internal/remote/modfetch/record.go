@@ -12,7 +12,7 @@ import (
 // The kinds of cache entry that hold a package.
 const (
 	// contentsKind holds the skeleton of contents. Its number changes whenever it keeps something new.
-	contentsKind cache.Kind = "module-3"
+	contentsKind cache.Kind = "module-4"
 	// sumKind holds the sumfile.Content of a package as last downloaded. Its number changes with the definition of that.
 	sumKind cache.Kind = "module-sum-2"
 )

@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"path"
@@ -12,14 +11,42 @@ import (
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/toolchain"
+)
+
+// Basis is the kind of evidence that has decided a root's engine. A higher one outranks the lower ones.
+type Basis int
+
+// The kinds of evidence.
+const (
+	// Guessed: nothing names an engine.
+	Guessed Basis = iota
+	// Undecided: nothing names one, and the root's wrapper takes whichever is installed on a machine that we cannot see.
+	Undecided
+	// ByNeighbours: other folders' locks, a folder's name, or the workflows.
+	ByNeighbours
+	// BySign: a file that is about this folder, such as a version file.
+	BySign
+	// ByLock: the folder's lock.
+	ByLock
+	// BySyntax: only one engine accepts the folder's files.
+	BySyntax
+	// ByCommand: the user or a wrapper says which binary runs.
+	ByCommand
 )
 
 // engineFacts is what the choice of a folder's engine rests on.
 type engineFacts struct {
 	// lockHeader is the engine that the header of the folder's lock names.
 	lockHeader provider.Engine
-	// engineGuessed says that nothing names an engine, so that the folder has the default.
-	engineGuessed bool
+	setup      *toolchain.Setup
+	basis      Basis
+}
+
+// evidence names the engine of a folder, or none.
+type evidence struct {
+	basis Basis
+	names func(*folder) provider.Engine
 }
 
 // engineChooser determines each folder's engine. What holds for a whole subtree is worked out once.
@@ -27,15 +54,32 @@ type engineChooser struct {
 	*repository
 	// tofuMajority is, for each folder, the number of OpenTofu's locks below it minus Terraform's.
 	tofuMajority map[string]int
-	versioned    map[string]versionFiles
-	installed    *mentions
 	deletedLock  func(name string) []byte
+	onPath       map[provider.Engine]bool
+	// evidence comes with the strongest first.
+	evidence []evidence
 }
 
 func newEngineChooser(ctx context.Context, r *repository, request Request) *engineChooser {
-	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, versioned: map[string]versionFiles{}, deletedLock: request.DeletedLock}
-	loader := module.NewLoader(module.Config{Files: r.files})
+	c := &engineChooser{repository: r, tofuMajority: map[string]int{}, deletedLock: request.DeletedLock, onPath: request.OnPath}
+	c.evidence = []evidence{
+		{ByCommand, func(f *folder) provider.Engine { return f.policy.Engine }},
+		{ByCommand, c.byWrapper},
+		{BySyntax, c.bySyntax},
+		{ByLock, func(f *folder) provider.Engine { return f.lockEngine }},
+		{BySign, c.byTofuFile(hasNoTwin)},
+		{BySign, byPins(toolchain.VersionFile)},
+		{BySign, byPins(toolchain.Atlantis)},
+		{BySign, c.byTofuFile(func(*folder, string) bool { return true })},
+		{BySign, c.byDeletedLock},
+		{BySign, c.bySeedLock},
+		{ByNeighbours, c.byOtherLocks},
+		{ByNeighbours, byFolderName},
+		{ByNeighbours, byPins(toolchain.Workflow)},
+	}
+	loader, setups := module.NewLoader(module.Config{Files: r.files}), toolchain.NewFinder(r.files, r.listed)
 	for _, f := range r.folders {
+		f.setup = setups.For(f.path)
 		if f.lockHeader != "" && f.lockHeader != f.lockEngine && ctx.Err() == nil && headerExplainsLock(ctx, f, loader) {
 			f.lockEngine = f.lockHeader
 		}
@@ -53,38 +97,48 @@ func newEngineChooser(ctx context.Context, r *repository, request Request) *engi
 
 // choose takes the first evidence that points to one engine.
 func (c *engineChooser) choose(f *folder) {
-	f.engineGuessed = false
-	for _, evidence := range []func(*folder) provider.Engine{
-		func(f *folder) provider.Engine { return f.policy.Engine },
-		func(f *folder) provider.Engine { return f.lockEngine },
-		byStackFiles, c.byTofuFiles, c.byWrapper, c.byVersionFiles, c.byDeletedLock, c.bySeedLock, c.byOtherLocks, byFolderName, c.byWorkflows,
-	} {
-		if f.engine = evidence(f); f.engine != "" {
+	for _, each := range c.evidence {
+		f.engine, f.basis = each.names(f), each.basis
+		if f.engine != "" {
 			return
 		}
 	}
-	f.engine, f.engineGuessed = provider.Terraform, true
+	f.engine, f.basis = c.guess(f)
 }
 
-// byStackFiles knows that only Terraform has stacks.
-func byStackFiles(f *folder) provider.Engine {
-	if slices.ContainsFunc(f.configs, module.IsStackFile) {
-		return provider.Terraform
+// guess goes by what is installed. Terragrunt and Terraspace run tofu wherever they find it.
+func (c *engineChooser) guess(f *folder) (provider.Engine, Basis) {
+	_, isTerraspace := c.terraspaceStack(f.path)
+	prefersTofu := f.unit != nil || isTerraspace
+	switch {
+	case c.onPath == nil && prefersTofu:
+		return provider.Terraform, Undecided
+	case c.onPath[provider.OpenTofu] && (prefersTofu || !c.onPath[provider.Terraform]):
+		return provider.OpenTofu, Guessed
 	}
-	return ""
+	return provider.Terraform, Guessed
 }
 
-func (c *engineChooser) byTofuFiles(f *folder) provider.Engine {
-	if source := c.unitSource(f); f.hasTofuFiles() || source != nil && source.hasTofuFiles() {
-		return provider.OpenTofu
+// Reconsidered returns the root with the engine that its modules show, once they are read.
+// Discovery fetches no source, and does not parse every folder.
+func (r Root) Reconsidered(tree module.Tree) Root {
+	if tree.SyntaxOf != "" && r.Basis < BySyntax {
+		return r.withEngine(tree.SyntaxOf, BySyntax)
 	}
-	return ""
+	if tree.Shipped == nil || r.Basis >= BySign {
+		return r
+	}
+	shipped := cmp.Or(scanLock(tree.Shipped.Content))
+	if shipped == "" {
+		return r
+	}
+	return r.withEngine(shipped, BySign)
 }
 
-func (f *folder) hasTofuFiles() bool {
-	return slices.ContainsFunc(f.configs, func(name string) bool {
-		return strings.HasSuffix(name, ".tofu") || strings.HasSuffix(name, ".tofu.json")
-	})
+func (r Root) withEngine(engine provider.Engine, basis Basis) Root {
+	r.Engine, r.Basis = engine, basis
+	r.Module.Engine, r.Module.EngineGuessed = engine, basis <= Undecided
+	return r
 }
 
 func (c *engineChooser) byWrapper(f *folder) provider.Engine {
@@ -92,6 +146,60 @@ func (c *engineChooser) byWrapper(f *folder) provider.Engine {
 		return f.unit.Engine
 	}
 	return c.atmosEngine(f)
+}
+
+// withSource returns a folder and, for a unit, the folder of the repository that it is built from.
+func (c *engineChooser) withSource(f *folder) []*folder {
+	source := c.unitSource(f)
+	if source == nil {
+		return []*folder{f}
+	}
+	return []*folder{f, source}
+}
+
+// bySyntax knows that only Terraform has stacks, and that it finds nothing in a folder of .tofu files.
+func (c *engineChooser) bySyntax(f *folder) provider.Engine {
+	var files mentions
+	var written provider.Engine
+	for _, each := range c.withSource(f) {
+		written = cmp.Or(written, each.summary.SyntaxOf)
+		for _, name := range each.configs {
+			if module.IsStackFile(name) && each == f {
+				return provider.Terraform
+			}
+			files.tofu, files.terraform = files.tofu || isTofuFile(name), files.terraform || !isTofuFile(name)
+		}
+	}
+	hasRemoteFiles := f.unit != nil && f.unit.HasSource && c.unitSource(f) == nil
+	if files.engine() == provider.OpenTofu && !hasRemoteFiles {
+		return provider.OpenTofu
+	}
+	return written
+}
+
+func isTofuFile(name string) bool {
+	return strings.HasSuffix(name, ".tofu") || strings.HasSuffix(name, ".tofu.json")
+}
+
+// hasNoTwin reports whether a .tofu file is more than OpenTofu's version of a file that Terraform reads.
+func hasNoTwin(f *folder, name string) bool {
+	at := strings.LastIndex(name, ".tofu")
+	return !slices.Contains(f.configs, name[:at]+".tf"+name[at+len(".tofu"):])
+}
+
+func (c *engineChooser) byTofuFile(counts func(f *folder, name string) bool) func(*folder) provider.Engine {
+	return func(f *folder) provider.Engine {
+		for _, each := range c.withSource(f) {
+			if slices.ContainsFunc(each.configs, func(name string) bool { return isTofuFile(name) && counts(each, name) }) {
+				return provider.OpenTofu
+			}
+		}
+		return ""
+	}
+}
+
+func byPins(place toolchain.Place) func(*folder) provider.Engine {
+	return func(f *folder) provider.Engine { return f.setup.Names(place) }
 }
 
 func (c *engineChooser) bySeedLock(f *folder) provider.Engine {
@@ -126,78 +234,4 @@ func byFolderName(f *folder) provider.Engine {
 		return provider.OpenTofu
 	}
 	return ""
-}
-
-// byWorkflows goes by the setup action, if the workflows use only one engine's.
-func (c *engineChooser) byWorkflows(*folder) provider.Engine {
-	if c.installed == nil {
-		c.installed = &mentions{}
-		for _, name := range c.below(".github/workflows") {
-			src := c.content(name)
-			c.installed.tofu = c.installed.tofu || bytes.Contains(src, []byte("opentofu/setup-opentofu@"))
-			c.installed.terraform = c.installed.terraform || bytes.Contains(src, []byte("hashicorp/setup-terraform@"))
-		}
-	}
-	return c.installed.engine()
-}
-
-func (r *repository) readLockEngine(f *folder, request Request) {
-	if !f.hasLock {
-		return
-	}
-	read := r.content
-	if request.ReadLock != nil {
-		read = request.ReadLock
-	}
-	var byHosts provider.Engine
-	byHosts, f.lockHeader = scanLock(read(path.Join(f.path, lockfile.Name)))
-	f.lockEngine = cmp.Or(byHosts, f.lockHeader)
-}
-
-// headerExplainsLock reports whether the engine of a lock's header could have written entries
-// only for the other's host. It does so where every module spells that host out.
-func headerExplainsLock(ctx context.Context, f *folder, loader *module.Loader) bool {
-	root := module.Root{Dir: f.path}
-	if f.unit != nil {
-		root = f.unit.Root
-	}
-	root.Engine = f.lockHeader
-	tree := loader.Tree(ctx, root)
-	requires := func(engine provider.Engine) bool {
-		return slices.ContainsFunc(tree.Requirements, func(r module.Requirement) bool { return r.Address.Host == engine.DefaultHost() })
-	}
-	// If no module that we can read needs either host, a remote one is the cause of the entries.
-	return requires(f.lockEngine) || len(tree.Unread) > 0 && !requires(f.lockHeader)
-}
-
-// scanLock finds a lock's engine by its hosts and by its header. It goes line
-// by line, so that a lock with conflict markers or other damage still gives one.
-func scanLock(src []byte) (byHosts, byHeader provider.Engine) {
-	var hosts, headers mentions
-	for line := range bytes.Lines(bytes.TrimPrefix(src, []byte("\uFEFF"))) {
-		line = bytes.TrimSpace(line)
-		if address, isBlock := bytes.CutPrefix(line, []byte("provider")); isBlock {
-			address = bytes.ToLower(bytes.TrimLeft(address, " \t\""))
-			hosts.tofu = hosts.tofu || bytes.HasPrefix(address, []byte(provider.OpenTofuHost+"/"))
-			hosts.terraform = hosts.terraform || bytes.HasPrefix(address, []byte(provider.TerraformHost+"/"))
-		} else if bytes.HasPrefix(line, []byte("#")) {
-			headers.tofu = headers.tofu || bytes.Contains(line, []byte(`"tofu init"`))
-			headers.terraform = headers.terraform || bytes.Contains(line, []byte(`"terraform init"`))
-		}
-	}
-	return hosts.engine(), headers.engine()
-}
-
-// mentions says which engines some evidence names.
-type mentions struct{ terraform, tofu bool }
-
-// engine is the one that is named alone, or empty.
-func (m mentions) engine() provider.Engine {
-	switch {
-	case m.terraform == m.tofu:
-		return ""
-	case m.tofu:
-		return provider.OpenTofu
-	}
-	return provider.Terraform
 }

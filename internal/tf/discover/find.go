@@ -149,7 +149,7 @@ func (r *repository) root(f *folder) Root {
 	root := Root{
 		Path: f.path, Kind: Plain, Probable: f.classification.probable, Presumed: f.classification.presumed, Reason: f.classification.reason,
 		HasLock: f.hasLock, ReplacesLock: f.replacesLock, SeedLock: f.seedLock, SeedServes: f.seedServes,
-		Module: module.Root{Dir: f.path}, Reads: slices.Clone(f.reads), LockUsers: f.seedUsers,
+		Module: module.Root{Dir: f.path}, Reads: slices.Clone(f.reads), LockUsers: f.seedUsers, Setup: f.setup,
 	}
 	if f.skimmed && root.Reason == hasLock {
 		root.Reason = ""
@@ -168,8 +168,7 @@ func (r *repository) root(f *folder) Root {
 		root.Kind = Stack
 	}
 	r.addWrapperFacts(f, &root)
-	root.Engine, root.Module.Engine, root.Module.EngineGuessed = f.engine, f.engine, f.engineGuessed
 	slices.Sort(root.Reads)
 	root.Reads = slices.Compact(root.Reads)
-	return root
+	return root.withEngine(f.engine, f.basis)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 	"github.com/org/lock-guard/internal/tf/terragrunt"
+	"github.com/org/lock-guard/internal/tf/toolchain"
 )
 
 // Request says what to read. Paths are slash paths from the repository's top.
@@ -34,6 +35,8 @@ type Request struct {
 	DeletedLock func(name string) []byte
 	// Env is the environment that wrapper expressions may see.
 	Env map[string]string
+	// OnPath holds the engines that are installed. It is nil if they run on another machine.
+	OnPath map[provider.Engine]bool
 	// FetchStack gets the remote stacks that Terragrunt stacks nest. If it is nil, each is one root.
 	FetchStack terragrunt.Fetch
 }
@@ -127,6 +130,9 @@ type Root struct {
 	Role   Role
 	Kind   Kind
 	Engine provider.Engine
+	Basis  Basis
+	// Setup is what the repository says of the binary that runs there.
+	Setup *toolchain.Setup
 	// Probable roots may be examples, templates or reusable modules after all.
 	Probable bool
 	// Presumed roots count only by a provider block, which a folder of snippets has too.
@@ -156,7 +162,7 @@ type Root struct {
 	// Module says how to read the root's requirements.
 	Module module.Root
 	// Reads lists the files outside Module's folders that shaped the root, such
-	// as Terragrunt includes and version files.
+	// as Terragrunt includes.
 	Reads []string
 }
 

@@ -1,5 +1,6 @@
 // Package initscan finds the steps of GitHub workflows and composite actions that run
 // init without -lockfile=readonly, and so may rewrite a lock instead of enforcing it.
+// It also finds the steps, and Atlantis's projects, that install an engine.
 // It reads only the fs.FS that it is given.
 package initscan
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/lock-guard/internal/tf/eval"
+	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
@@ -15,10 +16,14 @@ type declarations struct {
 	// broken says that the file could not be read or parsed, and hasPlaceholders that parts of it are left to a wrapper.
 	broken, hasPlaceholders bool
 
-	firstLine, terraformLine int
-	requiredVersion          bool
-	backend                  bool
-	configuredProvider       bool
+	firstLine, terraformLine, languageLine int
+	// constrainsEngine says that there is a required_version or a language block, and engineBounds are their known values.
+	constrainsEngine bool
+	engineBounds     []engineBound
+	// syntaxOf is the only engine that accepts the document, if there is just one.
+	syntaxOf           provider.Engine
+	backend            bool
+	configuredProvider bool
 	// hosted is set for a cloud or remote backend.
 	hosted *hostedBackend
 
@@ -118,7 +123,12 @@ func (r reader) readBlock(block syntax.Block) {
 		r.reportStrayRequirements(block.Line)
 	case "provider":
 		r.readProvider(block)
-	case "resource", "data", "ephemeral", "action":
+	case "language":
+		r.readLanguage(block)
+	case "action":
+		r.onlyFor(provider.Terraform)
+		r.readResource(block)
+	case "resource", "data", "ephemeral":
 		r.readResource(block)
 	case "check":
 		for _, inner := range block.Blocks {
@@ -133,9 +143,7 @@ func (r reader) readBlock(block syntax.Block) {
 			r.readCall(moduleCall, block.Labels[0], block)
 		}
 	case "variable", "output":
-		if r.hasLabels(block, 1) {
-			resource{key: block.Type + " " + block.Labels[0], line: block.Line}.packInto(r.packedNames)
-		}
+		r.readName(block)
 	case "locals":
 		for _, attribute := range block.Attributes {
 			resource{key: "local " + attribute.Name, line: attribute.Line}.packInto(r.packedNames)
@@ -145,6 +153,18 @@ func (r reader) readBlock(block syntax.Block) {
 			r.report(unknownUntilRun(r.doc.at(block.Line), "the block's type"))
 		}
 	}
+}
+
+func (r reader) readName(block syntax.Block) {
+	if !r.hasLabels(block, 1) {
+		return
+	}
+	named := resource{key: block.Type + " " + block.Labels[0], line: block.Line}
+	_, isOptional := block.Attribute("default")
+	if isOptional {
+		named.provider = hasDefault
+	}
+	named.packInto(r.packedNames)
 }
 
 func (r reader) reportStrayRequirements(line int) {
@@ -192,8 +212,9 @@ func (r reader) readTerraform(block syntax.Block) {
 		r.terraformLine = block.Line
 	}
 	r.reportPlaceholders(block.Body)
-	if _, ok := block.Attribute("required_version"); ok {
-		r.requiredVersion = true
+	required, isRequired := block.Attribute("required_version")
+	if isRequired {
+		r.readEngineBound(required, false)
 	}
 	if attribute, ok := block.Attribute("required_providers"); ok {
 		r.report(invalid(r.doc.at(attribute.Line), "required_providers is a block, not an argument").withHint("remove the equals sign"))
@@ -204,6 +225,8 @@ func (r reader) readTerraform(block syntax.Block) {
 			r.backend, r.hosted = true, r.readHosted(inner)
 		case "required_providers":
 			r.readRequirements(inner)
+		case "encryption":
+			r.onlyFor(provider.OpenTofu)
 		}
 	}
 }
@@ -219,6 +242,9 @@ func (r reader) readProvider(block syntax.Block) {
 			config.alias = strings.Clone(strings.Trim(attribute.Value.Text, `"`))
 		} else {
 			configured = true
+		}
+		if attribute.Name == "for_each" {
+			r.onlyFor(provider.OpenTofu)
 		}
 	}
 	r.configuredProvider = r.configuredProvider || configured

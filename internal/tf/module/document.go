@@ -114,8 +114,9 @@ func jsonSchema(kind fileKind) syntax.Schema {
 		return syntax.Schema{"required_providers": {}, "component": {Labels: 1}, "stack": {Labels: 1}, "removed": {}}
 	case configFile:
 		return syntax.Schema{
-			"terraform": {Blocks: syntax.Schema{"required_providers": {}, "backend": {Labels: 1}, "cloud": {}}},
-			"provider":  {Labels: 1}, "module": {Labels: 1}, "variable": {Labels: 1}, "output": {Labels: 1}, "locals": {}, "import": {},
+			"terraform": {Blocks: syntax.Schema{"required_providers": {}, "backend": {Labels: 1}, "cloud": {}, "encryption": {}}},
+			"language":  {Blocks: syntax.Schema{"compatible_with": {}}}, "moved": {}, "removed": {},
+			"provider": {Labels: 1}, "module": {Labels: 1, Blocks: syntax.Schema{"_": {}}}, "variable": {Labels: 1}, "output": {Labels: 1}, "locals": {}, "import": {},
 			"resource": {Labels: 2}, "data": {Labels: 2}, "ephemeral": {Labels: 2}, "action": {Labels: 2},
 			"check": {Labels: 1, Blocks: syntax.Schema{"data": {Labels: 2}}},
 		}

@@ -45,6 +45,7 @@ func (in *instance) visit(bases []location) []pendingCall {
 	in.report(in.module.problems...)
 	own := in.module.needs(in.text)
 	in.list(own)
+	in.addEngineRequirements()
 	in.walk.declarations += len(in.module.files) + len(in.module.problems) + len(own.list) + len(own.problems) + len(in.module.calls)
 	return in.prepare(in.module.calls, bases, false)
 }

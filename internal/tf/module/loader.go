@@ -41,11 +41,12 @@ type Config struct {
 // Loader reads modules, each only once. It is safe for concurrent use, and
 // does not notice changes to files that it has read.
 type Loader struct {
-	config     Config
-	repository *sourceTree
-	packages   memo.Map[packageKey, *sourceTree]
-	origins    memo.Map[originKey, Origin]
-	library    memo.Lazy[map[string]function.Function]
+	config            Config
+	repository        *sourceTree
+	packages          memo.Map[packageKey, *sourceTree]
+	origins           memo.Map[originKey, Origin]
+	engineConstraints memo.Map[string, EngineRequirement]
+	library           memo.Lazy[map[string]function.Function]
 }
 
 // NewLoader returns a Loader that has read nothing yet.
@@ -74,6 +75,7 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 	})
 	tree := Tree{
 		Requirements: w.requirements,
+		Engine:       slices.Clip(w.engineRequirements),
 		Remotes:      w.allRemotes(),
 		Problems:     sortedProblems(slices.Concat(w.root.Problems, w.problems)),
 		Unread:       SortedUnread(slices.Concat(w.root.Unread, w.unread)),
@@ -84,11 +86,12 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 
 		Plugins:            built.plugins,
 		UnreadPlugins:      built.unreadPlugins,
-		HasRequiredVersion: w.stack,
+		HasRequiredVersion: w.stack || !w.root.EngineConstraint.Pos.IsZero(),
+		SyntaxOf:           built.module.syntaxOf(),
 		Empty:              len(built.module.files) == 0,
 	}
 	for _, f := range built.module.files {
-		tree.HasRequiredVersion = tree.HasRequiredVersion || f.doc.declarations().requiredVersion
+		tree.HasRequiredVersion = tree.HasRequiredVersion || f.doc.declarations().constrainsEngine
 	}
 	return tree
 }

@@ -29,6 +29,8 @@ type module struct {
 
 	fixedNeeds memo.Lazy[needs]
 	valued     memo.Lazy[*values]
+	bounded    memo.Lazy[*boundary]
+	callSites  memo.Map[string, callSite]
 }
 
 // use is a block's reference to a provider by its local name.

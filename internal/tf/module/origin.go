@@ -59,6 +59,9 @@ type Remote struct {
 	// pkg is the ID of the package, if it was read.
 	pkg      string
 	unmasked *string
+	// callee is the folder that was read, and caller the module of the repository whose module block calls it. Either may be zero.
+	callee location
+	caller *module
 }
 
 // Unmasked returns the Origin with its true path, to compare with what the user has written. Never show it.
@@ -103,7 +106,7 @@ func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
 		remote.unmasked = new(found.unmasked.Path)
 	}
 	if found.sourceTree != nil {
-		remote.pkg = found.sourceTree.id
+		remote.pkg, remote.callee = found.sourceTree.id, found.location
 	}
 	if remote.InRepository && remote.Ref == RefCommit {
 		remote.Claim = claimedVersion(p.comment)
@@ -114,6 +117,9 @@ func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
 		}
 		remote.Names, remote.Pos = append(remote.Names, p.name), p.caller.pos(p.position)
 		remote.CallDir = p.caller.folderListing(own)
+	}
+	if p.caller != nil && p.kind == moduleCall && !p.test && remote.InRepository && p.block.pkg == "" {
+		remote.caller = p.caller.module
 	}
 	return remote
 }

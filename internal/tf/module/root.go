@@ -22,6 +22,8 @@ type Root struct {
 	Engine provider.Engine
 	// EngineGuessed says that nothing names an engine, so that what only this one refuses is no proof of a fault.
 	EngineGuessed bool
+	// EngineConstraint is what the wrapper asks of the engine's version. It may be zero.
+	EngineConstraint Written
 	// Pos is the start of the wrapper's file that makes the folder a root.
 	Pos syntax.Pos
 	// Source is the module that the root is built from. Local calls start there.
@@ -48,6 +50,12 @@ type Root struct {
 	Unread   []Unread
 	// Absent are the files that the wrapper needs and the repository lacks. A job may write them first.
 	Absent []syntax.Problem
+}
+
+// Written is the value of a wrapper's setting, and its line.
+type Written struct {
+	Text string
+	Pos  syntax.Pos
 }
 
 // Inputs are objects or maps, of which a later one wins. They stay apart so that roots can share a large one.

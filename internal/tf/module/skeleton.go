@@ -58,7 +58,8 @@ func skeletonParts(kind fileKind) parts {
 	if kind == testFile {
 		kept.blocks["run"].blocks["module"] = call
 	} else {
-		kept.blocks["module"], kept.blocks["variable"], kept.blocks["locals"] = call, parts{}, parts{all: true, namesOnly: true}
+		kept.blocks["module"], kept.blocks["locals"] = call, parts{all: true, namesOnly: true}
+		kept.blocks["variable"] = parts{arguments: []string{"default"}, namesOnly: true}
 	}
 	return kept
 }

@@ -17,6 +17,7 @@ func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
 		Stack:       built.module.stack,
 		ModuleCalls: len(built.module.calls) > 0,
 		LocalCalls:  root.localFolders(built.module.calls, built.bases),
+		SyntaxOf:    built.module.syntaxOf(),
 		Broken:      w.findFolder(l.repository, dir).err != nil,
 	}
 	for _, f := range built.module.files {

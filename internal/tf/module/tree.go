@@ -14,6 +14,8 @@ type Tree struct {
 	// Requirements come with the root module's first, in a stable order. The
 	// built-in provider is left out.
 	Requirements []Requirement
+	// Engine is what the modules and the wrapper ask of the engine's version, in the same order.
+	Engine []EngineRequirement
 	// Remotes are the calls of remote packages, the nearest first.
 	Remotes []Remote
 	// Problems are what the engine would refuse.
@@ -31,8 +33,10 @@ type Tree struct {
 	// Anchor is a line of the root's own configuration, for findings about the
 	// root as a whole: its terraform block, or else its first block.
 	Anchor syntax.Pos
-	// HasRequiredVersion says that the root module sets required_version, or is a stack, which cannot.
+	// HasRequiredVersion says that the root module or its wrapper constrains the engine, or that it is a stack, which cannot.
 	HasRequiredVersion bool
+	// SyntaxOf is as in the Summary of the root module.
+	SyntaxOf provider.Engine
 	// Empty says that the root module has no file.
 	Empty bool
 	// Shipped is the lock in the remote package that the root is built from, if that has one.
@@ -98,6 +102,8 @@ type Summary struct {
 	ProviderNames []string
 	// RequiredProviders is where a non-empty required_providers block starts.
 	RequiredProviders syntax.Pos
+	// SyntaxOf is the only engine that accepts the files which both read, if there is just one.
+	SyntaxOf provider.Engine
 	// Broken says that a file does not parse, so that the rest may be partial.
 	Broken bool
 }

@@ -32,6 +32,7 @@ func relevantParts(kind fileKind) parts {
 			arguments: []string{"required_version", "required_providers"},
 			blocks:    map[string]parts{"required_providers": {all: true, anyBlock: true}},
 		},
+		"language": {blocks: map[string]parts{"compatible_with": {arguments: []string{"opentofu"}}}},
 		"provider": providerBlock,
 		"resource": resource, "data": resource, "ephemeral": resource, "action": resource,
 		"check":  {blocks: map[string]parts{"data": resource}},

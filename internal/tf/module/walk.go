@@ -67,11 +67,12 @@ type pass struct {
 	// that keyVariables has grown. If both hold, two calls may have been wrongly merged.
 	reused, newKeyVariable bool
 
-	remotes      []Remote
-	requirements []Requirement
-	listed       map[requirementKey]bool
-	problems     []syntax.Problem
-	unread       []Unread
+	remotes            []Remote
+	requirements       []Requirement
+	engineRequirements []EngineRequirement
+	listed             map[requirementKey]bool
+	problems           []syntax.Problem
+	unread             []Unread
 }
 
 type instanceKey struct {
@@ -102,6 +103,7 @@ func (w *walk) run(ctx context.Context, built assembly) {
 		root := w.rootInstance(built)
 		w.alias = root.alias()
 		root.report(built.problems...)
+		w.addWrapperRequirement()
 		calls := append(root.visit(built.bases), root.visitTests(built)...)
 		for len(calls) > 0 {
 			calls = w.descend(ctx, calls)

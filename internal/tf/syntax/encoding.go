@@ -20,6 +20,15 @@ func notText(name, text string) *Problem {
 	}
 }
 
+// Text returns a plain text file's content without its byte order mark, and with LF at the end of each line.
+func Text(name string, src []byte) (string, *Problem) {
+	problem := notText(name, string(src))
+	if problem != nil {
+		return "", problem
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(src), byteOrderMark)), nil
+}
+
 // CheckLineEndings refuses a file whose lines end in CR alone. HCL sees one
 // line in it, so if it starts with a comment it would be read as empty.
 func CheckLineEndings(name string, src []byte) *Problem {

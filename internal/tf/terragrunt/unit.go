@@ -97,7 +97,7 @@ func (e *evaluation) readUnit(own *file, problem *syntax.Problem) {
 	top.readSource(layers)
 	e.readGenerated(layers)
 	top.readSettings(layers)
-	e.unit.Engine = e.engine(layers)
+	e.unit.Engine, e.unit.Root.EngineConstraint = e.engine(layers), engineConstraint(layers)
 	for _, layer := range layers {
 		if expr := layer.file.attributes["inputs"]; expr != nil {
 			layer.addInputs(expr)
@@ -164,6 +164,22 @@ func (e *evaluation) engine(layers []*scope) provider.Engine {
 	}
 	binary, _ := layer.text(expr)
 	return engineOf(binary)
+}
+
+// engineConstraint is zero if none is set. An empty one stands for Terragrunt's default.
+func engineConstraint(layers []*scope) module.Written {
+	layer, expr := setting(layers, func(f *file) hclsyntax.Expression { return f.attributes["terraform_version_constraint"] })
+	if expr == nil {
+		return module.Written{}
+	}
+	text, why := layer.text(expr)
+	switch {
+	case why != nil:
+		text = module.UnknownText
+	case text == "":
+		return module.Written{}
+	}
+	return module.Written{Text: text, Pos: syntax.At(expr.Range())}
 }
 
 func engineOf(binary string) provider.Engine {
