@@ -38,3 +38,12 @@ func TestLinksThatAreCheckedOutAsFilesAreFollowed(t *testing.T) {
 	clone.JSON("fix", "--upgrade").Is(0).Changed("a/" + lock)
 	clone.Holds("b/"+lock, "../a/"+lock)
 }
+
+func TestAUnitGetsNoLockWhileItsSourcesIsLeftOut(t *testing.T) {
+	w := newWorld(t)
+	w.WidgetRoot("modules/app", w.Publish("acme/widget", "2.4.0").Hashes(four...)...)
+	w.Publish("acme/widget", "2.6.0")
+	w.Commit("Base", files{"live/terragrunt.hcl": "terraform {\n  source = \"../modules/app\"\n}\n"})
+	w.Git("sparse-checkout", "set", "--no-cone", "/*", "!"+lock)
+	w.JSON("fix").Is(0, "warning unread-module modules/app/LOCK:0").Changed().IsComplete(false)
+}

@@ -131,8 +131,12 @@ func (r Reader) root(ctx context.Context, folder discover.Root, own Lock) Root {
 		root.holdToLimit()
 		r.readLocalPackages(ctx, &root, own)
 	}
-	if own.Kind == LeftOut {
-		root.Unchecked = append(root.Unchecked, syntax.Problem{Pos: own.At(0), Message: "this lock is not checked: " + treefs.ErrOutsideSparse.Error()})
-	}
+	root.noteIfLeftOut(own)
 	return root
+}
+
+func (r *Root) noteIfLeftOut(lock Lock) {
+	if lock.Kind == LeftOut {
+		r.Unchecked = append(r.Unchecked, syntax.Problem{Pos: lock.At(0), Message: "this lock is not checked: " + treefs.ErrOutsideSparse.Error()})
+	}
 }

@@ -28,8 +28,11 @@ func (r Reader) lockOf(root *Root, own Lock, needs []Need) (lock, seed Lock) {
 	seed = r.LockFiles.Lock(root.SeedLock)
 	rule, ignored := r.Ignored[root.SeedLock]
 	isCommitted := !ignored || rule.Tracked
-	if root.SeedServes && isCommitted && seed.serves(needs) {
+	// One that cannot be seen may serve, and a new lock would then override it.
+	mayServe := seed.Kind == LeftOut || seed.serves(needs)
+	if root.SeedServes && isCommitted && mayServe {
 		root.Ignored = nil
+		root.noteIfLeftOut(seed)
 		return seed, Lock{}
 	}
 	return own, seed
