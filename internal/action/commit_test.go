@@ -131,3 +131,15 @@ func TestAnOutageThatKeepsRepairsBackIsNotAPass(t *testing.T) {
 	w.github.Inject(outage)
 	w.pullRequest(botBranch).run(committing()).exits(3).sets("commit-sha", "").says("502", "again later")
 }
+
+func TestNoLockIsMadeForAUnitWhoseEngineNothingNames(t *testing.T) {
+	w := newWorld(t, nil)
+	unit := files{"unit/terragrunt.hcl": "\n", "unit/main.tf": w.Read("prod/main.tf")}
+	w.Remove(lockOf("prod"))
+	w.Commit("Leave no lock as a sign", files{"prod/main.tf": testkit.Root()})
+	w.Git("push", "--quiet", w.github.Repo.Dir, "HEAD:main")
+	w.push(botBranch, unit)
+	j := w.onBranch("push", botBranch)
+	j.pushesNothing(inputs{"mode": "commit"}).exits(1).says("set engine")
+	j.run(inputs{"mode": "commit", "engine": "terraform"}).exits(0).sets("changed-files", `["`+lockOf("unit")+`"]`)
+}

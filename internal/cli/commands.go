@@ -126,9 +126,9 @@ func (c *cli) statusCommand() *cobra.Command {
 func (c *cli) whyCommand() *cobra.Command {
 	return withOptions(&cobra.Command{
 		Use:     "why ADDRESS [PATH...]",
-		Short:   "Show which roots have a provider or module, and what constrains it",
-		Long:    "Show each root that has a provider or module, its version there, and each constraint\nwith its line and the modules that lead to it. No provider is looked up.\n" + pathHelp,
-		Example: "  lock-guard why hashicorp/aws\n  lock-guard why terraform-aws-modules/vpc/aws envs/prod",
+		Short:   "Show which roots have a provider, module or engine, and what constrains it",
+		Long:    "Show each root that has a provider, module or engine, its version there, and each\nconstraint with its line and the modules that lead to it. No provider is looked up.\n" + pathHelp,
+		Example: "  lock-guard why hashicorp/aws\n  lock-guard why terraform-aws-modules/vpc/aws envs/prod\n  lock-guard why terraform",
 		Args:    cobra.MinimumNArgs(1),
 	}, c.why, "globs", "engine", "offline", "cache-dir", "format", "config", "timeout", "verbose")
 }
