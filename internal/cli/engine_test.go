@@ -68,6 +68,7 @@ func TestAPinAgainstTheConstraints(t *testing.T) {
 		"JSON":                          {files{".terraform-version": "1.9.8", "prod/a.tf.json": `{"terraform": {"required_version": "< 1.9.8"}}`}, "error engine-mismatch prod/a.tf.json:1"},
 		"a child":                       {files{".terraform-version": "1.9.8", "prod/a.tf": call("a", "../a"), "a/main.tf": needsEngine("!= 1.9.8")}, "error engine-mismatch a/main.tf:2"},
 		"no workflow fits":              {files{ciWorkflow: installing(provider.Terraform, "1.5.7", "1.6.0")}, "warning engine-mismatch prod/engine.tf:2"},
+		"no workflow, but a file fits":  {files{".terraform-version": "1.9.8", ciWorkflow: installing(provider.Terraform, "1.5.7")}, "warning engine-mismatch prod/engine.tf:2"},
 		"one workflow fits":             {files{ciWorkflow: installing(provider.Terraform, "1.5.7", "1.9.0")}, ""},
 		"one workflow may fit":          {files{ciWorkflow: installing(provider.Terraform, "1.5.7", "${{ vars.TF }}")}, ""},
 		"a file that does not parse":    {files{"mise.toml": "[tools]\nterraform = 1.5.7\n"}, "notice engine-mismatch mise.toml:2"},
@@ -122,6 +123,8 @@ func TestALanguageBlockIsOpenTofus(t *testing.T) {
 	w.Fixes("prod/"+lock, tofuLockOf(release))
 	w.Write(files{".opentofu-version": "1.12.1"})
 	w.JSON("check").Is(1, "error engine-mismatch prod/language.tf:3")
+	w.Write(files{".opentofu-version": "1.11.5"})
+	w.JSON("check").Is(1, "error engine-mismatch prod/language.tf:1").Says("which has no language block")
 }
 
 func TestAChildsLanguageBlockDoesNotMoveTheLock(t *testing.T) {
@@ -293,4 +296,14 @@ func TestWhyTerraform(t *testing.T) {
 		t.Errorf("exit %d:\n%s", got.Code, got.Output)
 	}
 	contains(t, w.Run("why", "tofu", "--engine", "opentofu").Stdout, "prod has opentofu at no pinned version")
+}
+
+func TestASwitchByTheSettingHasARow(t *testing.T) {
+	w := newWorld(t)
+	w.Widget(four...)
+	w.Write(files{".terraform-version": "1.9.8"})
+	w.StartBranch("topic")
+	w.Write(files{".lock-guard.hcl": `engine = "opentofu"`})
+	w.JSON("fix").Is(0)
+	contains(t, w.Run("diff", "--since", "main").Stdout, "engine removed, was 1.9.8", "engine added, not pinned")
 }

@@ -90,6 +90,7 @@ func TestUsesOfAnOutputThatIsGone(t *testing.T) {
 		"a comment in JSON":     {"", files{"prod/use.tf.json": `{"locals": {"//": "${module.net.id}"}}`}, false},
 		"a string":              {"", local(`"module.net.id $${module.net.id}"`), false},
 		"try":                   {"", local("try(module.net.id, 1)"), false},
+		"behind can":            {"", local("can(module.net.id) ? module.net.id : 1"), false},
 		"can":                   {"", local("can(module.net.id)"), false},
 		"a key of that name":    {keyed, local("module.net.id"), false},
 		"another module":        {"", local("module.network.id"), false},
@@ -143,4 +144,50 @@ func TestAModulesRowSaysWhatItDropsAndRequires(t *testing.T) {
 			contains(t, w.Run("diff", "--since", "main").Stdout, want)
 		})
 	}
+}
+
+func TestADroppedOutputNeedsAReviewWhereItsUsesCannotBeFollowed(t *testing.T) {
+	const keyed = "for_each = toset([\"a\"])"
+	for _, tc := range []struct {
+		arguments, expr string
+		isSafe          bool
+	}{
+		{"", "module.net", false},
+		{"", `lookup(module.net, "id")`, false},
+		{"", "{ for name, value in module.net : name => value }", false},
+		{"count = 1", "one(module.net).id", false},
+		{keyed, "[for net in module.net : net]", false},
+		{"", "[module.net.kept, module.net]", false},
+		{"", "module.net.kept", true},
+		{keyed, "module.net[path.module].kept", true},
+		{keyed, "[for net in module.net : net.kept]", true},
+		{keyed, "values(module.net)[*].kept", true},
+	} {
+		t.Run(tc.expr, func(t *testing.T) {
+			w := newWorld(t)
+			kept := strings.ReplaceAll(outputID, "id", "kept")
+			bumpNet(w, "prod", files{"main.tf": outputID + kept}, files{"main.tf": kept}, tc.arguments, files{"prod/use.tf": "locals {\n  a = " + tc.expr + "\n}\n"})
+			if report := pull(w).Is(0); tc.isSafe {
+				report.NeedsReview()
+			} else {
+				report.NeedsReview("not all of its uses can be followed")
+			}
+		})
+	}
+}
+
+func TestAUnitsSourceThatRequiresMoreNeedsAReview(t *testing.T) {
+	w := newWorld(t)
+	unit := func(version string) files {
+		return files{"prod/terragrunt.hcl": "terraform {\n  source = \"tfr:///acme/net/aws?version=" + version + "\"\n}\n"}
+	}
+	for version, variables := range map[string]string{"1.0.0": optionalA, "1.0.1": "", "1.0.2": requiredA} {
+		w.PublishModule("acme/net/aws", version, needsEngine(">= 1.5")+variables, "")
+	}
+	w.Write(unit("1.0.0"))
+	w.StartBranch("topic")
+	w.Write(unit("1.0.1"))
+	pull(w).Is(0).NeedsReview()
+	w.Write(unit("1.0.2"))
+	pull(w).Is(0).NeedsReview("drops or requires")
 }

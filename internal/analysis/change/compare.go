@@ -50,8 +50,9 @@ type Dependency struct {
 	Roots []string
 	// Through names the roots' module calls that bring in an added dependency.
 	Through []string
-	// Narrowing holds what a module's new version drops or requires.
+	// Narrowing holds what a module's new version drops or requires. MayMisfit says that it was not shown to be harmless.
 	Narrowing module.Narrowing
+	MayMisfit bool
 	// NewPublisher says that the base uses the host, namespace or git owner nowhere.
 	NewPublisher bool
 	Lookalike    Lookalike

@@ -19,6 +19,9 @@ func compareEngines(was, is Folder, changed map[string]bool, note noter) {
 	case before == nil:
 		pins := slices.DeleteFunc(now.Pins(), func(pin toolchain.Pin) bool { return !changed[pin.Pos.File] })
 		comparePins(source, nil, pins, note)
+	case before.Engine == now.Engine && isForOtherEngine(was) && !isForOtherEngine(is):
+		// The base is read under the head's settings, so only its lock shows the engine that it had.
+		noteSwitch(before.Engine.Other(), before, now, note)
 	case before.Engine == now.Engine:
 		comparePins(source, before.Pins(), now.Pins(), note)
 		comparePins(source, workflowPins(before), workflowPins(now), note)
@@ -27,9 +30,15 @@ func compareEngines(was, is Folder, changed map[string]bool, note noter) {
 		comparePins(source, before.Setup.Governing(now.Engine), now.Pins(), note)
 		comparePins(EngineSource(before.Engine), before.Pins(), now.Setup.Governing(before.Engine), note)
 	default:
-		note(Move{Source: EngineSource(before.Engine), Type: Removed, From: pinnedVersion(before)}, "")
-		note(Move{Source: source, Type: Added, To: pinnedVersion(now)}, "")
+		noteSwitch(before.Engine, before, now, note)
 	}
+}
+
+func isForOtherEngine(f Folder) bool { return slices.ContainsFunc(f.Group.Providers, f.Group.Migrates) }
+
+func noteSwitch(old provider.Engine, before, now *survey.Root, note noter) {
+	note(Move{Source: EngineSource(old), Type: Removed, From: firstVersion(before.Setup.Governing(old))}, "")
+	note(Move{Source: EngineSource(now.Engine), Type: Added, To: firstVersion(now.Pins())}, "")
 }
 
 func workflowPins(root *survey.Root) []toolchain.Pin {
@@ -37,9 +46,7 @@ func workflowPins(root *survey.Root) []toolchain.Pin {
 	return pins
 }
 
-// pinnedVersion is that of the pin which governs a root, or empty.
-func pinnedVersion(root *survey.Root) string {
-	pins := root.Pins()
+func firstVersion(pins []toolchain.Pin) string {
 	if len(pins) == 0 {
 		return ""
 	}
@@ -86,7 +93,7 @@ func versionsBeyond(pins, others []toolchain.Pin) (versions []provider.Version) 
 
 // engineUse is what a root says of its engine.
 func engineUse(root survey.Root) Use {
-	use := Use{Root: root.Path, Source: EngineSource(root.Engine), Version: pinnedVersion(&root), Pins: slices.Concat(root.Pins(), workflowPins(&root))}
+	use := Use{Root: root.Path, Source: EngineSource(root.Engine), Version: firstVersion(root.Pins()), Pins: slices.Concat(root.Pins(), workflowPins(&root))}
 	for _, need := range root.EngineNeeds() {
 		if need.Constraint != nil {
 			use.Demands = append(use.Demands, Demand{need.Constraint.String(), need.Pos, need.Remote, need.Chain})

@@ -37,7 +37,8 @@ func compareModules(was, is Folder, tags map[survey.Claim]survey.ClaimedTag, not
 	moved, gone, came := pairCalls(was, is)
 	for _, call := range moved {
 		d := note(moveBetween(asClaimed(call.before, tags), asClaimed(call.now, tags)), "")
-		d.Narrowing = d.Narrowing.With(call.before.NarrowingTo(call.now))
+		narrowing := call.before.NarrowingTo(call.now)
+		d.Narrowing, d.MayMisfit = d.Narrowing.With(narrowing), d.MayMisfit || call.now.MayMisfit(narrowing)
 	}
 	for _, now := range came {
 		if !hasVersion(was.Modules, now) {

@@ -21,7 +21,7 @@ var EngineMismatch = Rule{
 func engineMismatch(group *survey.LockGroup) (findings []Finding) {
 	for _, root := range group.Roots {
 		found := refusedPins(root)
-		if len(root.Pins()) == 0 {
+		if len(found) == 0 {
 			found = refusedWorkflows(root)
 		}
 		// No pin can fit constraints that exclude each other.
@@ -75,6 +75,10 @@ func refusedPins(root survey.Root) (findings []Finding) {
 		f.Message = fmt.Sprintf("%s is pinned to %s in %s, which does not fit %q", root.Engine.Title(), pin.Version, pin.Pos.File, refusers[0].Constraint)
 		f.Related = append(citePins([]toolchain.Pin{pin}), f.Related...)
 		f.Details = append(f.Details, "init fails; move the pin, or loosen the constraint")
+		if refusers[0].ImpliedBy != "" {
+			f.Message = fmt.Sprintf("%s is pinned to %s in %s, which has no %s", root.Engine.Title(), pin.Version, pin.Pos.File, refusers[0].ImpliedBy)
+			f.Details = []string{fmt.Sprintf("init fails; move the pin to a version that fits %q", refusers[0].Constraint)}
+		}
 		f.Effect.Identity = []string{fmt.Sprint(root.Engine, pin.Place)}
 		findings = append(findings, f.failing(Init))
 	}

@@ -23,7 +23,7 @@ func incompatibleModule(in Input) (findings []Finding) {
 		release := change.ModuleSource(call.Origin).Short() + " " + cmp.Or(call.Version, "with no ref")
 		for _, misfit := range broken.Misfits {
 			f := Finding{Roots: []string{broken.Dir}, Pos: misfit.Pos, Subject: fmt.Sprint(name, " ", misfit.Kind, " ", misfit.Name)}
-			var remedy string
+			step, remedy := "validate", ""
 			switch misfit.Kind {
 			case module.UnknownVariable:
 				f.Message, remedy = fmt.Sprintf("%s passes %q, and %s has no such variable", name, misfit.Name, release), "remove or rename the argument"
@@ -31,8 +31,9 @@ func incompatibleModule(in Input) (findings []Finding) {
 				f.Message, remedy = fmt.Sprintf("%s does not pass %q, which %s requires", name, misfit.Name, release), "add the argument"
 			case module.UnknownOutput:
 				f.Message, remedy = fmt.Sprintf("%s.%s is used here, and %s has no such output", name, misfit.Name, release), "use another output"
+				step = "validate or plan"
 			}
-			f.Details = []string{"validate fails; " + remedy + ", or stay on " + cmp.Or(broken.From, "the old source")}
+			f.Details = []string{step + " fails; " + remedy + ", or stay on " + cmp.Or(broken.From, "the old source")}
 			if call.CallPos != misfit.Pos {
 				f.Related = []Related{{Pos: call.CallPos, Message: "moves the module"}}
 			}

@@ -54,7 +54,7 @@ func contradictedLock(root survey.Root, lock survey.Lock) []Finding {
 		Message: fmt.Sprintf("this lock is %s's, but %s names %s", root.Engine.Title(), signs[0].Pos.File, other.Title()),
 		Details: []string{
 			fmt.Sprintf("%s does not look on %s, so its read-only init fails", other.Command(), root.Engine.DefaultHost()),
-			fmt.Sprintf("to move the lock, set engine to %s and run fix; if the root is for %s, set engine to %s", other, root.Engine.Title(), root.Engine),
+			fmt.Sprintf("restore the lock, or move it: set engine to %s and run fix; if the root is for %s, set engine to %s", other, root.Engine.Title(), root.Engine),
 		},
 	}
 	if signs[0].Place != toolchain.Workflow {

@@ -36,9 +36,16 @@ func (v Verdict) Review() (reasons []string) {
 		if concern := concernOf(d.Move); concern != "" {
 			reasons = append(reasons, d.Source.Short()+" "+concern)
 		}
+		if d.MayMisfit {
+			reasons = append(reasons, d.Source.Short()+" drops or requires something, and not all of its uses can be followed")
+		}
 	}
 	if v.RemovedHashes > 0 {
 		reasons = append(reasons, "a version that stays loses hashes")
+	}
+	if slices.ContainsFunc(v.Dependencies, func(d change.Dependency) bool { return d.Source.Kind == change.EngineKind }) {
+		// The edits would call an engine's pin something else than a version.
+		return distinct(reasons)
 	}
 	head := change.InventoryOf(v.Facts.Facts)
 	reasons = slices.Concat(reasons, concernsOfEdits(v.Edits, head), v.aheadOfFollowed(head))

@@ -19,6 +19,8 @@ type EngineRequirement struct {
 	Pos    syntax.Pos
 	Chain  []Call
 	Remote string
+	// ImpliedBy is the syntax that needs such a version, where no line asks for it.
+	ImpliedBy string
 	// InTF says that it is a required_version in a .tf file.
 	InTF bool
 }
@@ -34,8 +36,8 @@ func (r EngineRequirement) Binds(engine provider.Engine, v provider.Version) boo
 type engineBound struct {
 	line int
 	// text is empty for a value that is no plain string.
-	text     string
-	language bool
+	text, impliedBy string
+	language        bool
 }
 
 // languageFloor is the version of OpenTofu that brought the language block.
@@ -65,7 +67,7 @@ func (r reader) readEngineBound(attribute syntax.Attribute, language bool) {
 func (r reader) readLanguage(block syntax.Block) {
 	r.constrainsEngine, r.languageLine = true, cmp.Or(r.languageLine, block.Line)
 	r.onlyFor(provider.OpenTofu)
-	r.engineBounds = append(r.engineBounds, engineBound{line: block.Line, text: languageFloor, language: true})
+	r.engineBounds = append(r.engineBounds, engineBound{line: block.Line, text: languageFloor, impliedBy: "language block", language: true})
 	for _, inner := range block.Blocks {
 		attribute, found := inner.Attribute("opentofu")
 		if found && inner.Type == "compatible_with" {
@@ -126,6 +128,7 @@ func (in *instance) engineRequirement(f file, bound engineBound) EngineRequireme
 	at := f.doc.at(bound.line)
 	requirement := in.walk.loader.engineRequirement(bound.text)
 	requirement.Pos, requirement.Chain, requirement.InTF = in.pos(at), in.chain(), !bound.language && !f.isForTofu()
+	requirement.ImpliedBy = bound.impliedBy
 	if at.pkg != "" {
 		requirement.Remote = at.String()
 	}

@@ -153,13 +153,33 @@ func (r Remote) Misfits() (misfits []Misfit) {
 	return misfits
 }
 
+// MayMisfit reports whether a narrowing could break the call in a way that Misfits does not see.
+func (r Remote) MayMisfit(narrowing Narrowing) bool {
+	dropsOutput := narrowing.Count(UnknownOutput) > 0
+	switch {
+	case len(r.Names) == 0:
+		// A wrapper may pass variables that do not exist, and other units may use the outputs.
+		return dropsOutput || narrowing.Count(MissingVariable) > 0
+	case r.caller == nil:
+		return len(narrowing) > 0
+	}
+	return dropsOutput && r.caller.callSite(r.Names[len(r.Names)-1]).isPassedOn
+}
+
 // callSite is a module block with its overrides applied.
 type callSite struct {
 	name      string
 	pos       syntax.Pos
 	arguments map[string]syntax.Pos
 	// outputs are those that the module uses.
-	outputs map[string]syntax.Pos
+	outputs    map[string]syntax.Pos
+	isPassedOn bool
+}
+
+func (c callSite) hasInstances() bool {
+	_, isCounted := c.arguments["count"]
+	_, isKeyed := c.arguments["for_each"]
+	return isCounted || isKeyed
 }
 
 // callSite reads a call once, however many roots reach it.
@@ -183,7 +203,7 @@ func (m *module) readCall(name string) callSite {
 			}
 		}
 	}
-	call.outputs = m.outputsUsed(call)
+	call.outputs, call.isPassedOn = m.outputsUsed(call)
 	return call
 }
 

@@ -13,7 +13,8 @@ import (
 )
 
 // outputsUsed returns the first line on which the module uses each output of a call, outside try and can.
-func (m *module) outputsUsed(call callSite) map[string]syntax.Pos {
+// It also reports whether the call's whole value is passed on, so that any output may be in use.
+func (m *module) outputsUsed(call callSite) (used map[string]syntax.Pos, isPassedOn bool) {
 	search := useSearch{call: call, used: map[string]syntax.Pos{}}
 	// The overrides come last, and what they set replaces what the earlier files do.
 	replaced := map[string]bool{}
@@ -32,7 +33,7 @@ func (m *module) outputsUsed(call callSite) map[string]syntax.Pos {
 			search.inBody(block.Body, keeps)
 		}
 	}
-	return search.used
+	return search.used, search.isPassedOn
 }
 
 // isEvaluated is false for a part of a block that holds addresses or plain text, though it may look like a reference.
@@ -54,9 +55,12 @@ func isEvaluated(blockType, part string) bool {
 
 // useSearch walks expressions for the uses of one call's outputs.
 type useSearch struct {
-	call callSite
-	doc  *document
-	used map[string]syntax.Pos
+	call       callSite
+	doc        *document
+	used       map[string]syntax.Pos
+	isPassedOn bool
+	// followed is the last expression whose use is known, in the argument that is being searched.
+	followed hcl.Range
 	// guards counts the calls of try and can, and comments, around the present node.
 	guards int
 	// loops are the for expressions around it, the innermost last.
@@ -71,6 +75,7 @@ func (s *useSearch) inBody(body syntax.Body, keeps func(part string) bool) {
 		}
 		tree, problem := attribute.Value.Parse()
 		if problem == nil {
+			s.followed = hcl.Range{}
 			// The walker gives no diagnostics.
 			_ = hclsyntax.Walk(tree, s)
 		}
@@ -87,7 +92,12 @@ func (s *useSearch) inBody(body syntax.Body, keeps func(part string) bool) {
 	}
 }
 
+// isGuard also holds for a conditional that asks can first.
 func isGuard(node hclsyntax.Node) bool {
+	conditional, isConditional := node.(*hclsyntax.ConditionalExpr)
+	if isConditional {
+		return isGuard(conditional.Condition)
+	}
 	call, isCall := node.(*hclsyntax.FunctionCallExpr)
 	return isCall && slices.Contains([]string{"try", "can"}, strings.TrimPrefix(call.Name, "core::"))
 }
@@ -100,17 +110,33 @@ func (s *useSearch) Enter(node hclsyntax.Node) hcl.Diagnostics {
 	switch node := node.(type) {
 	case *hclsyntax.ForExpr:
 		s.loops = append(s.loops, node)
+		if s.isOfCall(pathOf(node.CollExpr, s.loops[:len(s.loops)-1])) && s.call.hasInstances() {
+			s.followed = node.CollExpr.Range()
+		}
 	case *hclsyntax.ObjectConsExpr:
 		if s.doc.json {
 			node.Items = slices.DeleteFunc(node.Items, isComment)
 		}
 	case hclsyntax.Expression:
-		output := s.outputOf(pathOf(node, s.loops))
-		if output != "" && s.guards == 0 {
-			s.used[output] = s.doc.at(node.Range().Start.Line).pos
-		}
+		s.noteUse(node)
 	}
 	return nil
+}
+
+func (s *useSearch) noteUse(expr hclsyntax.Expression) {
+	path := pathOf(expr, s.loops)
+	output := s.outputOf(path)
+	switch {
+	case s.guards > 0 || !s.isOfCall(path):
+	case output != "":
+		s.used[output], s.followed = s.doc.at(expr.Range().Start.Line).pos, expr.Range()
+	case !s.followed.ContainsOffset(expr.Range().Start.Byte):
+		s.isPassedOn = true
+	}
+}
+
+func (s *useSearch) isOfCall(path []string) bool {
+	return len(path) >= 2 && path[0] == "module" && path[1] == s.call.name
 }
 
 // Exit implements hclsyntax.Walker.
@@ -139,7 +165,7 @@ const (
 
 // outputOf returns the output of the call that a path leads to, or "".
 func (s *useSearch) outputOf(path []string) string {
-	if len(path) < 3 || path[0] != "module" || path[1] != s.call.name {
+	if len(path) < 3 || !s.isOfCall(path) {
 		return ""
 	}
 	_, isCounted := s.call.arguments["count"]
