@@ -35,7 +35,34 @@ var versions memo.Map[string, string]
 // syntax counts as missing. It runs with a home folder of its own, PATH, and env.
 func NewEngine(t testing.TB, name string, env map[string]string) Engine {
 	t.Helper()
-	engine := Engine{path: Program(t, name)}
+	engine := engineAt(t, Program(t, name), env)
+	oldest := map[string]string{"terraform": "v1.15.0", "tofu": "v1.11.0"}[name]
+	if !engine.IsAtLeast(oldest) {
+		missing(t, fmt.Sprintf("%s is %s, and the tests need %s or later", engine.path, engine.version, oldest))
+	}
+	return engine
+}
+
+// NewRelease is NewEngine for exactly one version, such as "1.9.8". On PATH it may be named as terraform-1.9.8 is.
+func NewRelease(t testing.TB, name, version string, env map[string]string) Engine {
+	t.Helper()
+	for _, command := range []string{name + "-" + version, name} {
+		path, err := exec.LookPath(command)
+		if err != nil {
+			continue
+		}
+		engine := engineAt(t, path, env)
+		if engine.version == "v"+version {
+			return engine
+		}
+	}
+	missing(t, fmt.Sprintf("%[1]s %[2]s is not on PATH, as %[1]s or as %[1]s-%[2]s", name, version))
+	return Engine{}
+}
+
+func engineAt(t testing.TB, path string, env map[string]string) Engine {
+	t.Helper()
+	engine := Engine{path: path}
 	all := map[string]string{
 		"PATH": os.Getenv("PATH"), "HOME": t.TempDir(), "CHECKPOINT_DISABLE": "1", "TF_INPUT": "0", "TF_CLI_ARGS": "-no-color",
 		// The engines run briefly here, and would spend much of that collecting garbage.
@@ -45,12 +72,12 @@ func NewEngine(t testing.TB, name string, env map[string]string) Engine {
 	for variable, value := range all {
 		engine.env = append(engine.env, variable+"="+value)
 	}
-	oldest := map[string]string{"terraform": "v1.15.0", "tofu": "v1.11.0"}[name]
-	if engine.version = versions.Get(engine.path, func() string { return engine.askVersion(t) }); !engine.IsAtLeast(oldest) {
-		missing(t, fmt.Sprintf("%s is %s, and the tests need %s or later", engine.path, engine.version, oldest))
-	}
+	engine.version = versions.Get(path, func() string { return engine.askVersion(t) })
 	return engine
 }
+
+// Path returns where the program lies, for a wrapper that is to run it.
+func (e Engine) Path() string { return e.path }
 
 // IsAtLeast compares the engine's version with one such as "v1.12.0".
 func (e Engine) IsAtLeast(version string) bool { return semver.Compare(e.version, version) >= 0 }
