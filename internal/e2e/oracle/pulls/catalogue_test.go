@@ -98,6 +98,8 @@ func releaseOf(source, version string) registrytest.Release {
 type family struct {
 	address      string
 	git, private bool
+	// isService says that its releases are those of services, and not of moduleTexts.
+	isService bool
 }
 
 var (
@@ -107,9 +109,18 @@ var (
 	privateGit    = family{address: gitHost + "/private/safe", git: true, private: true}
 	unitSource    = family{address: gitHost + "/acme/unit", git: true}
 	absentModule  = family{address: "acme/absent/aws"}
+	publicService = family{address: "acme/service/aws", isService: true}
+	gitService    = family{address: gitHost + "/acme/service", git: true, isService: true}
 
-	families = []family{publicModule, privateModule, gitModule, privateGit, unitSource, absentModule}
+	families = []family{publicModule, privateModule, gitModule, privateGit, unitSource, absentModule, publicService, gitService}
 )
+
+func (f family) versions() []string {
+	if f.isService {
+		return slices.Sorted(maps.Keys(services))
+	}
+	return slices.Sorted(maps.Keys(moduleTexts))
+}
 
 // remote is a version of a remote module.
 type remote struct {
@@ -133,6 +144,9 @@ func (r remote) call() string {
 
 // content returns nil for what is not published.
 func (r remote) content() tree {
+	if r.isService {
+		return services[r.version].files(r.version)
+	}
 	text, published := moduleTexts[r.version]
 	if !published || r.family == absentModule {
 		return nil

@@ -18,18 +18,26 @@ func TestTheVerdictAgreesWithTheEngines(t *testing.T) {
 	t.Cleanup(func() { t.Logf("\n%s; %s", outcomes, o.effort()) })
 	pullsToCheck.forEach(t, repositories, func(t *testing.T, c *checkout, p pull) {
 		x := o.expect(t, p)
-		if p.number%*confirmEvery == 0 || *single >= 0 {
+		if isConfirmed(p) {
 			for _, changed := range x.changed[:min(len(x.changed), 2)] {
 				o.confirm(t, changed)
 			}
 		}
 		r := c.checkChange(t, p)
-		kind, strongest := x.disagreement(p, r), x.demands.strongest()
-		outcomes.count(p, []string{strings.TrimSuffix(fmt.Sprintf("%s: %s", strongest.force, strongest.why), ": ")}, kind)
-		if kind != "" {
-			t.Errorf("%s\n%sthe engines:\n%slock-guard: %s", kind, describe(t, p), x.account, r)
-		}
+		x.record(t, outcomes, p, r, x.disagreement(p, r))
 	})
+}
+
+func isConfirmed(p pull) bool { return p.number%*confirmEvery == 0 || *single >= 0 }
+
+// record counts a pull request, and fails its test for a kind of disagreement that is not "".
+func (x expectation) record(t *testing.T, outcomes *tally, p pull, r report, kind string) {
+	t.Helper()
+	strongest := x.demands.strongest()
+	outcomes.count(p, []string{strings.TrimSuffix(fmt.Sprintf("%s: %s", strongest.force, strongest.why), ": ")}, kind)
+	if kind != "" {
+		t.Errorf("%s\n%sthe engines:\n%slock-guard: %s", kind, describe(t, p), x.account, r)
+	}
 }
 
 // newRules returns the rules that have a finding of a severity which is not existing.

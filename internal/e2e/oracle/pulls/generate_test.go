@@ -127,7 +127,7 @@ func generateBase(registry *registrytest.Server, seed uint64, first int) baseBra
 	for _, d.area = range areas {
 		for range pick(d.dice, 0, 0, 1, 1, 1, 2) {
 			before := maps.Clone(d.tree)
-			debt := d.make(func(e edit) int { return e.asDebt })
+			debt := d.make(edits, func(e edit) int { return e.asDebt })
 			// A repository with nothing to guard is refused with exit 2, and so has no verdict to compare.
 			if !slices.ContainsFunc(d.dirs(), func(dir string) bool { return d.isConfigured(dir) || d.hasLock(dir) }) {
 				b.base = before
@@ -150,7 +150,7 @@ func generatePull(registry *registrytest.Server, seed uint64, b baseBranch, numb
 			p.edits = append(p.edits, step{"move an area", moveArea(d), shape})
 			continue
 		}
-		done := d.make(func(e edit) int { return e.weight })
+		done := d.make(edits, func(e edit) int { return e.weight })
 		done.shape = shape
 		p.edits = append(p.edits, done)
 	}
@@ -172,9 +172,9 @@ func generatePull(registry *registrytest.Server, seed uint64, b baseBranch, numb
 }
 
 // make draws edits until one applies.
-func (d *draft) make(weight func(edit) int) step {
+func (d *draft) make(choices []edit, weight func(edit) int) step {
 	for {
-		e := pickByWeight(d.dice, edits, weight)
+		e := pickByWeight(d.dice, choices, weight)
 		if target := e.apply(d); target != "" {
 			return step{name: e.name, target: target}
 		}

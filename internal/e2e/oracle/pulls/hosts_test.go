@@ -66,8 +66,8 @@ func (h *hosts) publish() {
 			h.registry.Publish(releaseOf(source, version))
 		}
 	}
-	for _, f := range []family{publicModule, privateModule} {
-		for version := range moduleTexts {
+	for _, f := range []family{publicModule, privateModule, publicService} {
+		for _, version := range f.versions() {
 			h.registry.PublishModule(registrytest.Module{Source: f.address, Version: version, Files: remote{f, version}.content()})
 		}
 	}

@@ -42,23 +42,25 @@ func newOracle(t *testing.T, repositories http.Handler) *oracle {
 		engines: map[provider.Engine]enginetest.Engine{}, terragrunt: map[provider.Engine]enginetest.Engine{},
 	}
 	o.publishProbe()
-	wrapping := func(program string) enginetest.Engine {
-		env := maps.Clone(o.hosts.env)
-		maps.Copy(env, map[string]string{"TG_TF_PATH": program, "TG_NO_AUTO_PROVIDER_CACHE_DIR": "true", "TG_NO_AUTO_RETRY": "true", "TG_LOG_FORMAT": "bare", "TG_NO_COLOR": "true"})
-		return enginetest.NewEngine(t, "terragrunt", env)
-	}
 	for _, engine := range engines {
 		o.engines[engine] = enginetest.NewEngine(t, engine.Command(), o.hosts.env)
-		o.terragrunt[engine] = wrapping(engine.Command())
+		o.terragrunt[engine] = o.wrapping(t, engine.Command())
 		o.memo.salt += o.engines[engine].Must(t, t.TempDir(), "version")
 	}
 	stub := filepath.Join(t.TempDir(), "terraform")
 	if err := os.WriteFile(stub, []byte(stubScript), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	o.stager = wrapping(stub)
+	o.stager = o.wrapping(t, stub)
 	o.memo.salt += o.stager.Must(t, t.TempDir(), "--version")
 	return o
+}
+
+// wrapping returns a Terragrunt that runs program, whatever a unit says.
+func (o *oracle) wrapping(t *testing.T, program string) enginetest.Engine {
+	env := maps.Clone(o.hosts.env)
+	maps.Copy(env, map[string]string{"TG_TF_PATH": program, "TG_NO_AUTO_PROVIDER_CACHE_DIR": "true", "TG_NO_AUTO_RETRY": "true", "TG_LOG_FORMAT": "bare", "TG_NO_COLOR": "true"})
+	return enginetest.NewEngine(t, "terragrunt", env)
 }
 
 func (o *oracle) effort() string {

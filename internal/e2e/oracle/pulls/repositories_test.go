@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -19,9 +18,13 @@ func publishRepositories(t *testing.T) http.Handler {
 	host := gittest.NewHost(t)
 	for _, f := range only(families, func(f family) bool { return f.git }) {
 		repo := gittest.Init(t)
-		for _, version := range slices.Sorted(maps.Keys(moduleTexts)) {
-			repo.Remove("terraform.d")
-			repo.Commit("Release "+version, remote{f, version}.content())
+		var released tree
+		for _, version := range f.versions() {
+			for name := range released {
+				repo.Remove(name)
+			}
+			released = remote{f, version}.content()
+			repo.Commit("Release "+version, released)
 			repo.Git("tag", "v"+version)
 		}
 		host.Add(strings.TrimPrefix(f.address, gitHost+"/"), repo)
