@@ -75,8 +75,18 @@ func (t tree) wrappedEngine(dir string) provider.Engine {
 	return ""
 }
 
+func constraintsAdmitting(version string) []string {
+	return only(slices.Sorted(maps.Keys(admitting)), func(c string) bool { return slices.Contains(admitting[c], version) })
+}
+
 func (d *draft) constraintFor(version string) string {
-	return pick(d.dice, only(slices.Sorted(maps.Keys(admitting)), func(c string) bool { return slices.Contains(admitting[c], version) })...)
+	return pick(d.dice, constraintsAdmitting(version)...)
+}
+
+// constraintForOnly returns one that admits a version of Terraform, and not the other.
+func (d *draft) constraintForOnly(version string) string {
+	other := without(installed[provider.Terraform], version)[0]
+	return pick(d.dice, without(constraintsAdmitting(version), constraintsAdmitting(other)...)...)
 }
 
 func (d *draft) anyConstraint() string { return d.constraintFor(pick(d.dice, everyInstalled...)) }
@@ -96,6 +106,10 @@ func (d *draft) constrain(dir, constraint string) string {
 func (d *draft) anyModule() string { return d.folder(func(string) bool { return true }) }
 
 func changeConstraint(d *draft) string { return d.constrain(d.anyModule(), d.anyConstraint()) }
+
+func askForOneTerraform(d *draft) string {
+	return d.constrain(d.anyModule(), d.constraintForOnly(pick(d.dice, installed[provider.Terraform]...)))
+}
 
 func spoilConstraint(d *draft) string { return d.constrain(d.anyModule(), pick(d.dice, hopeless...)) }
 

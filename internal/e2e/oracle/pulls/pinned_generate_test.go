@@ -7,11 +7,25 @@ import (
 
 	"github.com/org/lock-guard/internal/testkit"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 const pinnedArea = "alpha"
 
 var pinnedPulls = series{96, generatePinnedBase, generatePinnedPull}
+
+// pinnedTurns are taken in order, so that a short run has each way to settle the engine's version.
+var pinnedTurns = []struct {
+	engine provider.Engine
+	settle func(d *draft, version string)
+}{
+	{provider.Terraform, settleByPins},
+	{provider.OpenTofu, settleByPins},
+	{provider.Terraform, settleByConstraint},
+	{provider.Terraform, settleByPins},
+	{provider.OpenTofu, settleLoosely},
+	{provider.Terraform, settleByConstraint},
+}
 
 // In these shapes, some root reaches each module.
 var pinnedShapes = []shape{
@@ -30,11 +44,13 @@ var pinnedEdits = []edit{
 	{"upgrade the engine everywhere", 3, 0, upgradeEverywhere},
 
 	{"change a constraint", 12, 5, changeConstraint},
+	{"ask for one Terraform", 8, 0, askForOneTerraform},
 	{"spoil a constraint", 3, 1, spoilConstraint},
 	{"override a constraint", 3, 1, overrideConstraint},
 	{"hide a constraint by an override", 2, 3, hideConstraint},
 	{"drop a constraint", 4, 0, dropConstraint},
 	{"take a patch with a higher floor", 7, 1, movingTo("1.0.2", "1.0.3")},
+	{"take a patch with a ceiling", 3, 0, movingTo("1.0.4")},
 
 	{"remake a lock with the other engine", 5, 2, remakeLock},
 	{"switch a version file", 5, 1, onPin(switchPin)},
@@ -113,24 +129,42 @@ func bumpWidget(d *draft) string {
 
 func generatePinnedBase(registry *registrytest.Server, seed uint64, first int) baseBranch {
 	d := &draft{dice: dice{rand.New(rand.NewPCG(seed, uint64(2*first)))}, tree: tree{}, registry: registry, area: pinnedArea}
-	// Only Terraform has two versions here, so it gets more of the bases.
-	d.engine = engines[first/pullsPerBase%3/2]
+	turn := pinnedTurns[first/pullsPerBase%len(pinnedTurns)]
+	d.engine = turn.engine
 	s := pickByWeight(d.dice, pinnedShapes, func(s shape) int { return s.weight })
 	b := baseBranch{engine: d.engine, base: d.tree, shapes: map[string]string{d.area: s.name}, hasToken: true}
 	d.put(d.area, s.build(d.dice, d.area))
 	d.relock()
-	d.furnish(pick(d.dice, installed[d.engine]...))
+	version := pick(d.dice, installed[d.engine]...)
+	d.furnish(version)
+	turn.settle(d, version)
 	for range pick(d.dice, 0, 0, 0, 0, 1, 1, 2) {
 		b.debts = append(b.debts, d.make(pinnedEdits, func(e edit) int { return e.asDebt }))
 	}
 	return b
 }
 
-// furnish adds pins, constraints and calls that suit one version of the engine.
-func (d *draft) furnish(version string) {
-	for range pick(d.dice, 0, 1, 1, 1, 1, 2) {
-		d.savePin(d.placeFor(pick(d.dice, d.roots()...), d.engine, pick(d.dice, version, version, version, version, latest)))
+func settleByPins(d *draft, version string) {
+	for range pick(d.dice, 1, 1, 1, 2) {
+		d.savePin(d.placeFor(pick(d.dice, d.roots()...), d.engine, version))
 	}
+}
+
+func settleLoosely(d *draft, version string) {
+	if d.chance(70) {
+		d.savePin(d.placeFor(pick(d.dice, d.roots()...), d.engine, pick(d.dice, version, version, latest)))
+	}
+}
+
+func settleByConstraint(d *draft, version string) {
+	d.constrain(pick(d.dice, d.roots()...), d.constraintForOnly(version))
+	if d.chance(50) {
+		d.savePin(d.placeFor(pick(d.dice, d.roots()...), d.engine, latest))
+	}
+}
+
+// furnish adds constraints and calls that suit one version of the engine.
+func (d *draft) furnish(version string) {
 	for range pick(d.dice, 0, 1, 2, 2, 3) {
 		d.constrain(d.anyModule(), d.constraintFor(version))
 	}

@@ -26,6 +26,7 @@ var (
 		"1.0.1": {required: justName, optional: justSize},
 		"1.0.2": {required: justName, optional: justSize, constraint: ">= 1.10.0"},
 		"1.0.3": {required: justName, optional: justSize, constraint: ">= 1.15.0"},
+		"1.0.4": {required: justName, optional: justSize, constraint: "< 1.10.0"},
 		"1.1.0": {required: justName, optional: []string{"size", "zone"}, constraint: ">= 1.5.0"},
 		"1.2.0": {required: justName},
 		"1.2.1": {required: justName},
