@@ -183,10 +183,18 @@ func (o pinnedOracle) callOf(t *testing.T, side tree, dir string, release remote
 		}
 	}
 	a.health, a.facts = healthOf(passes), fmt.Sprint(enginesOfRuntimes(runtimes), question)
-	if a.health == sound && question.has(uncheckedFile) && services[release.version].dropsID {
+	if a.health == sound && hidesMisfit(question, services[release.version]) {
 		a.health = doubtful
 	}
 	return a, initialises
+}
+
+// hidesMisfit reports whether a caller names something that the release lacks, where validate may not look.
+// Once any override file has a block for a call, the engines let every unknown argument of it pass.
+func hidesMisfit(caller tree, release service) bool {
+	arguments := argumentPattern.FindAllStringSubmatch(caller[callFile]+caller[callOverride], -1)
+	passesUnknown := slices.ContainsFunc(arguments, func(match []string) bool { return !release.takes(match[1]) })
+	return caller.has(callOverride) && passesUnknown || caller.has(uncheckedFile) && release.dropsID
 }
 
 func enginesOfRuntimes(runtimes []runtime) []provider.Engine {
