@@ -12,7 +12,8 @@ import (
 
 const pinnedArea = "alpha"
 
-var pinnedPulls = series{96, generatePinnedBase, generatePinnedPull}
+// With the default seed, the usual number has each kind of demand.
+var pinnedPulls = series{112, generatePinnedBase, generatePinnedPull}
 
 // pinnedTurns are taken in order, so that a short run has each way to settle the engine's version.
 var pinnedTurns = []struct {
