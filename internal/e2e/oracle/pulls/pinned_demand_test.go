@@ -84,9 +84,10 @@ func (o pinnedOracle) ofCalls(t *testing.T, c pinnedComparison) demands {
 	return found
 }
 
+// worksUnmoved goes by the binaries alone, so a misfit that they overlook is no excuse.
 func (o pinnedOracle) worksUnmoved(t *testing.T, c pinnedComparison, dir string) bool {
 	unmoved, _ := o.callOf(t, c.head, dir, c.base.calledIn(c.origin(dir)), c.after.runtimes)
-	return unmoved.health == sound
+	return unmoved.remark == ""
 }
 
 func callFault(complaint string) string {
