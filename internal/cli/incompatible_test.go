@@ -37,17 +37,17 @@ func TestAModulesVariablesAgainstItsCall(t *testing.T) {
 		// at is empty if the call fits.
 		at string
 	}{
-		"a passed one is gone":        {optionalA, files{"main.tf": "\n"}, "a = 1", nil, "prod/net.tf:4"},
-		"an unused one is gone":       {optionalA, files{"main.tf": "\n"}, "count = 1\ndepends_on = []\nproviders = {}", nil, ""},
-		"a new one is required":       {"\n", files{"main.tf": requiredA}, "", nil, "prod/net.tf:1"},
-		"one loses its default":       {optionalA, files{"main.tf": requiredA}, "# a = 1", nil, "prod/net.tf:1"},
-		"a required one is passed":    {optionalA, files{"main.tf": requiredA}, "a = null", nil, ""},
-		"one moves to JSON":           {optionalA, files{"v.tf.json": `{"variable": {"a": {"default": null}}}`}, "", nil, ""},
-		"an override gives a default": {optionalA, files{"main.tf": requiredA, "override.tf": optionalA}, "", nil, ""},
-		"an override passes it":       {optionalA, files{"main.tf": requiredA}, "", files{"prod/override.tf": "module \"net\" {\n  a = 1\n}\n"}, ""},
-		"JSON passes a gone one":      {optionalA, files{"main.tf": "\n"}, "", files{"prod/override.tf.json": `{"module": {"net": {"//": "", "a": 1}}}`}, "prod/override.tf.json:1"},
-		"only OpenTofu has it":        {optionalA, files{"main.tf": "\n", "main.tofu": optionalA}, "a = 1", nil, "prod/net.tf:4"},
-		"it never had it":             {"\n", files{"main.tf": "\n"}, "a = 1", nil, ""},
+		"a passed one is gone":         {optionalA, files{"main.tf": "\n"}, "a = 1", nil, "prod/net.tf:4"},
+		"an unused one is gone":        {optionalA, files{"main.tf": "\n"}, "count = 1\ndepends_on = []\nproviders = {}", nil, ""},
+		"a new one is required":        {"\n", files{"main.tf": requiredA}, "", nil, "prod/net.tf:1"},
+		"one loses its default":        {optionalA, files{"main.tf": requiredA}, "# a = 1", nil, "prod/net.tf:1"},
+		"a required one is passed":     {optionalA, files{"main.tf": requiredA}, "a = null", nil, ""},
+		"one moves to JSON":            {optionalA, files{"v.tf.json": `{"variable": {"a": {"default": null}}}`}, "", nil, ""},
+		"an override gives a default":  {optionalA, files{"main.tf": requiredA, "override.tf": optionalA}, "", nil, ""},
+		"only an override passes it":   {optionalA, files{"main.tf": requiredA}, "", files{"prod/override.tf": "module \"net\" {\n  a = 1\n}\n"}, "prod/net.tf:1"},
+		"an override hides a gone one": {optionalA, files{"main.tf": "\n"}, "", files{"prod/override.tf.json": `{"module": {"net": {"//": "", "a": 1}}}`}, ""},
+		"only OpenTofu has it":         {optionalA, files{"main.tf": "\n", "main.tofu": optionalA}, "a = 1", nil, "prod/net.tf:4"},
+		"it never had it":              {"\n", files{"main.tf": "\n"}, "a = 1", nil, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

@@ -2,6 +2,7 @@ package module
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/org/lock-guard/internal/tf/eval"
@@ -114,7 +115,9 @@ func (in *instance) addEngineRequirements() {
 			continue
 		}
 		if len(declared.engineBounds) > 0 && isOverride(f.name) {
-			w.engineRequirements = w.engineRequirements[:first]
+			// What does not parse is refused before any override applies.
+			invalid := slices.DeleteFunc(w.engineRequirements[first:], func(r EngineRequirement) bool { return r.Constraint != nil })
+			w.engineRequirements = w.engineRequirements[:first+len(invalid)]
 		}
 		for _, bound := range declared.engineBounds {
 			w.engineRequirements = append(w.engineRequirements, in.engineRequirement(f, bound))

@@ -134,14 +134,14 @@ func (r Remote) Misfits() (misfits []Misfit) {
 	call := r.caller.callSite(r.Names[len(r.Names)-1])
 	for _, name := range slices.Sorted(maps.Keys(call.arguments)) {
 		_, isVariable := callee.variables[name]
-		if !isVariable && !slices.Contains(metaArguments, name) && !isUnknown(name) {
+		isIgnored := call.isOverridden || slices.Contains(metaArguments, name) || isUnknown(name)
+		if !isVariable && !isIgnored {
 			misfits = append(misfits, Misfit{Part{UnknownVariable, name}, call.arguments[name]})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(callee.variables)) {
-		_, isPassed := call.arguments[name]
 		// What was not read of the caller may pass it.
-		if callee.variables[name] && !isPassed && !r.caller.partial {
+		if callee.variables[name] && !call.passed[name] && !r.caller.partial {
 			misfits = append(misfits, Misfit{Part{MissingVariable, name}, call.pos})
 		}
 	}
@@ -171,6 +171,9 @@ type callSite struct {
 	name      string
 	pos       syntax.Pos
 	arguments map[string]syntax.Pos
+	// The engines look for a required argument in the block itself, and pass over any unknown one once it is overridden.
+	passed       map[string]bool
+	isOverridden bool
 	// outputs are those that the module uses.
 	outputs    map[string]syntax.Pos
 	isPassedOn bool
@@ -188,7 +191,7 @@ func (m *module) callSite(name string) callSite {
 }
 
 func (m *module) readCall(name string) callSite {
-	call := callSite{name: name, arguments: map[string]syntax.Pos{}}
+	call := callSite{name: name, arguments: map[string]syntax.Pos{}, passed: map[string]bool{}}
 	for _, c := range m.calls {
 		if c.name == name {
 			call.pos = c.position.pos
@@ -199,6 +202,7 @@ func (m *module) readCall(name string) callSite {
 		body, _ := f.doc.outline()
 		for _, block := range body.Blocks {
 			if block.Type == "module" && slices.Equal(block.Labels, []string{name}) {
+				call.isOverridden = call.isOverridden || isOverride(f.name)
 				call.addArguments(f.doc, block)
 			}
 		}
@@ -210,6 +214,7 @@ func (m *module) readCall(name string) callSite {
 func (c callSite) addArguments(doc *document, block syntax.Block) {
 	for _, attribute := range block.Attributes {
 		c.arguments[attribute.Name] = doc.at(attribute.Line).pos
+		c.passed[attribute.Name] = c.passed[attribute.Name] || !c.isOverridden
 	}
 	// This block escapes the names that the language reserves.
 	for _, inner := range block.Blocks {
