@@ -79,7 +79,6 @@ func refusedPins(root survey.Root) (findings []Finding) {
 			f.Message = fmt.Sprintf("%s is pinned to %s in %s, which has no %s", root.Engine.Title(), pin.Version, pin.Pos.File, refusers[0].ImpliedBy)
 			f.Details = []string{fmt.Sprintf("init fails; move the pin to a version that fits %q", refusers[0].Constraint)}
 		}
-		f.Effect.Identity = []string{fmt.Sprint(root.Engine, pin.Place)}
 		findings = append(findings, f.failing(Init))
 	}
 	return findings
