@@ -50,6 +50,9 @@ inputs:
   upgrade:
     description: >-
       Let fix move providers to the newest allowed versions.
+  set:
+    description: >-
+      Move these providers, modules or engines, and the constraints that exclude their versions: NAME@VERSION, NAME@MAJOR, NAME for the newest, or all with versions-from. On the command line it is lock-guard set.
   upgrade-provider:
     description: >-
       Move just these providers, up or down: ADDRESS for the newest allowed version, or ADDRESS@VERSION.

@@ -83,7 +83,9 @@ func (s secrets) hideInReport(r report.Report) report.Report {
 	r.Notes, r.Changes, r.Findings = s.hideInEach(r.Notes), s.hideInChanges(r.Changes), slices.Clone(r.Findings)
 	r.Dependencies, r.Moves.Dependencies, r.Held = s.hideInDependencies(r.Dependencies), s.hideInDependencies(r.Moves.Dependencies), slices.Clone(r.Held)
 	for i := range r.Held {
-		r.Held[i].Reason = s.hide(r.Held[i].Reason)
+		held := &r.Held[i]
+		held.Source.Host, held.Source.Path, held.Version = s.hide(held.Source.Host), s.hide(held.Source.Path), s.hide(held.Version)
+		held.Reason = s.hide(held.Reason)
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]

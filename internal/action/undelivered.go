@@ -69,7 +69,8 @@ func explain(err error) string {
 		return "the token lacks `" + apiErr.Permission + "`; add it to the job's `permissions` (" + err.Error() + ")"
 	case apiErr.Kind == github.WorkflowsDenied:
 		return err.Error() + "; without `workflows: write`, a token may point a branch only at workflow files that some branch has now, " +
-			"and they have changed since this run's commit; start a new run (a re-run keeps the old commit), or give `github-token` a GitHub App's token with that permission"
+			"and they have changed since this run's commit; start a new run (a re-run keeps the old commit), or give `github-token` a GitHub App's token with that permission, " +
+			"which `set` needs to move a pin in a workflow"
 	case apiErr.Kind == github.Blocked:
 		return err.Error() + ", since no branch's name may be a folder of another's; rename or delete it"
 	case apiErr.Kind == github.ModeLost:

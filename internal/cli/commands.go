@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +35,7 @@ what its .terraform.lock.hcl and pins lack, and repairs them, without running in
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("lock-guard {{.Version}}\n")
-	addGroup(root, "Check and repair:", c.checkCommand(), c.fixCommand())
+	addGroup(root, "Check and repair:", c.checkCommand(), c.fixCommand(), c.setCommand())
 	addGroup(root, "Look and explain:", c.diffCommand(), c.rootsCommand(), c.statusCommand(), c.whyCommand(), c.rulesCommand())
 	root.AddCommand(c.versionCommand(), c.actionCommand())
 	return root
@@ -51,6 +53,9 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 func withOptions(command *cobra.Command, run func(ctx context.Context, o options.Options, paths []string) error, only ...string) *cobra.Command {
 	given := addFlags(command, only)
 	command.RunE = func(command *cobra.Command, paths []string) error {
+		if command.Name() == options.SetName {
+			given[options.SetName], paths = cmp.Or(strings.TrimSpace(paths[0]), ","), paths[1:]
+		}
 		o, err := options.FromFlags(given)
 		if err != nil {
 			return runError{&pipeline.UsageError{Err: err}}
@@ -76,13 +81,31 @@ func (c *cli) checkCommand() *cobra.Command {
 }
 
 func (c *cli) fixCommand() *cobra.Command {
-	var dryRun bool
-	command := withOptions(&cobra.Command{
+	return c.repairing(&cobra.Command{
 		Use:     "fix [PATH...]",
 		Short:   "Repair what can be repaired, and report what is left",
 		Long:    "Repair what can be repaired in the working tree, and report what is left.\nA locked version that still fits never moves, unless you ask for it.\n" + pathHelp + exitHelp,
 		Example: "  lock-guard fix\n  lock-guard fix --upgrade-provider hashicorp/aws@6.50.0\n  lock-guard fix --versions-from envs/staging envs/prod",
-	}, func(ctx context.Context, o options.Options, paths []string) error {
+	})
+}
+
+func (c *cli) setCommand() *cobra.Command {
+	return c.repairing(&cobra.Command{
+		Use:   "set NAME[@VERSION][,...] [PATH...]",
+		Short: "Move a provider, a module or the engine, with its constraints and locks",
+		Long: "Move a provider, a module or the engine to a version. Each constraint that excludes it\n" +
+			"is edited, and the locks follow. A root moves whole or not at all. If one cannot,\n" +
+			"the others still move, each line that holds it is named, and the exit code is 1.\n" + pathHelp + exitHelp,
+		Example: "  lock-guard set hashicorp/aws@6.50.0      # or @6, or no version for the newest\n  lock-guard set terraform-aws-modules/vpc/aws@6.0.1\n" +
+			"  lock-guard set terraform@1.15.5\n  lock-guard set all --versions-from envs/staging envs/prod",
+		Args: cobra.MinimumNArgs(1),
+	})
+}
+
+// repairing makes a command run fix.
+func (c *cli) repairing(command *cobra.Command) *cobra.Command {
+	var dryRun bool
+	withOptions(command, func(ctx context.Context, o options.Options, paths []string) error {
 		return c.fix(ctx, o, paths, dryRun)
 	})
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "Print the diff, and write nothing.")

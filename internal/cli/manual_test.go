@@ -191,6 +191,7 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 				w.Publish("acme/widget", "2.6.0")
 				w.Publish("acme/gadget", "1.0.0")
 				args := []string{"check"}
+				rule.OnChange = rule.OnChange || rule.ID == rules.IncompatibleModule.ID
 				if rule.OnChange {
 					w.StartBranch("topic")
 					args = append(args, "--since", "main")

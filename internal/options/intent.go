@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ type repairOptions struct {
 	providers           []provider.ReleaseID
 	from                string
 	modules             []string
+	names               []permit.Name
 	selection           permit.Select
 	permit.Extras
 }
@@ -32,7 +34,8 @@ func (r repairOptions) goals() []goalOption {
 		{"hashes-only", permit.HashesOnly, r.hashesOnly},
 		{"upgrade", permit.Upgrade, r.upgrade},
 		{"upgrade-provider", permit.UpgradeProviders, len(r.providers) > 0},
-		{"versions-from", permit.VersionsFrom, r.from != ""},
+		{"versions-from", permit.VersionsFrom, r.from != "" && len(r.names) == 0},
+		{SetName, permit.Set, len(r.names) > 0},
 	}
 	return slices.DeleteFunc(all, func(option goalOption) bool { return !option.on })
 }
@@ -50,7 +53,7 @@ func (r *repairOptions) extras() []extraOption {
 // Intent returns what the options ask of fix.
 func (o Options) Intent() permit.Intent {
 	r := o.repair
-	intent := permit.Intent{Providers: r.providers, From: r.from, Modules: r.modules, Extras: r.Extras, Select: r.selection}
+	intent := permit.Intent{Providers: r.providers, From: r.from, Modules: r.modules, Names: r.names, Extras: r.Extras, Select: r.selection}
 	for _, option := range r.goals() {
 		intent.Goal = option.goal
 	}
@@ -104,12 +107,15 @@ func (o *Options) yieldToGiven() {
 // MoveName tells a named move apart from others, and is the same whatever version it names. It is empty for any other run.
 func (o Options) MoveName() string {
 	r := o.repair
-	if len(r.providers) == 0 && r.from == "" {
+	if len(r.providers)+len(r.names) == 0 && r.from == "" {
 		return ""
 	}
 	label, names := "versions", []string{}
 	for _, id := range slices.SortedFunc(slices.Values(r.providers), provider.ReleaseID.Compare) {
 		label, names = id.Address.Type, append(names, id.Address.String())
+	}
+	for _, name := range slices.SortedFunc(slices.Values(r.names), func(a, b permit.Name) int { return cmp.Compare(a.Text, b.Text) }) {
+		label, names = SetName, append(names, name.Text)
 	}
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", names, r.from, o.WorkingDirectory, o.Globs))
 	return fmt.Sprintf("%s-%x", label, key[:3])

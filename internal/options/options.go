@@ -4,6 +4,7 @@
 package options
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -94,7 +95,7 @@ const (
 	ModePullRequest Mode = "pull-request"
 )
 
-// FromFlags reads the flags that were set, by their names without dashes.
+// FromFlags reads the flags that were set, by their names without dashes. The argument of the command set counts as one.
 func FromFlags(flags map[string]string) (Options, error) {
 	return read(Flag, "--%s", func(name string) string { return flags[name] })
 }
@@ -106,9 +107,15 @@ func FromInputs(input func(name string) string) (Options, error) {
 
 func read(surface Surface, label string, lookup func(name string) string) (Options, error) {
 	o := Options{given: map[string]string{}}
+	spelt := func(name string) string {
+		if name == SetName && surface == Flag {
+			return name
+		}
+		return fmt.Sprintf(label, name)
+	}
 	for _, option := range Table() {
 		text := ""
-		if option.In(surface) {
+		if option.In(surface) || option.Name == SetName {
 			text = strings.TrimSpace(lookup(option.Name))
 		}
 		if text != "" {
@@ -117,13 +124,19 @@ func read(surface Surface, label string, lookup func(name string) string) (Optio
 			continue
 		}
 		if err := option.set(&o, text); err != nil {
-			return Options{}, fmt.Errorf(label+": %w", option.Name, err)
+			return Options{}, fmt.Errorf("%s: %w", spelt(option.Name), err)
 		}
 	}
 	o.Offline = o.Offline || o.Installed
 	clash, found := o.contradiction()
 	if found {
-		return Options{}, fmt.Errorf(label+" and "+label+" contradict each other: %s", clash.first, clash.second, clash.hint)
+		return Options{}, fmt.Errorf("%s and %s contradict each other: %s", spelt(clash.first), spelt(clash.second), clash.hint)
+	}
+	if surface == Input && o.Given(SetName) && o.Mode == ModeCheck {
+		return Options{}, errors.New("input set: mode check writes nothing; set mode to fix, commit or pull-request")
+	}
+	if err := o.repair.checkNames(); err != nil {
+		return Options{}, fmt.Errorf("%s: %w", spelt(SetName), err)
 	}
 	return o, nil
 }
@@ -192,10 +205,14 @@ func (o Options) RootPolicy(dir string) survey.RootPolicy {
 
 // FixFlags returns the arguments with which a fix on the command line would judge and repair as this run does.
 func (o Options) FixFlags() []string {
-	names := []string{
-		"globs", "platforms", "engine", "verify", "config", "provider-installation", "upgrade", "upgrade-provider", "versions-from",
-		"hashes-only", "select", "minimum-release-age", "assume-complete", "prune", "pin", "lock-modules", "pin-modules", "accept-module",
-	}
+	return o.flags("upgrade", "upgrade-provider", "versions-from", "hashes-only", "select", "prune", "pin", "lock-modules", "pin-modules", "accept-module")
+}
+
+// SetFlags returns those with which set would judge as this run does.
+func (o Options) SetFlags() []string { return o.flags() }
+
+func (o Options) flags(more ...string) []string {
+	names := append(more, "globs", "platforms", "engine", "verify", "config", "provider-installation", "minimum-release-age", "assume-complete")
 	var args []string
 	for _, option := range Table() {
 		text, given := o.given[option.Name]

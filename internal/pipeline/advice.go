@@ -1,8 +1,14 @@
 package pipeline
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/permit"
+	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/safetext"
 )
 
@@ -10,6 +16,9 @@ import (
 func (s *Session) fixCommand(since string) string {
 	o := s.config.Options
 	args := append([]string{"lock-guard", "fix"}, o.FixFlags()...)
+	if o.SetNames() != "" {
+		args = slices.Replace(args, 1, 2, options.SetName, o.SetNames())
+	}
 	if since != "" {
 		args = append(args, "--since", since)
 	}
@@ -19,10 +28,38 @@ func (s *Session) fixCommand(since string) string {
 			args = append(args, "--cache-dir", o.CacheDir)
 		}
 	}
+	return s.command(args, s.config.Paths)
+}
+
+// advise gives each cause that holds a provider back the set command that would move its roots, if their constraints allow one.
+func (r reading) advise(held []plan.Held) []plan.Held {
+	if r.head.settings.Intent().Goal == permit.Set || len(held) == 0 {
+		return held
+	}
+	s, writer, roots := r.head.session, r.head.writer(), change.InventoryOf(r.facts)
+	held = slices.Clone(held)
+	for i, h := range held {
+		isStuck := func(dir string) bool { return !writer.WouldMove(roots[dir], h.Source, h.Refuses) }
+		if h.Refuses.IsZero() || slices.ContainsFunc(h.Roots, isStuck) {
+			continue
+		}
+		paths := s.config.Paths
+		if !s.scope.mayHold(h.Pos.File) {
+			// Other roots may load the line, and must move too.
+			top, _ := filepath.Rel(s.scope.base, ".")
+			paths = slices.DeleteFunc([]string{top}, func(name string) bool { return name == "." })
+		}
+		args := []string{"lock-guard", options.SetName, h.Source.Short() + "@" + h.Refuses.String()}
+		held[i].Command = s.command(append(args, s.config.Options.SetFlags()...), paths)
+	}
+	return held
+}
+
+func (s *Session) command(args, paths []string) string {
 	for i, arg := range args {
 		args[i] = safetext.ShellWord(arg)
 	}
-	for _, name := range s.config.Paths {
+	for _, name := range paths {
 		args = append(args, safetext.ShellPath(name))
 	}
 	command := strings.Join(args, " ")

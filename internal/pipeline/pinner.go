@@ -83,12 +83,14 @@ func (p pinner) EditModules(changes []plan.Change, wants []pin.ModuleWant) pin.M
 
 func (p pinner) Users(ctx context.Context, changes []plan.Change) []survey.LockGroup {
 	v := p.view
-	folders := v.everywhere(ctx).Folders()
-	reached := v.reached(ctx, folders, v.settings.index(slices.Collect(maps.Keys(plan.ContentsOf(changes)))))
-	isBeside := func(folder discover.Root) bool { return !reached[folder.Path] || !folder.IsJudged() }
+	return v.readJudged(ctx, v.affected(ctx, v.everywhere(ctx), v.settings.index(slices.Collect(maps.Keys(plan.ContentsOf(changes))))))
+}
+
+// readJudged reads the modules and locks of those folders in which init is run.
+func (v view) readJudged(ctx context.Context, layout discover.Layout) []survey.LockGroup {
 	reader := v.reader()
 	reader.Trees = v.loader
-	return reader.Locks(ctx, slices.DeleteFunc(folders, isBeside))
+	return reader.Locks(ctx, slices.DeleteFunc(layout.Folders(), func(folder discover.Root) bool { return !folder.IsJudged() }))
 }
 
 func (p pinner) OlderVersions(ctx context.Context, call module.Remote) []string {

@@ -21,9 +21,10 @@ type reading struct {
 	head    view
 	facts   survey.Facts
 	// base is nil for a full run.
-	base  *verdict.Base
-	gaps  gap.List
-	notes []string
+	base   *verdict.Base
+	broken []change.BrokenCall
+	gaps   gap.List
+	notes  []string
 }
 
 // read gathers the facts that lie in the repository and its modules, at the head and the base.
@@ -108,7 +109,7 @@ func (r reach) compared(ctx context.Context, read reading) (reading, error) {
 	for _, dir := range b.relaxed.dropped.Dirs() {
 		base.Dropped[dir] = true
 	}
-	base.BrokenCalls = change.BrokenCalls(base.Inventory, read.facts)
+	read.broken = change.BrokenCalls(base.Inventory, read.facts)
 	read.base, read.facts = base, change.Mark(read.facts, base.Inventory)
 	for i, group := range read.facts.Locks {
 		isDropped := slices.ContainsFunc(group.Dirs, func(dir string) bool { return base.Dropped[dir] })

@@ -9,6 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
+	"github.com/org/lock-guard/internal/analysis/set"
 	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/report"
@@ -25,6 +26,8 @@ type Result struct {
 	found, proof verdict.Verdict
 	// modules is set only if the user asks what is outdated.
 	modules []report.ModuleStatus
+	// job is nil unless the run is one of set.
+	job *set.Job
 	// staging is nil unless the run is a hook.
 	staging *staging
 }
@@ -50,6 +53,7 @@ func (r Result) proving(ctx context.Context, planned plan.Plan) *Result {
 			r.proof.Edits = r.editsOf(r.proof, planned.Changes)
 		}
 	}
+	r.plan.Held = r.advise(r.plan.Held)
 	r.found.Held, r.proof.Held = r.plan.Held, r.plan.Held
 	return &r
 }
@@ -71,7 +75,11 @@ func (r Result) without(ctx context.Context, unchanged map[string]bool) *Result 
 	defer cancel()
 	before := r.found.Facts
 	before.Audits = r.plan.Facts.Audits
-	r.plan = r.planner.Without(ctx, before, r.plan, unchanged)
+	if r.job != nil {
+		r.plan = r.job.Without(before.Facts, r.plan, unchanged)
+	} else {
+		r.plan = r.planner.Without(ctx, before, r.plan, unchanged)
+	}
 	r.proof = r.judge.Of(ctx, r.plan.Facts)
 	r.proof.Held, r.proof.Edits = r.plan.Held, r.editsOf(r.proof, r.plan.Changes)
 	return &r

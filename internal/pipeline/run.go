@@ -33,6 +33,8 @@ type Request struct {
 
 	// otherParents holds, for each further parent of a merge, what is new beside that one.
 	otherParents []rules.KeySet
+	// movesModules says that set has edited calls in Head, whose packages then need lines in the sum file.
+	movesModules bool
 }
 
 // Purpose is what a run is for.
@@ -52,13 +54,8 @@ const (
 
 // stages is a whole run. Each stage takes the values of earlier ones, and changes none of them.
 func (s *Session) stages(ctx context.Context, request Request) (*Result, error) {
-	// Which folders there are on each side, and which of them the change reaches.
-	reached, err := s.reach(ctx, request, withPackages)
-	if err != nil {
-		return nil, err
-	}
-	// Their modules and locks, on both sides.
-	read, err := reached.read(ctx)
+	// Which folders the change reaches, and their modules and locks, on both sides.
+	read, err := s.read(ctx, request, withPackages)
 	if err != nil {
 		return nil, err
 	}
@@ -67,28 +64,44 @@ func (s *Session) stages(ctx context.Context, request Request) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
+	return read.repair(ctx, wish)
+}
+
+func (s *Session) read(ctx context.Context, request Request, depth depth) (reading, error) {
+	reached, err := s.reach(ctx, request, depth)
+	if err != nil {
+		return reading{}, err
+	}
+	return reached.read(ctx)
+}
+
+// repair is the stages that follow the reading.
+func (r reading) repair(ctx context.Context, wish wish) (*Result, error) {
 	// Hashes against packages.
-	facts := rules.Facts{Facts: wish.narrow(read.facts)}
-	facts.Audits = read.auditor(wish).Run(ctx, facts.Locks, read.baseLocks())
-	if err := wish.checkNamedVersions(facts.Audits, read.head.settings); err != nil {
+	facts := rules.Facts{Facts: wish.narrow(r.facts), BrokenCalls: r.broken}
+	facts.Audits = r.auditor(wish).Run(ctx, facts.Locks, r.baseLocks())
+	if err := wish.checkNamedVersions(facts.Audits, r.head.settings); err != nil {
 		return nil, err
 	}
 	// The verdict, and a version wherever that or the user calls for one. What is learnt of those versions is judged too.
-	found := read.verdict(ctx, wish, facts)
-	facts.Moves, facts.Audits = read.chooser(wish, found).Run(ctx, facts.Facts, facts.Audits)
+	found := r.verdict(ctx, wish, facts)
+	facts.Moves, facts.Audits = r.chooser(wish, found).Run(ctx, facts.Facts, facts.Audits)
 	if !facts.Moves.IsZero() {
-		found = read.verdict(ctx, wish, facts)
+		found = r.verdict(ctx, wish, facts)
 	}
 	// The repair, and the verdict on the repaired files as its proof.
 	grace, cancel := withGrace(ctx)
 	defer cancel()
 	defer verbose.Start(ctx, "check and plan")()
-	result := &Result{reading: read, wish: wish, judge: read.judge(wish, facts.Audits), planner: read.planner(wish, found), found: found}
+	result := &Result{reading: r, wish: wish, judge: r.judge(wish, facts.Audits), planner: r.planner(wish, found), found: found}
 	return result.proving(grace, result.planner.Make(grace, facts)), nil
 }
 
 // settled is stages, run once more if a module is to be pinned to an older release. The roots then need other things.
 func (s *Session) settled(ctx context.Context, request Request) (*Result, error) {
+	if request.Purpose == ToRepair && s.config.Options.Intent().Goal == permit.Set {
+		return s.set(ctx, request)
+	}
 	result, err := s.stages(ctx, request)
 	if err != nil {
 		return nil, err
@@ -156,11 +169,7 @@ func (s *Session) Diff(ctx context.Context, base *repo.Snapshot) (report.Report,
 
 // readOnly reads the working tree, and hashes no package. base may be nil.
 func (s *Session) readOnly(ctx context.Context, base *repo.Snapshot) (reading, error) {
-	reached, err := s.reach(ctx, Request{Head: s.working, Base: base}, withModules)
-	if err != nil {
-		return reading{}, err
-	}
-	return reached.read(ctx)
+	return s.read(ctx, Request{Head: s.working, Base: base}, withModules)
 }
 
 // Layout finds the selected roots of the working tree or, given a base, those

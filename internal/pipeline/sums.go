@@ -46,7 +46,7 @@ func (s *Session) sumsFor(snapshot *repo.Snapshot, request Request) survey.Sums 
 func (s *Session) wantsSums(settings settings, request Request) bool {
 	repairs, sums := request.Purpose == ToRepair, s.sumsFor(request.Head, request)
 	intent := settings.Intent()
-	movesOnly := repairs && request.Base == nil && intent.Goal.IsNarrow() && intent.Goal.Moves()
+	movesOnly := repairs && request.Base == nil && intent.Goal.IsNarrow() && intent.Goal.Moves() && !request.movesModules
 	creates := repairs && !sums.Exists && permit.Permit{Intent: intent}.Ask(permit.Edit{Act: permit.CreateSums}).Granted
 	return !settings.Installed && !movesOnly && (sums.Guards() || creates)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/change"
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/report"
@@ -23,14 +24,10 @@ func (s *Session) Why(ctx context.Context, name string) (report.Why, verdict.Exi
 	if err != nil {
 		return report.Why{}, verdict.Usage, err
 	}
-	asProvider, _ := provider.ParseName(name)
-	asModule := parseModuleName(name)
-	asEngine, _ := provider.ParseEngine(name)
-	known := map[string]bool{}
+	named, known := parseDependencyName(permit.Name{Text: name}), map[string]bool{}
 	answer := report.Why{Uses: change.UsesOf(read.facts.Locks, func(source change.Source) bool {
 		known[source.Short()] = true
-		isProvider := source.Kind == change.ProviderKind && source.HasName(asProvider.Short()) && asProvider.Host == ""
-		return source.HasName(name) || asModule.names(source) || isProvider || source == change.EngineSource(asEngine)
+		return named.names(source)
 	})}
 	for _, group := range read.facts.Locks {
 		for root := range group.CountedRoots() {

@@ -26,30 +26,38 @@ type wish struct {
 
 // wish fails if the options name what the repository does not have.
 func (r reading) wish() (w wish, err error) {
-	allowed := r.permit()
-	switch allowed.Intent.Goal {
+	intent := r.head.settings.Intent()
+	switch intent.Goal {
 	case permit.Upgrade:
 		w.aim.All = true
 	case permit.UpgradeProviders:
-		w.aim.Named = allowed.Intent.Providers
+		w.aim.Named = intent.Providers
 		w.notes, err = r.checkNamedProviders(w.aim.Named)
 	case permit.VersionsFrom:
-		w.aim.Sources, w.notes, err = r.versionsFrom(allowed.Intent.From)
+		w.aim.Sources, w.notes, err = r.versionsFrom(intent.From)
 	case permit.AcceptModules:
-		w.aim.Accepted, w.notes, err = r.acceptedLines(allowed.Intent.Modules)
+		w.aim.Accepted, w.notes, err = r.acceptedLines(intent.Modules)
 	}
-	w.permit = allowed.Aimed(w.aim, r.facts.Locks)
+	return r.permitted(w), err
+}
+
+// permitted returns a wish that has its aim with the permit for that.
+func (r reading) permitted(w wish) wish {
+	w.permit = r.permit().Aimed(w.aim, r.facts.Locks)
 	if !r.auditScope(w.permit).OnlyTargets() {
-		return w, err
+		return w
 	}
 	w.only = map[provider.Address]bool{}
 	for _, group := range r.facts.Locks {
 		for _, need := range group.Needs {
 			w.only[need.Address] = w.only[need.Address] || w.permit.Concerns(&group, need.Address)
 		}
+		for _, address := range w.aim.Orders[group.Dirs[0]].Repairs {
+			w.only[address] = true
+		}
 	}
 	w.notes = append(w.notes, "only what was asked to change was checked; `lock-guard check` checks the rest")
-	return w, err
+	return w
 }
 
 func (r reading) checkNamedProviders(names []provider.ReleaseID) (notes []string, err error) {
@@ -97,30 +105,10 @@ func nearestName(name string, known []string) string {
 // checkNamedVersions fails if a named version is on none of its provider's lists, unless one of them is unknown.
 func (w wish) checkNamedVersions(audits audit.Result, settings settings) error {
 	for _, named := range w.aim.Named {
-		var published []provider.Version
-		known := !named.Version.IsZero()
-		for address, list := range audits.Lists {
-			if address.HasName(named.Address) {
-				known, published = known && list.Err == nil, append(published, list.Versions()...)
-			}
+		isNamed := func(address provider.Address) bool { return address.HasName(named.Address) }
+		if err := checkPublished("upgrade-provider", isNamed, named.Version.String(), audits, settings); err != nil {
+			return err
 		}
-		slices.SortFunc(published, provider.Version.Compare)
-		published = slices.Compact(published)
-		i, found := slices.BinarySearchFunc(published, named.Version, provider.Version.Compare)
-		if !known || found || len(published) == 0 {
-			continue
-		}
-		var nearest []string
-		for _, v := range published[max(0, i-1):min(len(published), i+1)] {
-			nearest = append(nearest, v.String())
-		}
-		list := "its registry"
-		if settings.Offline {
-			list = "the cached list"
-		} else if settings.Mirror != "" {
-			list = "the mirror"
-		}
-		return usagef("upgrade-provider: %s has no version %s of %s; did you mean %s?", list, named.Version, named.Address.Short(), strings.Join(nearest, " or "))
 	}
 	return nil
 }
@@ -133,7 +121,8 @@ func (w wish) narrow(facts survey.Facts) survey.Facts {
 	}
 	var concerned, others []survey.LockGroup
 	for _, group := range facts.Locks {
-		if len(w.permit.Targets(&group)) > 0 || w.accepts(group) {
+		_, isOrdered := w.aim.Orders[group.Dirs[0]]
+		if isOrdered || len(w.permit.Targets(&group)) > 0 || w.accepts(group) {
 			concerned = append(concerned, group)
 		} else {
 			others = append(others, group)
@@ -162,5 +151,9 @@ func (w wish) isBeside(f rules.Finding) bool {
 	case !f.Provider.IsZero():
 		return !w.only[f.Provider]
 	}
-	return f.Rule == rules.UnlockedModule.ID || f.Severity == rules.Notice && f.Rule.Rule().Kind != rules.Inconclusive
+	isMoved := func(dir string) bool { return w.aim.Orders[dir].MovesModules }
+	if f.Rule == rules.UnlockedModule.ID {
+		return !slices.ContainsFunc(f.Roots, isMoved)
+	}
+	return f.Severity == rules.Notice && f.Rule.Rule().Kind != rules.Inconclusive
 }

@@ -42,6 +42,9 @@ func (r *Result) Write() (report.Report, error) {
 			}
 		}
 	}
+	if len(errs) > 0 && r.job != nil {
+		errs = append(errs, r.undoBound(failed)...)
+	}
 	if len(errs) > 0 {
 		// Files have changed, so the report must follow even after a signal.
 		r = r.without(context.Background(), failed)
@@ -51,4 +54,20 @@ func (r *Result) Write() (report.Report, error) {
 		return r.Found(), nil
 	}
 	return r.withStaging(r.report(r.proof, r.Changes()), true), errors.Join(errs...)
+}
+
+// undoBound restores the written files that may not change without some that failed, and adds them to those.
+func (r *Result) undoBound(failed map[string]bool) (errs []error) {
+	bound := r.job.Bound(r.plan, failed)
+	for _, c := range r.Changes() {
+		if !bound[c.Path] || failed[c.Path] {
+			continue
+		}
+		err := r.head.session.repo.Write(c.Path, c.After, c.Before)
+		failed[c.Path] = err == nil
+		if err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errs
 }

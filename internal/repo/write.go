@@ -33,7 +33,7 @@ func (e *WriteError) Error() string { return fmt.Sprintf("cannot write %s: %v", 
 func (e *WriteError) Unwrap() error { return e.Err }
 
 // Write replaces the content before with after, wholly or not at all. A nil before says that the
-// file must not exist. The path is link-free and starts at the top. The file keeps its mode and, as far
+// file must not exist, and a nil after removes it. The path is link-free and starts at the top. The file keeps its mode and, as far
 // as this user may give files away, its owner; a new one takes its folder's. Errors are of type *WriteError.
 //
 // Writes in one folder take turns, also between processes, so only one of those that expect the same content succeeds.
@@ -63,6 +63,9 @@ func (r *Repo) write(name string, before, after []byte) error {
 	model, err := verify(folder, base, before)
 	if err != nil {
 		return err
+	}
+	if after == nil {
+		return folder.Remove(base)
 	}
 	temp := tempPrefix(base) + rand.Text() + tempSuffix
 	err = writeTempFile(folder, temp, after, model)

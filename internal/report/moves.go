@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -66,7 +65,7 @@ func MovesTitle(moves change.Summary) string {
 	return title
 }
 
-// HeldCause is one line that holds a provider back, whatever versions its roots are at.
+// HeldCause is one line that holds a dependency back, whatever versions its roots are at.
 type HeldCause struct {
 	Pos     syntax.Pos
 	Message string
@@ -79,19 +78,35 @@ type HeldCause struct {
 func (r Report) HeldCauses() (causes []HeldCause) {
 	var versions, roots []string
 	for i, h := range r.Held {
-		versions, roots = append(versions, cmp.Or(h.Version.String(), "no version")), append(roots, h.Roots...)
-		if next := r.Held[min(i+1, len(r.Held)-1)]; i+1 < len(r.Held) && next.Provider == h.Provider && next.Hold == h.Hold && next.Asked == h.Asked {
+		versions, roots = append(versions, h.Version), append(roots, h.Roots...)
+		next := r.Held[min(i+1, len(r.Held)-1)]
+		next.Version = h.Version
+		if i+1 < len(r.Held) && next.Stay == h.Stay && next.Command == h.Command {
 			continue
 		}
-		stays := safetext.List(versions, 3)
-		if !h.Asked.IsZero() {
-			stays += ", not " + h.Asked.String()
-		}
 		slices.Sort(roots)
-		causes = append(causes, HeldCause{h.Pos, fmt.Sprintf("%s stays at %s: %s", h.Provider.Short(), stays, h.Reason), roots, !h.Asked.IsZero()})
+		causes = append(causes, HeldCause{h.Pos, heldMessage(h, versions), slices.Compact(roots), h.Asked != ""})
 		versions, roots = nil, nil
 	}
 	return causes
+}
+
+func heldMessage(h plan.Held, versions []string) string {
+	versions = slices.DeleteFunc(versions, func(version string) bool { return version == "" })
+	stays := "stays at " + safetext.List(each(versions, shortRef), 3)
+	switch {
+	case len(versions) == 0 && h.Asked == "":
+		stays = "gets no version"
+	case len(versions) == 0:
+		stays = "does not get " + shortRef(h.Asked)
+	case h.Asked != "":
+		stays += ", not " + shortRef(h.Asked)
+	}
+	message := fmt.Sprintf("%s %s: %s", h.Source.Short(), stays, h.Reason)
+	if h.Command != "" {
+		message += "; `" + h.Command + "` moves that too"
+	}
+	return message
 }
 
 // missed counts the roots that did not reach a version which the user named.
@@ -99,7 +114,7 @@ func (r Report) missed() int {
 	roots := map[string]bool{}
 	for _, h := range r.Held {
 		for _, root := range h.Roots {
-			if !h.Asked.IsZero() {
+			if h.Asked != "" {
 				roots[root] = true
 			}
 		}
@@ -168,15 +183,17 @@ func (p Page) moveSections(r Report) (sections []mdSection) {
 }
 
 type jsonHeld struct {
-	Provider string   `json:"provider"`
-	Version  string   `json:"version"`
-	Asked    string   `json:"asked"`
-	Roots    []string `json:"roots"`
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-	Reason   string   `json:"reason"`
+	Kind     change.Kind `json:"kind"`
+	Provider string      `json:"provider"`
+	Version  string      `json:"version"`
+	Asked    string      `json:"asked"`
+	Roots    []string    `json:"roots"`
+	File     string      `json:"file"`
+	Line     int         `json:"line"`
+	Reason   string      `json:"reason"`
+	Command  string      `json:"command"`
 }
 
 func heldJSON(h plan.Held) jsonHeld {
-	return jsonHeld{h.Provider.String(), h.Version.String(), h.Asked.String(), h.Roots, h.Pos.File, h.Pos.Line, h.Reason}
+	return jsonHeld{h.Source.Kind, h.Source.String(), h.Version, h.Asked, h.Roots, h.Pos.File, h.Pos.Line, h.Reason, h.Command}
 }

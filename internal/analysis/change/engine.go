@@ -24,7 +24,7 @@ func compareEngines(was, is Folder, changed map[string]bool, note noter) {
 		noteSwitch(before.Engine.Other(), before, now, note)
 	case before.Engine == now.Engine:
 		comparePins(source, before.Pins(), now.Pins(), note)
-		comparePins(source, workflowPins(before), workflowPins(now), note)
+		comparePins(source, before.WorkflowPins(), now.WorkflowPins(), note)
 	case before.Module.EngineGuessed || now.Module.EngineGuessed:
 		// One side names no engine, so nothing shows a switch.
 		comparePins(source, before.Setup.Governing(now.Engine), now.Pins(), note)
@@ -39,11 +39,6 @@ func isForOtherEngine(f Folder) bool { return slices.ContainsFunc(f.Group.Provid
 func noteSwitch(old provider.Engine, before, now *survey.Root, note noter) {
 	note(Move{Source: EngineSource(old), Type: Removed, From: firstVersion(before.Setup.Governing(old))}, "")
 	note(Move{Source: EngineSource(now.Engine), Type: Added, To: firstVersion(now.Pins())}, "")
-}
-
-func workflowPins(root *survey.Root) []toolchain.Pin {
-	pins, _ := root.Setup.InWorkflows(root.Engine)
-	return pins
 }
 
 func firstVersion(pins []toolchain.Pin) string {
@@ -93,7 +88,7 @@ func versionsBeyond(pins, others []toolchain.Pin) (versions []provider.Version) 
 
 // engineUse is what a root says of its engine.
 func engineUse(root survey.Root) Use {
-	use := Use{Root: root.Path, Source: EngineSource(root.Engine), Version: firstVersion(root.Pins()), Pins: slices.Concat(root.Pins(), workflowPins(&root))}
+	use := Use{Root: root.Path, Source: EngineSource(root.Engine), Version: firstVersion(root.Pins()), Pins: slices.Concat(root.Pins(), root.WorkflowPins())}
 	for _, need := range root.EngineNeeds() {
 		if need.Constraint != nil {
 			use.Demands = append(use.Demands, Demand{need.Constraint.String(), need.Pos, need.Remote, need.Chain})

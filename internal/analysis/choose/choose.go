@@ -53,15 +53,29 @@ type open struct {
 
 // Run returns the moves, and the audits with all that was learnt for them.
 func (c Chooser) Run(ctx context.Context, facts survey.Facts, audits audit.Result) (Moves, audit.Result) {
-	r := &round{Chooser: c, audits: audits, moves: Moves{byLock: map[string]map[provider.Address]Move{}, stay: map[string]bool{}}}
-	opens := r.findOpen(facts)
-	r.prefetchDates(ctx, opens)
+	r, opens := c.start(ctx, facts, audits)
 	// What is learnt of a move can undo it, and with it the other moves of its lock and of the roots that follow.
 	for again := true; again; again = r.review(opens) || r.keepWhole(facts.Locks, opens) {
 		r.chooseAll(ctx, opens)
 		r.audits = c.Auditor.Ask(ctx, r.audits, slices.Concat(r.questions(opens), r.stayers(facts.Locks)))
 	}
 	return r.moves, r.audits
+}
+
+// Wanted returns the versions that the providers which are asked to move would take. It neither asks the permit nor audits a release.
+func (c Chooser) Wanted(ctx context.Context, facts survey.Facts, audits audit.Result) Moves {
+	r, opens := c.start(ctx, facts, audits)
+	for _, o := range opens {
+		r.moves.set(o.Group, o.Address, r.questionOf(ctx, o).wanted())
+	}
+	return r.moves
+}
+
+func (c Chooser) start(ctx context.Context, facts survey.Facts, audits audit.Result) (*round, []*open) {
+	r := &round{Chooser: c, audits: audits, moves: Moves{byLock: map[string]map[provider.Address]Move{}, stay: map[string]bool{}}}
+	opens := r.findOpen(facts)
+	r.prefetchDates(ctx, opens)
+	return r, opens
 }
 
 // findOpen lists the providers that may get a new entry, those of a followed root before those of its followers.

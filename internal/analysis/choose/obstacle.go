@@ -6,7 +6,6 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/audit"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -31,7 +30,7 @@ var allLimits = []Limit{FollowsLimit, LossLimit, AgeLimit}
 // The limits are tried in their order. A date may cost a request, so the age belongs last.
 func (q question) obstacles(v provider.Version, limits ...Limit) (holds []survey.Hold) {
 	if !q.Need.Constraints.Allows(v) {
-		holds = constraintHolds(q.Need, v)
+		holds = q.Need.Holds(v)
 	}
 	if q.isForbidden(v) {
 		holds = append(holds, survey.Hold{Reason: fmt.Sprintf("the policy denies %s", v)})
@@ -48,24 +47,6 @@ func (q question) obstacles(v provider.Version, limits ...Limit) (holds []survey
 
 func (q question) isForbidden(v provider.Version) bool {
 	return q.Policy.ForbidsProvider(q.Group.Dirs, provider.ReleaseID{Address: q.Address, Version: v})
-}
-
-// constraintHolds names each line that turns a version away.
-func constraintHolds(need survey.Need, v provider.Version) (holds []survey.Hold) {
-	for _, requirement := range need.Refusers(v) {
-		holds = append(holds, survey.Hold{Pos: requirement.Pos, Reason: asks(requirement)})
-	}
-	if holds == nil {
-		return []survey.Hold{{Pos: need.Requirements[0].Pos, Reason: fmt.Sprintf("%s is a prerelease, which a constraint must name exactly", v)}}
-	}
-	return holds
-}
-
-func asks(requirement *module.Requirement) string {
-	if requirement.Remote != "" {
-		return fmt.Sprintf("this line brings in %s, which asks for %q", requirement.Remote, requirement.Constraints)
-	}
-	return fmt.Sprintf("this line asks for %q", requirement.Constraints)
 }
 
 // conflictHolds is for a provider of which no version fits. Its finding cites each line.

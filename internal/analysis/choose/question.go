@@ -153,7 +153,7 @@ func (q question) upgrade() Move {
 	case beyond:
 		return heldBy(&survey.Hold{Reason: "select is nearest, which stays within the major; name the version, or set select to newest"})
 	case q.Target.Named && newest.Compare(locked) > 0:
-		move.Holds = constraintHolds(q.Need, newest)
+		move.Holds = q.Need.Holds(newest)
 	}
 	return move
 }

@@ -58,7 +58,7 @@ type Edit struct {
 	// Provider or Module is what it is about. A module is named as in the Subject of its finding.
 	Provider provider.Address
 	Module   string
-	// Line is the line of the sum file to replace.
+	// Line is the line of the sum file to replace or drop.
 	Line sumfile.Key
 }
 

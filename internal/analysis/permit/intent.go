@@ -10,9 +10,21 @@ type Intent struct {
 	Providers []provider.ReleaseID
 	From      string
 	Modules   []string
-	Extras    Extras
-	Select    Select
+	// Names are what Set names. With From, they have no versions.
+	Names  []Name
+	Extras Extras
+	Select Select
 }
+
+// Name is a provider, a module or an engine as the user names it, or All.
+type Name struct {
+	Text string
+	// Version is exact, the start of a version, or empty for the newest.
+	Version string
+}
+
+// All names every provider and module.
+const All = "all"
 
 // Goal is what a fix is for. Each but the first is the option of that name.
 type Goal int
@@ -24,6 +36,7 @@ const (
 	Upgrade
 	UpgradeProviders
 	VersionsFrom
+	Set
 	AcceptModules
 )
 

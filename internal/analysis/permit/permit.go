@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // Permit is what one run may change. The zero value is that of a plain fix of some folders, before its verdict.
@@ -21,8 +20,8 @@ type Permit struct {
 	Grounds Grounds
 
 	// targets names a lock by its first folder, since the path of a shipped one is not its own.
-	targets  map[string]Targets
-	accepted map[sumfile.Key]bool
+	targets map[string]Targets
+	aim     Aim
 }
 
 // OldFaults says what fix does about the faults that the base of a change has too.
@@ -79,7 +78,7 @@ func (p Permit) isCalledFor(e Edit) bool {
 	case !p.Intent.Extras.include(e.Act), e.Group != nil && e.Group.Untouched:
 		return false
 	case e.Act == ReplaceSum:
-		return p.accepted[e.Line.Masked()]
+		return p.aim.Accepted[e.Line.Masked()]
 	case isKind || !e.Act.needsFinding():
 		return true
 	}
@@ -132,6 +131,10 @@ func (p Permit) isNamed(e Edit) bool {
 	switch {
 	case e.Act == Drop, e.Act == ConstrainModule, e.Act == ReplaceSum:
 		return true
+	case e.Act == LockModule:
+		return p.aim.Orders[e.Root].MovesModules
+	case e.Act == DropSums:
+		return p.aim.Retired[e.Line.Masked()]
 	case e.Provider.IsZero():
 		return e.Act == Constrain
 	}

@@ -18,6 +18,17 @@ type Aim struct {
 	Sources map[string]survey.Lock
 	// Accepted holds the masked keys of the sum file's lines that are to be replaced.
 	Accepted map[sumfile.Key]bool
+	// Orders holds what set does to each root that it is about, and Retired the lines of the sum file that no root then uses.
+	Orders  map[string]Order
+	Retired map[sumfile.Key]bool
+}
+
+// Order is what set does to one root, besides editing its files. It is zero for a root that is held.
+type Order struct {
+	Targets Targets
+	// Repairs are the other providers whose entries the edits bear on.
+	Repairs      []provider.Address
+	MovesModules bool
 }
 
 // Target is where one provider of one lock is asked to go.
@@ -42,7 +53,7 @@ func (a Aim) TargetsIn(group *survey.LockGroup) (targets Targets) {
 	isExample := group.IsDoubtful() && a.Sources == nil
 	asksNothing := !a.All && a.Named == nil && a.Sources == nil
 	if asksNothing || isExample || group.Untouched {
-		return nil
+		return a.Orders[group.Dirs[0]].Targets
 	}
 	targets = Targets{}
 	for _, root := range group.Roots {
@@ -82,7 +93,7 @@ func (a Aim) targetOf(dir string, address provider.Address) *Target {
 
 // Aimed returns the permit with an aim, and with its targets in some locks.
 func (p Permit) Aimed(aim Aim, groups []survey.LockGroup) Permit {
-	p.accepted, p.targets = aim.Accepted, map[string]Targets{}
+	p.aim, p.targets = aim, map[string]Targets{}
 	for i := range groups {
 		targets := aim.TargetsIn(&groups[i])
 		if len(targets) > 0 {
@@ -98,7 +109,7 @@ func (p Permit) Targets(group *survey.LockGroup) Targets { return p.targets[grou
 // Concerns reports whether a provider is among what the user has named. A lock that is adopted from another needs all of its entries.
 func (p Permit) Concerns(group *survey.LockGroup, address provider.Address) bool {
 	targets := p.Targets(group)
-	if targets[address] != nil {
+	if targets[address] != nil || slices.Contains(p.aim.Orders[group.Dirs[0]].Repairs, address) {
 		return true
 	}
 	for _, target := range targets {

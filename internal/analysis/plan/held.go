@@ -5,29 +5,39 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
-	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-// Held is one cause for which a provider stays at one version in some roots.
+// Held is one cause for which a dependency stays at one version in some roots.
 type Held struct {
 	Stay
 	// Roots are sorted.
 	Roots []string
+	// Command is one that would move it all the same, if there is any.
+	Command string
 }
 
-// Stay is a provider that does not move, and why.
+// Stay is a dependency that does not move, and why.
 type Stay struct {
-	Provider provider.Address
-	// Version is zero if the provider is not locked. Asked is zero unless the user named a version.
-	Version, Asked provider.Version
+	Source change.Source
+	// Version is empty if it has none. Asked is empty unless the user named a version, or used set.
+	Version, Asked string
 	survey.Hold
 }
 
+// HeldOf lists the roots of each stay.
+func HeldOf(roots map[Stay][]string) (held []Held) {
+	for _, stay := range slices.SortedFunc(maps.Keys(roots), Stay.compare) {
+		held = append(held, Held{Stay: stay, Roots: slices.Compact(slices.Sorted(slices.Values(roots[stay])))})
+	}
+	return held
+}
+
 // held lists the moves that the chooser gave up, and those whose lock is not among the changes after all.
-func (p Planner) held(before rules.Facts, after []survey.LockGroup) (held []Held) {
+func (p Planner) held(before rules.Facts, after []survey.LockGroup) []Held {
 	roots := map[Stay][]string{}
 	for i := range before.Locks {
 		group := &before.Locks[i]
@@ -42,20 +52,17 @@ func (p Planner) held(before rules.Facts, after []survey.LockGroup) (held []Held
 				continue
 			}
 			for _, hold := range holds {
-				stay := Stay{address, was, target.Version, hold}
+				stay := Stay{change.ProviderSource(address), was.String(), target.Version.String(), hold}
 				for _, root := range group.Roots {
 					roots[stay] = append(roots[stay], root.Path)
 				}
 			}
 		}
 	}
-	for _, stay := range slices.SortedFunc(maps.Keys(roots), Stay.compare) {
-		held = append(held, Held{stay, slices.Sorted(slices.Values(roots[stay]))})
-	}
-	return held
+	return HeldOf(roots)
 }
 
 func (s Stay) compare(other Stay) int {
-	return cmp.Or(s.Provider.Compare(other.Provider), s.Pos.Compare(other.Pos), cmp.Compare(s.Reason, other.Reason),
-		s.Asked.Compare(other.Asked), s.Version.Compare(other.Version))
+	return cmp.Or(s.Source.Compare(other.Source), s.Pos.Compare(other.Pos), cmp.Compare(s.Reason, other.Reason),
+		change.CompareVersions(s.Asked, other.Asked), change.CompareVersions(s.Version, other.Version), s.Refuses.Compare(other.Refuses))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -65,9 +66,7 @@ func (p Planner) editSums(facts survey.Facts) (Change, bool) {
 			}
 		}
 	}
-	if p.may(permit.Edit{Act: permit.DropSums}) {
-		e.dropUnused(facts.KeysInUse())
-	}
+	p.dropUnused(e, facts)
 	if e.version < sumfile.Newest && p.may(permit.Edit{Act: permit.ConvertSums}) {
 		e.migrate(facts.VerifiedLines())
 	}
@@ -103,9 +102,10 @@ func (p Planner) editLine(e *sumEdit, sums survey.Sums, pkg survey.Package, add 
 	}
 }
 
-func (e *sumEdit) dropUnused(inUse map[sumfile.Key]bool) {
+func (p Planner) dropUnused(e *sumEdit, facts survey.Facts) {
+	inUse := sync.OnceValue(facts.KeysInUse)
 	for key, line := range e.lines {
-		if !inUse[key] {
+		if p.may(permit.Edit{Act: permit.DropSums, Line: key}) && !inUse()[key] {
 			e.drop(line, "dropped, as no root uses it")
 		}
 	}

@@ -17,6 +17,8 @@ type Facts struct {
 	survey.Facts
 	Audits audit.Result
 	Moves  choose.Moves
+	// BrokenCalls are among those that a change, or set, moves.
+	BrokenCalls []change.BrokenCall
 }
 
 // Gaps lists what the facts leave unknown.
@@ -27,7 +29,6 @@ func (f Facts) Gaps() gap.List {
 // Base is what the rules about a change know of the state before it.
 type Base struct {
 	change.Base
-	BrokenCalls []change.BrokenCall
 	// Loosened lists the ways in which the change relaxes the settings in SettingsFile.
 	Loosened     []string
 	SettingsFile string

@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -39,11 +40,32 @@ func forbiddenSource(r Input) (findings []Finding) {
 			}
 			f.Message, f.Subject = fmt.Sprintf("the %s %s %s", use.source.Kind, name, ban.cause), name
 			f.Related = []Related{{Pos: ban.pos, Message: "the policy is set here"}}
-			f.Details = append(f.Details, "its host was not asked for it, and fix does not lock it; remove it, or change the policy")
+			remedy := "remove it, or change the policy"
+			if ban.byVersion {
+				remedy = wayOut(use, f.Version, r.Policy)
+			}
+			f.Details = append(f.Details, "its host was not asked for it, and fix does not lock it; "+remedy)
 			findings = append(findings, f)
 		}
 	}
 	return findings
+}
+
+// wayOut gives the command that leaves a denied version: within its major, unless all of that is denied.
+func wayOut(u use, denied provider.Version, policy Policy) string {
+	if u.isNested {
+		return "move the module that calls it, or change the policy"
+	}
+	isAllowed := func(rest string) bool {
+		v, _ := provider.ParseVersion(fmt.Sprint(denied.Major(), rest))
+		_, forbidden := policy.Sources.forbids(cmp.Or(u.unmasked, u.source), v)
+		return !forbidden
+	}
+	name := u.source.Short()
+	if isAllowed(".0.0") || isAllowed(".9999.0") {
+		name += fmt.Sprint("@", denied.Major())
+	}
+	return "to leave it, run `lock-guard set " + safetext.ShellWord(name) + "`"
 }
 
 // versionInUse returns the version that a lock keeps for a provider. If it keeps none, and

@@ -11,13 +11,12 @@ import (
 // IncompatibleModule is the rule incompatible-module.
 var IncompatibleModule = Rule{
 	ID: "incompatible-module", Severity: Error, Repair: ByHand,
-	Summary:  "A module's new version does not fit the block that calls it.",
-	OnChange: true,
-	all:      incompatibleModule,
+	Summary: "A module's new version does not fit the block that calls it.",
+	all:     incompatibleModule,
 }
 
 func incompatibleModule(in Input) (findings []Finding) {
-	for _, broken := range in.Base.BrokenCalls {
+	for _, broken := range in.BrokenCalls {
 		call := broken.Call
 		name := "module." + call.Names[len(call.Names)-1]
 		release := change.ModuleSource(call.Origin).Short() + " " + cmp.Or(call.Version, "with no ref")

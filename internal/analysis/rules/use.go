@@ -20,6 +20,8 @@ type use struct {
 	address provider.Address
 	version string
 	details []string
+	// isNested says that a remote module makes the call.
+	isNested bool
 }
 
 func (u use) finding() Finding {
@@ -42,7 +44,7 @@ func usesIn(group survey.LockGroup) (uses []use) {
 			uses = append(uses, u)
 		}
 		for _, remote := range root.Tree.Remotes {
-			u := use{source: change.ModuleSource(remote.Origin), unmasked: change.ModuleSource(remote.Unmasked()), roots: roots, pos: remote.Pos, version: remote.Version}
+			u := use{source: change.ModuleSource(remote.Origin), unmasked: change.ModuleSource(remote.Unmasked()), roots: roots, pos: remote.Pos, version: remote.Version, isNested: !remote.InRepository}
 			if len(remote.Names) > 1 {
 				u.details = []string{calledAs(remote.Names)}
 			}

@@ -11,6 +11,12 @@ import (
 // Pins returns the exact pins that govern the root's engine.
 func (r Root) Pins() []toolchain.Pin { return r.Setup.Governing(r.Engine) }
 
+// WorkflowPins returns the exact pins of the root's engine in the workflows.
+func (r Root) WorkflowPins() []toolchain.Pin {
+	pins, _ := r.Setup.InWorkflows(r.Engine)
+	return pins
+}
+
 // EngineNeeds returns what the root asks of its engine, as far as the binaries that run it take heed.
 func (r Root) EngineNeeds() (needs []module.EngineRequirement) {
 	pins := r.Pins()

@@ -47,6 +47,8 @@ type Hold struct {
 	// Pos is the line that holds it back, if there is one.
 	Pos    syntax.Pos
 	Reason string
+	// Refuses is the version of a provider that the line's constraint turns away, if that is the reason.
+	Refuses provider.Version
 	// Unanswered says that a host failed, so that another run may succeed.
 	Unanswered bool
 }

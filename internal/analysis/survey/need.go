@@ -63,6 +63,27 @@ func (n Need) Refusers(v provider.Version) (refusers []*module.Requirement) {
 	return refusers
 }
 
+// Holds names each line that turns a version away.
+func (n Need) Holds(v provider.Version) (holds []Hold) {
+	for _, requirement := range n.Refusers(v) {
+		hold := Asking(requirement.Pos, requirement.Remote, requirement.Constraints)
+		hold.Refuses = v
+		holds = append(holds, hold)
+	}
+	if holds == nil {
+		return []Hold{{Pos: n.Requirements[0].Pos, Reason: fmt.Sprintf("%s is a prerelease, which a constraint must name exactly", v)}}
+	}
+	return holds
+}
+
+// Asking returns the hold of a constraint. remote is its place in a remote module, if it has one.
+func Asking(pos syntax.Pos, remote string, constraint fmt.Stringer) Hold {
+	if remote != "" {
+		return Hold{Pos: pos, Reason: fmt.Sprintf("this line brings in %s, which asks for %q", remote, constraint)}
+	}
+	return Hold{Pos: pos, Reason: fmt.Sprintf("this line asks for %q", constraint)}
+}
+
 func findNeed(needs []Need, address provider.Address) (int, bool) {
 	return slices.BinarySearchFunc(needs, address, func(n Need, a provider.Address) int { return n.Address.Compare(a) })
 }

@@ -50,7 +50,7 @@ func (v Verdict) Code() ExitCode {
 	}
 	// A root that does not reach a version which the user names fails the run, whatever fail-on says.
 	for _, held := range v.Held {
-		if !held.Asked.IsZero() {
+		if held.Asked != "" {
 			found = append(found, codeOf(held.Unanswered))
 		}
 	}

@@ -28,7 +28,7 @@ func TestExitCode(t *testing.T) {
 	)
 	asked, _ := provider.ParseVersion("2.0.0")
 	held := func(asked provider.Version, unanswered bool) []plan.Held {
-		return []plan.Held{{Stay: plan.Stay{Asked: asked, Hold: survey.Hold{Unanswered: unanswered}}}}
+		return []plan.Held{{Stay: plan.Stay{Asked: asked.String(), Hold: survey.Hold{Unanswered: unanswered}}}}
 	}
 	for name, c := range map[string]struct {
 		verdict v
