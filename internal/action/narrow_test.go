@@ -276,3 +276,24 @@ func TestCommitHoldsModulesAgainstTheSumFileOfTheTestMerge(t *testing.T) {
 	onMain("fix", "--accept-module", "acme/net/aws")
 	w.pullRequest("renovate/later").run(committing()).exits(0)
 }
+
+func TestSetInEachMode(t *testing.T) {
+	w := newWorld(t, nil)
+	w.Publish("hashicorp/null", "4.0.0")
+	moving := func(mode string) inputs { return inputs{"mode": mode, "set": "hashicorp/null@4"} }
+	w.onBranch("workflow_dispatch", "main").run(moving("check")).exits(2).says("mode check writes nothing")
+
+	moved := `["` + lockOf("prod") + `","prod/main.tf"]`
+	w.onBranch("workflow_dispatch", "main").run(moving("pull-request")).exits(0).sets("changed-files", moved)
+	pulls := w.github.Pulls()
+	if len(pulls) != 1 || !strings.HasPrefix(pulls[0].Head, "lock-guard/move-set-") || !strings.Contains(pulls[0].Title, "hashicorp/null to 4.0.0 (major)") {
+		t.Errorf("pull requests: %+v", pulls)
+	}
+
+	w.push(botBranch, files{"prod/notes.tf": "# The change reaches this root.\n"})
+	w.push("main", files{"README.md": "The base moves on.\n"})
+	w.pullRequest(botBranch).run(moving("commit")).exits(0).sets("changed-files", moved).sets("max-bump", "major")
+	testkit.Contains(t, w.github.Repo.Git("show", botBranch+":prod/main.tf"), "~> 4.0")
+
+	w.onBranch("workflow_dispatch", "main").run(moving("fix")).exits(0).sets("changed-files", moved)
+}

@@ -53,9 +53,15 @@ func (b *bench) measure(ctx context.Context, t tool, e repository, cacheDir stri
 	peakDisk := watchDisk(temp)
 	defer peakDisk()
 	start := time.Now()
+	var commands []*exec.Cmd
 	for _, dir := range dirs {
-		command := exec.CommandContext(ctx, t.program, args...)
-		command.Dir, command.Env = dir, env
+		for _, each := range slices.DeleteFunc([][]string{t.first, args}, func(each []string) bool { return each == nil }) {
+			command := exec.CommandContext(ctx, t.program, each...)
+			command.Dir, command.Env = dir, env
+			commands = append(commands, command)
+		}
+	}
+	for _, command := range commands {
 		if output, err := command.CombinedOutput(); err != nil {
 			// A report ends with what failed.
 			return s, fmt.Errorf("%s: %w\n%s", t.title, err, output[max(0, len(output)-2000):])

@@ -13,6 +13,8 @@ type tool struct {
 	title   string
 	program string
 	args    []string
+	// first, if set, are the arguments of a run that comes before that one, and counts too.
+	first []string
 	// perRoot says that the program is started in each root, one after another.
 	perRoot bool
 	// cacheFlag or cacheVariable tells the program of its cache folder.

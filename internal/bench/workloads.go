@@ -135,11 +135,8 @@ func moveOneProvider(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	// These are published for as many platforms as real providers are.
 	withWindows := append(platforms(), "windows_amd64")
-	published := slices.Concat(withWindows, []string{"freebsd_386", "freebsd_amd64", "freebsd_arm", "linux_386", "linux_arm", "windows_386"})
-	older := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "0.1.0", Platforms: published})
-	other := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "0.1.0", Platforms: published})
+	older, other := b.publishTiny("hashicorp/null"), b.publishTiny("hashicorp/random")
 	anyNull := &registrytest.Published{Release: registrytest.Release{Source: older.Source, Version: ">= 0.1.0"}}
 	named := []string{"--platforms", strings.Join(platforms(), ",")}
 	var rows []row
@@ -160,18 +157,57 @@ func moveOneProvider(ctx context.Context, b *bench) error {
 		}
 		title := "`lock-guard fix --upgrade-provider`, " + english.Plural(c.roots, "root", "") + ", " + c.label
 		move := b.ownTool(title, append([]string{"fix", "--upgrade-provider", "hashicorp/null@" + newer.Version}, c.flags...)...)
-		result, err := b.median(move.title, func() (sample, error) {
-			if err := e.git(ctx, "checkout", "--quiet", "--", "."); err != nil {
-				return sample{}, err
-			}
-			s, err := b.measureCold(ctx, move, e)
-			return s, errors.Join(err, e.checkHashes(sortedHashes(lockFor(c.locked, newer, other)), false))
-		})
+		result, err := b.timeMove(ctx, move, e, lockFor(c.locked, newer, other))
 		if err != nil {
 			return err
 		}
 		rows = append(rows, row{move.title, result})
 	}
 	b.printTable("One provider of two moved to null "+newer.Version+", four platforms, nothing cached", rows, "")
+	return nil
+}
+
+// publishTiny publishes a version 0.1.0 for as many platforms as real providers have.
+func (b *bench) publishTiny(source string) *registrytest.Published {
+	others := []string{"windows_amd64", "freebsd_386", "freebsd_amd64", "freebsd_arm", "linux_386", "linux_arm", "windows_386"}
+	return b.registry.Publish(registrytest.Release{Source: source, Version: "0.1.0", Platforms: slices.Concat(platforms(), others)})
+}
+
+// timeMove times a tool from the files in git's index and an empty cache, and fails unless every lock ends with the hashes of one.
+func (b *bench) timeMove(ctx context.Context, t tool, e repository, lock string) (sample, error) {
+	return b.median(t.title, func() (sample, error) {
+		if err := e.git(ctx, "checkout", "--quiet", "--", "."); err != nil {
+			return sample{}, err
+		}
+		s, err := b.measureCold(ctx, t, e)
+		return s, errors.Join(err, e.checkHashes(sortedHashes(lock), false))
+	})
+}
+
+// setEverywhere moves an exact pin, and its lock entry, in 1,000 roots.
+func setEverywhere(ctx context.Context, b *bench) error {
+	const roots, bytesPerRoot = 1000, 8000
+	newer, err := b.publish(realProvider{name: "null"})
+	if err != nil {
+		return err
+	}
+	older, other := b.publishTiny("hashicorp/null"), b.publishTiny("hashicorp/random")
+	e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(older, other), older, other)
+	if err != nil {
+		return err
+	}
+	peer := b.lockingTools()[1]
+	peer.title, peer.first = "`tfupdate provider`, then `tfupdate lock`", []string{"provider", "--recursive", "--version=" + newer.Version, "null", "."}
+	// The baseline may have no such command.
+	tools := slices.DeleteFunc(b.available([]tool{b.ownTool("`lock-guard set`", "set", "hashicorp/null@"+newer.Version), peer}), func(t tool) bool { return t.program == b.baseline })
+	var rows []row
+	for _, t := range tools {
+		result, err := b.timeMove(ctx, t, e, completeLock(newer, other))
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row{t.title, result})
+	}
+	b.printTable("An exact pin moved to null "+newer.Version+" in 1,000 roots, four platforms, nothing cached", rows, "")
 	return nil
 }

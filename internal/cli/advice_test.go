@@ -10,7 +10,7 @@ import (
 	"github.com/org/lock-guard/internal/testkit"
 )
 
-var advised = regexp.MustCompile("`(lock-guard fix[^`]*)`")
+var advised = regexp.MustCompile("`(lock-guard (?:fix|set)[^`]*)`")
 
 // runAdvice runs the first command that a report advises, with the arguments that a shell makes of it.
 func runAdvice(w *world, report string) testkit.Result {

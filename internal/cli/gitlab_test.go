@@ -67,7 +67,7 @@ func checkForGitLab(w *world, flags ...string) codeQuality {
 
 func TestGitLabReadsEveryRule(t *testing.T) {
 	for id, breakIt := range examples() {
-		if id.Rule().OnChange {
+		if needsBase(id.Rule()) {
 			continue
 		}
 		t.Run(string(id), func(t *testing.T) {

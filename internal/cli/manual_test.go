@@ -181,6 +181,8 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 	}
 }
 
+func needsBase(rule rules.Rule) bool { return rule.OnChange || rule.ID == rules.IncompatibleModule.ID }
+
 func TestRulesPageShowsRealFindings(t *testing.T) {
 	found := make([]string, len(rules.All()))
 	t.Run("examples", func(t *testing.T) {
@@ -191,14 +193,13 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 				w.Publish("acme/widget", "2.6.0")
 				w.Publish("acme/gadget", "1.0.0")
 				args := []string{"check"}
-				rule.OnChange = rule.OnChange || rule.ID == rules.IncompatibleModule.ID
-				if rule.OnChange {
+				if needsBase(rule) {
 					w.StartBranch("topic")
 					args = append(args, "--since", "main")
 				}
 				examples()[rule.ID](w, widget)
 				output := w.Run(args...).Stdout
-				if rule.OnChange {
+				if needsBase(rule) {
 					_, output, _ = strings.Cut(output, "\n\n")
 				}
 				// The test registry's keys are new on every run.

@@ -69,7 +69,7 @@ func TestAMoveEndsWithWhatMovedAndWhatDidNot(t *testing.T) {
   acme/widget 2.4.0 → 2.9.0 (minor) in b
 
 Held back:
-  held/main.tf:5: acme/widget stays at 2.4.0: this line asks for "2.4.0"
+  held/main.tf:5: acme/widget stays at 2.4.0: this line asks for "2.4.0"; `+"`lock-guard set acme/widget@3.0.0`"+` moves that too
     in held
 `)
 	if result.Code != 0 {

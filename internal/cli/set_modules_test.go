@@ -145,3 +145,14 @@ func TestSetAllPromotesAndRollsBack(t *testing.T) {
 		t.Errorf("the way back leaves %s", left)
 	}
 }
+
+func TestSetRollsBackARootThatHadOnlyAnExactPin(t *testing.T) {
+	w, _ := setWorld(t, "prod")
+	w.Write(files{"prod/a.tf": call("a", "../a"), "a/main.tf": child("acme/widget", "2.4.0"), "examples/b/main.tf": root() + call("a", "../../a")})
+	w.Commit("Base", nil)
+	before := t.TempDir()
+	w.Git("worktree", "add", "--quiet", "--detach", before)
+	w.JSON("set", "acme/widget@3.1.0").Is(0).Changed("a/main.tf", "prod/"+lock, "prod/main.tf")
+	w.JSON("set", "all", "--versions-from", before).Is(0).Changed("a/main.tf", "prod/"+lock, "prod/main.tf")
+	w.Holds("a/main.tf", child("acme/widget", "2.4.0"))
+}

@@ -150,6 +150,12 @@ func TestSetLocksARootThatHasNoLockWhereItMay(t *testing.T) {
 	w.Holds("prod/"+lock, locked(full(releases["3.1.0"], "~> 3.1")))
 }
 
+func TestARootThatCanGetNoLockMovesByItsConstraints(t *testing.T) {
+	w, _ := setWorld(t, "prod")
+	w.Write(files{"a/main.tf": child("acme/widget", "~> 2.0"), "prod/a.tf": call("a", "../a"), "new/main.tf": root("acme/absent", "1.0.0") + call("a", "../a")})
+	w.JSON("set", "acme/widget@3.1.0").Changed("a/main.tf", "prod/"+lock, "prod/main.tf").HeldBack().Says("unknown-provider")
+}
+
 func TestSetObeysThePolicy(t *testing.T) {
 	w := newWorld(t)
 	for version, days := range map[string]int{"2.4.0": 90, "3.0.0": 60, "3.1.0": 30, "3.2.0": 1} {

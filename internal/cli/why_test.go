@@ -27,7 +27,7 @@ func TestWhyNamesEachConstraintAndItsChain(t *testing.T) {
 	}
 	contains(t, w.Run("why", "acme/net/aws//modules/x", "b", "--offline").Stdout, "b has acme/net/aws at 1.2.0\n    mod/main.tf:2: asks for \"~> 1.0\", through module.net > module.inner")
 	contains(t, w.Run("why", "acme/widget", "a", "--offline", "--format", "json").Stdout, `"constraint": "< 2.8.0"`, `"module.inner"`, `"unread": []`)
-	if result := w.Run("why", "widget", "--offline"); result.Code != 2 || !strings.Contains(result.Stderr, "no root has widget; did you mean acme/widget?") {
+	if result := w.Run("why", "other/widget", "--offline"); result.Code != 2 || !strings.Contains(result.Stderr, "no root has other/widget; did you mean acme/widget?") {
 		t.Errorf("exit %d: %s", result.Code, result.Output)
 	}
 	w.ForgetCache()

@@ -212,7 +212,7 @@ func (o Options) FixFlags() []string {
 func (o Options) SetFlags() []string { return o.flags() }
 
 func (o Options) flags(more ...string) []string {
-	names := append(more, "globs", "platforms", "engine", "verify", "config", "provider-installation", "minimum-release-age", "assume-complete")
+	names := append([]string{"globs", "platforms", "engine", "verify", "config", "provider-installation", "minimum-release-age", "assume-complete"}, more...)
 	var args []string
 	for _, option := range Table() {
 		text, given := o.given[option.Name]

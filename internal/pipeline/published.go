@@ -14,19 +14,18 @@ import (
 func checkPublished(option string, isNamed func(provider.Address) bool, version string, audits audit.Result, settings settings) error {
 	var name string
 	var published []string
+	areKnown := true
 	for address, list := range audits.Lists {
 		if !isNamed(address) {
 			continue
 		}
-		if list.Err != nil {
-			return nil
-		}
-		name = address.Short()
+		name, areKnown = address.Short(), areKnown && list.Err == nil
 		for _, v := range list.Versions() {
 			published = append(published, v.String())
 		}
 	}
-	if version == "" || len(published) == 0 || len(set.Fitting(published, version, "")) > 0 {
+	isMoot := version == "" || !areKnown || len(published) == 0
+	if isMoot || len(set.Fitting(published, version, "")) > 0 {
 		return nil
 	}
 	list := "its registry"

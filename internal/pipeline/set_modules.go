@@ -107,7 +107,8 @@ func checkReleased(name dependencyName, calls []namedCall) error {
 		if call.name != name {
 			continue
 		}
-		if call.err != nil || len(set.Fitting(call.published, name.Version, "")) > 0 {
+		mayHaveIt := call.err != nil || len(set.Fitting(call.published, name.Version, "")) > 0
+		if mayHaveIt {
 			return nil
 		}
 		source, published = change.ModuleSource(call.Origin), append(published, call.published...)

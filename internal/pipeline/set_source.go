@@ -5,12 +5,14 @@ import (
 	"errors"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
+	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // sourceOfVersions is what versions-from gives set, by the path of the root that is to take it.
@@ -26,19 +28,41 @@ func (r reading) sourceOfVersions(ctx context.Context) (source sourceOfVersions,
 	if given == "" {
 		return source, nil
 	}
-	source.isGiven = true
-	source.locks, source.notes, err = r.versionsFrom(given)
-	if err == nil && len(callsIn(r.facts.Locks)) > 0 {
-		source.calls, err = r.callsOfCounterparts(ctx, filepath.ToSlash(given))
+	counterparts, err := r.counterparts(ctx, strings.ReplaceAll(given, `\`, "/"))
+	if err != nil {
+		return source, err
 	}
+	source.isGiven, source.calls = true, map[string][]module.Remote{}
+	standIns := map[string]survey.Lock{}
+	for own, counterpart := range counterparts {
+		source.calls[own], standIns[own] = counterpart.Tree.Remotes, exactPins(counterpart, given)
+	}
+	source.locks, source.notes, err = r.versionsFrom(given, standIns)
 	return source, err
 }
 
-// callsOfCounterparts reads the roots of a folder, which may lie in another repository. A lock by itself has no calls.
-func (r reading) callsOfCounterparts(ctx context.Context, source string) (_ map[string][]module.Remote, err error) {
+// exactPins returns the versions to which a root's constraints alone hold it, as if they were its lock.
+func exactPins(root survey.Root, name string) survey.Lock {
+	lock := survey.Lock{Path: name}
+	for _, need := range root.Needs() {
+		for _, requirement := range need.Requirements {
+			v, err := provider.ParseVersion(requirement.Constraints.String())
+			if err == nil && !lock.Has(need.Address) {
+				lock.Entries = append(lock.Entries, lockfile.Entry{Address: need.Address, Version: v})
+			}
+		}
+	}
+	return lock
+}
+
+// counterparts reads the roots of a folder, which may lie in another repository. It gives none for a file.
+func (r reading) counterparts(ctx context.Context, source string) (_ map[string]survey.Root, err error) {
 	s := r.head.session
-	// versionsFrom has met any error of these.
-	lockOf, _ := s.pairing(source)
+	lockOf, err := s.pairing(source)
+	if err != nil {
+		return nil, usagef("versions-from: %w", err)
+	}
+	// The pairing has met any error of this.
 	dir, _ := s.locateSource(source)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, nil
@@ -54,7 +78,7 @@ func (r reading) callsOfCounterparts(ctx context.Context, source string) (_ map[
 	if err != nil {
 		return nil, err
 	}
-	calls, theirs := map[string][]module.Remote{}, survey.LocksByRoot(read.facts.Locks)
+	roots, theirs := map[string]survey.Root{}, survey.LocksByRoot(read.facts.Locks)
 	for own := range survey.LocksByRoot(r.facts.Locks) {
 		located, _ := s.locateSource(path.Dir(lockOf(own)))
 		counterpart, _ := repo.RelativeTo(other.repo.Top(), located)
@@ -63,11 +87,11 @@ func (r reading) callsOfCounterparts(ctx context.Context, source string) (_ map[
 		}
 		for _, root := range theirs[counterpart].Roots {
 			if root.Path == counterpart {
-				calls[own] = root.Tree.Remotes
+				roots[own] = root
 			}
 		}
 	}
-	return calls, nil
+	return roots, nil
 }
 
 // modelOf returns the counterpart's call of the same name or, failing that, any if all its calls of that package agree.

@@ -130,14 +130,23 @@ func (r reading) providerWants(ctx context.Context, writer set.Writer, names []d
 				target := w.permit.Targets(group)[address]
 				if target != nil {
 					name, _ := nameFor(names, change.ProviderSource(address))
-					want := set.ProviderWant(root.Path, group, address, *target)
-					wants = append(wants, writer.Provider(root, want.AtNewest(newest.Of(group, address), name.Version, name.series())))
+					want := set.ProviderWant(root.Path, group, address, *target).AtNewest(newest.Of(group, address), name.Version, name.series())
+					wants = append(wants, writer.Provider(root, r.unlessDenied(want)))
 				}
 			}
 		}
 		return wants
 	})...)
 	return found, nil
+}
+
+// unlessDenied holds a want for a version that the policy denies, also in a folder for which no lock is made.
+func (r reading) unlessDenied(want set.Want) set.Want {
+	release := provider.ReleaseID{Address: want.Address, Version: want.Target.Version}
+	if !release.Version.IsZero() && r.head.settings.Policy.ForbidsProvider([]string{want.Root}, release) {
+		want.Holds = append(want.Holds, survey.Hold{Reason: "the policy denies " + want.To})
+	}
+	return want
 }
 
 // unconstrained returns the facts as if the roots asked nothing of the named providers but to stay in the series that is named.

@@ -23,8 +23,8 @@ import (
 )
 
 // versionsFrom pairs each checked root with the lock whose versions it is to take. The source
-// is read from the disk, since it may be ignored by git or lie outside the repository.
-func (r reading) versionsFrom(given string) (_ map[string]survey.Lock, notes []string, err error) {
+// is read from the disk, since it may be ignored by git or lie outside the repository. standIns serve where it has no lock.
+func (r reading) versionsFrom(given string, standIns map[string]survey.Lock) (_ map[string]survey.Lock, notes []string, err error) {
 	s := r.head.session
 	source := strings.ReplaceAll(given, `\`, "/")
 	lockOf, err := s.pairing(source)
@@ -34,16 +34,22 @@ func (r reading) versionsFrom(given string) (_ map[string]survey.Lock, notes []s
 	locks, byName := map[string]survey.Lock{}, map[string]survey.Lock{}
 	var unpaired []string
 	for _, group := range r.facts.Locks {
-		for root := range group.CountedRoots() {
+		for _, root := range group.Roots {
 			name := lockOf(root.Path)
 			if _, read := byName[name]; !read {
 				if byName[name], err = s.readSourceLock(name); err != nil {
 					return nil, nil, usagef("versions-from: %w", err)
 				}
 			}
-			if slices.ContainsFunc(group.Needs, func(need survey.Need) bool { return !byName[name].VersionOf(need.Address).IsZero() }) || byName[name].Exists() && !root.Complete() {
-				locks[root.Path] = byName[name]
-			} else if len(root.Tree.Requirements) > 0 && !root.Probable {
+			lock := byName[name]
+			if !lock.Exists() {
+				lock = standIns[root.Path]
+			}
+			isInLock := func(need survey.Need) bool { return !lock.VersionOf(need.Address).IsZero() }
+			switch {
+			case slices.ContainsFunc(group.Needs, isInLock), lock.Exists() && !root.Complete():
+				locks[root.Path] = lock
+			case len(root.Tree.Requirements) > 0 && root.IsCertain():
 				unpaired = append(unpaired, root.Path)
 			}
 		}

@@ -34,7 +34,7 @@ func (r reading) wish() (w wish, err error) {
 		w.aim.Named = intent.Providers
 		w.notes, err = r.checkNamedProviders(w.aim.Named)
 	case permit.VersionsFrom:
-		w.aim.Sources, w.notes, err = r.versionsFrom(intent.From)
+		w.aim.Sources, w.notes, err = r.versionsFrom(intent.From, nil)
 	case permit.AcceptModules:
 		w.aim.Accepted, w.notes, err = r.acceptedLines(intent.Modules)
 	}

@@ -19,6 +19,8 @@ type Move struct {
 	Adopts bool
 	// Holds are all the reasons why the provider gets no other version, though it needs one or is asked to move.
 	Holds []survey.Hold
+	// Withheld says that a version was found, and is given up only because the lock cannot be made whole.
+	Withheld bool
 	// Failed are the lookups of the new release that failed, and Undated that of a date which ended the search.
 	Failed  []audit.LookupError
 	Undated *audit.LookupError

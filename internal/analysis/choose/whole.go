@@ -37,7 +37,9 @@ func (r *round) keepWhole(groups []survey.LockGroup, opens []*open) (changed boo
 		if !o.Group.Lock.Exists() && (o.Target == nil || !o.Target.Named) {
 			hold = nil
 		}
-		r.moves.set(o.Group, o.Address, heldBy(hold))
+		withheld := heldBy(hold)
+		withheld.Withheld = true
+		r.moves.set(o.Group, o.Address, withheld)
 		o.refused, changed = true, true
 	}
 	return changed

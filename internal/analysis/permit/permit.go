@@ -136,7 +136,8 @@ func (p Permit) isNamed(e Edit) bool {
 	case e.Act == DropSums:
 		return p.aim.Retired[e.Line.Masked()]
 	case e.Provider.IsZero():
-		return e.Act == Constrain
+		makesLock := e.Act == Choose && e.Group != nil && len(p.aim.Orders[e.Group.Dirs[0]].Repairs) > 0
+		return e.Act == Constrain || makesLock
 	}
 	return p.Concerns(e.Group, e.Provider)
 }

@@ -123,8 +123,7 @@ func (e *Editor) matches(name string, search Search) (matches []match) {
 	named := e.pattern(`(?:^|[^\w/.-]|\\n)` + regexp.QuoteMeta(search.Name) + afterName + `[=:{]`)
 	previous := 0
 	for _, at := range argument.FindAllStringSubmatchIndex(text, -1) {
-		lead := strings.TrimSpace(text[strings.LastIndexByte(text[:at[0]], '\n')+1 : at[0]])
-		if strings.HasPrefix(lead, "#") || strings.HasPrefix(lead, "//") {
+		if isInComment(text[strings.LastIndexByte(text[:at[0]], '\n')+1 : at[0]]) {
 			continue
 		}
 		value := Value{pos: search.Pos, pieces: follower{e, search.Others}.argument(name, text, at)}
@@ -137,6 +136,14 @@ func (e *Editor) matches(name string, search Search) (matches []match) {
 		previous = at[1]
 	}
 	return matches
+}
+
+var openComment = regexp.MustCompile(`(?:^|\s)(?:#|//|/\*(?:[^*]|\*+[^*/])*$)`)
+
+// isInComment reports whether the start of a line has opened a comment.
+func isInComment(lead string) bool {
+	// In a generated file that is one string, only the last of its lines counts.
+	return openComment.MatchString(lead[strings.LastIndex(lead, `\n`)+1:])
 }
 
 // lineSpan returns where a line starts and ends.

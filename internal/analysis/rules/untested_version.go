@@ -40,7 +40,7 @@ func aheadOf(root survey.Root, lock, followed survey.Lock) (findings []Finding) 
 		if tested.IsZero() || entry.Version.Compare(tested) <= 0 {
 			continue
 		}
-		back := "lock-guard fix --versions-from " + safetext.ShellPath(root.Follows.Dir) + " " + safetext.ShellPath(root.Path)
+		back := "lock-guard set " + safetext.ShellWord(entry.Address.Short()) + " --versions-from " + safetext.ShellPath(root.Follows.Dir) + " " + safetext.ShellPath(root.Path)
 		findings = append(findings, Finding{
 			Roots: []string{root.Path}, Pos: lock.At(entry.Line), Provider: entry.Address, Version: entry.Version, Subject: entry.Version.String(),
 			Message: fmt.Sprintf("%s is locked here, but %s has only %s", entry.Release(), root.Follows.Dir, tested),

@@ -10,6 +10,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/pin"
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -145,7 +146,7 @@ func (j *Job) HoldUnlocked(orders map[string]permit.Order, planned plan.Plan) (f
 	after := survey.LocksByRoot(planned.Facts.Locks)
 	for _, m := range j.moving() {
 		dir := m.wants[0].Root
-		for _, address := range lacking(orders[dir], after[dir]) {
+		for _, address := range lacking(orders[dir], after[dir], planned.Facts) {
 			m.holdFor(address, after[dir], stays[dir])
 			found = true
 		}
@@ -154,11 +155,16 @@ func (j *Job) HoldUnlocked(orders map[string]permit.Order, planned plan.Plan) (f
 }
 
 // lacking returns the providers of an order that do not have the entry which it asks for.
-func lacking(order permit.Order, after *survey.LockGroup) (addresses []provider.Address) {
+// A folder that had no lock loses nothing if it gets none, as long as its constraints can be met.
+func lacking(order permit.Order, after *survey.LockGroup, facts rules.Facts) (addresses []provider.Address) {
 	for _, address := range slices.Concat(slices.SortedFunc(maps.Keys(order.Targets), provider.Address.Compare), order.Repairs) {
 		p, _ := after.Provider(address)
 		target := order.Targets[address]
 		isMet := p.Fit == survey.Fits && (target == nil || p.Version == target.Version)
+		if !after.Lock.Exists() {
+			move := facts.Moves.Of(after, address)
+			isMet = !facts.Audits.Of(after, p).Conflict && (target == nil || move.Withheld || p.Version == target.Version)
+		}
 		if p.Needed() && !isMet {
 			addresses = append(addresses, address)
 		}
