@@ -192,16 +192,21 @@ func setEverywhere(ctx context.Context, b *bench) error {
 		return err
 	}
 	older, other := b.publishTiny("hashicorp/null"), b.publishTiny("hashicorp/random")
-	e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(older, other), older, other)
-	if err != nil {
-		return err
-	}
 	peer := b.lockingTools()[1]
 	peer.title, peer.first = "`tfupdate provider`, then `tfupdate lock`", []string{"provider", "--recursive", "--version=" + newer.Version, "null", "."}
 	// The baseline may have no such command.
 	tools := slices.DeleteFunc(b.available([]tool{b.ownTool("`lock-guard set`", "set", "hashicorp/null@"+newer.Version), peer}), func(t tool) bool { return t.program == b.baseline })
 	var rows []row
 	for _, t := range tools {
+		lock := completeLock(older, other)
+		if t.peer != "" {
+			// It knows an entry by the host that it is told to ask.
+			lock = strings.ReplaceAll(lock, "registry.terraform.io", "127.0.0.1")
+		}
+		e, err := b.newRepository(ctx, roots, bytesPerRoot, lock, older, other)
+		if err != nil {
+			return err
+		}
 		result, err := b.timeMove(ctx, t, e, completeLock(newer, other))
 		if err != nil {
 			return err
