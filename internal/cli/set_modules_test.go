@@ -106,7 +106,7 @@ func TestSetLeavesADeniedModule(t *testing.T) {
 	w, _ := setWorld(t, "prod")
 	publishNets(w, "1.0.0", "1.1.0", "1.2.0", "2.0.0")
 	w.Write(files{"prod/net.tf": testkit.CallVersion("net", "acme/net/aws", "1.2.0"), ".lock-guard.hcl": "deny \"acme/net/aws\" {\n  versions = \"1.2.0\"\n}\n"})
-	contains(t, w.Run("check").Stdout, "`lock-guard set acme/net/aws@1`")
+	contains(t, w.Run("check").Stdout, "`lock-guard set acme/net/aws@1 prod`")
 	sets(w, "acme/net/aws@1").Moves("major", "acme/net/aws downgraded 1.2.0>1.1.0 minor prod")
 	w.JSON("set", "acme/net/aws@1.2.0").Is(1).Changed().HeldBack("prod at 1.1.0 prod/net.tf:2: the policy denies 1.2.0")
 }

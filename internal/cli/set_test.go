@@ -66,6 +66,7 @@ func TestSetFindsAConstraintWhereverItIsWritten(t *testing.T) {
 		"JSON on one line":        {"prod/main.tf.json": `{"terraform":{"required_version":">= 1.5","required_providers":{"terraform":{"source":"terraform.io/builtin/terraform"},"widget":{"version":"~\u003e V","source":"acme/widget"}}},"locals":{"version":"~> 2.4"}}`},
 		"CRLF and a BOM":          {"prod/main.tf": "\uFEFF# version = \"~> 2.4\"\r\n" + strings.ReplaceAll(root("acme/widget", "~> V"), "\n", " # version = \"~> 2.4\"\r\n")},
 		"a provider block":        {"prod/main.tf": root("acme/widget", ">= 2") + "provider \"widget\" {\n  version = \"~> V\"\n}\n"},
+		"in brackets":             {"prod/main.tf": strings.Replace(root("acme/widget", "~> V"), `"~> V"`, `/* pinned */ ("~> V")`, 1)},
 		"an override":             {"prod/main.tf": root("acme/widget", "~> 2.4"), "prod/override.tf": child("acme/widget", "~> V")},
 		"a shared module":         {"prod/main.tf": root("acme/widget", "~> V") + call("a", "../a"), "a/main.tf": child("acme/widget", "~> V")},
 		"a link":                  {"prod/main.tf": "-> ../shared/versions.tf", "shared/versions.tf": root("acme/widget", "~> V")},
@@ -266,6 +267,44 @@ func TestAHoldGivesTheSetThatWorks(t *testing.T) {
 	sets(w, "acme/widget@3.1.0", "prod").Changed("prod/"+lock, "prod/main.tf")
 
 	w.Write(files{".lock-guard.hcl": "deny \"acme/widget\" {\n  versions = \"~> 3.0\"\n}\n"})
-	contains(t, w.Run("check", "prod").Stdout, "`lock-guard set acme/widget`")
+	contains(t, w.Run("check", "prod").Stdout, "`lock-guard set acme/widget prod`")
 	sets(w, "acme/widget", "prod")
+}
+
+func TestSetHoldsARootWhoseLocalHasAnotherUse(t *testing.T) {
+	w := newWorld(t)
+	publishNets(w, "1.0.0", "2.0.0")
+	unit := "locals {\n  v = \"1.0.0\"\n}\n" + terraformBlock(`source = "tfr:///acme/net/aws?version=${local.v}"`) + "# local.v\n"
+	w.Write(files{"prod/terragrunt.hcl": unit + "inputs = { version = 1, state = \"${local.v}.tfstate\" }\n"})
+	w.JSON("set", "acme/net/aws@2.0.0").Is(1).Changed().HeldBack("prod at 1.0.0 prod/terragrunt.hcl:8: this line uses the local")
+	w.Write(files{"prod/terragrunt.hcl": unit})
+	sets(w, "acme/net/aws@2.0.0").Changed("prod/terragrunt.hcl")
+}
+
+func TestSetMovesAVersionFileThatAProjectOutranks(t *testing.T) {
+	w, _ := setWorld(t, "prod")
+	w.Write(files{".terraform-version": "1.9.5", "atlantis.yaml": "projects:\n- {dir: prod, terraform_version: v1.9.5}\n"})
+	sets(w, "terraform@1.15.5").Changed(".terraform-version", "atlantis.yaml")
+}
+
+func TestARowOfSeveralVersionsHasTheLargestStep(t *testing.T) {
+	w, _ := setWorld(t, "dev", "prod")
+	sets(w, "acme/widget@2.6.0")
+	w.Run("set", "acme/widget@3.1.0", "prod")
+	contains(t, w.Run("set", "acme/widget@2.4.0").Stdout, "2.6.0, 3.1.0 → 2.4.0 (major downgrade)")
+}
+
+func TestAPromotionThatIsHeldGivesASetThatPromotes(t *testing.T) {
+	w, _ := setWorld(t, "staging/app", "staging/db", "prod/app", "prod/db")
+	w.Run("set", "acme/widget@3.1.0", "staging/app")
+	runAdvice(w, w.Run("fix", "--versions-from", "staging", "prod").Stdout)
+	w.Holds("prod/app/"+lock, w.Read("staging/app/"+lock))
+	w.Holds("prod/db/"+lock, w.Read("staging/db/"+lock))
+}
+
+func TestSetPromotesRootsThatHaveNoLocks(t *testing.T) {
+	w := newWorld(t)
+	publishNets(w, "1.0.0", "2.0.0")
+	w.Write(files{"staging/a/main.tf": root() + testkit.CallVersion("net", "acme/net/aws", "2.0.0"), "prod/a/main.tf": root() + testkit.CallVersion("net", "acme/net/aws", "1.0.0")})
+	sets(w, "all", "--versions-from", "staging", "prod").Changed("prod/a/main.tf")
 }

@@ -43,13 +43,16 @@ func (r reading) advise(held []plan.Held) []plan.Held {
 		if h.Refuses.IsZero() || slices.ContainsFunc(h.Roots, isStuck) {
 			continue
 		}
-		paths := s.config.Paths
-		if !s.scope.mayHold(h.Pos.File) {
+		args, paths := []string{"lock-guard", options.SetName, h.Source.Short() + "@" + h.Refuses.String()}, s.config.Paths
+		from := r.head.settings.Intent().From
+		switch {
+		case from != "":
+			args = []string{"lock-guard", options.SetName, h.Source.Short(), "--versions-from", from}
+		case !s.scope.mayHold(h.Pos.File):
 			// Other roots may load the line, and must move too.
 			top, _ := filepath.Rel(s.scope.base, ".")
 			paths = slices.DeleteFunc([]string{top}, func(name string) bool { return name == "." })
 		}
-		args := []string{"lock-guard", options.SetName, h.Source.Short() + "@" + h.Refuses.String()}
 		held[i].Command = s.command(append(args, s.config.Options.SetFlags()...), paths)
 	}
 	return held

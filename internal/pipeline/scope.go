@@ -75,7 +75,11 @@ func locate(config Config, name string) (target, error) {
 	t := target{dir: config.osPath(name)}
 	_, missing := os.Lstat(t.dir)
 	if missing != nil && !strings.ContainsAny(name, "*?[{") {
-		return t, usagef("%s: there is no such folder or file in %s", name, config.Dir)
+		hint := ""
+		if config.Options.SetNames() != "" {
+			hint = "; write a version after an @, and separate several names with commas"
+		}
+		return t, usagef("%s: there is no such folder or file in %s%s", name, config.Dir, hint)
 	}
 	for {
 		info, err := os.Stat(t.dir)

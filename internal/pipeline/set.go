@@ -44,7 +44,7 @@ func (s *Session) set(ctx context.Context, request Request) (*Result, error) {
 			continue
 		}
 		if after.base == nil {
-			after.broken = change.BrokenCalls(was, after.facts)
+			after.broken, after.facts.Tags = change.BrokenCalls(was, after.facts), s.lookUpClaims(ctx, after.facts, before.facts)
 		}
 		aim := permit.Aim{Orders: job.Orders(after.facts.Locks), Retired: retiredLines(before, after)}
 		result, err := after.repair(ctx, after.permitted(wish{aim: aim, notes: found.notes}))

@@ -143,6 +143,8 @@ func (r reading) releaseFor(ctx context.Context, call namedCall) (set.Release, *
 		candidates, release.Commit = []string{cmp.Or(model.Claim, model.Version)}, model.Version
 	case model != nil && !model.Registry:
 		candidates = []string{model.Version}
+	case len(candidates) == 0 && len(call.published) > 0:
+		return release, &survey.Hold{Reason: "no such version is published in its series, which ends at " + call.published[len(call.published)-1]}
 	case len(candidates) == 0:
 		return release, &survey.Hold{Reason: "no such version of it is published"}
 	}

@@ -13,13 +13,16 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/lockfile"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
 
 // versionsFrom pairs each checked root with the lock whose versions it is to take. The source
@@ -56,7 +59,7 @@ func (r reading) versionsFrom(given string, standIns map[string]survey.Lock) (_ 
 	}
 	switch {
 	case len(unpaired) == 0:
-	case len(locks) == 0 && r.base == nil:
+	case len(locks)+len(standIns) == 0 && r.base == nil:
 		return nil, nil, usagef("versions-from: no root has a counterpart in %s: %s would take its versions from %s, which is absent or has none of its providers; "+
 			"name the folder that corresponds to %[1]s as PATH or working-directory", given, unpaired[0], lockOf(unpaired[0]))
 	default:
@@ -76,7 +79,10 @@ func (s *Session) pairing(source string) (lockOf func(root string) string, err e
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return func(string) string { return source }, nil
 	}
-	own, below, err := findLocks(os.DirFS(dir))
+	own, below, err := findFiles(os.DirFS(dir), func(name string) bool { return name == lockfile.Name })
+	if err == nil && !own && !below && s.config.Options.Intent().Goal == permit.Set {
+		own, below, err = findFiles(os.DirFS(dir), func(name string) bool { return module.IsConfigFile(name) || name == terragrunt.FileName })
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s cannot be read: %w", source, syntax.Cause(err))
@@ -107,17 +113,17 @@ func (s *Session) locateSource(name string) (string, error) {
 	return resolved, err
 }
 
-// findLocks reports whether a folder has a lock of its own, and whether it has one further down.
-func findLocks(files fs.FS) (own, below bool, err error) {
+// findFiles reports whether a folder has a file of some kind itself, and whether it has one further down.
+func findFiles(files fs.FS, isOfKind func(name string) bool) (own, below bool, err error) {
 	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && (entry.Name() == ".git" || repo.IsCacheDir(entry.Name())):
 			return fs.SkipDir
-		case name == lockfile.Name:
+		case name == entry.Name() && isOfKind(name):
 			own = true
-		case entry.Name() == lockfile.Name:
+		case isOfKind(entry.Name()):
 			below = true
 			return fs.SkipAll
 		}

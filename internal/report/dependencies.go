@@ -42,6 +42,7 @@ func dependencyRows(s change.Summary) (rows []dependencyRow) {
 			rows = append(rows, dependencyRow{Dependency: d, staying: behind[d.Source].beside(d.Step)})
 			rows[i].Roots = nil
 		}
+		rows[i].Step = change.LargerStep(rows[i].Step, d.Step)
 		rows[i].Narrowing = rows[i].Narrowing.With(d.Narrowing)
 		rows[i].Roots, rows[i].from = append(rows[i].Roots, d.Roots...), append(rows[i].from, d.From)
 	}

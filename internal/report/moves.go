@@ -99,7 +99,7 @@ func heldMessage(h plan.Held, versions []string) string {
 		stays = "gets no version"
 	case len(versions) == 0:
 		stays = "does not get " + shortRef(h.Asked)
-	case h.Asked != "":
+	case h.Asked != "" && !slices.Equal(versions, []string{h.Asked}):
 		stays += ", not " + shortRef(h.Asked)
 	}
 	message := fmt.Sprintf("%s %s: %s", h.Source.Short(), stays, h.Reason)

@@ -14,18 +14,26 @@ const NoStep provider.Step = "none"
 // steps runs from the smallest to the largest.
 var steps = []provider.Step{NoStep, provider.PatchStep, provider.MinorStep, provider.MajorStep}
 
+// LargerStep returns the larger of two steps, either of which may be empty.
+func LargerStep(a, b provider.Step) provider.Step {
+	if slices.Index(steps, b) > slices.Index(steps, a) {
+		return b
+	}
+	return a
+}
+
 // MaxStep returns the largest step of the change, by which a team can gate a merge. Whatever brings
 // in code that no upgrade vouches for is a major one: an addition, a downgrade, another ref, new content, the engine.
 func (s Summary) MaxStep() provider.Step {
-	largest := 0
+	largest := NoStep
 	for _, d := range s.Dependencies {
 		isUnvouched := d.Type == Added || d.Type == Downgraded || d.Type == Repointed
 		if isUnvouched || d.NewContent || d.Source.Kind == EngineKind {
 			return provider.MajorStep
 		}
-		largest = max(largest, slices.Index(steps, d.Step))
+		largest = LargerStep(largest, d.Step)
 	}
-	return steps[largest]
+	return largest
 }
 
 // rank is lowest for the riskiest.

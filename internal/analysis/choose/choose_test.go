@@ -49,7 +49,7 @@ func TestWhereATargetLeads(t *testing.T) {
 		"to one that is just old enough": {at(">= 1.0", "1.0.0"), with(naming(""), aged), "1.1.0", ""},
 		"not to one a second younger":    {at(">= 1.0", "1.1.0"), with(naming(""), aged), "1.1.0", "2.0.0 is younger than minimum-release-age until 2026-01-31"},
 		"to a young one that is named":   {at(">= 1.0", "1.0.0"), with(naming("2.0.0"), aged), "2.0.0", ""},
-		"not away from an alarm":         {st.Prod(">= 1.0", st.Widget("1.0.0", "zh", "zh:x")), naming(""), "1.0.0", "this entry cannot be trusted"},
+		"not away from an alarm":         {st.Prod(">= 1.0", st.Widget("1.0.0", "zh", "zh:x")), naming(""), "1.0.0", "this entry cannot be trusted, and a move would hide that; `lock-guard check` says why"},
 		"not on partial knowledge":       {at(">= 1.0", "1.0.0").WithUnreadModule(), naming(""), "1.0.0", "this was not read"},
 	} {
 		facts := c.setup.Audit(t, c.files)

@@ -43,7 +43,7 @@ func (r *round) review(opens []*open) (changed bool) {
 // refusalOfOld says why an entry may not be replaced.
 func refusalOfOld(old audit.Entry) *survey.Hold {
 	if old.IsUntrusted() {
-		return &survey.Hold{Pos: old.Group.Lock.At(old.Entry.Line), Reason: "this entry cannot be trusted, and a move would hide that"}
+		return &survey.Hold{Pos: old.Group.Lock.At(old.Entry.Line), Reason: "this entry cannot be trusted, and a move would hide that; `lock-guard check` says why"}
 	}
 	for _, failed := range old.ReleaseErrors() {
 		// A release whose files are gone is as good as withdrawn.

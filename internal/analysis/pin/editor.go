@@ -52,6 +52,7 @@ type Value struct {
 	Text   string
 	pos    syntax.Pos
 	pieces []piece
+	others func() []string
 }
 
 // piece is a part of a value. One that could not be followed has no file.
@@ -59,6 +60,8 @@ type piece struct {
 	file  string
 	start int
 	text  string
+	// locals are those through which it comes.
+	locals []string
 }
 
 // text returns a file's link-free name and its content, which is empty if it cannot be read.
@@ -119,14 +122,14 @@ type match struct {
 
 func (e *Editor) matches(name string, search Search) (matches []match) {
 	name, text := e.text(name)
-	argument := e.pattern(`(?:\b|\\n)(?:` + strings.Join(search.Keys, "|") + `)` + afterName + `[=:]\s*(?:` + quoted + `|` + reference + `)`)
+	argument := e.pattern(`(?:\b|\\n)(?:` + strings.Join(search.Keys, "|") + `)` + afterName + `[=:](?:[\s(]|/\*.*?\*/)*(?:` + quoted + `|` + reference + `)`)
 	named := e.pattern(`(?:^|[^\w/.-]|\\n)` + regexp.QuoteMeta(search.Name) + afterName + `[=:{]`)
 	previous := 0
 	for _, at := range argument.FindAllStringSubmatchIndex(text, -1) {
 		if isInComment(text[strings.LastIndexByte(text[:at[0]], '\n')+1 : at[0]]) {
 			continue
 		}
-		value := Value{pos: search.Pos, pieces: follower{e, search.Others}.argument(name, text, at)}
+		value := Value{pos: search.Pos, others: search.Others, pieces: follower{e, search.Others}.argument(name, text, at)}
 		for _, p := range value.pieces {
 			value.Text += p.text
 		}
@@ -166,7 +169,7 @@ func (e *Editor) OnLine(pos syntax.Pos, lead, old string) (Value, *syntax.Proble
 	if at == nil {
 		return Value{}, computed(pos)
 	}
-	return Value{Text: old, pos: pos, pieces: []piece{{name, start + at[2], old}}}, nil
+	return Value{Text: old, pos: pos, pieces: []piece{{file: name, start: start + at[2], text: old}}}, nil
 }
 
 // Splices places some replacements of a value in the files. Each must lie in one piece of it.
@@ -180,7 +183,7 @@ func (e *Editor) Splices(value Value, replacements ...Replacement) (splices []Sp
 		shift := p.start - offset
 		splice := Splice{Pos: syntax.Pos{File: p.file, Line: strings.Count(text[:r.Start+shift], "\n") + 1}, Replacement: Replacement{r.Start + shift, r.End + shift, r.Text}}
 		splice.Step = fmt.Sprintf("%s becomes %s", value.Text[r.Start:r.End], r.Text)
-		problem := e.refusal(splice.Pos)
+		problem := cmp.Or(e.refusal(splice.Pos), e.otherUse(value, p))
 		if problem != nil {
 			return nil, problem
 		}

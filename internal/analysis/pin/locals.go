@@ -38,11 +38,11 @@ func (f follower) value(name, text string, at []int, hops int) (pieces []piece) 
 	done := start
 	for _, hole := range interpolations.FindAllStringIndex(text[start:end], -1) {
 		opens, closes := start+hole[0], start+hole[1]
-		pieces = append(pieces, piece{name, done, text[done:opens]})
+		pieces = append(pieces, piece{file: name, start: done, text: text[done:opens]})
 		pieces = append(pieces, f.local(name, strings.TrimSpace(text[opens+len("${"):closes-len("}")]), hops)...)
 		done = closes
 	}
-	return append(pieces, piece{name, done, text[done:end]})
+	return append(pieces, piece{file: name, start: done, text: text[done:end]})
 }
 
 // local follows a reference such as local.versions.aws, or include.root.locals.aws.
@@ -86,7 +86,34 @@ func (f follower) inFiles(names, steps []string, hops int) []piece {
 				at[i] += start
 			}
 		}
-		return f.value(name, text, at, hops+1)
+		pieces := slices.Clone(f.value(name, text, at, hops+1))
+		for i := range pieces {
+			pieces[i].locals = append(slices.Clip(pieces[i].locals), steps[len(steps)-1])
+		}
+		return pieces
+	}
+	return nil
+}
+
+// otherUse finds a line that takes a piece's local for something else than a version or a source. Reading the files again would not show that.
+func (e *Editor) otherUse(value Value, p piece) *syntax.Problem {
+	if len(p.locals) == 0 {
+		return nil
+	}
+	names := strings.Join(p.locals, "|")
+	use := e.pattern(`\blocals?(?:\.[\w-]+)*?(?:\.|\[")(?:` + names + `)(?:$|[^\w.-])`)
+	key := e.pattern(`([\w-]+)` + afterName + `[=:]\s[^=]*?(?:\?[^ ]*)?$`)
+	harmless := slices.Concat(p.locals, []string{"version", "source", "required_version", "terraform_version_constraint"})
+	for _, name := range append([]string{value.pos.File, p.file}, value.others()...) {
+		name, text := e.text(name)
+		for _, at := range use.FindAllStringIndex(text, -1) {
+			lead := text[strings.LastIndexByte(text[:at[0]], '\n')+1 : at[0]]
+			argument := key.FindStringSubmatch(lead)
+			if !isInComment(lead) && (argument == nil || !slices.Contains(harmless, argument[1])) {
+				pos := syntax.Pos{File: name, Line: strings.Count(text[:at[0]], "\n") + 1}
+				return &syntax.Problem{Pos: pos, Message: "this line uses the local that holds the version, and would change too", Hint: "give the version a local of its own"}
+			}
+		}
 	}
 	return nil
 }

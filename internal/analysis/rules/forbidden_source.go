@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -22,6 +23,8 @@ func forbiddenSource(r Input) (findings []Finding) {
 	if r.Policy.Sources.IsZero() {
 		return nil
 	}
+	// commands holds, by the place of a finding, the command that leaves its version, without the roots.
+	commands := map[int]string{}
 	for _, group := range slices.Concat(r.Locks, r.Libraries) {
 		for _, use := range usesIn(group) {
 			f := use.finding()
@@ -40,22 +43,36 @@ func forbiddenSource(r Input) (findings []Finding) {
 			}
 			f.Message, f.Subject = fmt.Sprintf("the %s %s %s", use.source.Kind, name, ban.cause), name
 			f.Related = []Related{{Pos: ban.pos, Message: "the policy is set here"}}
-			remedy := "remove it, or change the policy"
-			if ban.byVersion {
-				remedy = wayOut(use, f.Version, r.Policy)
+			if ban.byVersion && !use.isNested && slices.ContainsFunc(group.Roots, survey.Root.IsJudged) {
+				commands[len(findings)] = wayOut(use, f.Version, r.Policy)
 			}
-			f.Details = append(f.Details, "its host was not asked for it, and fix does not lock it; "+remedy)
 			findings = append(findings, f)
 		}
+	}
+	return withRemedies(findings, commands)
+}
+
+// withRemedies gives a command just the roots that have the denied version, so that it moves no other.
+func withRemedies(findings []Finding, commands map[int]string) []Finding {
+	paths := map[string][]string{}
+	for i, command := range commands {
+		for _, root := range findings[i].Roots {
+			paths[command] = append(paths[command], safetext.ShellPath(root))
+		}
+	}
+	for i := range findings {
+		remedy := "remove it, or change the policy"
+		command, exists := commands[i]
+		if exists {
+			remedy = "to leave it, run `" + command + " " + strings.Join(slices.Compact(slices.Sorted(slices.Values(paths[command]))), " ") + "`"
+		}
+		findings[i].Details = append(findings[i].Details, "its host was not asked for it, and fix does not lock it; "+remedy)
 	}
 	return findings
 }
 
 // wayOut gives the command that leaves a denied version: within its major, unless all of that is denied.
 func wayOut(u use, denied provider.Version, policy Policy) string {
-	if u.isNested {
-		return "move the module that calls it, or change the policy"
-	}
 	isAllowed := func(rest string) bool {
 		v, _ := provider.ParseVersion(fmt.Sprint(denied.Major(), rest))
 		_, forbidden := policy.Sources.forbids(cmp.Or(u.unmasked, u.source), v)
@@ -65,7 +82,7 @@ func wayOut(u use, denied provider.Version, policy Policy) string {
 	if isAllowed(".0.0") || isAllowed(".9999.0") {
 		name += fmt.Sprint("@", denied.Major())
 	}
-	return "to leave it, run `lock-guard set " + safetext.ShellWord(name) + "`"
+	return "lock-guard set " + safetext.ShellWord(name)
 }
 
 // versionInUse returns the version that a lock keeps for a provider. If it keeps none, and

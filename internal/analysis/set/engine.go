@@ -14,7 +14,7 @@ import (
 )
 
 // Engine returns the want that moves a root's engine, with its constraints and its pins. Where a file pins it,
-// only the workflows that have kept in step with that file follow.
+// only those of its other pins follow that have kept in step with that file.
 func (wr Writer) Engine(root survey.Root, v provider.Version) Want {
 	want := Want{Root: root.Path, Source: change.EngineSource(root.Engine), To: v.String(), Target: permit.Target{Version: v}}
 	admits := func(term string) bool {
@@ -36,7 +36,7 @@ func (wr Writer) Engine(root survey.Root, v provider.Version) Want {
 		want.From = each.Version.String()
 		want.add(wr.movePin(each, v))
 	}
-	for _, each := range root.WorkflowPins() {
+	for _, each := range root.OtherPins() {
 		splices, problem := wr.movePin(each, v)
 		switch {
 		case len(own) == 0:

@@ -273,7 +273,7 @@ func (j *Job) Held() []plan.Held {
 	roots := map[plan.Stay][]string{}
 	for _, m := range j.moves {
 		stays := slices.Clone(m.stays)
-		for _, want := range m.wants {
+		for _, want := range slices.DeleteFunc(slices.Clone(m.wants), func(want Want) bool { return len(want.Holds) > 0 }) {
 			for _, limit := range want.Limits {
 				stays = append(stays, plan.Stay{Source: want.Source, Version: cmp.Or(want.From, want.To), Hold: limit})
 			}

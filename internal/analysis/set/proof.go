@@ -144,7 +144,7 @@ func engineEffect(was, is change.Folder) []change.Source {
 	samePin := func(a, b toolchain.Pin) bool { return a.Version == b.Version }
 	sameNeed := func(a, b module.EngineRequirement) bool { return fmt.Sprint(a.Constraint) == fmt.Sprint(b.Constraint) }
 	before, now := was.Root, is.Root
-	keepsPins := slices.EqualFunc(before.Pins(), now.Pins(), samePin) && slices.EqualFunc(before.WorkflowPins(), now.WorkflowPins(), samePin)
+	keepsPins := slices.EqualFunc(before.Pins(), now.Pins(), samePin) && slices.EqualFunc(before.OtherPins(), now.OtherPins(), samePin)
 	stillFits := len(now.Pins()) > 0 && len(engineHolds(before, now)) == 0
 	if keepsPins && (stillFits || slices.EqualFunc(before.EngineNeeds(), now.EngineNeeds(), sameNeed)) {
 		return nil
@@ -180,8 +180,8 @@ func (m *move) prove(was, is change.Folder) {
 		wanted[want.Source] = true
 		changes = changes || len(want.splices) > 0 || want.From != want.To && want.From != ""
 		for _, hold := range want.unmet(is) {
-			// A line that cannot be edited has been named.
-			if !slices.ContainsFunc(want.Holds, func(known survey.Hold) bool { return known.Pos == hold.Pos || known.Pos.IsZero() }) {
+			// A line that cannot be edited has been named, and a call has but one.
+			if !slices.ContainsFunc(want.Holds, func(known survey.Hold) bool { return known.Pos == hold.Pos || known.Pos.IsZero() || want.Call != nil }) {
 				m.hold(want.stay(hold))
 			}
 		}
@@ -206,6 +206,9 @@ func (m *move) prove(was, is change.Folder) {
 func unreadHold(is change.Folder) survey.Hold {
 	hold := *is.Group.UnreadHold()
 	hold.Unanswered = is.Root.MetOutage()
+	if len(is.Root.Tree.Problems) > 0 {
+		hold = holdOf(is.Root.Tree.Problems[0])
+	}
 	return hold
 }
 

@@ -17,6 +17,13 @@ func (r Root) WorkflowPins() []toolchain.Pin {
 	return pins
 }
 
+// OtherPins returns those that may run the root, and do not govern it.
+func (r Root) OtherPins() []toolchain.Pin {
+	own := r.Pins()
+	outranked := slices.DeleteFunc(r.Setup.InFiles(r.Engine), func(pin toolchain.Pin) bool { return slices.Contains(own, pin) })
+	return append(outranked, r.WorkflowPins()...)
+}
+
 // EngineNeeds returns what the root asks of its engine, as far as the binaries that run it take heed.
 func (r Root) EngineNeeds() (needs []module.EngineRequirement) {
 	pins := r.Pins()

@@ -133,6 +133,11 @@ func (s *Setup) Governing(engine provider.Engine) (pins []Pin) {
 	return pins
 }
 
+// InFiles returns the exact pins of an engine in the nearest version files, whether or not a project outranks them.
+func (s *Setup) InFiles(engine provider.Engine) (pins []Pin) {
+	return slices.DeleteFunc(s.all(), func(pin Pin) bool { return pin.Place != VersionFile || pin.Engine != engine || pin.Version.IsZero() })
+}
+
 // InWorkflows returns the exact pins of an engine in the workflows, and whether they have no other that could not be read.
 func (s *Setup) InWorkflows(engine provider.Engine) (pins []Pin, areAll bool) {
 	if s == nil {
