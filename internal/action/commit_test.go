@@ -69,6 +69,12 @@ func TestCommitThatIsNotMadeAnnotatesAndShowsThePatch(t *testing.T) {
 		"a read-only token": {func(j *job, _ inputs) { j.github.Revoke(githubtest.Contents) }, "the token lacks `contents: write`"},
 		"no token":          {func(_ *job, with inputs) { with["github-token"] = "" }, "`github-token` is empty"},
 		"a protection":      {func(j *job, _ inputs) { j.github.Protect(botBranch) }, "a rule of the repository"},
+		"the merge queue": {func(j *job, _ inputs) {
+			j.github.Inject(githubtest.Fault{Operation: githubtest.CreateCommit, Status: 200, Body: `{"errors": [{"type": "UNPROCESSABLE", "message": "Branches that are queued for merging cannot be updated."}]}`})
+		}, "is in the merge queue"},
+		"a push by the queue": {func(j *job, with inputs) {
+			j.event, j.ref, j.payload, with["mode"] = "push", "refs/heads/gh-readonly-queue/main/pr-7-abc", runner.Event{}, "pull-request"
+		}, "a merge group is only checked"},
 		"a closed one":      {func(j *job, _ inputs) { j.payload.PullRequest.State = "closed" }, "is closed"},
 		"a tag":             {func(j *job, _ inputs) { j.event, j.ref, j.payload = "push", "refs/tags/"+botBranch, runner.Event{} }, "not for a branch"},
 		"a person's branch": {func(j *job, _ inputs) { j.payload.PullRequest.Head.Ref = "topic" }, "topic does not match `commit-branches`"},

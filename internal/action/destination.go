@@ -57,7 +57,7 @@ func (r *run) eventBranch() (to destination, err error) {
 	event, head, author := r.job.Event, r.job.SHA, ""
 	branch, onBranch := r.job.Branch()
 	switch pull := event.PullRequest; {
-	case event.Name == runner.OnMergeGroup:
+	case event.Name == runner.OnMergeGroup, onBranch && strings.HasPrefix(branch, "gh-readonly-queue/"):
 		return to, refusal("a merge group is only checked")
 	case pull != nil && r.options.Mode == options.ModePullRequest:
 		return to, refusal("mode pull-request is for scheduled, manual and push runs, and this run is for a pull request")

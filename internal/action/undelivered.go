@@ -44,7 +44,7 @@ func (r *run) undelivered(checked *pipeline.Result, analysed repo.CommitID, caus
 func (r *run) classify(cause error) (runner.Level, verdict.ExitCode) {
 	inSetup := errors.As(cause, new(setupError)) || github.Is(cause, github.Denied, github.WorkflowsDenied, github.Protected, github.Blocked, github.ModeLost)
 	switch {
-	case errors.As(cause, new(refusal)), github.Is(cause, github.Moved):
+	case errors.As(cause, new(refusal)), github.Is(cause, github.Moved, github.Queued):
 		return runner.Notice, verdict.Pass
 	case r.options.Mode == options.ModeCommit && inSetup:
 		return runner.Warning, verdict.Pass
@@ -63,6 +63,8 @@ func explain(err error) string {
 		return err.Error()
 	case apiErr.Kind == github.Moved:
 		return "the branch has moved since it was read, and was left as it is; the next run will see its new head"
+	case apiErr.Kind == github.Queued:
+		return "the pull request is in the merge queue, and its branch cannot be changed until it leaves"
 	case apiErr.Kind == github.Denied && strings.Contains(apiErr.Cause, "not permitted to create"):
 		return err.Error() + `; switch on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General`
 	case apiErr.Kind == github.Denied:

@@ -170,7 +170,7 @@ func TestADroppedOutputNeedsAReviewWhereItsUsesCannotBeFollowed(t *testing.T) {
 			if report := pull(w).Is(0); tc.isSafe {
 				report.NeedsReview()
 			} else {
-				report.NeedsReview("not all of its uses can be followed")
+				report.NeedsReview("cannot be checked")
 			}
 		})
 	}
@@ -189,5 +189,5 @@ func TestAUnitsSourceThatRequiresMoreNeedsAReview(t *testing.T) {
 	w.Write(unit("1.0.1"))
 	pull(w).Is(0).NeedsReview()
 	w.Write(unit("1.0.2"))
-	pull(w).Is(0).NeedsReview("drops or requires")
+	pull(w).Is(0).NeedsReview("cannot be checked")
 }

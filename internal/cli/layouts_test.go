@@ -119,7 +119,7 @@ func TestCDKTFProjectBesideARootGetsANote(t *testing.T) {
 	testkit.Contains(t, w.Run("roots").Stdout, note)
 }
 
-func TestAnAtmosManifestThatSetsAVariableSelectsTheComponents(t *testing.T) {
+func TestAtmosMaySetAnyVariable(t *testing.T) {
 	const component = "components/terraform/a"
 	w := testkit.NewWorld(t)
 	w.Commit("Start", files{
@@ -127,6 +127,5 @@ func TestAnAtmosManifestThatSetsAVariableSelectsTheComponents(t *testing.T) {
 		"stacks/dev.yml": "vars: {}\n", component + "/m/main.tf": "",
 		component + "/main.tofu": testkit.Root() + "variable \"m\" {\n  default = \"./m\"\n}\nmodule \"m\" {\n  source = var.m\n}\n",
 	})
-	w.Write(files{"stacks/dev.yml": "env:\n  TF_VAR_m: ./other\n"})
-	w.JSON("check", "--offline", "--since", "HEAD").Checked(component).IsComplete(false)
+	w.JSON("check", "--offline").Checked(component).IsComplete(false)
 }

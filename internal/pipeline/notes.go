@@ -94,6 +94,8 @@ func releaseNotes(release audit.Release) []string {
 	switch release.Trust {
 	case provider.SignedByExpiredKey:
 		notes = append(notes, fmt.Sprintf("%s is signed by a key that has since expired, which the engines accept", release.ID))
+	case provider.SignedOutOfDate:
+		notes = append(notes, fmt.Sprintf("the signature of %s has expired, which only OpenTofu accepts", release.ID))
 	case provider.Keyless:
 		notes = append(notes, fmt.Sprintf("%s is not signed: its registry has no key for it", release.ID))
 	}

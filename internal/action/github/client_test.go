@@ -278,3 +278,12 @@ func TestRequestsAreLoggedWithoutTheToken(t *testing.T) {
 		t.Errorf("the token is in\n%s", log.String())
 	}
 }
+
+func TestASecondaryLimitUnder200IsWaitedOut(t *testing.T) {
+	f := setUp(t)
+	f.Inject(githubtest.Fault{Operation: githubtest.CreateCommit, Status: 200, Body: `{"errors": [{"message": "You have exceeded a secondary rate limit."}]}`})
+	_, err := f.client.Deliver(t.Context(), "main", f.change.Parent, f.change)
+	if err != nil || !slices.Equal(f.pauses, []time.Duration{time.Minute}) {
+		t.Errorf("got %v after pauses of %v", err, f.pauses)
+	}
+}

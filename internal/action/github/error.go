@@ -39,6 +39,8 @@ const (
 	ModeLost
 	// Moved: the branch is no longer where the caller saw it.
 	Moved
+	// Queued: the branch's pull request is in the merge queue.
+	Queued
 	NotFound
 	// Limited: a rate limit did not reset in time.
 	Limited
@@ -70,6 +72,7 @@ func Is(err error, kinds ...Kind) bool {
 
 var (
 	protectedWording = regexp.MustCompile(`(?i)protected branch|rule violation|ruleset|through a pull request|creations being restricted`)
+	queuedWording    = regexp.MustCompile(`(?i)queued for merging`)
 	limitedWording   = regexp.MustCompile(`(?i)rate limit|submitted too quickly`)
 )
 
@@ -116,6 +119,8 @@ func classifyStatus(refusal *github.ErrorResponse) *Error {
 	case status == http.StatusTooManyRequests, limitedWording.MatchString(message),
 		status == http.StatusForbidden && header.Get("Retry-After") != "":
 		return limited(message, header)
+	case queuedWording.MatchString(message):
+		failure.Kind = Queued
 	case protectedWording.MatchString(message):
 		failure.Kind = Protected
 	case status == http.StatusUnauthorized:

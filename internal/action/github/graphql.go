@@ -55,8 +55,10 @@ func (e graphQLError) classify(header http.Header) *Error {
 	switch {
 	case e.Type == "STALE_DATA":
 		failure.Kind = Moved
-	case e.Type == "RATE_LIMITED", e.Type == "RATE_LIMIT":
+	case e.Type == "RATE_LIMITED", e.Type == "RATE_LIMIT", limitedWording.MatchString(e.Message):
 		return limited(e.Message, header)
+	case queuedWording.MatchString(e.Message):
+		failure.Kind = Queued
 	case e.Type == "BRANCH_PROTECTION_RULE_VIOLATION", e.Type == "REPOSITORY_RULE_VIOLATION", protectedWording.MatchString(e.Message):
 		failure.Kind = Protected
 	case e.Type == "FORBIDDEN", e.Type == "INSUFFICIENT_SCOPES":

@@ -85,11 +85,8 @@ func (e Entry) releaseErrors() (errs []LookupError) {
 	if release.RefreshErr != nil && e.IsNew() {
 		fail(provider.Platform{}, release.RefreshErr)
 	}
-	if release.Trust == provider.Keyless && e.Group.Engine == provider.Terraform {
-		fail(provider.Platform{}, &provider.Error{
-			Kind: provider.Untrusted, Host: e.Address.Host.ForDisplay(),
-			Cause: "the registry has no signing key for it, which Terraform requires",
-		})
+	if cause := release.Trust.WhyRefusedBy(e.Group.Engine); cause != "" {
+		fail(provider.Platform{}, &provider.Error{Kind: provider.Untrusted, Host: e.Address.Host.ForDisplay(), Cause: cause})
 	}
 	for _, platform := range slices.SortedFunc(maps.Keys(release.PackageErrors), provider.Platform.Compare) {
 		hostErr := release.PackageErrors[platform]

@@ -139,7 +139,7 @@ func (r Release) audit(c lockedHashes, verify Verify) HashAudit {
 			s.MissingChecksums = append(s.MissingChecksums, pkg.Listed...)
 		}
 	}
-	s.MissingChecksums = lockfile.SortedHashes(c.lacking(s.MissingChecksums), c.lacking(r.Checksums))
+	s.MissingChecksums = lockfile.SortedHashes(c.lacking(s.MissingChecksums), c.lacking(r.ChecksumsFor(c.wanted)))
 	slices.SortFunc(s.Extra, provider.Platform.Compare)
 	for _, hash := range c.hashes {
 		if hash.IsH1() && !slices.Contains(accounted, hash) {

@@ -166,7 +166,8 @@ func (e *lockEdit) pinsFor(root survey.Root) (pins []rootPin) {
 	for _, need := range root.Needs() {
 		version, locked := e.version(need.Address)
 		edit := permit.Edit{Act: permit.Constrain, Group: &e.group, Root: root.Path, Provider: need.Address}
-		if locked && need.Constraints.Allows(version) && e.may(edit) {
+		// A pin would cement a provider that nobody meant.
+		if locked && need.Constraints.Allows(version) && need.MistakenFor(root.Needs()) == nil && e.may(edit) {
 			pins = append(pins, rootPin{pin.Want{Address: need.Address, Constraint: fmt.Sprintf("~> %d.%d", version.Major(), version.Minor())}, version})
 		}
 	}

@@ -23,6 +23,9 @@ func missingProvider(s subject) []Finding {
 	f := s.findingAt(s.Need.Requirements[0])
 	f.Message = fmt.Sprintf("%s is needed here, but has no entry in the lock", s.Address.Short())
 	f.Details = append(f.Details, "a read-only init fails")
+	if meant := s.Need.MistakenFor(s.Group.Needs); meant != nil {
+		f = f.meaning(meant, s.Need.Requirements[0])
+	}
 	if !s.Group.CanChoose() {
 		f.Details = append(f.Details, "the entry can be added once all modules can be read, or "+survey.AssumeCompleteHint)
 	}

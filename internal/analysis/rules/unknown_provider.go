@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/memo"
@@ -64,9 +63,8 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 		if requirement.ImpliedBy != "" {
 			f.Message += ", which " + requirement.ImpliedBy + " implies"
 		}
-		if meant := namesakes.Get(requirement.Name, func() *module.Requirement { return namesake(s, requirement.Name) }); meant != nil {
-			f.Related = []Related{{Pos: meant.Pos, Message: fmt.Sprintf("declares %s, but a module inherits no declaration", meant.Address.Short())}}
-			f.Details = append(f.Details, fmt.Sprintf("add `%s = { source = %q }` to this module's required_providers", requirement.Name, meant.Address.Short()))
+		if meant := namesakes.Get(requirement.Name, func() *module.Requirement { return survey.Namesake(s.Group.Needs, requirement) }); meant != nil {
+			f = f.meaning(meant, requirement)
 		} else {
 			f.Details = append(f.Details, lines("init fails; "+cmp.Or(keepHostAdvice(s), "give the provider's source in this module's required_providers"), hostErr.Hint)...)
 		}
@@ -75,15 +73,16 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 	return findings
 }
 
-// namesake finds another module's declaration of the provider that a local name probably means, or nil.
-func namesake(s subject, name string) *module.Requirement {
-	for _, need := range s.Group.Needs {
-		i := slices.IndexFunc(need.Requirements, func(other *module.Requirement) bool {
-			return other.Address != s.Address && other.ImpliedBy == "" && (other.Name == name || other.Address.Type == s.Address.Type)
-		})
-		if i >= 0 {
-			return need.Requirements[i]
-		}
+// meaning adds the declaration that a module's requirement was probably meant to share, and how to do so.
+func (f Finding) meaning(meant, requirement *module.Requirement) Finding {
+	f.Related = append(f.Related, Related{Pos: meant.Pos, Message: fmt.Sprintf("declares %s, but a module inherits no declaration", meant.Address.Short())})
+	f.Details = append(f.Details, fmt.Sprintf("add `%s = { source = %q }` to the required_providers of %s", requirement.Name, meant.Address.Short(), moduleOf(requirement)))
+	return f
+}
+
+func moduleOf(requirement *module.Requirement) string {
+	if len(requirement.Chain) == 0 {
+		return "the root"
 	}
-	return nil
+	return fmt.Sprintf("module %q", requirement.Chain[len(requirement.Chain)-1].Name)
 }

@@ -39,6 +39,9 @@ func pinFinding(root survey.Root, need survey.Need, cause *module.Requirement) F
 	case len(cause.Chain) > 0:
 		f.Related = []Related{{Pos: cause.Pos, Message: "required here, through " + Chain(cause.Chain)}}
 	}
+	if meant := need.MistakenFor(root.Needs()); meant != nil {
+		return f.meaning(meant, cause)
+	}
 	advice := "an upgrade may take any major version; `lock-guard fix --pin` writes a ceiling into the root"
 	if root.Module.Source != nil || root.Probable {
 		advice = "an upgrade may take any major version; give it a constraint such as \"~> MAJOR.MINOR\""

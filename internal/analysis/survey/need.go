@@ -112,3 +112,29 @@ func needsOf(roots ...Root) []Need {
 	}
 	return needs
 }
+
+// Namesake returns the declaration, among needs, of the provider that a requirement probably means, or nil.
+func Namesake(needs []Need, meant *module.Requirement) *module.Requirement {
+	for _, need := range needs {
+		i := slices.IndexFunc(need.Requirements, func(other *module.Requirement) bool {
+			return other.Address != meant.Address && other.ImpliedBy == "" && (other.Name == meant.Name || other.Address.Type == meant.Address.Type)
+		})
+		if i >= 0 {
+			return need.Requirements[i]
+		}
+	}
+	return nil
+}
+
+// MistakenFor returns a caller's declaration of the provider that was probably meant where this one is only implied, or nil.
+func (n Need) MistakenFor(needs []Need) *module.Requirement {
+	if len(n.Requirements) == 0 || slices.ContainsFunc(n.Requirements, func(r *module.Requirement) bool { return r.ImpliedBy == "" }) {
+		return nil
+	}
+	implied := n.Requirements[0]
+	meant := Namesake(needs, implied)
+	if meant == nil || len(meant.Chain) >= len(implied.Chain) || meant.Address.AnyPublic() == n.Address.AnyPublic() {
+		return nil
+	}
+	return meant
+}

@@ -29,7 +29,8 @@ func (r Reader) lockOf(root *Root, own Lock, needs []Need) (lock, seed Lock) {
 	rule, ignored := r.Ignored[root.SeedLock]
 	isCommitted := !ignored || rule.Tracked
 	// One that cannot be seen may serve, and a new lock would then override it.
-	mayServe := seed.Kind == LeftOut || seed.serves(needs)
+	// If Terragrunt copies no lock back, the source's is the only one, fit or not.
+	mayServe := seed.Kind == LeftOut || seed.serves(needs) || root.Module.KeepsSourceLock
 	if root.SeedServes && isCommitted && mayServe {
 		root.Ignored = nil
 		root.noteIfLeftOut(seed)

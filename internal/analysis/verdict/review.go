@@ -37,7 +37,7 @@ func (v Verdict) Review() (reasons []string) {
 			reasons = append(reasons, d.Source.Short()+" "+concern)
 		}
 		if d.MayMisfit {
-			reasons = append(reasons, d.Source.Short()+" drops or requires something, and not all of its uses can be followed")
+			reasons = append(reasons, d.Source.Short()+" may break a use that cannot be checked")
 		}
 	}
 	if v.RemovedHashes > 0 {

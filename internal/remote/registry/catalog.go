@@ -124,7 +124,8 @@ func (c *catalog) fetchRelease(ctx context.Context, id provider.ReleaseID) (*rel
 			return nil, err
 		}
 		record.fresh = true
-		if c.remote {
+		// A signature that is out of date may be renewed, or the clock set right.
+		if c.remote && record.Trust != provider.SignedOutOfDate {
 			cache.Put(c.cache, releaseKind, c.cacheKey(id.Address, id.Version.String()), record)
 		}
 		return record, nil

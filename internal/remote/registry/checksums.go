@@ -95,13 +95,20 @@ func verifySignature(document, signature []byte, armoredKeys []string) (trust pr
 			continue
 		}
 		signer, err := openpgp.CheckDetachedSignature(ring, bytes.NewReader(document), bytes.NewReader(signature), nil)
-		if err == nil {
-			return provider.Signed, fmt.Sprintf("%X", signer.PrimaryKey.Fingerprint)
+		// The library looks at dates only once the signature itself has held.
+		var found provider.Trust
+		switch {
+		case err == nil:
+			found = provider.Signed
+		case signer != nil && errors.Is(err, pgperrors.ErrKeyExpired):
+			found = provider.SignedByExpiredKey
+		case signer != nil && errors.Is(err, pgperrors.ErrSignatureExpired):
+			found = provider.SignedOutOfDate
+		default:
+			continue
 		}
-		// The library looks at dates only once the signature itself has held. It
-		// also calls a signature expired when this machine's clock is behind.
-		if signer != nil && (errors.Is(err, pgperrors.ErrKeyExpired) || errors.Is(err, pgperrors.ErrSignatureExpired)) {
-			trust, fingerprint = provider.SignedByExpiredKey, fmt.Sprintf("%X", signer.PrimaryKey.Fingerprint)
+		if trust == "" || found.Weaker(trust) != found {
+			trust, fingerprint = found, fmt.Sprintf("%X", signer.PrimaryKey.Fingerprint)
 		}
 	}
 	return trust, fingerprint

@@ -15,7 +15,7 @@ import (
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
-const maxPackageBytes = 2 << 30
+const maxPackageBytes = mirror.MaxBytes
 
 // downloads bounds the packages in flight, and with them memory and temporary disk.
 type downloads struct {
@@ -69,7 +69,7 @@ func packageError(err error, host string, key packageKey) error {
 	switch {
 	case err == nil, errors.As(err, new(*provider.Error)), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
-	case errors.Is(err, mirror.ErrEmpty):
+	case errors.Is(err, mirror.ErrEmpty), errors.Is(err, mirror.ErrTooLarge):
 		return errorf(provider.Untrusted, host, "the package of %s is refused: %v", key, err)
 	case errors.As(err, &malformed):
 		return errorf(provider.Untrusted, host, "the package of %s is refused: %s", key, malformed.Reason)

@@ -23,7 +23,7 @@ const (
 	// pageDateKind holds the date on a version's own page, by address and version.
 	pageDateKind cache.Kind = "page-date-1"
 	// releaseKind holds a releaseRecord, by scope, address and version.
-	releaseKind cache.Kind = "release-2"
+	releaseKind cache.Kind = "release-3"
 	// packageKind holds the h1 of a package that matched its release's checksums, by its zh.
 	packageKind cache.Kind = "package-1"
 	// archiveKind holds the h1 of the entries of such a package's zip, by its zh.
@@ -94,6 +94,8 @@ type releaseRecord struct {
 type packageRecord struct {
 	// ZH is from the release's checksums. It is empty for a mirror, and where they have no line for the platform.
 	ZH provider.Hash `json:"zh,omitempty"`
+	// Own are the lines of the platform's checksum file, where that is not the whole release's.
+	Own []provider.Hash `json:"own,omitempty"`
 	// Stated are hashes that the source lists and nobody signed.
 	Stated []provider.Hash `json:"stated,omitempty"`
 }
@@ -101,10 +103,14 @@ type packageRecord struct {
 // release returns the record's release, with the packages that describe gives.
 func (r *releaseRecord) release(id provider.ReleaseID, describe func(packageKey) provider.Package) provider.Release {
 	release := provider.Release{ID: id, Trust: r.Trust, Signers: r.Signers, Checksums: slices.Clone(r.Checksums), Packages: map[provider.Platform]provider.Package{}}
+	release.OwnChecksums = map[provider.Platform][]provider.Hash{}
 	for name := range r.Packages {
 		system, arch, _ := strings.Cut(name, "_")
 		platform := provider.Platform{OS: system, Arch: arch}
 		release.Packages[platform] = describe(packageKey{id, platform, r})
+		if own := r.Packages[name].Own; own != nil {
+			release.OwnChecksums[platform] = own
+		}
 	}
 	return release
 }

@@ -37,14 +37,14 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 	record := &releaseRecord{Packages: map[string]packageRecord{}}
 	record.add(sums)
 	for _, platform := range candidates {
-		zh := named[platform]
+		zh, file := named[platform], sums
 		if zh == "" || !slices.Contains(listed, platform) {
 			m, own, err := o.askFor(ctx, id, platform)
 			switch isListed := slices.Contains(listed, platform); {
 			case err == nil:
 				// A few registries sign a SHA256SUMS for each platform.
 				record.add(own)
-				zh = m.shasum
+				zh, file = m.shasum, own
 			case concernsOnePlatform(err) && isListed:
 				// The failure comes again when a lock wants that platform.
 			case !concernsOnePlatform(err) && !isKind(err, provider.NotFound):
@@ -54,12 +54,13 @@ func (o *origin) release(ctx context.Context, id provider.ReleaseID) (*releaseRe
 				continue
 			}
 		}
-		entry := packageRecord{ZH: zh}
+		entry := packageRecord{ZH: zh, Own: file.all}
 		if reported := first.packages[platform.String()]; id.Address.Host == provider.OpenTofuHost {
 			entry.Stated = reportedH1(reported.Hashes, zh)
 		}
 		record.Packages[platform.String()] = entry
 	}
+	record.dropWholeFiles()
 	return record, o.admit(id, record.Trust)
 }
 
@@ -134,4 +135,14 @@ func (r *releaseRecord) add(sums *checksums) {
 	r.Checksums = append(r.Checksums, sums.all...)
 	slices.Sort(r.Checksums)
 	r.Checksums = slices.Compact(r.Checksums)
+}
+
+// dropWholeFiles keeps a platform's own checksums only where they are fewer than the release's.
+func (r *releaseRecord) dropWholeFiles() {
+	for name, entry := range r.Packages {
+		if !slices.ContainsFunc(r.Checksums, func(zh provider.Hash) bool { return !slices.Contains(entry.Own, zh) }) {
+			entry.Own = nil
+			r.Packages[name] = entry
+		}
+	}
 }

@@ -92,6 +92,8 @@ const (
 	NoKey
 	// WrongShasum: the registry's shasum is not the one in the signed SHA256SUMS.
 	WrongShasum
+	// ExpiredSignature: the signature was good for a minute, an hour ago.
+	ExpiredSignature
 )
 
 // Published is a release that a server has, with its true hashes.
@@ -213,6 +215,11 @@ func (s *Server) build(release Release, namespace, name string) *Published {
 		p.key = s.keys.expired()
 	}
 	p.signature = p.key.sign(p.sums)
+	if release.Flaw == ExpiredSignature {
+		brief := *p.key.config
+		brief.SigLifetimeSecs = 60
+		p.signature = (&signingKey{entity: p.key.entity, config: &brief}).sign(p.sums)
+	}
 	if release.Flaw == BadSignature {
 		p.signature = p.key.sign([]byte("another document"))
 	}

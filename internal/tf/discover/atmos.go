@@ -34,9 +34,6 @@ type atmosSettings struct {
 		Terraform struct {
 			BasePath yaml.Node `yaml:"base_path"`
 			Command  string    `yaml:"command"`
-			Init     struct {
-				PassVars yaml.Node `yaml:"pass_vars"`
-			} `yaml:"init"`
 		} `yaml:"terraform"`
 	} `yaml:"components"`
 	Stacks struct {
@@ -62,13 +59,14 @@ func isComputed(node yaml.Node) bool {
 
 // pathSetting returns a relative path that a setting gives. For any other it returns fallback and false.
 func pathSetting(node yaml.Node, fallback string) (string, bool) {
+	written := strings.ReplaceAll(node.Value, `\`, "/")
 	switch {
-	case isComputed(node) || path.IsAbs(node.Value):
+	case isComputed(node) || path.IsAbs(written) || strings.Contains(written, ":"):
 		return fallback, false
 	case node.Value == "" || node.Tag == "!!null":
 		return fallback, true
 	}
-	return node.Value, true
+	return written, true
 }
 
 func (r *repository) findAtmosProjects() {
@@ -99,7 +97,7 @@ func (r *repository) addAtmosProject(file string) {
 	if stacks = path.Join(base, stacks); !stacksKnown && len(r.below(stacks)) == 0 {
 		unread = append(unread, problemAt(file, settings.Stacks.BasePath.Line, "where Atmos's stack manifests lie is known only once it runs", "write stacks.base_path as a relative path"))
 	}
-	project.stacks = r.readAtmosStacks(stacks, isSwitchedOn(terraform.Init.PassVars))
+	project.stacks = r.readAtmosStacks(stacks)
 	project.stacks.shared.unread = slices.Concat(project.stacks.shared.unread, unread, settings.Settings.Provision.problems(file))
 	r.atmos[dir] = project
 	if project.components == "" {
@@ -175,6 +173,13 @@ func (r *repository) atmosProjectOf(dir string) (project atmosProject, isCompone
 	return atmosProject{}, false
 }
 
+// isNamed reports whether a stack manifest names a folder as a component.
+func (p atmosProject) isNamed(f *folder) bool {
+	name, _ := relative(p.components, f.path)
+	_, isNamed := p.stacks.byFolder[name]
+	return isNamed
+}
+
 func (r *repository) byAtmosProject(f *folder) classification {
 	project, isComponent := r.atmosProjectOf(f.path)
 	if project.file == "" {
@@ -184,6 +189,8 @@ func (r *repository) byAtmosProject(f *folder) classification {
 	switch {
 	case isComponent && len(f.configs) == 0 && len(f.missingFiles) > 0:
 		return f.wrapperRoot("is an Atmos component")
+	case isComponent && project.isNamed(f) && f.calledBy != "":
+		return isRoot("is an Atmos component")
 	case isComponent || project.uncertain || f.hasLock || f.summary.Backend || f.named:
 		return classification{}
 	}
@@ -195,6 +202,8 @@ func (r *repository) byAtmosComponent(f *folder) classification {
 	project, isComponent := r.atmosProjectOf(f.path)
 	switch _, isExample := f.isUnderExamples(); {
 	case isExample || !f.summary.Resources && !f.summary.ModuleCalls:
+	case isComponent && !f.named && !project.isNamed(f) && project.stacks.namesAll:
+		return probablyRoot("lies among Atmos's components, but no stack names it")
 	case isComponent:
 		return isRoot("is an Atmos component")
 	case project.uncertain && !f.named && r.bySettings(f).reason == "":

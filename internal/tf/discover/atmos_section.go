@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +23,6 @@ type atmosSection struct {
 		Inherits  []string `yaml:"inherits"`
 	} `yaml:"metadata"`
 	Command           string         `yaml:"command"`
-	Vars              yaml.Node      `yaml:"vars"`
-	Env               yaml.Node      `yaml:"env"`
 	Providers         yaml.Node      `yaml:"providers"`
 	RequiredProviders yaml.Node      `yaml:"required_providers"`
 	Generate          yaml.Node      `yaml:"generate"`
@@ -72,9 +69,9 @@ func (s atmosSection) effects(file string) atmosEffects {
 	if isSet(s.RequiredProviders) {
 		unread(s.RequiredProviders, "Atmos overrides required_providers, stack by stack", "move the entries into the component")
 	}
-	for name, content := range members(s.Generate) {
+	for name := range members(s.Generate) {
 		base := path.Base(name.Value)
-		if base == lockfile.Name || (module.IsConfigFile(base) || strings.HasSuffix(base, module.UnknownText)) && mayNeedProviders(content) {
+		if base == lockfile.Name || module.IsConfigFile(base) || strings.HasSuffix(base, module.UnknownText) {
 			unread(name, fmt.Sprintf("Atmos generates %s, stack by stack", strings.ReplaceAll(name.Value, module.UnknownText, "*")), "move its providers and modules into the component")
 		}
 	}
@@ -89,19 +86,6 @@ func (s atmosSection) effects(file string) atmosEffects {
 		effects.unread = append(effects.unread, effects.source)
 	}
 	return effects
-}
-
-// needsProviders matches the start of a block that can bring in a provider, or a line that a template fills.
-var needsProviders = regexp.MustCompile(`(?m)(?:^|[{,])\s*"?(?:provider|required_providers|module|resource|data|ephemeral|action|import|check)(?:"|\s*\{|\s+["\w]|$)|^\s*` + module.UnknownText + `\s*$`)
-
-// mayNeedProviders judges a generated file, which is given as text or as a map of blocks.
-func mayNeedProviders(content yaml.Node) bool {
-	for key, value := range members(content) {
-		if needsProviders.MatchString(key.Value) || key.Value == "terraform" && (value.Kind != yaml.MappingNode || isSet(member(value, "required_providers"))) {
-			return true
-		}
-	}
-	return content.Kind == yaml.ScalarNode && (isComputed(content) || strings.TrimSpace(content.Value) == "" || needsProviders.MatchString(content.Value))
 }
 
 // runsCommandFirst reports whether a hook runs the user's own command before the engine. One with no events runs at all of them.

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -11,7 +12,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -22,11 +22,8 @@ type atmosStacks struct {
 	shared atmosEffects
 	// byFolder is keyed by the path from the folder of components.
 	byFolder map[string]atmosEffects
-	inputs   unknownInputs
-	// passed holds the inputs for all roots.
-	passed memo.Lazy[module.Inputs]
-	// inputFiles are the manifests that set inputs.
-	inputFiles map[string]bool
+	// namesAll says that byFolder holds every component that is run.
+	namesAll bool
 }
 
 type atmosManifest struct {
@@ -48,12 +45,10 @@ type atmosInstance struct {
 type manifestReader struct {
 	*atmosStacks
 	instances map[string]*atmosInstance
-	// passVars says that init is given the manifests' variables.
-	passVars bool
 }
 
-func (r *repository) readAtmosStacks(dir string, passVars bool) *atmosStacks {
-	reader := manifestReader{&atmosStacks{byFolder: map[string]atmosEffects{}, inputs: unknownInputs{}, inputFiles: map[string]bool{}}, map[string]*atmosInstance{}, passVars}
+func (r *repository) readAtmosStacks(dir string) *atmosStacks {
+	reader := manifestReader{&atmosStacks{byFolder: map[string]atmosEffects{}, namesAll: true}, map[string]*atmosInstance{}}
 	for _, name := range r.below(dir) {
 		if isYAML(strings.TrimSuffix(name, ".tmpl")) && !isAtmosFile(path.Base(name)) {
 			reader.read(name, r.content(name))
@@ -62,6 +57,7 @@ func (r *repository) readAtmosStacks(dir string, passVars bool) *atmosStacks {
 	for _, name := range slices.Sorted(maps.Keys(reader.instances)) {
 		reader.assign(name)
 	}
+	reader.namesAll = reader.namesAll && len(reader.instances) > 0 && len(reader.shared.unread) == 0
 	return reader.atmosStacks
 }
 
@@ -79,6 +75,7 @@ func (m manifestReader) read(file string, src []byte) {
 	// A manifest may be a Go template. Its lines keep their numbers.
 	blanked := templateAction.ReplaceAllLiteral(templateLine.ReplaceAllFunc(src, blankTemplateLine), []byte(module.UnknownText))
 	if err := yaml.Unmarshal(blanked, &manifest); err != nil {
+		m.namesAll = m.namesAll && !bytes.Contains(src, []byte("components:"))
 		at := keyThatMatters.FindIndex(src)
 		// The error names the tag if it stands where settings should.
 		if at == nil && strings.Contains(err.Error(), "!include") {
@@ -123,18 +120,6 @@ func blankTemplateLine(line []byte) []byte {
 
 func (m manifestReader) addSection(to *atmosEffects, file string, section atmosSection) {
 	to.merge(section.effects(file))
-	for name := range members(section.Vars) {
-		if m.passVars {
-			m.inputs.add(name.Value)
-			m.inputFiles[file] = true
-		}
-	}
-	for name := range members(section.Env) {
-		if variable, isInput := strings.CutPrefix(name.Value, "TF_VAR_"); isInput {
-			m.inputs.add(variable)
-			m.inputFiles[file] = true
-		}
-	}
 	if section.Overrides != nil {
 		m.addSection(to, file, *section.Overrides)
 	}
@@ -161,6 +146,7 @@ func (m manifestReader) assign(name string) {
 	}
 	for _, folder := range folders {
 		if strings.Contains(folder, module.UnknownText) {
+			m.namesAll = false
 			m.shared.merge(atmosEffects{unread: effects.unread, providers: effects.providers})
 			continue
 		}

@@ -23,11 +23,11 @@ func notRoot(reason string) classification { return classification{reason: reaso
 // classify applies the rules in order. The first that gives a reason decides.
 func (r *repository) classify(f *folder) classification {
 	for _, rule := range []func(*folder) classification{
-		byToolOutput, byPolicy, r.byStack, byTerragrunt, byTerramate, r.byTerraspace, r.byAtmosProject,
+		byToolOutput, byPolicy, r.byStack, r.byScaffold, byTerragrunt, byTerramate, r.byTerraspace, r.byAtmosProject,
 		byUseAsInput, byComponents, r.byBackend, byUseAsModule, byLock, r.byAtmosComponent, r.bySettings,
 	} {
 		if v := rule(f); v.reason != "" {
-			return v
+			return r.unlessSkipped(f, v)
 		}
 	}
 	return byContent(f)
@@ -152,6 +152,9 @@ func (r *repository) bySettings(f *folder) classification {
 		return probablyRoot(reason + ", but is under " + name)
 	}
 	presumed := !f.hasTfvars && !f.named
+	if s := f.summary; presumed && !s.Resources && !s.ModuleCalls && !s.Broken {
+		return probablyRoot(reason + ", but uses none")
+	}
 	if presumed && f.path != "." && r.libraries[path.Dir(f.path)] {
 		return probablyRoot(reason + ", but lies among reusable modules")
 	}

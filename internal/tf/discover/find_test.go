@@ -106,7 +106,7 @@ func TestPlainLayouts(t *testing.T) {
 				"h" + lock: "", "i/only.tfvars": "", "a/.terraform/modules/x/main.tf": backend,
 			},
 			want: []string{
-				"+a: has a backend block", "+b: has a lock", "+c: configures a provider", "+d: has a tfvars file",
+				"+a: has a backend block", "+b: has a lock", "?c: configures a provider, but uses none", "+d: has a tfvars file",
 				"?e: calls a module", "?g: has a file that cannot be read",
 				"f: has resources, but no backend, lock, provider settings or tfvars", "h: has a lock but no configuration",
 			},
@@ -263,7 +263,7 @@ func TestDeadPins(t *testing.T) {
 }
 
 func TestAProviderBlockAmongReusableModulesMakesAProbableRoot(t *testing.T) {
-	library := tree{"a/main.tf": resource, "b/main.tf": resource, "c/main.tf": resource, "roles/main.tf": configured}
+	library := tree{"a/main.tf": resource, "b/main.tf": resource, "c/main.tf": resource, "roles/main.tf": configured + "\n" + resource}
 	for name, test := range map[string]struct {
 		more     tree
 		probable bool

@@ -30,6 +30,7 @@ func (r *repository) readLinks(f *folder) {
 
 func (r *repository) relate() {
 	for _, f := range r.folders {
+		f.summary.LocalCalls = append(f.generatedCalls(), f.summary.LocalCalls...)
 		r.recordUse(f, f.summary.LocalCalls, func(used *folder) *string { return &used.calledBy })
 		r.recordUse(f, f.summary.TestCalls, func(used *folder) *string { return &used.testedBy })
 		r.recordUse(f, foldersOf(f.linkTargets), func(used *folder) *string { return &used.linkedBy })

@@ -2,10 +2,14 @@ package discover
 
 import (
 	"path"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // isUnit reports whether Terragrunt is run in the folder, rather than reading its file for other units.
@@ -22,6 +26,22 @@ func (f *folder) isUnit() bool {
 	return f.unit.HasSource || len(f.unit.Root.Problems) > 0 || !f.hasUnitsBelow || len(f.configs) > 0 && f.hasLock
 }
 
+// byScaffold rules out a template for terragrunt scaffold: its source, or the line that does not parse, is yet to be filled in.
+func (r *repository) byScaffold(f *folder) classification {
+	if !f.isUnit() || f.generated != nil || f.hasLock {
+		return classification{}
+	}
+	root := f.unit.Root
+	isBlank := func(problem syntax.Problem) bool {
+		lines := strings.Split(string(r.content(problem.Pos.File)), "\n")
+		return problem.Pos.Line > 0 && problem.Pos.Line <= len(lines) && templateAction.MatchString(lines[problem.Pos.Line-1])
+	}
+	if root.Source != nil && templateAction.MatchString(root.Source.Dir+root.Source.Remote.Text) || slices.ContainsFunc(root.Problems, isBlank) {
+		return notRoot("is a template, with {{ }} to fill in")
+	}
+	return classification{}
+}
+
 func byTerragrunt(f *folder) classification {
 	// A module may ship a terragrunt.hcl of its own, which the unit's replaces.
 	if !f.isUnit() || f.sourceOf != "" && !f.unit.HasSource && !f.hasLock {
@@ -35,6 +55,22 @@ func byTerragrunt(f *folder) classification {
 		return probablyRoot(reason + ", but no lock, and works only where a stack generates it")
 	}
 	return isRoot(reason)
+}
+
+// callFromTop matches a generated source that names a folder of the repository by its absolute path.
+var callFromTop = regexp.MustCompile(`\bsource"?\s*[=:]\s*"` + module.Top + `/([^"]+)"`)
+
+// generatedCalls returns the folders that a unit's generated files call from the repository's top.
+func (f *folder) generatedCalls() (dirs []string) {
+	if f.unit == nil {
+		return nil
+	}
+	for _, generated := range f.unit.Root.Generated {
+		for _, match := range callFromTop.FindAllSubmatch(generated.Content, -1) {
+			dirs = append(dirs, path.Clean("./"+string(match[1])))
+		}
+	}
+	return dirs
 }
 
 func (r *repository) relateUnit(f *folder) {

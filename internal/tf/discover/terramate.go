@@ -49,7 +49,7 @@ func (o terramateOutput) notCommitted() syntax.Problem {
 func (r *repository) findTerramateStacks() {
 	configs := map[string]terramateConfig{}
 	for dir, f := range r.byPath {
-		if len(f.terramate) > 0 {
+		if len(f.terramate) > 0 && r.skipFile(dir) == "" {
 			configs[dir] = r.readTerramateFolder(f)
 		}
 	}
@@ -244,4 +244,27 @@ func byTerramate(f *folder) classification {
 		return f.wrapperRoot("is a Terramate stack")
 	}
 	return classification{}
+}
+
+// skipFile returns the .tmskip by which Terramate passes over a folder, if there is one.
+func (r *repository) skipFile(dir string) string {
+	for above := range treefs.Upwards(dir) {
+		if name := path.Join(above, ".tmskip"); r.has(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// unlessSkipped casts doubt on a root that Terramate passes over and in which nobody has run init.
+func (r *repository) unlessSkipped(f *folder, found classification) classification {
+	if !found.root || f.hasLock || f.named || f.policy.Root != nil {
+		return found
+	}
+	name := r.skipFile(f.path)
+	if name == "" {
+		return found
+	}
+	f.reads = append(f.reads, name)
+	return probablyRoot(found.reason + ", but lies under " + name)
 }

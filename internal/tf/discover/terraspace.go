@@ -79,11 +79,11 @@ func (r *repository) byTerraspace(f *folder) classification {
 
 func (r *repository) terraspaceRoot(project terraspaceProject, f *folder) module.Root {
 	root := module.Root{
-		Dir:       f.path,
-		Shared:    []string{project.shared()},
-		Templated: true,
-		Inputs:    r.terraspaceInputs(project, f.path).asInputs(),
-		Unread:    module.UnreadTexts(slices.Concat(project.unread, r.terraspaceCommands(f.path))...),
+		Dir:        f.path,
+		Shared:     []string{project.shared()},
+		Templated:  true,
+		OpenInputs: true,
+		Unread:     module.UnreadTexts(slices.Concat(project.unread, r.terraspaceCommands(f.path))...),
 		Merged: [][]string{
 			{project.in("app/modules"), project.in("vendor/modules")},
 			{project.in("app/stacks"), project.in("vendor/stacks")},

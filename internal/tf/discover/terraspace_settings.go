@@ -3,7 +3,6 @@ package discover
 import (
 	"path"
 	"regexp"
-	"slices"
 
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -13,7 +12,6 @@ var (
 	initHook       = regexp.MustCompile(`(?m)^[^#\n]*\b(?:before|after)\b[\s(]*(?:["':]\w+["']?,\s*)*["':](?:init|build)\b`)
 	initArgument   = regexp.MustCompile(`(?m)^[^#\n]*-(?:upgrade|plugin-dir|from-module|test-directory)\b`)
 	terrafileStack = regexp.MustCompile(`(?m)^[ \t]*stack[ \t(]+["']([\w-]+)["']`)
-	assignment     = regexp.MustCompile(`(?m)^[ \t]*([\w-]+)[ \t]*=`)
 )
 
 // terraspaceCommands returns the hooks and arguments under dir that can change what init sees.
@@ -36,17 +34,6 @@ func (r *repository) terraspaceCommands(dir string) (unread []syntax.Problem) {
 		}
 	}
 	return unread
-}
-
-// terraspaceInputs returns the variables that a stack's tfvars set, which differ by environment.
-func (r *repository) terraspaceInputs(project terraspaceProject, stack string) unknownInputs {
-	inputs := unknownInputs{}
-	for _, name := range slices.Concat(r.below(project.shared()+"/tfvars"), r.below(stack+"/tfvars"), r.below(project.in("config/stacks/"+path.Base(stack)+"/tfvars"))) {
-		for _, match := range assignment.FindAllSubmatch(r.content(name), -1) {
-			inputs.add(string(match[1]))
-		}
-	}
-	return inputs
 }
 
 // addBundledStacks notes the stacks that the Terrafile downloads and the repository does not hold.

@@ -1,11 +1,8 @@
 package discover
 
 import (
-	"maps"
 	"path"
 	"slices"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -48,8 +45,7 @@ func (r *repository) addWrapperFacts(f *folder, root *Root) {
 	unread := f.missingFiles
 	if project, isComponent := r.atmosProjectOf(f.path); isComponent && root.Kind == Plain {
 		unread = slices.Concat(unread, r.atmosUnread(project, f))
-		root.Module.Inputs = project.stacks.passed.Get(project.stacks.inputs.asInputs)
-		root.Reads = slices.AppendSeq(root.Reads, maps.Keys(project.stacks.inputFiles))
+		root.Module.OpenInputs = true
 	}
 	root.Module.Unread = slices.Concat(root.Module.Unread, module.UnreadTexts(unread...))
 	if root.Kind == Terraspace {
@@ -62,13 +58,6 @@ func (r *repository) addWrapperFacts(f *folder, root *Root) {
 	}
 }
 
-// unknownInputs are the variables that a wrapper sets to values which we do not work out.
-type unknownInputs map[string]cty.Value
-
-func (inputs unknownInputs) add(name string) { inputs[name] = cty.DynamicVal }
-
 func problemAt(file string, line int, message, hint string) syntax.Problem {
 	return syntax.Problem{Pos: syntax.Pos{File: file, Line: line}, Message: syntax.Shorten(message), Hint: hint}
 }
-
-func (inputs unknownInputs) asInputs() module.Inputs { return module.Inputs{cty.ObjectVal(inputs)} }

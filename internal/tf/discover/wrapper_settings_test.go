@@ -44,25 +44,25 @@ func TestAtmosSettings(t *testing.T) {
 	vpc := func(settings string) tree { return manifest("components: {terraform: {vpc: {" + settings + "}}}") }
 	one, both := []string{"c/vpc stacks/a.yaml:1"}, []string{"c/dns stacks/a.yaml:1", "c/vpc stacks/a.yaml:1"}
 	runSettings(t, tree{"atmos.yaml": atmosConfig, "c/vpc/main.tf": resource, "c/dns/main.tf": resource}, map[string]settingTest{
-		"ordinary settings":          {files: vpc("vars: !include a.yaml, backend: {s3: {}}, providers: {aws: {region: a}, aws.b: {}}, required_version: '1'")},
-		"a provider for all":         {files: manifest("terraform: {providers: {aws: {region: '{{ .vars.region }}'}}}")},
-		"a new provider":             {vpc("providers: {tls: {}}"), one},
-		"a new provider for all":     {manifest("overrides: {providers: {tls: {}}}"), both},
-		"a provider's version":       {vpc("providers: {aws: [{version: '5'}]}"), one},
-		"included providers":         {vpc("providers: !include a.yaml"), one},
-		"required_providers":         {vpc("required_providers: {aws: {source: a/b}}"), one},
-		"generated locals and notes": {files: vpc(`generate: {l.tf: {locals: {a: 1}}, v.tf: 'variable "a" {}', README.md: 'module "a" {}'}`)},
-		"a generated pin":            {vpc("generate: {v.tf: {terraform: {required_providers: {a: '1'}}}}"), one},
-		"a generated call":           {vpc(`generate: {m.tf: 'module "a" {}'}`), one},
-		"a generated lock":           {vpc("generate: {.terraform.lock.hcl: a}"), one},
-		"a source":                   {vpc("source: {uri: a}"), one},
-		"a source's defaults":        {files: manifest("terraform: {source: {ttl: 1h}}")},
-		"a source with no folder":    {manifest("components: {terraform: {db: {source: a}}}"), []string{"c/db stacks/a.yaml:1"}},
-		"a work folder":              {vpc("provision: {workdir: {enabled: true}}"), one},
-		"no work folder":             {files: vpc("provision: {workdir: {enabled: false}}")},
-		"a command before":           {vpc("hooks: {a: {kind: command, events: [before.terraform.plan]}}"), one},
-		"harmless hooks":             {files: vpc("hooks: {a: {kind: command, events: [after.terraform.apply]}, b: {kind: tflint}}")},
-		"a remote import":            {manifest("import: [catalog/a, 'https://example.test/a.yaml']"), both},
+		"ordinary settings":       {files: vpc("vars: !include a.yaml, backend: {s3: {}}, providers: {aws: {region: a}, aws.b: {}}, required_version: '1'")},
+		"a provider for all":      {files: manifest("terraform: {providers: {aws: {region: '{{ .vars.region }}'}}}")},
+		"a new provider":          {vpc("providers: {tls: {}}"), one},
+		"a new provider for all":  {manifest("overrides: {providers: {tls: {}}}"), both},
+		"a provider's version":    {vpc("providers: {aws: [{version: '5'}]}"), one},
+		"included providers":      {vpc("providers: !include a.yaml"), one},
+		"required_providers":      {vpc("required_providers: {aws: {source: a/b}}"), one},
+		"generated notes":         {files: vpc(`generate: {README.md: 'module "a" {}'}`)},
+		"a generated pin":         {vpc("generate: {v.tf: {terraform: {required_providers: {a: '1'}}}}"), one},
+		"a generated call":        {vpc(`generate: {m.tf: 'module "a" {}'}`), one},
+		"a generated lock":        {vpc("generate: {.terraform.lock.hcl: a}"), one},
+		"a source":                {vpc("source: {uri: a}"), one},
+		"a source's defaults":     {files: manifest("terraform: {source: {ttl: 1h}}")},
+		"a source with no folder": {manifest("components: {terraform: {db: {source: a}}}"), []string{"c/db stacks/a.yaml:1"}},
+		"a work folder":           {vpc("provision: {workdir: {enabled: true}}"), one},
+		"no work folder":          {files: vpc("provision: {workdir: {enabled: false}}")},
+		"a command before":        {vpc("hooks: {a: {kind: command, events: [before.terraform.plan]}}"), one},
+		"harmless hooks":          {files: vpc("hooks: {a: {kind: command, events: [after.terraform.apply]}, b: {kind: tflint}}")},
+		"a remote import":         {manifest("import: [catalog/a, 'https://example.test/a.yaml']"), both},
 		"inheritance": {
 			manifest("components: {terraform: {base: {required_providers: {a: {}}}, main: {metadata: {component: vpc, inherits: [base, main]}}}}"), one,
 		},
@@ -128,20 +128,12 @@ func TestTerraspaceSettings(t *testing.T) {
 }
 
 func TestVariablesThatAWrapperSetsAreUnknown(t *testing.T) {
-	const manifest = "vars: {a: 1}\nenv: {TF_VAR_b: 1, C: 1}"
-	for name, test := range map[string]struct {
-		files tree
-		want  []string
-	}{
-		"Atmos": {tree{"atmos.yaml": atmosConfig, "c/a/main.tf": resource, "stacks/a.yaml": manifest}, []string{"b"}},
-		"Atmos with pass_vars": {
-			tree{"atmos.yaml": "components: {terraform: {base_path: c, init: {pass_vars: true}}}", "c/a/main.tf": resource, "stacks/a.yaml": manifest}, []string{"a", "b"},
-		},
-		"Terraspace": {tree{"config/app.rb": "", "app/stacks/a/main.tf": resource, "app/stacks/a/tfvars/dev.tfvars": "a = 1"}, []string{"a"}},
+	for name, files := range map[string]tree{
+		"Atmos":      {"atmos.yaml": atmosConfig, "c/a/main.tf": resource},
+		"Terraspace": {"config/app.rb": "", "app/stacks/a/main.tf": resource},
 	} {
-		inputs := test.files.find(t, View{}).Roots[0].Module.Inputs[0].AsValueMap()
-		if got := slices.Sorted(maps.Keys(inputs)); !slices.Equal(got, test.want) || inputs[got[0]].IsKnown() {
-			t.Errorf("%s: inputs = %v, want %q unknown", name, inputs, test.want)
+		if !files.find(t, View{}).Roots[0].Module.OpenInputs {
+			t.Errorf("%s passes no variables", name)
 		}
 	}
 }

@@ -174,10 +174,21 @@ func HashUnpacked(ctx context.Context, files fs.FS, dir string) (provider.Hash, 
 	return provider.Hash(h1), err
 }
 
-// Open refuses devices and pipes, whose reading may never end.
+// MaxBytes bounds a provider's zip, and each file of an unpacked one.
+const MaxBytes = 2 << 30
+
+// ErrTooLarge is returned for a file that reaches MaxBytes.
+var ErrTooLarge = fmt.Errorf("a file's size reaches the limit of %d GiB", MaxBytes>>30)
+
+// Open refuses devices and pipes, whose reading may never end, and a file that is too large.
 func Open(files fs.FS, name string) (fs.File, error) {
-	if info, err := fs.Stat(files, name); err == nil && !info.Mode().IsRegular() {
+	switch info, err := fs.Stat(files, name); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", name)
+	case info.Size() >= MaxBytes:
+		return nil, ErrTooLarge
 	}
 	return files.Open(name)
 }

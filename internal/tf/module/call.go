@@ -25,6 +25,23 @@ type pendingCall struct {
 	comment string
 	// bases are the folders from which a local source is tried.
 	bases []location
+	// loan is set for a local source that lies in another call's package.
+	loan *loan
+	// packageDir is set for a source that names a folder of the repository by its absolute path.
+	packageDir string
+}
+
+// localPath returns a local source as a clean slash path.
+func (p pendingCall) localPath() string {
+	return path.Clean(strings.ReplaceAll(p.source.Text, `\`, "/"))
+}
+
+// names returns those of the calls that lead to this one, its own last.
+func (p pendingCall) names() (names []string) {
+	for _, call := range p.caller.chain() {
+		names = append(names, call.Name)
+	}
+	return append(names, p.name)
 }
 
 // prepare evaluates the source and version of each call, and reports those that are invalid or unknown.
@@ -67,6 +84,10 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	if c.source.expr != nil && w.readEnvironment && !p.source.Foreign {
 		p.shown = shownSource(strings.Trim(c.source.text, `"`))
 	}
+	if rest, isInside := strings.CutPrefix(p.source.Text, Top+"/"); isInside && len(w.root.Generated) > 0 {
+		p.packageDir, _, _ = strings.Cut(strings.TrimSuffix("./"+rest, "/"), "//")
+		p.source.Text, p.shown, p.bases = "./"+rest, "./"+path.Clean("./"+rest), []location{{w.loader.repository, "."}}
+	}
 	switch {
 	case p.source.Text == "":
 		return new(invalid(p.position, "the source of %s is empty", p.what))
@@ -89,8 +110,7 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 		call: Call{Name: p.name, Source: p.shown, Pos: p.caller.pos(p.position)},
 	}
 	if isLocal(p.source.Text) {
-		var problem *moduleProblem
-		if child.at, problem = w.locateLocal(p.bases, p); problem != nil {
+		if problem := w.locateChild(child, p); problem != nil {
 			return nil, problem
 		}
 	} else {

@@ -24,8 +24,10 @@ type instance struct {
 	depth int
 	// repositoryPos is the line of the repository on which a problem in a remote package is reported.
 	repositoryPos syntax.Pos
-	known         map[string]outcome
-	edges         []edge
+	// packageDir is the folder of the repository that local calls may not leave, as the engines take an absolute path for a package.
+	packageDir string
+	known      map[string]outcome
+	edges      []edge
 }
 
 func (in *instance) argumentsKey() string {

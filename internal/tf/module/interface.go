@@ -153,10 +153,12 @@ func (r Remote) Misfits() (misfits []Misfit) {
 	return misfits
 }
 
-// MayMisfit reports whether a narrowing could break the call in a way that Misfits does not see.
+// MayMisfit reports whether a new version, which narrows so, could break the call in a way that Misfits does not see.
 func (r Remote) MayMisfit(narrowing Narrowing) bool {
 	dropsOutput := narrowing.Count(UnknownOutput) > 0
 	switch {
+	case r.isLender:
+		return true
 	case len(r.Names) == 0:
 		// A wrapper may pass variables that do not exist, and other units may use the outputs.
 		return dropsOutput || narrowing.Count(MissingVariable) > 0

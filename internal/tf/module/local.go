@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -23,12 +24,30 @@ func (w *walk) findFolder(in *sourceTree, name string) target {
 	return found
 }
 
+// locateChild finds the folder of a module block's local source.
+func (w *walk) locateChild(child *instance, p pendingCall) (problem *moduleProblem) {
+	if p.loan != nil {
+		return w.locateLoan(child, p)
+	}
+	child.packageDir = path.Clean(cmp.Or(p.packageDir, p.caller.packageDir))
+	if p.packageDir == "" && child.packageDir != "." && !isWithin(path.Join(p.caller.at.dir, p.localPath()), child.packageDir) {
+		return new(p.leavesPackage())
+	}
+	child.at, problem = w.locateLocal(p.bases, p)
+	return problem
+}
+
+func (p pendingCall) leavesPackage() moduleProblem {
+	return invalid(p.position, "%s leads out of its package by %q", p.what, p.shown).
+		withHint("name the package's top in its source, and the module's folder after //")
+}
+
 // locateLocal finds the folder of a local call. If there is none, the problem is about
 // the first path tried, unless a later one could not be read.
 func (w *walk) locateLocal(bases []location, p pendingCall) (location, *moduleProblem) {
 	var first *moduleProblem
 	// The bases are free of links, so a leading ".." leaves the real folder, as it does for the engines.
-	source := path.Clean(strings.ReplaceAll(p.source.Text, `\`, "/"))
+	source := p.localPath()
 	for i, base := range bases {
 		if base == w.template && i < len(bases)-1 && isWithin(source, "..") {
 			continue
@@ -84,8 +103,7 @@ func (w *walk) localProblem(in *sourceTree, name string, found target, p pending
 	case err == nil:
 		return nil
 	case errors.Is(err, treefs.ErrOutside) && in.id != "":
-		return new(invalid(p.position, "%s leads out of its package by %q", p.what, p.shown).
-			withHint("name the package's top in its source, and the module's folder after //"))
+		return new(p.leavesPackage())
 	case errors.Is(err, treefs.ErrOutside):
 		return new(unsupportedSource(p.position, "%s was not read: %q leads outside the repository", p.what, p.shown).
 			withHint("move the module inside, or call it by a git or registry source"))

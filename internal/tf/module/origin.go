@@ -62,6 +62,8 @@ type Remote struct {
 	// callee is the folder that was read, and caller the module of the repository whose module block calls it. Either may be zero.
 	callee location
 	caller *module
+	// isLender says that other calls borrow folders of the package.
+	isLender bool
 }
 
 // Unmasked returns the Origin with its true path, to compare with what the user has written. Never show it.
@@ -112,10 +114,7 @@ func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
 		remote.Claim = claimedVersion(p.comment)
 	}
 	if p.caller != nil {
-		for _, call := range p.caller.chain() {
-			remote.Names = append(remote.Names, call.Name)
-		}
-		remote.Names, remote.Pos = append(remote.Names, p.name), p.caller.pos(p.position)
+		remote.Names, remote.Pos = p.names(), p.caller.pos(p.position)
 		remote.CallDir = p.caller.folderListing(own)
 	}
 	if p.caller != nil && p.kind == moduleCall && !p.test && remote.InRepository && p.block.pkg == "" {

@@ -106,3 +106,6 @@ type Generated struct {
 // the wrapper has run. It is a valid identifier, so the rest still parses. A
 // requirement or module source that holds it is unread.
 const UnknownText = "lock_guard_unknown"
+
+// Top is where a wrapper's expressions see the repository, so that no result depends on where it is checked out.
+const Top = "/repository"

@@ -68,6 +68,7 @@ type pass struct {
 	reused, newKeyVariable bool
 
 	remotes            []Remote
+	borrowers          []pendingCall
 	requirements       []Requirement
 	engineRequirements []EngineRequirement
 	listed             map[requirementKey]bool
@@ -105,8 +106,10 @@ func (w *walk) run(ctx context.Context, built assembly) {
 		root.report(built.problems...)
 		w.addWrapperRequirement()
 		calls := append(root.visit(built.bases), root.visitTests(built)...)
-		for len(calls) > 0 {
-			calls = w.descend(ctx, calls)
+		for calls = w.setAside(calls); len(calls)+len(w.borrowers) > 0; calls = w.setAside(w.descend(ctx, calls)) {
+			if len(calls) == 0 {
+				calls = w.lend()
+			}
 		}
 		if !w.reused || !w.newKeyVariable {
 			w.reportCycles()

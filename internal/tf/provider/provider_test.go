@@ -148,7 +148,7 @@ func FuzzConstraints(f *testing.F) {
 
 func TestTrustIsStoredAsAWord(t *testing.T) {
 	stored, _ := json.Marshal(trustLevels)
-	if string(stored) != `["signed","expired-key","keyless","mirror"]` {
+	if string(stored) != `["signed","expired-key","expired-signature","keyless","mirror"]` {
 		t.Errorf("stored as %s", stored)
 	}
 }

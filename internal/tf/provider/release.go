@@ -74,6 +74,8 @@ const (
 	Signed Trust = "signed"
 	// SignedByExpiredKey is Signed by a key that has since expired, which the engines accept.
 	SignedByExpiredKey Trust = "expired-key"
+	// SignedOutOfDate has a good signature that has expired, or is yet to start. OpenTofu accepts it, and Terraform does not.
+	SignedOutOfDate Trust = "expired-signature"
 	// Keyless checksums come from OpenTofu's public registry, which has no key
 	// for the provider. OpenTofu accepts them, and Terraform does not.
 	Keyless Trust = "keyless"
@@ -82,10 +84,22 @@ const (
 )
 
 // trustLevels runs from the strongest to the weakest.
-var trustLevels = []Trust{Signed, SignedByExpiredKey, Keyless, FromMirror}
+var trustLevels = []Trust{Signed, SignedByExpiredKey, SignedOutOfDate, Keyless, FromMirror}
 
 // IsSigned reports whether a key signed the checksums.
-func (t Trust) IsSigned() bool { return t == Signed || t == SignedByExpiredKey }
+func (t Trust) IsSigned() bool { return t == Signed || t == SignedByExpiredKey || t == SignedOutOfDate }
+
+// WhyRefusedBy says why an engine does not install a release, and is empty if it does.
+func (t Trust) WhyRefusedBy(engine Engine) string {
+	switch {
+	case engine != Terraform:
+	case t == Keyless:
+		return "the registry has no signing key for it, which Terraform requires"
+	case t == SignedOutOfDate:
+		return "its signature has expired, or this machine's clock is behind, and Terraform refuses that"
+	}
+	return ""
+}
 
 // Weaker returns the weaker of two levels. The zero Trust counts as the strongest.
 func (t Trust) Weaker(other Trust) Trust {
@@ -105,6 +119,8 @@ type Release struct {
 	Warnings []string
 	// Checksums has a zh for every line of SHA256SUMS, the manifest's too, sorted.
 	Checksums []Hash
+	// OwnChecksums holds the lines of each platform's SHA256SUMS, where a registry signs one for each.
+	OwnChecksums map[Platform][]Hash
 	// TrustsListed says that the user has OpenTofu copy a mirror's hashes of every platform.
 	TrustsListed bool
 	// Packages has a key for every published platform, and no other.
@@ -114,6 +130,21 @@ type Release struct {
 // Platforms returns the published platforms, sorted.
 func (r Release) Platforms() []Platform {
 	return slices.SortedFunc(maps.Keys(r.Packages), Platform.Compare)
+}
+
+// ChecksumsFor returns the zh that an engine records when it locks some platforms.
+func (r Release) ChecksumsFor(platforms []Platform) (checksums []Hash) {
+	if len(r.OwnChecksums) == 0 {
+		return r.Checksums
+	}
+	for _, platform := range platforms {
+		own, hasOwn := r.OwnChecksums[platform]
+		if _, isPublished := r.Packages[platform]; isPublished && !hasOwn {
+			return r.Checksums
+		}
+		checksums = append(checksums, own...)
+	}
+	return checksums
 }
 
 // Misreported returns the platforms whose reported h1 has proved false, sorted.

@@ -14,11 +14,11 @@ import (
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/repo/treefs"
 	"github.com/org/lock-guard/internal/tf/eval"
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
-// top is where expressions see the repository, so that no result depends on where it is checked out.
-const top = "/repository"
+const top = module.Top
 
 var errNotListed = errors.New("git does not track it")
 

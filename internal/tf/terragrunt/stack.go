@@ -71,6 +71,8 @@ type expansion struct {
 	copies map[string]*Component
 	count  int
 	fetch  Fetch
+	// isCounting leaves out the blocks' values, which cost most.
+	isCounting bool
 }
 
 // Fetch gets the remote stack that is generated in dir, and reports whether it could.
@@ -78,12 +80,18 @@ type Fetch func(dir string, source module.RemoteSource) (module.Package, bool)
 
 // Stack lists the units that a stack file generates. If fetch is nil or fails, a remote stack is listed as one unit.
 func (r *Reader) Stack(name string, fetch Fetch) Stack {
-	x := &expansion{Reader: r, fetch: fetch, copies: map[string]*Component{}}
-	outermost := &Component{Dir: path.Dir(name), StackFile: name, template: module.Source{Dir: path.Dir(name), Pos: syntax.Pos{File: name, Line: 1}}}
-	if x.expand(outermost); x.count > maxComponents {
-		x.Units = nil
-		whole := &Component{Dir: path.Join(outermost.Dir, StackFolder), StackFile: name, reads: map[string]bool{name: true}}
-		whole.template.Pos = outermost.template.Pos
+	expand := func(x *expansion) *expansion {
+		x.Reader, x.copies = r, map[string]*Component{}
+		x.expand(&Component{Dir: path.Dir(name), StackFile: name, template: module.Source{Dir: path.Dir(name), Pos: syntax.Pos{File: name, Line: 1}}})
+		return x
+	}
+	x := expand(&expansion{isCounting: true})
+	if x.count <= maxComponents {
+		x = expand(&expansion{fetch: fetch})
+	}
+	if x.count > maxComponents {
+		whole := &Component{Dir: path.Join(path.Dir(name), StackFolder), StackFile: name, reads: map[string]bool{name: true}}
+		whole.template.Pos = syntax.Pos{File: name, Line: 1}
 		whole.cannotDetermine(module.UnreadSource, whatUnits, &syntax.Problem{
 			Pos: whole.template.Pos, Message: fmt.Sprintf("it is over the limit of %d units and stacks", maxComponents), Hint: "split it",
 		})
@@ -163,6 +171,11 @@ func (x *expansion) add(s *scope, stack *Component, b block, isStack bool) {
 	if c == nil {
 		return
 	}
+	if expr := b.attributes["values"]; expr != nil && x.isCounting {
+		c.values = &result{value: cty.DynamicVal}
+	} else if expr != nil {
+		c.values = new(s.eval(expr))
+	}
 	c.StackFile, c.parent, c.reads, c.copies = stack.StackFile, stack, s.reads, x.copies
 	if isFetched(c.template.Pos.File) {
 		c.template.Pos = stack.template.Pos
@@ -241,9 +254,6 @@ func (s *scope) component(b block, isStack bool) *Component {
 	c := &Component{Dir: path.Join(s.dir, StackFolder, target), isStack: isStack}
 	if beside {
 		c.Dir = path.Join(s.dir, target)
-	}
-	if expr := b.attributes["values"]; expr != nil {
-		c.values = new(s.eval(expr))
 	}
 	s.readTemplate(c, b)
 	for _, added := range b.blocks["autoinclude"] {
