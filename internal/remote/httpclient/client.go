@@ -84,6 +84,8 @@ type Request struct {
 	Verified bool
 	// Limit is the most bytes that the body may have; 16 MiB if zero.
 	Limit int64
+	// Truncate makes Get return the start of a longer body, and no error.
+	Truncate bool
 
 	// isDownload says that the first byte may take long.
 	isDownload bool
@@ -107,11 +109,11 @@ func (c *Client) Get(ctx context.Context, request Request) (Reply, error) {
 	//nolint:bodyclose // The consumer closes the body.
 	_, err := c.send(ctx, request, http.Header{}, func(response *http.Response) error {
 		defer response.Body.Close()
-		if response.ContentLength > request.limit() {
+		if response.ContentLength > request.limit() && !request.Truncate {
 			return tooLargeError(request.limit())
 		}
 		body, err := io.ReadAll(io.LimitReader(response.Body, request.limit()+1))
-		if int64(len(body)) > request.limit() {
+		if int64(len(body)) > request.limit() && !request.Truncate {
 			return tooLargeError(request.limit())
 		}
 		reply = Reply{URL: response.Request.URL, Status: response.StatusCode, Header: response.Header, Body: body}
