@@ -9,6 +9,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/remote/modfetch"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
@@ -51,8 +52,7 @@ func (n dependencyName) covers(call module.Remote) bool {
 }
 
 func subdirOf(source string) string {
-	address, _, _ := strings.Cut(source, "?")
-	_, subdir, _ := strings.Cut(strings.Replace(strings.Replace(address, ":///", "", 1), "://", "", 1), "//")
+	_, subdir := modfetch.SplitSubdir(source)
 	return strings.Trim(subdir, "/")
 }
 

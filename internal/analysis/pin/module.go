@@ -163,12 +163,12 @@ func (e callEditor) open(call module.Remote) (*file, *syntax.Problem) {
 	return e.files[all[i].Path], nil
 }
 
-// call returns the module block of a name, or that of a test's run of that name.
+// call returns the module or component block of a name, or that of a test's run of that name.
 func (f *file) call(name string) (syntax.Block, bool) {
 	for _, block := range f.body.Blocks {
 		switch inner := slices.IndexFunc(block.Blocks, func(b syntax.Block) bool { return b.Type == "module" }); {
 		case !slices.Equal(block.Labels, []string{name}):
-		case block.Type == "module":
+		case block.Type == "module", block.Type == "component":
 			return block, true
 		case block.Type == "run" && inner >= 0:
 			return block.Blocks[inner], true

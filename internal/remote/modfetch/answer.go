@@ -28,7 +28,12 @@ func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answ
 	if err != nil {
 		return &answer{err: err}
 	}
-	get := getter{Fetcher: f, whole: request.Whole}
+	if c.doubt != nil {
+		return &answer{call: c, err: c.doubt, tryInstalled: true}
+	}
+	// A glob may match files too, whose names the cache does not keep.
+	needsNames := isGlob(c.subdir) && !c.literalSubdir && !f.config.Offline
+	get := getter{Fetcher: f, whole: request.Whole || needsNames}
 	if request.Sums {
 		get.purpose = forSum
 	}
@@ -42,7 +47,7 @@ func (f *Fetcher) answer(ctx context.Context, request module.FetchRequest) *answ
 	}
 	a := &answer{call: c, err: err, tryInstalled: err != nil && !asFetchError(err).Invalid}
 	if err == nil {
-		a.pkg, a.err = found.named(c, lock.Key.Version).pick(c.subdir)
+		a.pkg, a.err = found.named(c, lock.Key.Version).pickFor(c)
 	}
 	if a.err != nil {
 		lock.Outage = lock.Outage || asFetchError(a.err).Lock.Outage

@@ -63,6 +63,8 @@ type contents struct {
 	submoduleOutage bool
 	// pluginHomes are the folders that have a terraform.d.
 	pluginHomes []string
+	// fileNames lists all that is no folder. It is set only in a package that was fetched whole.
+	fileNames []string
 }
 
 // readContents reads what is kept of a package: its folders, the links to them, and its trimmed configuration.
@@ -72,6 +74,9 @@ func readContents(files fs.FS) (contents, error) {
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == pluginHome {
 			kept.pluginHomes = append(kept.pluginHomes, path.Dir(name))
+		}
+		if err == nil && !entry.IsDir() {
+			kept.fileNames = append(kept.fileNames, name)
 		}
 		switch entries++; {
 		case err != nil:
@@ -170,16 +175,30 @@ func missingSubmodule(cause string) treefs.Item {
 	return treefs.FolderItem(errors.New("it is in a git submodule that was not fetched: " + cause))
 }
 
-// pick returns the package with the folder that a call's subdirectory names.
-func (b *bundle) pick(subdir string) (module.Package, error) {
+func isGlob(subdir string) bool { return strings.ContainsAny(subdir, "*?[") }
+
+// pickFor is pick by the rules of a call's tool.
+func (b *bundle) pickFor(c call) (module.Package, error) {
+	if c.literalSubdir && isGlob(c.subdir) && !slices.Contains(b.Folders, path.Join(b.Subdir, c.subdir)) {
+		return module.Package{}, invalid(fmt.Sprintf("%s has no folder %q", b.id, c.subdir), "name the folder: a glob is not expanded after a registry address, nor by Terragrunt")
+	}
+	if _, isClone := c.origin.(gitOrigin); isClone {
+		return b.pick(c.subdir, ".git")
+	}
+	return b.pick(c.subdir)
+}
+
+// pick returns the package with the folder that a subdirectory names. A glob must match nothing
+// else, neither a file nor one of the names that the tool puts beside the package's own.
+func (b *bundle) pick(subdir string, beside ...string) (module.Package, error) {
 	dir := path.Join(".", b.Subdir, subdir)
-	if strings.ContainsAny(dir, "*?[") {
-		matches := slices.DeleteFunc(slices.Clone(b.Folders), func(folder string) bool {
-			matched, _ := path.Match(dir, folder)
-			return !matched || folder == "."
+	if isGlob(dir) {
+		matches := slices.DeleteFunc(slices.Concat(b.Folders, b.fileNames, beside), func(name string) bool {
+			matched, _ := path.Match(dir, name)
+			return !matched || name == "."
 		})
 		if len(matches) > 1 {
-			return module.Package{}, invalid(fmt.Sprintf("the subdirectory %q matches %d folders of %s", dir, len(matches), b.id), "name one of them, such as "+matches[0])
+			return module.Package{}, invalid(fmt.Sprintf("the subdirectory %q matches %d folders or files of %s", dir, len(matches), b.id), "name one folder, such as "+matches[0])
 		}
 		if len(matches) == 1 {
 			dir = matches[0]

@@ -58,14 +58,16 @@ type Fetcher struct {
 	// listings bounds the runs of git ls-remote. It is separate because a download that holds a slot may need one.
 	listings chan struct{}
 
-	answers    memo.Map[module.FetchRequest, *answer]
-	packages   memo.Results[*bundle, error]
-	versions   memo.Results[[]string, error]
-	selections memo.Results[*version.Version, error]
-	refs       memo.Results[map[string]git.ObjectID, error]
-	hosts      memo.Results[struct{}, error]
-	deadHosts  sync.Map
-	manifests  memo.Results[[]installedModule, error]
+	answers         memo.Map[module.FetchRequest, *answer]
+	packages        memo.Results[*bundle, error]
+	versions        memo.Results[[]string, error]
+	selections      memo.Results[*version.Version, error]
+	refs            memo.Results[map[string]git.ObjectID, error]
+	defaultBranches memo.Results[string, error]
+	reached         memo.Results[struct{}, error]
+	hosts           memo.Results[struct{}, error]
+	deadHosts       sync.Map
+	manifests       memo.Results[[]installedModule, error]
 }
 
 const maxDownloads = 8
@@ -105,14 +107,25 @@ func (f getter) bundle(ctx context.Context, c call) (*bundle, error) {
 	case registryOrigin:
 		return f.fromRegistry(ctx, origin, c.versions, c.engine)
 	case gitOrigin:
-		if err := f.admit(origin); err != nil {
-			return nil, err
-		}
-		return f.fromGit(ctx, origin)
+		return f.fromCalledGit(ctx, origin)
 	case httpOrigin:
 		return f.fromHTTP(ctx, origin)
 	}
 	return nil, unsupported(c.origin)
+}
+
+// fromCalledGit is fromGit for a repository that a call names. A host that names a commit is
+// taken to name one that a clone has, which saves a request for each module of a public registry.
+func (f getter) fromCalledGit(ctx context.Context, g gitOrigin) (*bundle, error) {
+	if err := f.admit(g); err != nil {
+		return nil, err
+	}
+	if !g.shallow() {
+		if err := f.checkReached(ctx, g); err != nil {
+			return nil, err
+		}
+	}
+	return f.fromGit(ctx, g)
 }
 
 // admit refuses a repository that a call may not name.

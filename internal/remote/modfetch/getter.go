@@ -58,6 +58,9 @@ func (f getter) remembered(key string, immutable bool, download func() (contents
 		if err != nil {
 			return nil, err
 		}
+		if !f.whole {
+			c.fileNames = nil
+		}
 		cache.Put(f.config.Cache, contentsKind, key, c.skeleton())
 		if c.sum.Sum != "" {
 			cache.Put(f.config.Cache, sumKind, f.sumKey(key), c.sum)

@@ -16,7 +16,15 @@ const refsKind cache.Kind = "module-ref-1"
 // maxGitBytes bounds what is fetched for one package, submodules included.
 const maxGitBytes = 1 << 30
 
+const (
+	branchRefspec = "refs/heads/*:refs/heads/*"
+	tagRefspec    = "refs/tags/*:refs/tags/*"
+)
+
 func (f getter) fromGit(ctx context.Context, g gitOrigin) (*bundle, error) {
+	if err := f.checkRef(ctx, g); err != nil {
+		return nil, err
+	}
 	return f.packages.Get(f.memoKey("named "+g.key()), func() (*bundle, error) { return f.atRevision(ctx, g) })
 }
 
@@ -56,7 +64,7 @@ func (f getter) atRevision(ctx context.Context, g gitOrigin) (*bundle, error) {
 	case g.ref == "":
 		return nil, unread("the repository has no default branch", "name a tag or branch with ?ref=")
 	case !shortCommit.MatchString(g.ref) && !ancestor.MatchString(g.ref):
-		return nil, invalid(fmt.Sprintf("%s has no tag or branch %q", safetext.Repository(g.url), g.ref), "`git ls-remote` lists them")
+		return nil, f.noRef(ctx, g, refs)
 	}
 	// No tag or branch has this name, so a short id means the commit that it has always meant.
 	return f.remembered(g.key(), !ancestor.MatchString(g.ref), func() (contents, error) { return f.cloneByName(ctx, g) })
@@ -86,7 +94,7 @@ func (f getter) cloneByName(ctx context.Context, g gitOrigin) (contents, error) 
 }
 
 func (f getter) atCommit(ctx context.Context, g gitOrigin, id git.ObjectID) (*bundle, error) {
-	g.ref, g.shallow = string(id), false
+	g.ref, g.depth = string(id), 0
 	return f.remembered(g.key(), true, func() (contents, error) { return f.clone(ctx, g, g.ref, id.Format()) })
 }
 
@@ -95,11 +103,7 @@ func (f getter) clone(ctx context.Context, g gitOrigin, revision string, format 
 	if err := f.checkHost(ctx, g); err != nil {
 		return contents{}, err
 	}
-	err = f.withDownloadDir(ctx, func(dir string) error {
-		store, err := f.newStore(ctx, dir, format)
-		if err != nil {
-			return err
-		}
+	err = f.withStore(ctx, format, func(store *git.Store) error {
 		id, err := f.fetchRevision(ctx, store, g, revision)
 		if err != nil {
 			return err
@@ -123,13 +127,17 @@ func (f *Fetcher) fetchRevision(ctx context.Context, store *git.Store, g gitOrig
 			return "", f.explainGit(g, err)
 		}
 	}
-	everything := git.Download{Refspecs: []string{"refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"}, History: true, MaxBytes: maxGitBytes}
+	everything := git.Download{Refspecs: []string{branchRefspec, tagRefspec}, History: true, MaxBytes: maxGitBytes}
 	if err := store.Fetch(ctx, remote, everything); err != nil {
 		return "", f.explainGit(g, err)
 	}
 	id, err := store.Resolve(ctx, revision)
-	if errors.Is(err, git.ErrUnknownRevision) {
-		return "", unread(fmt.Sprintf("%s has no single commit %q on any branch or tag", safetext.Repository(g.url), revision), "check the ref")
+	switch {
+	case !errors.Is(err, git.ErrUnknownRevision):
+		return id, err
+	case ancestor.MatchString(revision):
+		// A clone has more names to start from than this store.
+		return "", unread(fmt.Sprintf("%q was not found in %s", revision, safetext.Repository(g.url)), "name the commit")
 	}
-	return id, err
+	return "", g.noCommit(revision)
 }

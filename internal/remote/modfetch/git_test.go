@@ -42,7 +42,7 @@ func TestGitRevisions(t *testing.T) {
 				wantMark(t, f, request(address+"?ref="+ref, ""), want)
 			}
 			wantInvalid(t, f, address+"?ref=v9", `no tag or branch "v9"`)
-			wantUnread(t, f, address+"?ref="+strings.Repeat("1", len(first)), "no single commit")
+			wantInvalid(t, f, address+"?ref="+strings.Repeat("1", len(first)), "no single commit")
 			wantUnread(t, f, "git::"+server.URL+"/acme/absent.git", "check the address")
 		})
 	}

@@ -1,9 +1,11 @@
 package modfetch
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,17 +24,22 @@ type gitOrigin struct {
 	local            bool
 	// ref is empty for the default branch.
 	ref string
-	// shallow says that the engine clones with a depth, and so takes a branch before a tag of its name.
-	shallow bool
+	// depth is that of the tool's clone, or zero if it is full or there is no ref.
+	depth int
+	// mayCloneDefault is the dialect's.
+	mayCloneDefault bool
 }
 
-func (g gitOrigin) key() string { return fmt.Sprintf("git %s %s %t", g.url, g.ref, g.shallow) }
+// shallow says that the tool clones by the ref's name, and so takes a branch before a tag of that name.
+func (g gitOrigin) shallow() bool { return g.depth > 0 }
+
+func (g gitOrigin) key() string { return fmt.Sprintf("git %s %s %t", g.url, g.ref, g.shallow()) }
 
 func (g gitOrigin) String() string {
 	if g.ref == "" {
 		return "git::" + safetext.Address(g.url)
 	}
-	if g.shallow {
+	if g.shallow() {
 		return "git::" + safetext.Address(g.url) + "?ref=" + g.ref + "&depth=1"
 	}
 	return "git::" + safetext.Address(g.url) + "?ref=" + g.ref
@@ -46,14 +53,37 @@ var (
 	revision = regexp.MustCompile(`^[^-+^~:/\x00-\x20\x7f\\?*\[][^:\x00-\x20\x7f\\?*\[]*$`)
 )
 
-// parseGitOrigin takes the ref and depth from the query. An sshkey is never used.
-func parseGitOrigin(address *url.URL) (origin, error) {
-	g := gitOrigin{ref: address.Query().Get("ref"), server: address.Scheme + "://" + strings.ToLower(address.Host)}
-	if g.ref != "" && (!revision.MatchString(g.ref) || strings.Contains(g.ref, "..")) {
-		return nil, invalid(fmt.Sprintf("%q is not a tag, branch or commit", g.ref), "a subdirectory goes before the query, as in repo.git//dir?ref=v1")
+func isRevision(ref string) bool {
+	return revision.MatchString(ref) && !strings.Contains(ref, "..") && !strings.Contains(ref, "//")
+}
+
+// checkGitParameters refuses a parameter that the tools leave in git's URL, where it leads to no repository.
+// The message names none, since even a name may be a secret.
+func checkGitParameters(query url.Values) error {
+	for name := range query {
+		if !slices.Contains([]string{"ref", "depth", "sshkey", "archive"}, name) {
+			return invalid("a git source takes only the parameters ref, depth and sshkey", "name a tag, branch or commit with ?ref=")
+		}
 	}
-	depth, _ := strconv.Atoi(address.Query().Get("depth"))
-	g.shallow = depth > 0 && g.ref != ""
+	if _, notBool := strconv.ParseBool(cmp.Or(query.Get("archive"), "false")); notBool != nil {
+		return neverFetched("an archive in a git repository is not unpacked", installHint)
+	}
+	return nil
+}
+
+// parseGitOrigin takes the ref and depth from the query. An sshkey is never used.
+func (d dialect) parseGitOrigin(address *url.URL) (origin, error) {
+	query := address.Query()
+	g := gitOrigin{ref: query.Get("ref"), server: address.Scheme + "://" + strings.ToLower(address.Host), mayCloneDefault: d.mayCloneDefault}
+	if strings.Contains(g.ref, "/../") {
+		return nil, unread(fmt.Sprintf("%q is no revision, and some releases take it for a path", g.ref), subdirHint)
+	}
+	if g.ref != "" && !isRevision(g.ref) {
+		return nil, invalid(fmt.Sprintf("%q is not a tag, branch or commit", g.ref), subdirHint)
+	}
+	if depth, _ := strconv.Atoi(query.Get("depth")); g.ref != "" {
+		g.depth = max(depth, 0)
+	}
 	bare := *address
 	bare.RawQuery, bare.ForceQuery, bare.Fragment = "", false, ""
 	g.url = bare.String()
@@ -68,7 +98,7 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 		host, g.sshHost, g.sshPath, g.server = address.Scheme, address.Scheme, address.Opaque, "ssh://"+address.Scheme
 	case address.Scheme == "file":
 		g.local, g.url = true, "file://"+(&url.URL{Path: "/" + strings.TrimPrefix(address.Host+address.Path, "/")}).EscapedPath()
-		return g, nil
+		return g, checkGitParameters(query)
 	case address.Scheme == "ssh", address.Scheme == "git+ssh", address.Scheme == "ssh+git":
 		if !sshUser.MatchString(address.User.Username()) {
 			return nil, invalid("its user name is not valid for ssh", "")
@@ -86,7 +116,7 @@ func parseGitOrigin(address *url.URL) (origin, error) {
 	if !hostName.MatchString(host) {
 		return nil, invalid("it names no host", sourceHint)
 	}
-	return g, nil
+	return g, checkGitParameters(query)
 }
 
 // remote returns the URL and credentials to fetch with. The token's host is reached by HTTPS, since the token is no SSH key.
@@ -108,7 +138,7 @@ func submoduleOrigin(parent gitOrigin, text string) (gitOrigin, error) {
 			text = address.JoinPath(text).String()
 		}
 	}
-	parsed, err := parseAddress("git::" + text)
+	parsed, err := dialect{}.parseAddress("git::" + text)
 	if err != nil {
 		return gitOrigin{}, err
 	}

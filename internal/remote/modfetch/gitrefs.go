@@ -45,7 +45,7 @@ func (f *Fetcher) queryRefs(ctx context.Context, g gitOrigin) (map[string]git.Ob
 		err = f.inTempDir(func(dir string) error {
 			store, err := f.newStore(ctx, dir, git.SHA1)
 			if err == nil {
-				refs, err = store.Refs(ctx, remote, "HEAD", "refs/heads/*", "refs/tags/*", "refs/pull/*/head", "refs/merge-requests/*/head")
+				refs, err = store.Refs(ctx, remote, "HEAD", "refs/heads/*", "refs/tags/*")
 			}
 			return err
 		})
@@ -59,6 +59,17 @@ func (f *Fetcher) newStore(ctx context.Context, dir string, format git.Format) (
 		return nil, blocked(err.Error(), "install git, or "+installHint)
 	}
 	return program.NewStore(dir, format)
+}
+
+// withStore runs work on an empty repository, when a slot for a download is free.
+func (f *Fetcher) withStore(ctx context.Context, format git.Format, work func(*git.Store) error) error {
+	return f.withDownloadDir(ctx, func(dir string) error {
+		store, err := f.newStore(ctx, dir, format)
+		if err != nil {
+			return err
+		}
+		return work(store)
+	})
 }
 
 // explainGit adds a hint to git's error, and records a dead host.
@@ -104,7 +115,7 @@ func (f *Fetcher) credentialHint(server string) string {
 // It returns the reference's full name and its commit.
 func (g gitOrigin) lookUp(refs map[string]git.ObjectID) (string, git.ObjectID, bool) {
 	name := cmp.Or(g.ref, "HEAD")
-	if id, ok := refs["refs/heads/"+name]; ok && g.shallow {
+	if id, ok := refs["refs/heads/"+name]; ok && g.shallow() {
 		return "refs/heads/" + name, id, true
 	}
 	branch := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "remotes/"), "origin/")

@@ -23,7 +23,7 @@ func (f getter) fromHTTP(ctx context.Context, h httpOrigin) (*bundle, error) {
 
 // follow gets the package at an address that a host gave.
 func (f getter) follow(ctx context.Context, location string, hops int) (contents, error) {
-	next, err := parseAddress(location)
+	next, err := dialect{}.parseAddress(location)
 	if err != nil {
 		return contents{}, err
 	}
@@ -62,7 +62,7 @@ func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents,
 	}
 	page := *h.url
 	page.RawQuery = strings.TrimPrefix(page.RawQuery+"&terraform-get=1", "&")
-	reply, err := f.config.Web.Get(ctx, httpclient.Request{URL: &page, Netrc: true, Limit: 1 << 20})
+	reply, err := f.config.Web.Get(ctx, httpclient.Request{URL: &page, Netrc: true, Truncate: true})
 	if err != nil {
 		return contents{}, err
 	}

@@ -30,6 +30,9 @@ type httpOrigin struct {
 func (h httpOrigin) key() string    { return fmt.Sprintf("web %s %s %x", h.url, h.format, h.checksum) }
 func (h httpOrigin) String() string { return httpclient.Redact(h.url) }
 
+// isFile reports whether the address names neither an archive nor a folder.
+func (h httpOrigin) isFile() bool { return h.format == "" && !strings.HasSuffix(h.url.Path, "/") }
+
 func parseHTTPOrigin(address *url.URL) (origin, error) {
 	if address.Host == "" {
 		return nil, invalid("it names no host", sourceHint)

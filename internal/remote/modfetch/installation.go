@@ -134,7 +134,7 @@ func (in installation) terragruntWorkDir() (newest string) {
 func (in installation) refKinds(records []installedModule, engine provider.Engine) map[string]module.RefKind {
 	kinds := map[string]module.RefKind{}
 	for _, record := range records {
-		parsed, _ := parseSource(record.Source, engine) // A malformed source has no origin.
+		parsed, _ := dialect{}.parseSource(record.Source, engine) // A malformed source has no origin.
 		g, isGit := parsed.origin.(gitOrigin)
 		top, _, ok := record.locate(in.modulesDir)
 		if isGit && ok {

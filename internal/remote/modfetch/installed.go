@@ -119,7 +119,7 @@ func readSmallFile(files fs.FS, name string) ([]byte, error) {
 func (c call) match(records []installedModule) (best installedModule, found bool) {
 	var newest *version.Version
 	for _, record := range records {
-		installed, err := parseSource(record.Source, c.engine)
+		installed, err := dialect{}.parseSource(record.Source, c.engine)
 		if err != nil || installed.subdir != c.subdir || installed.origin.key() != c.origin.key() {
 			continue
 		}

@@ -37,7 +37,7 @@ func TestKeys(t *testing.T) {
 		"-": {"s3::https://example.test/net.zip", "git::me:secret@example.test/net?ref=v1"},
 	} {
 		for _, text := range sources {
-			parsed, err := parseSource(text, provider.Terraform)
+			parsed, err := dialect{}.parseSource(text, provider.Terraform)
 			if got := newLock(parsed.origin, module.RefTag, "1.0.0").Key.String(); err != nil || got != want {
 				t.Errorf("%s: got %s (%v), want %s", text, got, err, want)
 			}

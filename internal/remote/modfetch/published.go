@@ -13,7 +13,10 @@ import (
 	"github.com/org/lock-guard/internal/tf/module"
 )
 
-const tagPrefix = "refs/tags/"
+const (
+	tagPrefix    = "refs/tags/"
+	branchPrefix = "refs/heads/"
+)
 
 // versionTag splits a tag such as vpc/v1.2.3 into the prefix that names a series, and a version.
 var versionTag = regexp.MustCompile(`^(|.*?[/_-])(v\d+(?:\.\d+)*(?:[-+].+)?|\d+(?:\.\d+)+(?:[-+].+)?)$`)

@@ -3,6 +3,7 @@ package modfetch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 
@@ -22,10 +23,9 @@ func (f getter) fromRegistry(ctx context.Context, o registryOrigin, versions ver
 	if err != nil {
 		return nil, err
 	}
-	name := selected.String()
+	name := versions.spelling(selected)
 	// A version may be published again, which matters only to its sum.
 	return f.remembered(o.cacheKey(engine)+" "+name, f.purpose != forSum, func() (contents, error) {
-		// Asked for "v1.0.0", a registry may know only "1.0.0"; the engines ask for the latter.
 		location, err := f.config.Registry.ModuleLocation(ctx, engine, o.ModulePackage, name)
 		if err != nil {
 			return contents{}, o.explain(err)
@@ -66,7 +66,7 @@ func (r registryOrigin) cacheKey(engine provider.Engine) string {
 
 // selectVersion asks the registry, unless an exact version is in the cached list and no sum is wanted.
 func (f getter) selectVersion(ctx context.Context, o registryOrigin, versions versionRange, engine provider.Engine) (*version.Version, error) {
-	return f.selections.Get(f.memoKey(o.cacheKey(engine)+" "+versions.text), func() (*version.Version, error) {
+	return f.selections.Get(f.memoKey(fmt.Sprintln(o.cacheKey(engine), versions.rules, versions.text)), func() (*version.Version, error) {
 		if versions.exact != nil && f.purpose != forSum {
 			listed, _ := cache.Get[[]string](f.config.Cache, versionsKind, o.cacheKey(engine))
 			if selected := versions.newest(listed); selected != nil {

@@ -38,6 +38,10 @@ type call struct {
 	engine   provider.Engine
 	// masked says that its path may not be shown or stored.
 	masked bool
+	// literalSubdir says that the tool expands no glob in it.
+	literalSubdir bool
+	// doubt says why a source that names a package is not fetched.
+	doubt error
 }
 
 // name is the package's address as it may be shown.
@@ -63,7 +67,8 @@ func isOnlyAName(o origin) bool {
 
 // shownLocation words an address that a host gave.
 func shownLocation(location string) string {
-	if parsed, err := parseAddress(location); err == nil && isOnlyAName(parsed.origin) {
+	parsed, err := dialect{}.parseAddress(location)
+	if err == nil && isOnlyAName(parsed.origin) {
 		return parsed.origin.String()
 	}
 	return safetext.Masked(location)
@@ -86,19 +91,33 @@ func (u unsupportedOrigin) String() string { return u.kind + "::" + safetext.Add
 
 const sourceHint = "a local path starts with ./ or ../, a registry address is [HOST/]NAMESPACE/NAME/SYSTEM, and a git URL starts with git::"
 
+const subdirHint = "a subdirectory goes before the query, as in repo.git//dir?ref=v1"
+
 func parseCall(remote module.RemoteSource, engine provider.Engine) (call, error) {
-	parsed, err := parseSource(remote.Text, engine)
+	d, c := dialects[remote.Dialect], call{engine: engine}
+	var err error
+	c.source, err = d.parseSource(remote.Text, engine)
+	if err != nil && remote.Dialect == module.AnyEngine {
+		if older, refusal := dialects[module.OldEngine].parseSource(remote.Text, engine); refusal == nil {
+			c.source, err = older, nil
+			c.doubt = unread("only releases of the engine before 1.10 take a subdirectory after the query", subdirHint)
+		}
+	}
 	if err != nil {
 		return call{}, err
 	}
-	c := call{source: parsed, engine: engine, masked: remote.Foreign && !isOnlyAName(parsed.origin)}
+	_, isRegistry := c.origin.(registryOrigin)
+	c.masked, c.literalSubdir = remote.Foreign && !isOnlyAName(c.origin), d.literalSubdir || isRegistry
+	if page, isWeb := c.origin.(httpOrigin); isWeb && d.savesPages && page.isFile() {
+		c.doubt = neverFetched("Terragrunt saves it as one file, since it is no archive", "put git:: before a git URL, ?archive=zip after an archive's, or a slash after a page's")
+	}
 	if remote.Version == "" {
 		return c, nil
 	}
-	if _, ok := parsed.origin.(registryOrigin); !ok {
+	if !isRegistry {
 		return call{}, invalid("only a registry module can have a version", "remove the version; a git source takes ?ref=TAG")
 	}
-	c.versions, err = parseVersionRange(remote.Version, engine)
+	c.versions, err = d.versions.parse(remote.Version, engine)
 	return c, err
 }
 
@@ -112,28 +131,41 @@ func (f *Fetcher) resolveCall(remote module.RemoteSource, engine provider.Engine
 	return c, err
 }
 
-func parseSource(text string, engine provider.Engine) (source, error) {
+func (d dialect) parseSource(text string, engine provider.Engine) (source, error) {
 	address, err := tfaddr.ParseModuleSource(text)
-	if err != nil {
-		return parseAddress(text)
+	// GitLab has a module registry too, which a tool that knows its shorthand cannot name in this way.
+	if err != nil || d.isForge(address.Package.Host.String()) {
+		return d.parseAddress(text)
 	}
-	if written, _ := splitSubdir(text); strings.Count(written, "/") == 2 {
+	if written, _ := SplitSubdir(text); strings.Count(written, "/") == 2 {
 		address.Package.Host = engine.DefaultHost()
 	}
 	subdir, err := cleanSubdir(address.Subdir)
 	return source{registryOrigin{ModulePackage: address.Package}, subdir}, err
 }
 
-var forcedKind = regexp.MustCompile(`(?s)^([A-Za-z0-9]+)::(.+)$`)
+var (
+	forcedKind = regexp.MustCompile(`(?s)^([A-Za-z0-9]+)::(.+)$`)
+	webAddress = regexp.MustCompile(`(?is)^https?://(([^/]+)/.*)$`)
+)
 
 // parseAddress reads a source that is not a registry's.
-func parseAddress(text string) (source, error) {
-	address, subdir := splitSubdir(text)
+func (d dialect) parseAddress(text string) (source, error) {
+	if match := webAddress.FindStringSubmatch(text); match != nil && d.dropsScheme && d.isForge(match[2]) {
+		text = match[1]
+	}
+	address, subdir := SplitSubdir(text)
 	kind := ""
 	if match := forcedKind.FindStringSubmatch(address); match != nil {
 		kind, address = match[1], match[2]
 	}
-	detected, address, innerDir := expandShorthand(address)
+	detected, address, innerDir := d.expandShorthand(address)
+	if strings.Contains(innerDir, "?") {
+		return source{}, invalid("this tool takes its query for a part of the subdirectory", "put two slashes before the subdirectory, and that before the query")
+	}
+	if innerDir != "" && d.mayLoseSubdir {
+		return source{}, unread("not every release of Terragrunt finds that subdirectory in a stack", subdirHint)
+	}
 	if kind == "" {
 		kind = detected
 	}
@@ -154,7 +186,7 @@ func parseAddress(text string) (source, error) {
 	var o origin
 	switch kind {
 	case "git":
-		o, err = parseGitOrigin(parsed)
+		o, err = d.parseGitOrigin(parsed)
 	case "http", "https":
 		o, err = parseHTTPOrigin(parsed)
 	case "ssh", "github.com", "bitbucket.org":
@@ -165,8 +197,8 @@ func parseAddress(text string) (source, error) {
 	return source{o, subdir}, err
 }
 
-// splitSubdir takes out what follows "//". A query stays with the package.
-func splitSubdir(text string) (address, subdir string) {
+// SplitSubdir takes out what follows "//". A query stays with the package.
+func SplitSubdir(text string) (address, subdir string) {
 	address, query, hasQuery := strings.Cut(text, "?")
 	start := 0
 	if scheme := strings.Index(address, "://"); scheme >= 0 {
@@ -201,8 +233,8 @@ var (
 	drivePath  = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
 )
 
-// expandShorthand turns the addresses that the engines recognise without a scheme into URLs.
-func expandShorthand(text string) (kind, address, subdir string) {
+// expandShorthand turns the addresses that the tool recognises without a scheme into URLs.
+func (d dialect) expandShorthand(text string) (kind, address, subdir string) {
 	base, query, hasQuery := strings.Cut(text, "?")
 	if hasQuery {
 		query = "?" + query
@@ -214,11 +246,17 @@ func expandShorthand(text string) (kind, address, subdir string) {
 		return "file", "file:///" + strings.TrimPrefix(strings.ReplaceAll(base, `\`, "/"), "/") + query, ""
 	case scp != nil:
 		return "git", "ssh://git@" + scp[1] + "/" + scp[2] + query, ""
+	case host == "ssh:" && d.knowsSSH:
+		return "git", text, ""
 	case strings.Contains(host, ":"):
-	case host == "github.com" || host == "bitbucket.org":
+	case d.isForge(host):
+		if d.cutsQuery && host != "bitbucket.org" {
+			rest, query = rest+query, ""
+		}
 		if parts := strings.SplitN(rest, "/", 3); len(parts) >= 2 {
-			repository := "https://" + host + "/" + parts[0] + "/" + strings.TrimSuffix(parts[1], ".git") + ".git"
-			return "git", repository + query, strings.Join(parts[2:], "")
+			name, _, _ := strings.Cut(parts[1], "?")
+			repository := "https://" + host + "/" + parts[0] + "/" + strings.TrimSuffix(name, ".git") + ".git"
+			return "git", repository + parts[1][len(name):] + query, strings.Join(parts[2:], "")
 		}
 	case strings.HasSuffix(host, "googleapis.com"):
 		return "gcs", "https://www.googleapis.com/" + rest + query, ""

@@ -1,10 +1,12 @@
 package modfetch
 
 import (
+	"fmt"
 	"io/fs"
 	"strings"
 	"testing"
 
+	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -41,7 +43,7 @@ func spellings() map[string]string {
 
 func TestSpellings(t *testing.T) {
 	for text, want := range spellings() {
-		parsed, err := parseSource(text, provider.OpenTofu)
+		parsed, err := dialect{}.parseSource(text, provider.OpenTofu)
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
 		} else if got := parsed.origin.String() + " " + parsed.subdir; got != want {
@@ -85,12 +87,32 @@ func TestSourcesLeftToTheEngines(t *testing.T) {
 	}
 }
 
+func TestATerragruntStackReadsASourceOtherwiseThanAUnit(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"github.com/acme/net?ref=v1//a":   {"git::https://github.com/acme/net.git?ref=v1 a", "not every release"},
+		"https://github.com/acme/net//a":  {"git::https://github.com/acme/net.git a", "https://github.com/acme/net a"},
+		"git::gitlab.com/acme/net.git//a": {"git::https://gitlab.com/acme/net.git a", "git::https://gitlab.com/acme/net.git a"},
+		"https://bitbucket.org/acme/net":  {"git::https://bitbucket.org/acme/net.git .", "https://bitbucket.org/acme/net ."},
+	} {
+		for i, d := range []dialect{dialects[module.TerragruntUnit], dialects[module.TerragruntTemplate]} {
+			parsed, err := d.parseSource(text, provider.Terraform)
+			got := fmt.Sprint(err)
+			if err == nil {
+				got = parsed.origin.String() + " " + parsed.subdir
+			}
+			if !strings.HasPrefix(got, want[i]) {
+				t.Errorf("%s: got %s, want %s", text, got, want[i])
+			}
+		}
+	}
+}
+
 func FuzzParseSource(f *testing.F) {
 	for text := range spellings() {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		parsed, err := parseSource(text, provider.Terraform)
+		parsed, err := dialect{}.parseSource(text, provider.Terraform)
 		if err != nil {
 			return
 		}

@@ -138,6 +138,7 @@ func (r Root) Reconsidered(tree module.Tree) Root {
 func (r Root) withEngine(engine provider.Engine, basis Basis) Root {
 	r.Engine, r.Basis = engine, basis
 	r.Module.Engine, r.Module.EngineGuessed = engine, basis <= Undecided
+	r.Module.EnginePins = r.Setup.Governing(engine)
 	return r
 }
 

@@ -79,6 +79,9 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 		p.source.Alias = p.caller.walk.alias
 	}
 	w := p.caller.walk
+	if !isLocal(p.source.Text) {
+		p.source.Dialect = w.dialect()
+	}
 	p.source.Foreign = p.position.pkg != "" || w.loader.isPrivate(p.position)
 	p.shown = w.shown(p.source)
 	if c.source.expr != nil && w.readEnvironment && !p.source.Foreign {
@@ -118,6 +121,11 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 		w.remotes = append(w.remotes, p.remote(found, w.root.Engine))
 		if found.err != nil {
 			return nil, new(p.fetchProblem(found.err))
+		}
+		// The module is read all the same, so that its newest version can be pinned.
+		if p.kind == componentCall && found.origin.Registry && p.source.Version == "" {
+			p.caller.report(invalid(p.position, "%s has no version, which a stack needs for a registry's module", p.what).
+				withHint("add one, or run `lock-guard fix --pin-modules`"))
 		}
 		child.at, child.call.Version = found.location, found.version
 		w.enter(child.at)

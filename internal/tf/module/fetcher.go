@@ -12,6 +12,8 @@ type RemoteSource struct {
 	Text string
 	// Version is the call's version constraint; empty if it has none.
 	Version string
+	// Dialect is that of the tool which installs it.
+	Dialect Dialect
 	// Alias is the root's, if Text is on its generic host.
 	Alias provider.Alias
 	// Foreign says that the repository's own files do not spell it out, so that its path may be someone's secret.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/toolchain"
 )
 
 // Root says how to assemble a root module. For a plain root, Dir and Engine
@@ -22,6 +23,8 @@ type Root struct {
 	Engine provider.Engine
 	// EngineGuessed says that nothing names an engine, so that what only this one refuses is no proof of a fault.
 	EngineGuessed bool
+	// EnginePins are the lines that install an exact release of the engine for the root.
+	EnginePins []toolchain.Pin
 	// EngineConstraint is what the wrapper asks of the engine's version. It may be zero.
 	EngineConstraint Written
 	// Pos is the start of the wrapper's file that makes the folder a root.

@@ -90,6 +90,7 @@ func (w *walk) locateTemplate(ctx context.Context, built *assembly) (location, b
 	if template.Build != nil {
 		root, reads := template.Build(at.asPackage())
 		root.Engine, root.EngineGuessed, root.Template = w.root.Engine, w.root.EngineGuessed, template
+		root.EnginePins = w.root.EnginePins
 		w.root = root
 		w.read(w.loader.repository, reads...)
 		built.readShippedLock(at, ShippedLock{Pos: template.Pos, ReplacesOwn: true})

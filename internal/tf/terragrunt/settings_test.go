@@ -77,17 +77,14 @@ func TestVariablesThatChangeAUnitMakeItUnread(t *testing.T) {
 	}
 }
 
-func TestSpellingsThatOnlyTerragruntTakes(t *testing.T) {
-	for source, want := range map[string]string{
-		"gitlab.com/acme/box":                  "git::https://gitlab.com/acme/box.git",
-		"gitlab.com/acme/box.git//a/b?ref=v1":  "git::https://gitlab.com/acme/box.git//a/b?ref=v1",
-		"git::gitlab.com/acme/box/a?ref=v1":    "git::https://gitlab.com/acme/box.git//a?ref=v1",
-		"ssh://git@example.test/a.git//b":      "git::ssh://git@example.test/a.git//b",
-		"git::deploy@example.test:a/b.git//c":  "git::ssh://deploy@example.test/a/b.git//c",
-		"https://user@example.test:8443/a.zip": "https://user@example.test:8443/a.zip",
+func TestASourceGoesToTheFetcherInItsDialect(t *testing.T) {
+	for source, want := range map[string]module.RemoteSource{
+		"gitlab.com/acme/box?ref=v1":         {Text: "gitlab.com/acme/box?ref=v1", Dialect: module.TerragruntUnit},
+		"ssh://git@example.test/a.git//b":    {Text: "ssh://git@example.test/a.git//b", Dialect: module.TerragruntUnit},
+		"tfr://gitlab.com/a/b/c?version=1.0": {Text: "gitlab.com/a/b/c", Version: "1.0", Dialect: module.TerragruntRegistry},
 	} {
-		if got := describeSource(readUnit(withSource(`"`+source+`"`), nil)); got != "remote "+want {
-			t.Errorf("%s gives %s, want %s", source, got, want)
+		if got := readUnit(withSource(`"`+source+`"`), nil).Root.Source.Remote; got != want {
+			t.Errorf("%s gives %v, want %v", source, got, want)
 		}
 	}
 	unit := strings.Replace(withSource(`"tfr:///acme/vpc/aws"`), "}", "version = \"~> 1.2\"\n}", 1)

@@ -42,11 +42,13 @@ func (s *scope) readSource(layers []*scope) {
 	case why != nil:
 		s.unreadAs(module.UnreadSource, whatSource, why)
 	case !isLocal:
-		s.unit.Root.Source = &module.Source{Remote: s.remoteSourceOf(source), Pos: pos, Comment: layer.file.sourceComment}
+		s.unit.Root.Source = &module.Source{Remote: s.remoteSourceOf(source, module.TerragruntUnit), Pos: pos, Comment: layer.file.sourceComment}
 		if layer, expr := terraformSetting(layers, "version"); expr != nil && strings.HasPrefix(source, "tfr:") {
 			// The loader reports a version that is not known.
-			version, _ := layer.text(expr)
-			s.unit.Root.Source.Remote.Version = cmp.Or(version, s.unit.Root.Source.Remote.Version)
+			if version, _ := layer.text(expr); version != "" {
+				// Unlike the parameter, this is a constraint as in a module block.
+				s.unit.Root.Source.Remote.Version, s.unit.Root.Source.Remote.Dialect = version, module.AnyEngine
+			}
 		}
 	case !slices.Contains([]string{"", "HEAD", "main", "master"}, query.Get("ref")) && s.unit.SourceDir != "":
 		s.unreadAs(module.UnsupportedSource, whatSource, otherCommit(pos))
@@ -64,32 +66,15 @@ func otherCommit(pos syntax.Pos) *syntax.Problem {
 	}
 }
 
-var (
-	gitLabSource = regexp.MustCompile(`^(?:git::)?(gitlab\.com/[^/?]+/[^/?]+?)(?:\.git)?(?:/+([^?]*))?(\?.*)?$`)
-	scpSource    = regexp.MustCompile(`^(?:git::)?([\w.-]+@[\w.-]+):/?(.+)$`)
-)
-
-// remoteSourceOf turns the spellings that only Terragrunt takes into those of a module block.
-func (r *Reader) remoteSourceOf(source string) module.RemoteSource {
-	address, hasNoHost := strings.CutPrefix(source, "tfr:///")
-	if hasNoHost {
+// remoteSourceOf leaves a source to the fetcher's parser. Only a registry's is spelt anew, since its host may come from the environment.
+func (r *Reader) remoteSourceOf(source string, dialect module.Dialect) module.RemoteSource {
+	if !strings.HasPrefix(source, "tfr:") {
+		return module.RemoteSource{Text: source, Dialect: dialect}
+	}
+	if address, hasNoHost := strings.CutPrefix(source, "tfr:///"); hasNoHost {
 		source = "tfr://" + r.env["TG_TF_DEFAULT_REGISTRY_HOST"] + "/" + address
 	}
-	gitLab, scp := gitLabSource.FindStringSubmatch(source), scpSource.FindStringSubmatch(source)
-	switch {
-	case strings.HasPrefix(source, "tfr:"):
-		return registrySource(source)
-	case gitLab != nil:
-		if source = "git::https://" + gitLab[1] + ".git"; gitLab[2] != "" {
-			source += "//" + gitLab[2]
-		}
-		source += gitLab[3]
-	case scp != nil && !strings.HasPrefix(scp[1], "git@"):
-		source = "git::ssh://" + scp[1] + "/" + scp[2]
-	case strings.HasPrefix(source, "ssh://"):
-		source = "git::" + source
-	}
-	return module.RemoteSource{Text: source}
+	return registrySource(source)
 }
 
 // remoteSource matches the spellings that Terragrunt downloads rather than copies.
@@ -140,5 +125,5 @@ func registrySource(source string) module.RemoteSource {
 		address += "//" + subdir
 	}
 	query, _ := url.ParseQuery(strings.ReplaceAll(parameters, "+", "%2B"))
-	return module.RemoteSource{Text: address, Version: query.Get("version")}
+	return module.RemoteSource{Text: address, Version: query.Get("version"), Dialect: module.TerragruntRegistry}
 }

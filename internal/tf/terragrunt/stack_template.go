@@ -33,7 +33,7 @@ func (s *scope) readTemplate(c *Component, b block) {
 		}
 		c.template.Dir = dir
 	default:
-		c.template.Remote = s.remoteSourceOf(source)
+		c.template.Remote = s.remoteSourceOf(source, module.TerragruntTemplate)
 	}
 }
 
