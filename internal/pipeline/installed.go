@@ -47,14 +47,16 @@ func (s *Session) installation(ctx context.Context, root survey.Root) *survey.In
 	}
 	installed, err := modfetch.ReadInstalled(ctx, modfetch.InstalledRoot{
 		Dir: filepath.Join(s.repo.Top(), filepath.FromSlash(root.Path)), Engine: root.Engine, Terragrunt: root.Kind == discover.Terragrunt, Env: s.config.Env,
+		Checkout: s.repo.Top(), DownloadDir: root.Module.DownloadDir,
 		SpelledOut: func(key string) bool {
 			return slices.ContainsFunc(root.Tree.Remotes, func(call module.Remote) bool { return !call.Source().Foreign && isCall(call, key) })
 		},
 	})
 	hasRemoteSource := root.Module.Source != nil && root.Module.Source.Dir == ""
-	switch absent := errors.Is(err, modfetch.ErrNoManifest); {
-	case hasRemoteSource && (absent || err == nil):
-		found.NotInitialised = absent
+	switch none, absent := errors.AsType[*modfetch.NoManifestError](err); {
+	case absent && none.Cause != "":
+		found.Gap, found.NotInitialised = none.Cause, true
+	case hasRemoteSource && (err == nil || absent && needsNoManifest(root.Tree, none)):
 		found.Gap = "a unit's own source is not checked, because Terragrunt writes into its copy; `lock-guard check` without --installed verifies it"
 	case absent:
 		found.Gap, found.NotInitialised = "no installed modules were found; run init first, with the same TF_DATA_DIR", true
@@ -89,6 +91,13 @@ func (s *Session) installation(ctx context.Context, root survey.Root) *survey.In
 		found.Packages = append(found.Packages, own)
 	}
 	return found
+}
+
+// needsNoManifest reports whether init has left none because a unit's source calls no module.
+// A source that was not read may call some, so only an init that has run tells.
+func needsNoManifest(tree module.Tree, none *modfetch.NoManifestError) bool {
+	callsModules := slices.ContainsFunc(tree.Remotes, func(call module.Remote) bool { return len(call.Names) > 0 })
+	return !callsModules && (none.InitRan || none.HasCopy && tree.Complete())
 }
 
 // isCall reports whether a manifest's key is that of a call itself.

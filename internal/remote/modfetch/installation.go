@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/go-version"
 
@@ -24,12 +23,13 @@ import (
 
 // InstalledRoot says where to look for what an engine installed.
 type InstalledRoot struct {
-	// Dir is the operating system's path of the root's folder.
-	Dir    string
-	Engine provider.Engine
-	// Terragrunt says that the engine ran in a folder of the root's .terragrunt-cache.
-	Terragrunt bool
-	// Env is the environment, of which TF_DATA_DIR counts.
+	// Dir is the operating system's path of the root's folder, and Checkout that of the repository's top.
+	Dir, Checkout string
+	Engine        provider.Engine
+	// Terragrunt says that the engine ran in a copy that Terragrunt made.
+	Terragrunt  bool
+	DownloadDir module.DownloadDir
+	// Env is the environment, of which TF_DATA_DIR and TG_DOWNLOAD_DIR count.
 	Env map[string]string
 	// SpelledOut reports whether the repository's own files spell out the source of a call, by its key in the manifest. It may be nil.
 	SpelledOut func(call string) bool
@@ -39,7 +39,7 @@ type InstalledRoot struct {
 type InstalledPackage struct {
 	// Call is the manifest's key: the names of the calls that lead to the package, joined by dots.
 	Call string
-	// Dir is the package's folder, as a slash path that starts at the root unless TF_DATA_DIR is absolute.
+	// Dir is the package's folder, as a slash path that starts at the root unless TF_DATA_DIR or TG_DOWNLOAD_DIR is absolute.
 	Dir    string
 	Origin module.Origin
 	// Lock has a Sum or a NoSum if it has a Key. Its Ref is RefExact for every registry
@@ -47,26 +47,36 @@ type InstalledPackage struct {
 	module.Lock
 }
 
-// ErrNoManifest says that init has not run in a root, or had no module to install.
-var ErrNoManifest = errors.New("there is no " + manifestName)
-
 // ReadInstalled hashes the remote packages that a root's manifest lists, sorted by call. It asks no host.
 // The source of a Terragrunt unit is not among them: Terragrunt writes the unit's files into its copy.
 func ReadInstalled(ctx context.Context, root InstalledRoot) ([]InstalledPackage, error) {
 	in := installation{top: root.Dir, workDir: ".", modulesDir: modulesDirOf(root.Env)}
-	if root.Terragrunt && !filepath.IsAbs(in.modulesDir) {
-		if in.workDir = in.terragruntWorkDir(); in.workDir == "" {
-			return nil, ErrNoManifest
+	switch isAbsolute := filepath.IsAbs(in.modulesDir); {
+	case isAbsolute && !in.has(path.Dir(in.modulesDir)):
+		return nil, &NoManifestError{Cause: "TF_DATA_DIR names a folder that does not exist here; run init first, and for a container set a relative one"}
+	case root.Terragrunt && !isAbsolute:
+		workDir, err := in.terragruntWorkDir(root)
+		if err != nil {
+			return nil, err
 		}
+		in.workDir = workDir
 	}
 	records, err := readManifest(in.open(in.modulesDir), manifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNoManifest
+		return nil, &NoManifestError{InitRan: in.installedNone()}
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path.Join(in.fromRoot(in.modulesDir), manifestName), syntax.Cause(err))
 	}
 	slices.SortFunc(records, func(a, b installedModule) int { return cmp.Compare(a.Key, b.Key) })
 	records = slices.DeleteFunc(records, installedModule.isLocal)
+	for i, record := range records {
+		here, isMoved := in.relocate(record)
+		if isMoved && root.isInCheckout(in.modulesDir) {
+			// A committed manifest could send the engine to any folder of the checkout.
+			return nil, errors.New("init knew TF_DATA_DIR by another path, as outside a container; set a relative TF_DATA_DIR, or one outside the checkout")
+		}
+		records[i] = here
+	}
 	kinds := in.refKinds(records, root.Engine)
 	var packages []InstalledPackage
 	for _, record := range records {
@@ -100,33 +110,10 @@ func (in installation) fromRoot(dir string) string {
 
 // open takes a path as the engine has it.
 func (in installation) open(dir string) fs.FS {
-	if filepath.IsAbs(dir) {
+	if dir = in.fromRoot(dir); filepath.IsAbs(dir) {
 		return os.DirFS(dir)
 	}
-	return os.DirFS(filepath.Join(in.top, filepath.FromSlash(in.fromRoot(dir))))
-}
-
-// terragruntWorkDir returns the folder of .terragrunt-cache with the newest manifest, or "".
-// Terragrunt names its folders by hashes of absolute paths, and keeps those of earlier sources.
-func (in installation) terragruntWorkDir() (newest string) {
-	const cacheDir = ".terragrunt-cache"
-	var written time.Time
-	// A folder that cannot be listed holds no manifest that could be read.
-	_ = fs.WalkDir(os.DirFS(in.top), cacheDir, func(dir string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !entry.IsDir() || dir == cacheDir:
-			return err
-		case strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		}
-		in.workDir = dir
-		info, err := fs.Stat(in.open(in.modulesDir), manifestName)
-		if err == nil && info.ModTime().After(written) {
-			newest, written = dir, info.ModTime()
-		}
-		return nil
-	})
-	return newest
+	return os.DirFS(filepath.Join(in.top, filepath.FromSlash(dir)))
 }
 
 // refKinds tells tags from branches by the clones that the engine has kept. A package

@@ -33,6 +33,7 @@ type Root struct {
 	Source *Source
 	// KeepsSourceLock says that the wrapper does not copy the lock back to Dir, so that one in Source stays in use.
 	KeepsSourceLock bool
+	DownloadDir     DownloadDir
 	// Template is set for a root whose folder a wrapper generates.
 	Template *Template
 	// Shared are folders whose files a wrapper copies into the root.
@@ -53,6 +54,13 @@ type Root struct {
 	Unread   []Unread
 	// Absent are the files that the wrapper needs and the repository lacks. A job may write them first.
 	Absent []syntax.Problem
+}
+
+// DownloadDir is where Terragrunt copies a unit's source. It is zero for the default.
+type DownloadDir struct {
+	// Dir is a slash path from the root's folder. IsUnknown says that it is computed, or outside the repository.
+	Dir       string
+	IsUnknown bool
 }
 
 // Written is the value of a wrapper's setting, and its line.

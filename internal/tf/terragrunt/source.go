@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -55,6 +57,23 @@ func (s *scope) readSource(layers []*scope) {
 	case s.unit.SourceDir != "" && !isOwn:
 		s.unit.Root.Source = &module.Source{Dir: s.unit.SourceDir, Pos: pos}
 	}
+}
+
+// downloadDir reads where the source is copied to, which matters only to a check of what is installed.
+func (e *evaluation) downloadDir(layers []*scope) module.DownloadDir {
+	layer, expr := setting(layers, func(f *file) hclsyntax.Expression { return f.attributes["download_dir"] })
+	if expr == nil {
+		return module.DownloadDir{}
+	}
+	text, why := layer.text(expr)
+	dir, err := locate(e.unit.Root.Dir, text)
+	switch {
+	case why != nil || err != nil:
+		return module.DownloadDir{IsUnknown: true}
+	case text == "":
+		return module.DownloadDir{}
+	}
+	return module.DownloadDir{Dir: relativePath(e.unit.Root.Dir, dir)}
 }
 
 // otherCommit says why a folder's present files cannot stand for a source: they may need other providers.

@@ -98,6 +98,7 @@ func (e *evaluation) readUnit(own *file, problem *syntax.Problem) {
 	e.readGenerated(layers)
 	top.readSettings(layers)
 	e.unit.Engine, e.unit.Root.EngineConstraint = e.engine(layers), engineConstraint(layers)
+	e.unit.Root.DownloadDir = e.downloadDir(layers)
 	for _, layer := range layers {
 		if expr := layer.file.attributes["inputs"]; expr != nil {
 			layer.addInputs(expr)
