@@ -160,8 +160,9 @@ func (d dialect) parseAddress(text string) (source, error) {
 		kind, address = match[1], match[2]
 	}
 	detected, address, innerDir := d.expandShorthand(address)
-	if strings.Contains(innerDir, "?") {
-		return source{}, invalid("this tool takes its query for a part of the subdirectory", "put two slashes before the subdirectory, and that before the query")
+	// The tools escape this folder, and with it a glob or a query that they have taken for a part of it.
+	if isGlob(innerDir) {
+		return source{}, invalid("this tool takes a glob or a query there for a part of the folder's name", "put two slashes before the subdirectory, and that before the query")
 	}
 	if innerDir != "" && d.mayLoseSubdir {
 		return source{}, unread("not every release of Terragrunt finds that subdirectory in a stack", subdirHint)

@@ -76,8 +76,8 @@ func (g generator) git(by tool) source {
 	switch subdir := g.subdir(); g.IntN(12) {
 	case 0, 1:
 		s.text = address + repository + query + subdir
-		// Git may take such a ref for a path.
-		s.certain = s.certain && !strings.Contains(subdir, "/../")
+		// Git may take such a ref for a path, and an archive of an unknown kind is left to the tools.
+		s.certain = s.certain && !strings.Contains(subdir, "/../") && !strings.Contains(query, "archive=")
 	case 2:
 		// Only a shorthand knows where the repository's name ends.
 		s.text, s.certain = address+repository+strings.TrimPrefix(subdir, "/")+query, false

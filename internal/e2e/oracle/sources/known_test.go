@@ -35,6 +35,7 @@ func TestKnownSources(t *testing.T) {
 		{unit, "tfr:///acme/net/aws?version=1.0.0", bothRead},
 		{unit, "tfr:///acme/net/aws?version=~>1.0", bothRefuse},
 
+		{engines, "github.com/acme/net/mod*/a", bothRefuse},
 		{newEngines, net + "//x*", bothRefuse},
 		{newEngines, "git::https://git.example.test/acme/one//*", bothRefuse},
 		{newEngines, "{FILES}/one.zip//*", bothRead},
