@@ -34,14 +34,18 @@ generate "versions" {
 inputs = merge(local.common, { name = path_relative_to_include() })
 `
 
+const (
+	includeParent = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n"
+	decodeCommon  = `yamldecode(file(find_in_parent_folders("common.yaml")))`
+)
+
 // sharedYAML checks units whose parent decodes one file, in each of the usual ways.
 func sharedYAML(ctx context.Context, b *bench) error {
-	const units, decode = 1000, `yamldecode(file(find_in_parent_folders("common.yaml")))`
+	const units, decode = 1000, decodeCommon
 	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
 	e, err := b.newRepository(ctx, units, 0, completeLock(null), null)
 	for _, root := range e.roots {
-		unit := "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n"
-		err = errors.Join(err, os.Remove(filepath.Join(root, "versions.tf")), os.WriteFile(filepath.Join(root, "terragrunt.hcl"), []byte(unit), 0o644))
+		err = errors.Join(err, os.Remove(filepath.Join(root, "versions.tf")), os.WriteFile(filepath.Join(root, "terragrunt.hcl"), []byte(includeParent), 0o644))
 	}
 	if err = errors.Join(err, e.write("common.hcl", "locals {\n  all = yamldecode(file(\"common.yaml\"))\n}\n")); err != nil {
 		return err
@@ -71,6 +75,38 @@ func sharedYAML(ctx context.Context, b *bench) error {
 	}
 	b.printTable("A clean check of 1,000 Terragrunt units whose parent decodes one YAML file, cache warm", rows, "")
 	return nil
+}
+
+// sinceAmongUnits times the check of a change to one of many Terragrunt units, beside a check of all.
+func sinceAmongUnits(ctx context.Context, b *bench) error {
+	const units, modules = 2000, 40
+	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
+	e, err := b.newRepository(ctx, units, 0, completeLock(null), null)
+	unit := func(i int) []byte {
+		return fmt.Appendf(nil, "%sterraform {\n  source = \"../../modules/part-%d\"\n}\ninputs = { number = %d }\n", includeParent, i%modules, i)
+	}
+	for i, root := range e.roots {
+		err = errors.Join(err, os.Remove(filepath.Join(root, "versions.tf")), os.WriteFile(filepath.Join(root, "terragrunt.hcl"), unit(i), 0o644))
+	}
+	for i := range modules {
+		dir := filepath.Join("modules", fmt.Sprint("part-", i))
+		err = errors.Join(err, os.MkdirAll(filepath.Join(e.dir, dir), 0o755), e.write(filepath.Join(dir, "main.tf"), resources(i, monorepoPadding)))
+	}
+	err = errors.Join(
+		err, e.write("common.yaml", "null_version: 3.2.4\n"), e.write("root.hcl", fmt.Sprintf(parentFile, decodeCommon)), e.commit(ctx),
+		os.WriteFile(filepath.Join(e.roots[0], "terragrunt.hcl"), unit(units), 0o644),
+	)
+	var rows []row
+	for _, t := range []tool{b.checkingTools()[0], b.sinceTool("one unit's inputs edited")} {
+		if err != nil {
+			return err
+		}
+		var timed row
+		timed, err = b.warmRow(ctx, t, e)
+		rows = append(rows, timed)
+	}
+	b.printTable("One of 2,000 Terragrunt units changed, each built from one of 40 local modules, cache warm", rows, "")
+	return err
 }
 
 // linkedLock times each kind of run on roots that link to one lock, and on four times as many.

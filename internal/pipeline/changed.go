@@ -13,7 +13,6 @@ import (
 	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/initscan"
 	"github.com/org/lock-guard/internal/tf/lockfile"
-	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
@@ -24,6 +23,8 @@ type changedFiles struct {
 	everything bool
 	// inits says that a file among them may run init.
 	inits bool
+	// ignores says that a file among them may change what git ignores.
+	ignores bool
 	// shared says that a file among them is of a kind that a Terragrunt unit may include or read.
 	shared bool
 	// edited holds the files, but for those that a change only moves with their folder.
@@ -43,6 +44,7 @@ func (s settings) index(files []string) changedFiles {
 	for _, name := range files {
 		c.everything = c.everything || initscan.IsWorkflow(name) || slices.Contains(s.files, name)
 		c.inits = c.inits || c.everything || initscan.IsAtlantisConfig(name)
+		c.ignores = c.ignores || path.Base(name) == ".gitignore"
 		c.shared = c.shared || mayBeShared(path.Base(name))
 		c.paths[name], c.files[name] = true, true
 		if mayBeRead(path.Base(name)) && !slices.Contains(s.files, name) {
@@ -84,6 +86,11 @@ func (c changedFiles) touches(names ...string) bool {
 		}
 	}
 	return false
+}
+
+// spares reports whether a file or folder is as it was, with all below it and all that decides whether git ignores it.
+func (c changedFiles) spares(name string) bool {
+	return !c.ignores && !c.parents[name] && !c.touches(name)
 }
 
 func (c changedFiles) touchesRoot(root survey.Root) bool {
@@ -153,11 +160,8 @@ func (t reachTrees) Tree(ctx context.Context, root module.Root) module.Tree {
 	if t.changed.shared && isRemoteUnit(root) && v.settings.depth > withNoHost {
 		return v.loader.Tree(ctx, root)
 	}
-	// The packages in a root's own folder are sought by the providers that it needs.
-	if _, err := v.snapshot.Lstat(path.Join(root.Dir, path.Dir(mirror.PluginDir))); err != nil {
-		if dirs, known := v.loader.Reach(root); known && !t.changed.touches(dirs...) {
-			return module.Tree{}
-		}
+	if dirs, known := v.loader.Reach(root); known && !t.changed.touches(dirs...) {
+		return module.Tree{}
 	}
 	return v.local.Tree(ctx, root)
 }

@@ -114,6 +114,10 @@ func (v view) discoveryRequest(ctx context.Context, selection discover.View) dis
 	if likely != nil && !likely.everything {
 		request.Unchanged = func(dir string) bool { return !likely.touches(dir) }
 	}
+	// A sparse checkout lacks files that the base has.
+	if v.twin != nil && !v.session.working.IsSparse() {
+		request.Twin, request.Same = v.twin.Get(func() discovery { return discovery{} }).Repository, v.changed.spares
+	}
 	if v.settings.depth > withNoHost {
 		request.FetchStack = func(dir string, source module.RemoteSource) (module.Package, bool) {
 			return v.loader.Package(ctx, dir, source)

@@ -76,6 +76,7 @@ func (v view) before(ctx context.Context, snapshot *repo.Snapshot, head discover
 	}
 	b.view.loader.Reuse(v.loader, same)
 	b.view.locks.Reuse(v.locks, same)
+	b.view.twin = v.folders
 	var err error
 	b.layout, err = b.view.layout(ctx, nil)
 	if err != nil && !isNoMatch(err) {

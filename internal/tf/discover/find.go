@@ -102,7 +102,7 @@ func (r *repository) readFolders(ctx context.Context, request Request) error {
 		if f.generated != nil {
 			f.unit = new(r.units.Generated(f.generated.Component))
 		} else if f.unitFile != "" {
-			f.unit = new(r.units.Unit(f.unitFile))
+			f.unit = r.readUnit(f, request)
 		}
 	})
 	if err != nil {

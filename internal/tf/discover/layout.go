@@ -37,6 +37,9 @@ type Request struct {
 	Env map[string]string
 	// OnPath holds the engines that are installed. It is nil if they run on another machine.
 	OnPath map[provider.Engine]bool
+	// Twin is another state of the repository, or nil. A unit is taken from it if Same is true of all that the unit read there.
+	Twin *Repository
+	Same func(name string) bool
 	// FetchStack gets the remote stacks that Terragrunt stacks nest. If it is nil, each is one root.
 	FetchStack terragrunt.Fetch
 }

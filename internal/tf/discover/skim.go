@@ -15,7 +15,7 @@ func (r *repository) summarize(ctx context.Context, summaries Summarizer, reques
 			return
 		}
 		_, isComponent := r.atmosProjectOf(f.path)
-		if f.hasLock && f.unit == nil && !isComponent && (!f.selected || request.Unchanged != nil && request.Unchanged(f.path)) {
+		if f.hasLock && !isComponent && (!f.selected || request.Unchanged != nil && request.Unchanged(f.path)) {
 			if skim, ok := summaries.Skim(f.path); ok && !skim.MayHaveAliases {
 				f.skimmed, f.mayCall = true, skim.MayCall
 				return

@@ -10,7 +10,20 @@ import (
 	"github.com/org/lock-guard/internal/tf/lockfile"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
+	"github.com/org/lock-guard/internal/tf/terragrunt"
 )
+
+func (r *repository) readUnit(f *folder, request Request) *terragrunt.Unit {
+	if request.Twin != nil {
+		twin := request.Twin.folders.byPath[f.path]
+		differs := func(name string) bool { return !request.Same(name) }
+		isAlike := twin != nil && twin.generated == nil && twin.unitFile == f.unitFile && !differs(f.path)
+		if isAlike && !slices.ContainsFunc(twin.unit.Reads, differs) && (twin.unit.SourceDir == "" || !differs(twin.unit.SourceDir)) {
+			return twin.unit
+		}
+	}
+	return new(r.units.Unit(f.unitFile))
+}
 
 // isUnit reports whether Terragrunt is run in the folder, rather than reading its file for other units.
 func (f *folder) isUnit() bool {

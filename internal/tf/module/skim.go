@@ -29,11 +29,24 @@ func (l *Loader) Skim(dir string) (Skim, bool) {
 
 // Reach returns, without parsing, folders that include all the Reads of a root's Tree. It returns false if it cannot tell.
 func (l *Loader) Reach(root Root) ([]string, bool) {
-	if _, skimmed := l.Skim(root.Dir); !skimmed || !root.isPlain() || len(root.Merged) > 0 {
+	layers := []string{root.Dir}
+	if root.Source != nil && root.Source.Dir != "" {
+		layers = append(layers, root.Source.Dir)
+	}
+	if root.Template != nil || root.Templated || len(root.Shared)+len(root.Merged) > 0 || slices.ContainsFunc(root.Generated, Generated.mayCallLocally) {
 		return nil, false
 	}
+	for _, dir := range layers {
+		skim, isSkimmed := l.Skim(dir)
+		// A unit's own calls are also tried from its source.
+		isMoved := len(layers) > 1 && dir == root.Dir && len(skim.MayCall) > 0
+		// Packages are sought by the providers that the root needs.
+		if !isSkimmed || isMoved || l.repository.folder(dir).hasPlugins {
+			return nil, false
+		}
+	}
 	reached := map[string]bool{}
-	for pending := []string{root.Dir}; len(pending) > 0; pending = pending[1:] {
+	for pending := layers; len(pending) > 0; pending = pending[1:] {
 		if dir := pending[0]; !reached[dir] {
 			skim := l.repository.skim(dir)
 			if skim == nil {
@@ -43,6 +56,11 @@ func (l *Loader) Reach(root Root) ([]string, bool) {
 		}
 	}
 	return slices.Sorted(maps.Keys(reached)), true
+}
+
+func (g Generated) mayCallLocally() bool {
+	text := skimText(g.Content)
+	return !text.plain || len(text.localSources) > 0 || parseFileName(g.Name).json || bytes.Contains(g.Content, []byte(Top))
 }
 
 // skim returns nil if the folder's text does not tell what it calls as a module.

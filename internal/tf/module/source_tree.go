@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/lock-guard/internal/memo"
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/mirror"
 	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -57,8 +58,8 @@ type target struct {
 
 // folder lists the files of a folder that an engine may read, sorted by name.
 type folder struct {
-	files    []file
-	hasTests bool
+	files                []file
+	hasTests, hasPlugins bool
 	// ruby is the name of a file from which Terraspace would build configuration, if there is one.
 	ruby string
 	err  error
@@ -99,6 +100,7 @@ func (p *sourceTree) folder(dir string) *folder {
 		listing := &folder{err: syntax.Cause(err)}
 		for _, entry := range entries {
 			listing.hasTests = listing.hasTests || entry.Name() == testsFolder
+			listing.hasPlugins = listing.hasPlugins || entry.Name() == path.Dir(mirror.PluginDir)
 			if IsRubyConfig(entry.Name()) {
 				listing.ruby = entry.Name()
 			}

@@ -91,8 +91,22 @@ func (s *scope) eval(expr hclsyntax.Expression) result {
 		return s.eval(branch(e, holds))
 	case *hclsyntax.ObjectConsExpr:
 		return s.evalObject(e)
+	case *hclsyntax.FunctionCallExpr:
+		if merged, ok := s.evalMerge(e); ok {
+			return merged
+		}
 	}
 	return s.evalWhole(expr)
+}
+
+// evalOutermost is eval for an expression that is part of no other. A local was paid for when it was made, and cannot grow here.
+func (s *scope) evalOutermost(expr hclsyntax.Expression) result {
+	if reference, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok && len(reference.Traversal) == 2 && reference.Traversal.RootName() == "local" {
+		if attribute, ok := reference.Traversal[1].(hcl.TraverseAttr); ok && s.file.locals[attribute.Name] != nil {
+			return s.local(attribute.Name)
+		}
+	}
+	return s.eval(expr)
 }
 
 func branch(conditional *hclsyntax.ConditionalExpr, holds bool) hclsyntax.Expression {
@@ -158,6 +172,32 @@ func (s *scope) evalObject(object *hclsyntax.ObjectConsExpr) result {
 	}
 	return result{value, why}
 }
+
+// evalMerge joins objects without looking into their attributes, so that a large one which many units share
+// costs each only its keys. It reports false for any other call.
+func (s *scope) evalMerge(call *hclsyntax.FunctionCallExpr) (merged result, ok bool) {
+	if !isMerge(call) {
+		return result{}, false
+	}
+	values := map[string]cty.Value{}
+	for _, arg := range call.Args {
+		part := s.eval(arg)
+		if !part.value.IsKnown() || part.value.IsNull() || !part.value.Type().IsObjectType() {
+			return result{}, false
+		}
+		for name := range part.value.Type().AttributeTypes() {
+			values[name] = part.value.GetAttr(name)
+		}
+		merged.why = cmp.Or(merged.why, part.why)
+	}
+	merged.value = cty.ObjectVal(values)
+	if merged.why != nil && merged.value.IsWhollyKnown() {
+		merged.why = nil
+	}
+	return merged, true
+}
+
+func isMerge(call *hclsyntax.FunctionCallExpr) bool { return call.Name == "merge" && !call.ExpandFinal }
 
 func (s *scope) evalWhole(expr hclsyntax.Expression) result {
 	if s.spend(0) {

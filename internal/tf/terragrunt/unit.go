@@ -197,13 +197,13 @@ func engineOf(binary string) provider.Engine {
 // the variable's default is not taken for it.
 func (s *scope) addInputs(expr hclsyntax.Expression) {
 	// One unknown argument of merge need not hide the others.
-	if call, isCall := expr.(*hclsyntax.FunctionCallExpr); isCall && call.Name == "merge" && !call.ExpandFinal {
+	if call, isCall := expr.(*hclsyntax.FunctionCallExpr); isCall && isMerge(call) {
 		for _, arg := range call.Args {
 			s.addInputs(arg)
 		}
 		return
 	}
-	value := s.eval(expr).value
+	value := s.evalOutermost(expr).value
 	s.unit.Root.OpenInputs = s.unit.Root.OpenInputs || !value.IsKnown()
 	s.unit.Root.Inputs = append(s.unit.Root.Inputs, value)
 }
