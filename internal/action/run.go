@@ -118,7 +118,7 @@ func (r *run) pipelineConfig(dir string) pipeline.Config {
 	distrust := r.options.Mode != options.ModeCheck && (r.options.Mode != options.ModeFix || !r.options.Offline)
 	return pipeline.Config{
 		Workspace: workspace, DistrustCache: distrust,
-		Options: r.options, Env: inContainer(withoutRunnerSecrets(r.config.Env)), Dir: dir, Version: r.config.Version,
+		Options: r.options, Env: onAnyRunner(withoutRunnerSecrets(r.config.Env), workspace), Dir: dir, Version: r.config.Version,
 		CacheHome: r.job.Temp, AlwaysCheckWorkflows: true, AdviseFromTop: true,
 		GitAuth: r.gitAuth(), Progress: progress.New(r.config.Stderr, 0).Update,
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -55,11 +56,17 @@ func checkoutsBelow(top string) (found []string) {
 	return found
 }
 
-// inContainer returns env with a TMPDIR that exists. A workflow's variables reach the container, but most of the host's folders do not.
-func inContainer(env map[string]string) map[string]string {
+// onAnyRunner returns env so that a run is the same in a container and outside one.
+func onAnyRunner(env map[string]string, workspace string) map[string]string {
+	env = maps.Clone(env)
+	// Outside a container, the workspace may lie in a repository of the runner's own.
+	env["GIT_CEILING_DIRECTORIES"] = filepath.Dir(workspace)
+	// A workflow's variables reach every runner and container, but the folders that they name do not.
 	if dir := env["TMPDIR"]; dir != "" && !exists(dir) {
-		env = maps.Clone(env)
 		env["TMPDIR"] = "/tmp"
+		if runtime.GOOS == "windows" {
+			env["TMPDIR"] = os.TempDir()
+		}
 	}
 	return env
 }

@@ -68,7 +68,7 @@ func (b *before) withoutMoved(head *repo.Snapshot) map[string]bool {
 		}
 		was, wasErr := syntax.ReadFile(b.view.snapshot, path.Join(from, path.Base(name)))
 		is, isErr := syntax.ReadFile(head, name)
-		return wasErr == nil && isErr == nil && bytes.Equal(was, is)
+		return wasErr == nil && isErr == nil && bytes.Equal(was, head.Unconverted(name, is))
 	})
 	return edited
 }

@@ -110,7 +110,7 @@ func openRepo(ctx context.Context, config Config, current string, targets []targ
 			top = filepath.Dir(top)
 		}
 	}
-	if configured, found := nearestWithConfig(top); found {
+	if configured, found := nearestWithConfig(top); found && (config.Workspace == "" || contains(config.Workspace, configured)) {
 		top = configured
 	} else if contains(current, top) && current != filepath.Dir(current) {
 		top = current

@@ -49,7 +49,7 @@ type Config struct {
 	AlwaysCheckWorkflows bool
 	// AdviseFromTop words the advised command for a shell at the repository's top, not in Dir.
 	AdviseFromTop bool
-	// Workspace, if set, is the link-free folder outside which versions-from may not lie.
+	// Workspace, if set, is the link-free folder outside which neither versions-from nor the top may lie.
 	Workspace string
 	// DistrustCache says that a repair takes nothing from the cache which this run has not verified.
 	DistrustCache bool

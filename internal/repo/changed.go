@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -82,6 +83,14 @@ func sameContent(working, other *Snapshot, name string) bool {
 	}
 	content, err := working.ReadFile(name)
 	return err == nil && other.tracked.Find(name).ID.IsBlobOf(content)
+}
+
+// Unconverted returns a file's content as git stores it, if the checkout has only turned its line ends into CRLF.
+func (s *Snapshot) Unconverted(name string, content []byte) []byte {
+	if stored := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")); len(stored) < len(content) && s.tracked.Find(name).ID.IsBlobOf(stored) {
+		return stored
+	}
+	return content
 }
 
 // Removed lists the files of a name that `git rm` has taken out of a working tree. Before the first commit, there are none.

@@ -62,6 +62,9 @@ func editOf(base, head fs.FS, name string) Edit {
 	}
 	before, beforeErr := syntax.ReadFile(base, name)
 	after, afterErr := syntax.ReadFile(head, name)
+	if checkout, ok := head.(interface{ Unconverted(string, []byte) []byte }); ok {
+		after = checkout.Unconverted(name, after)
+	}
 	versions, only := versiontext.Edits(name, before, after)
 	if beforeErr != nil || afterErr != nil || !only || len(versions) == 0 {
 		return Edit{Path: name}
