@@ -23,6 +23,8 @@ archives:
 
 checksum:
   name_template: checksums.txt
+  # .github/build-native.sh builds these before the release's commit, which holds their digests.
+  extra_files: &native [{glob: native/dist/*/*.gz}]
 
 changelog:
   filters:
@@ -30,6 +32,7 @@ changelog:
 
 release:
   prerelease: auto
+  extra_files: *native
   make_latest: '{{ envOrDefault "LATEST" "false" }}'
   # A run that failed halfway can be run again.
   use_existing_draft: true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Adds the release's commit to the branch releases/vX.Y.Z, tags it and checks it out. In that
-# commit action.yml names the image by digest, and main.go has the version.
+# commit action.yml names the image by digest, native/release.json the binaries, and main.go has the version.
 # A second run changes nothing. Standard output is for GITHUB_OUTPUT.
 set -euo pipefail
 
@@ -34,7 +34,9 @@ if git show-ref --quiet --verify "refs/tags/$release"; then
 else
   replace_line action.yml '^( +image: ).+$' "\1docker://$image"
   replace_line main.go '^var version .+$' "var version = \"$release\""
-  git commit --quiet --message "Release $release" action.yml main.go
+  .github/build-native.sh "$release" >native/release.json
+  git add native/release.json
+  git commit --quiet --message "Release $release" action.yml main.go native/release.json
   # GITHUB_TOKEN may push only a commit whose workflows are those of some branch's tip. This branch's are, wherever main has gone.
   git push --quiet --atomic origin "HEAD:refs/heads/releases/$release" "HEAD:refs/tags/$release" ||
     fail "$release was not tagged; if its branch has moved, the run of that push makes the release"

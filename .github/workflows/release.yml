@@ -86,7 +86,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0 # For the list of changes.
-          persist-credentials: true # The two scripts push.
+          persist-credentials: true # Two of the scripts push.
       - uses: actions/setup-go@924ae3a1cded613372ab5595356fb5720e22ba16 # v6.5.0
         with:
           go-version-file: go.mod
@@ -95,7 +95,7 @@ jobs:
       - name: Run the image
         run: test "$(docker run --rm --entrypoint lock-guard "$BUILT" version)" = "lock-guard ${RELEASE#v}"
       - id: tag
-        name: Commit and tag the release
+        name: Build the binaries, and commit and tag the release
         run: |
           git config user.name 'github-actions[bot]'
           git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
@@ -109,7 +109,15 @@ jobs:
         env:
           IMAGE: ${{ steps.tag.outputs.image }}
         run: docker buildx imagetools create --tag "${IMAGE%@*}:$RELEASE" "$IMAGE"
+      # A published release may be immutable, and GoReleaser fails on such a one.
+      - id: before
+        name: See whether an earlier run published the release
+        run: .github/check-release.sh >> "$GITHUB_OUTPUT"
+      - name: Build the binaries that the tag names
+        if: steps.before.outputs.published == 'false'
+        run: .github/build-native.sh "$RELEASE" | diff native/release.json -
       - uses: goreleaser/goreleaser-action@f06c13b6b1a9625abc9e6e439d9c05a8f2190e94 # v7.2.3
+        if: steps.before.outputs.published == 'false'
         with:
           version: "~> v2"
           args: release --clean
@@ -118,8 +126,10 @@ jobs:
           GORELEASER_CURRENT_TAG: ${{ env.RELEASE }}
           GORELEASER_PREVIOUS_TAG: ${{ steps.tag.outputs.previous }}
           LATEST: ${{ steps.tag.outputs.latest }}
+      - name: Download the binaries as a user's job will
+        run: test "$(.github/check-release.sh)" = published=true
       - uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0
         with:
-          subject-checksums: dist/checksums.txt
+          subject-checksums: native/dist/checksums.txt
       - name: Move the major tag
         run: .github/promote-release.sh "$RELEASE"

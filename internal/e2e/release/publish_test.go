@@ -1,3 +1,5 @@
+//go:build unix
+
 package release
 
 import (
@@ -6,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit"
@@ -24,20 +27,49 @@ while read -r old new ref; do
 done
 `
 
+// compiler stands in for go build, since six platforms take minutes. As with the real one, its output
+// depends on the platform, the flags and the source. A file named drift beside it changes the output too.
+const compiler = `#!/bin/sh
+for word; do [ "$last" != -o ] || out=$word; last=$word; done
+{ echo "$GOOS $GOARCH $*"; cat main.go; cat "${0%/*}/drift" 2>/dev/null || true; } >"$out"
+`
+
+// docker answers as the image of $RELEASE would.
+const docker = `#!/bin/sh
+[ "$1" != run ] || echo "lock-guard ${RELEASE#v}"
+`
+
 // project is a bare stand-in for the repository on GitHub, and a maintainer's clone of it.
 type project struct {
 	t             *testing.T
 	origin, clone *gittest.Repo
+	// tools holds the stand-ins for go and docker.
+	tools *gittest.Repo
+}
+
+// writePrograms keeps other tests from forking meanwhile: their children would hold a file open, and it could not be run.
+func writePrograms(t *testing.T, dir *gittest.Repo, programs testkit.Files) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	dir.Write(programs)
+	for name := range programs {
+		if err := os.Chmod(dir.Path(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func newProject(t *testing.T) project {
 	t.Parallel()
 	origin := gittest.Init(t, "--bare")
-	origin.Write(testkit.Files{"hooks/pre-receive": githubRules})
-	if err := os.Chmod(origin.Path("hooks/pre-receive"), 0o755); err != nil {
-		t.Fatal(err)
+	enginetest.Program(t, "bash")
+	writePrograms(t, origin, testkit.Files{"hooks/pre-receive": githubRules})
+	p := project{t, origin, origin.Clone(), gittest.At(t, t.TempDir())}
+	writePrograms(t, p.tools, testkit.Files{"go": compiler, "docker": docker})
+	for _, name := range []string{"build-native.sh", "check-release.sh", "promote-release.sh", "tag-release.sh"} {
+		writePrograms(t, p.clone, testkit.Files{".github/" + name: read(t, ".github/"+name)})
 	}
-	p := project{t, origin, origin.Clone()}
+	p.clone.Write(testkit.Files{"native/.gitignore": read(t, "native/.gitignore")})
 	p.clone.Git("symbolic-ref", "HEAD", "refs/heads/main")
 	p.clone.Commit("Start", testkit.Files{"action.yml": read(t, "action.yml"), "main.go": read(t, "main.go"), "go.mod": read(t, "go.mod"), ".github/workflows/ci.yml": ""})
 	p.clone.Git("push", "--quiet", "origin", "main")
@@ -63,20 +95,20 @@ func (p project) start(release, from string) (source string) {
 	return source
 }
 
-// publish runs the two scripts as the workflow's last job does.
+// shell prepares a step of a job.
+func (p project) shell(job *gittest.Repo, script string, env ...string) *exec.Cmd {
+	cmd := exec.CommandContext(p.t.Context(), "bash", "-e", "-c", script)
+	cmd.Dir = job.Dir
+	cmd.Env = slices.Concat(job.Command().Env, []string{"GITHUB_ACTIONS=true", "PATH=" + p.tools.Dir + ":" + os.Getenv("PATH")}, env)
+	return cmd
+}
+
+// publish runs the two scripts that push, as the workflow's last job does.
 func (p project) publish(release, source, image string) (string, error) {
 	job := p.origin.Clone()
 	job.Git("checkout", "--quiet", source)
-	var output []byte
-	for _, step := range [][]string{{"tag-release.sh", release, image}, {"promote-release.sh", release}} {
-		cmd := exec.CommandContext(p.t.Context(), enginetest.Program(p.t, "bash"), append([]string{"-c", read(p.t, ".github/"+step[0])}, step...)...)
-		cmd.Dir, cmd.Env = job.Dir, slices.Concat(job.Command().Env, []string{"GITHUB_ACTIONS=true"})
-		out, err := cmd.CombinedOutput()
-		if output = append(output, out...); err != nil {
-			return string(output), err
-		}
-	}
-	return string(output), nil
+	output, err := p.shell(job, `.github/tag-release.sh "$RELEASE" "$IMAGE"; .github/promote-release.sh "$RELEASE"`, "RELEASE="+release, "IMAGE="+image).CombinedOutput()
+	return string(output), err
 }
 
 func (p project) mustPublish(release, source, image string) string {
@@ -125,7 +157,8 @@ func TestReleasesCanBePinned(t *testing.T) {
 		p.same("main^{tree}", files)
 		testkit.Contains(t, p.origin.Git("show", step.release+":action.yml")+"\n", "\n  image: docker://"+image+"\n")
 		testkit.Contains(t, p.origin.Git("show", step.release+":main.go"), "\nvar version = \""+step.release+"\"\n")
-		if got := p.origin.Git("diff", "--numstat", source, step.release); got != "1\t1\taction.yml\n1\t1\tmain.go" {
+		testkit.Contains(t, p.origin.Git("show", step.release+":native/release.json"), `"version": "`+step.release+`"`)
+		if got := p.origin.Git("diff", "--numstat", source, step.release, "--", ":!native/release.json"); got != "1\t1\taction.yml\n1\t1\tmain.go" {
 			t.Errorf("%s changes %s", step.release, got)
 		}
 		// This is how pre-commit autoupdate finds a release.
