@@ -19,7 +19,7 @@ const hostOf = (url) => url.hostname.replace(/^\[|\]$/g, "");
 const portOf = (url) => url.port || (url.protocol === "https:" ? "443" : "80");
 const loginOf = (url) => `Basic ${Buffer.from(`${unescape(url.username)}:${unescape(url.password)}`).toString("base64")}`;
 
-// download returns the unpacked content of a gzip file. Its errors name no path and no login.
+// download returns the unpacked content of a gzip file. Its errors name neither a login nor a path on a host.
 export async function download(url, silenceMs = 30_000) {
   if (url.protocol === "file:") return unpack(fs.readFileSync(url));
   for (let attempt = 1; ; attempt++) {
