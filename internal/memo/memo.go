@@ -46,3 +46,9 @@ type Results[V, E any] struct {
 func (r *Results[V, E]) Get(key string, compute func() (V, E)) (V, E) {
 	return r.work.Get(key, func() func() (V, E) { return sync.OnceValues(compute) })()
 }
+
+// Shared keeps one copy of each value, so that all who have the same share its memory.
+type Shared[V comparable] struct{ copies Map[V, *V] }
+
+// Of returns the one copy of a value. The caller must not change it.
+func (s *Shared[V]) Of(value V) *V { return s.copies.Get(value, func() *V { return new(value) }) }

@@ -162,7 +162,7 @@ func wantInstalledAsServed(t *testing.T, installed map[string]InstalledPackage, 
 		if call == "outer.inner" && installed[call].Ref == module.RefUnknown {
 			want.Ref = module.RefUnknown
 		}
-		if got := installed[call].Lock; got != want || (got.Sum == "") != want.Ref.Floats() {
+		if got := installed[call].Lock; got != *want || (got.Sum == "") != want.Ref.Floats() {
 			t.Errorf("%s:\ninstalled %+v\n   served %+v", call, got, want)
 		}
 	}

@@ -118,7 +118,7 @@ func (w *walk) locateSource(ctx context.Context, what string, source Source) (lo
 		return location{}, new(unknownUntilRun(request.position, request.what).ofKind(UnreadSource))
 	}
 	found := w.fetch(ctx, source.Remote)
-	w.source = append(w.source, request.remote(found, w.root.Engine))
+	w.source = append(w.source, w.remote(request, found))
 	if found.err != nil {
 		return location{}, new(request.fetchProblem(found.err))
 	}

@@ -110,7 +110,7 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *moduleProblem) {
 	child := &instance{
 		walk: w, caller: p.caller, test: p.test, depth: p.caller.depth + 1, repositoryPos: p.caller.pos(p.position),
-		call: Call{Name: p.name, Source: p.shown, Pos: p.caller.pos(p.position)},
+		call: Call{Name: p.name, Source: shared(p.shown), Pos: p.caller.pos(p.position)},
 	}
 	if isLocal(p.source.Text) {
 		if problem := w.locateChild(child, p); problem != nil {
@@ -118,7 +118,7 @@ func (w *walk) instantiate(ctx context.Context, p pendingCall) (*instance, *modu
 		}
 	} else {
 		found := w.fetch(ctx, p.source)
-		w.remotes = append(w.remotes, p.remote(found, w.root.Engine))
+		w.remotes = append(w.remotes, w.remote(p, found))
 		if found.err != nil {
 			return nil, new(p.fetchProblem(found.err))
 		}

@@ -268,7 +268,7 @@ func (r reader) constantVersion(version setting) setting {
 
 func (r reader) readCall(kind callKind, name string, block syntax.Block) {
 	c := &call{
-		name: strings.Clone(name), kind: kind, position: r.doc.at(block.Line),
+		name: shared(name), kind: kind, position: r.doc.at(block.Line),
 		source: r.setting(block, "source"), version: r.setting(block, "version"),
 	}
 	if source, ok := block.Attribute("source"); ok && !r.doc.json {

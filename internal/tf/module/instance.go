@@ -87,7 +87,7 @@ func (in *instance) list(own needs) {
 		}
 		requirement := Requirement{Address: n.address, Constraints: n.constraints, Name: n.name, ImpliedBy: n.impliedBy, Pos: in.pos(n.position), Chain: chain}
 		if n.position.pkg != "" {
-			requirement.Remote = n.position.String()
+			requirement.Remote = shared(n.position.String())
 		}
 		in.walk.requirements = append(in.walk.requirements, requirement)
 	}

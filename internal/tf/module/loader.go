@@ -45,6 +45,8 @@ type Loader struct {
 	repository        *sourceTree
 	packages          memo.Map[packageKey, *sourceTree]
 	origins           memo.Map[originKey, Origin]
+	locks             memo.Shared[Lock]
+	callees           memo.Shared[called]
 	engineConstraints memo.Map[string, EngineRequirement]
 	library           memo.Lazy[map[string]function.Function]
 }
@@ -74,7 +76,7 @@ func (l *Loader) Tree(ctx context.Context, root Root) Tree {
 		w.run(ctx, built)
 	})
 	tree := Tree{
-		Requirements: w.requirements,
+		Requirements: slices.Clone(w.requirements),
 		Engine:       slices.Clip(w.engineRequirements),
 		Remotes:      w.allRemotes(),
 		Problems:     sortedProblems(slices.Concat(w.root.Problems, w.problems)),

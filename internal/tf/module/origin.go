@@ -39,10 +39,13 @@ type Remote struct {
 	Pos syntax.Pos
 	// Unread says that the package could not be read, and Forbidden that Config.Forbids refused it.
 	Unread, Forbidden bool
-	Lock
-
 	// InRepository says that the call is written in the repository, and not inside a remote package.
 	InRepository bool
+	// isLender says that other calls borrow folders of the package.
+	isLender bool
+	// Lock is shared by the calls of one package. Never change it.
+	*Lock
+
 	// CallPos is the line of the call's own version, or else of its source. Unless
 	// InRepository, its file is one of the calling package.
 	CallPos syntax.Pos
@@ -54,32 +57,34 @@ type Remote struct {
 	// Engine is that of the calling root.
 	Engine provider.Engine
 
-	// source may hold credentials. As a pointer, it stays out of anything that prints a Remote.
-	source *RemoteSource
-	// pkg is the ID of the package, if it was read.
-	pkg      string
-	unmasked *string
-	// callee is the folder that was read, and caller the module of the repository whose module block calls it. Either may be zero.
-	callee location
+	*called
+	// caller is the module of the repository whose module block makes the call, or nil.
 	caller *module
-	// isLender says that other calls borrow folders of the package.
-	isLender bool
+}
+
+// called is what the calls of one source share. It may hold credentials: as a pointer, it stays out of anything that prints a Remote.
+type called struct {
+	source RemoteSource
+	// unmasked is the origin's true path.
+	unmasked string
+	// callee is the folder that was read. It is zero if none was.
+	callee location
 }
 
 // Unmasked returns the Origin with its true path, to compare with what the user has written. Never show it.
 func (r Remote) Unmasked() Origin {
-	if r.unmasked != nil {
-		r.Path = *r.unmasked
+	if r.called != nil {
+		r.Path = cmp.Or(r.unmasked, r.Path)
 	}
 	return r.Origin
 }
 
 // Source returns the call's source for a Fetcher. It may hold credentials: never show it.
 func (r Remote) Source() RemoteSource {
-	if r.source == nil {
+	if r.called == nil {
 		return RemoteSource{}
 	}
-	return *r.source
+	return r.source
 }
 
 // Identity says what the call asks for, wherever it stands. It may hold a secret.
@@ -98,17 +103,12 @@ func (l *Loader) identify(source RemoteSource, engine provider.Engine) Origin {
 	return l.origins.Get(originKey{source, engine}, func() Origin { return l.config.Identify(source, engine) })
 }
 
-func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
+func (w *walk) remote(p pendingCall, found fetched) Remote {
 	own := cmp.Or(p.versionPosition, p.position)
 	remote := Remote{
 		Origin: found.origin, Constraint: p.source.Version, Pos: p.position.pos, Unread: found.err != nil, Forbidden: errors.Is(found.err, errForbidden),
-		Lock: found.lock, InRepository: own.pkg == "", CallPos: own.pos, Engine: engine, source: new(p.source),
-	}
-	if found.unmasked != found.origin {
-		remote.unmasked = new(found.unmasked.Path)
-	}
-	if found.sourceTree != nil {
-		remote.pkg, remote.callee = found.sourceTree.id, found.location
+		Lock: w.loader.locks.Of(found.lock), InRepository: own.pkg == "", CallPos: own.pos, Engine: w.root.Engine,
+		called: w.loader.callees.Of(called{source: p.source, unmasked: found.unmasked.Path, callee: found.location}),
 	}
 	if remote.InRepository && remote.Ref == RefCommit {
 		remote.Claim = claimedVersion(p.comment)
@@ -126,8 +126,12 @@ func (p pendingCall) remote(found fetched, engine provider.Engine) Remote {
 // allRemotes returns the calls of the finished walk that name a package.
 func (w *walk) allRemotes() []Remote {
 	remotes := slices.DeleteFunc(slices.Concat(w.source, w.remotes), func(r Remote) bool { return r.Host == "" })
-	for i := range remotes {
-		remotes[i].DotFile = w.dotFiles[remotes[i].pkg]
+	for i, remote := range remotes {
+		if in := remote.callee.sourceTree; in != nil && w.dotFiles[in.id] != "" {
+			lock := *remote.Lock
+			lock.DotFile = w.dotFiles[in.id]
+			remotes[i].Lock = &lock
+		}
 	}
 	return remotes
 }

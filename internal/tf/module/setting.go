@@ -2,6 +2,7 @@ package module
 
 import (
 	"strings"
+	"unique"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -49,7 +50,7 @@ func (r reader) setting(block syntax.Block, name string) setting {
 func (r reader) settingOf(attribute syntax.Attribute) setting {
 	at := r.doc.at(attribute.Line)
 	if text, ok := attribute.Value.PlainString(); ok {
-		return setting{position: at, set: true, text: strings.Clone(text)}
+		return setting{position: at, set: true, text: shared(text)}
 	}
 	if isUnknown(attribute.Value.Text) {
 		return setting{position: at, set: true, text: UnknownText}
@@ -82,3 +83,6 @@ func asText(value cty.Value) (string, bool) {
 	}
 	return text.AsString(), true
 }
+
+// shared returns a copy of a text that many roots are likely to have, in memory that they share.
+func shared(text string) string { return unique.Make(text).Value() }
