@@ -31,7 +31,7 @@ func (r *run) publish(ctx context.Context, res result) verdict.ExitCode {
 	if r.options.Comment && r.job.Event.PullRequest != nil && ctx.Err() == nil {
 		r.comment(ctx, res)
 	}
-	logErr := report.Text(r.config.Stdout, res.Report, report.Style{})
+	logErr := report.Text(r.config.Stdout, res.Report, report.Style{Whole: true})
 	return r.finish(res, r.page(res, runner.MaxSummaryBytes).Render(res.Report), logErr)
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/org/lock-guard/internal/action"
@@ -59,6 +61,9 @@ func withOptions(command *cobra.Command, run func(ctx context.Context, o options
 		o, err := options.FromFlags(given)
 		if err != nil {
 			return runError{&pipeline.UsageError{Err: err}}
+		}
+		if formats := formatsOf(command); formats != nil && !slices.Contains(formats, string(o.Format)) {
+			return runError{&pipeline.UsageError{Err: fmt.Errorf("--format: %s prints %s, not %s", command.Name(), english.WordSeries(formats, "or"), o.Format)}}
 		}
 		ctx := command.Context()
 		if o.Verbose {
@@ -148,10 +153,10 @@ func (c *cli) statusCommand() *cobra.Command {
 
 func (c *cli) whyCommand() *cobra.Command {
 	return withOptions(&cobra.Command{
-		Use:     "why ADDRESS [PATH...]",
+		Use:     "why NAME[@VERSION] [PATH...]",
 		Short:   "Show which roots have a provider, module or engine, and what constrains it",
 		Long:    "Show each root that has a provider, module or engine, its version there, and each\nconstraint with its line and the modules that lead to it. No provider is looked up.\n" + pathHelp,
-		Example: "  lock-guard why hashicorp/aws\n  lock-guard why terraform-aws-modules/vpc/aws envs/prod\n  lock-guard why terraform",
+		Example: "  lock-guard why hashicorp/aws\n  lock-guard why hashicorp/aws@5\n  lock-guard why terraform-aws-modules/vpc/aws envs/prod\n  lock-guard why terraform",
 		Args:    cobra.MinimumNArgs(1),
 	}, c.why, "globs", "engine", "offline", "cache-dir", "format", "config", "timeout", "verbose")
 }

@@ -4,11 +4,23 @@ import (
 	"io"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/org/lock-guard/internal/options"
 )
+
+// formatsOf returns the formats that a command prints, or nil if it prints a report in any.
+func formatsOf(command *cobra.Command) []string {
+	switch command.Name() {
+	case "diff":
+		return []string{string(options.Text), string(options.Markdown), string(options.JSON)}
+	case "roots", "status", "why", "rules":
+		return []string{string(options.Text), string(options.JSON)}
+	}
+	return nil
+}
 
 // addFlags gives a command the table's flags, or only the named ones. The map that it returns fills as they are parsed.
 func addFlags(command *cobra.Command, only []string) map[string]string {
@@ -18,6 +30,9 @@ func addFlags(command *cobra.Command, only []string) map[string]string {
 	for _, option := range options.Table() {
 		if !option.In(options.Flag) || len(only) > 0 && !slices.Contains(only, option.Name) {
 			continue
+		}
+		if formats := formatsOf(command); formats != nil && option.Name == "format" {
+			option.Choices, option.Help = formats, "How to print it: "+english.WordSeries(formats, "or")+"."
 		}
 		flag := command.Flags().VarPF(flagValue{option, given}, option.Name, "", option.Help)
 		flag.DefValue = option.Default

@@ -62,14 +62,11 @@ func (c *cli) judge(ctx context.Context, o options.Options, paths []string, requ
 }
 
 func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error {
-	write, known := map[options.Format]func(report.Report) error{
+	write := map[options.Format]func(report.Report) error{
 		options.Text:     func(r report.Report) error { return report.DependenciesText(c.Stdout, r, c.style()) },
 		options.Markdown: func(r report.Report) error { return report.DependenciesMarkdown(c.Stdout, r) },
 		options.JSON:     func(r report.Report) error { return report.DependenciesJSON(c.Stdout, r) },
 	}[o.Format]
-	if !known {
-		return &pipeline.UsageError{Err: fmt.Errorf("--format: diff prints text, markdown or json, not %s", o.Format)}
-	}
 	return c.inSession(ctx, o, paths, nil, func(session *pipeline.Session) error {
 		base, err := session.BaseAt(ctx, cmp.Or(o.Since, "HEAD"))
 		if pipeline.IsCutShort(ctx, err) {
@@ -87,9 +84,6 @@ func (c *cli) diff(ctx context.Context, o options.Options, paths []string) error
 }
 
 func (c *cli) status(ctx context.Context, o options.Options, paths []string, outdated bool) error {
-	if err := onlyTextOrJSON("status", o.Format); err != nil {
-		return err
-	}
 	request := pipeline.Request{Purpose: pipeline.ToShow}
 	if outdated {
 		request.Purpose = pipeline.ToShowNewest
@@ -106,9 +100,6 @@ func (c *cli) status(ctx context.Context, o options.Options, paths []string, out
 }
 
 func (c *cli) roots(ctx context.Context, o options.Options, paths []string, all bool) error {
-	if err := onlyTextOrJSON("roots", o.Format); err != nil {
-		return err
-	}
 	return c.inSession(ctx, o, paths, nil, func(session *pipeline.Session) error {
 		base, note := baseOf(ctx, session, o)
 		if note != "" {
@@ -126,9 +117,6 @@ func (c *cli) roots(ctx context.Context, o options.Options, paths []string, all 
 }
 
 func (c *cli) rules(_ context.Context, o options.Options, args []string) error {
-	if err := onlyTextOrJSON("rules", o.Format); err != nil {
-		return err
-	}
 	shown, page := rules.All(), ""
 	if len(args) > 0 {
 		id, err := options.ParseRuleID(args[0])
@@ -148,9 +136,6 @@ func (c *cli) rules(_ context.Context, o options.Options, args []string) error {
 }
 
 func (c *cli) why(ctx context.Context, o options.Options, args []string) error {
-	if err := onlyTextOrJSON("why", o.Format); err != nil {
-		return err
-	}
 	return c.inSession(ctx, o, args[1:], nil, func(session *pipeline.Session) error {
 		answer, code, err := session.Why(ctx, args[0])
 		if c.code = code; err != nil {
@@ -161,13 +146,6 @@ func (c *cli) why(ctx context.Context, o options.Options, args []string) error {
 		}
 		return report.WhyText(c.Stdout, answer, c.style())
 	})
-}
-
-func onlyTextOrJSON(command string, format options.Format) error {
-	if format == options.Text || format == options.JSON {
-		return nil
-	}
-	return &pipeline.UsageError{Err: fmt.Errorf("--format: %s prints text or json, not %s", command, format)}
 }
 
 func (c *cli) inSession(ctx context.Context, o options.Options, paths []string, progress func(registry.Progress), use func(*pipeline.Session) error) error {

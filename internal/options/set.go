@@ -19,7 +19,7 @@ var namedVersion = regexp.MustCompile(`^(?:v?(\d+(?:\.\d+){0,2}(?:[-+][\w.+-]+)?
 
 func parseNames(text string) (names []permit.Name, err error) {
 	for _, item := range splitList(text) {
-		name, err := parseName(item)
+		name, err := ParseName(item)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +34,8 @@ func parseNames(text string) (names []permit.Name, err error) {
 	return slices.Compact(names), nil
 }
 
-func parseName(item string) (permit.Name, error) {
+// ParseName reads NAME or NAME@VERSION.
+func ParseName(item string) (permit.Name, error) {
 	at := strings.LastIndex(item, "@")
 	if at < 0 {
 		return permit.Name{Text: item}, nil

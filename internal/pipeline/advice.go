@@ -15,6 +15,19 @@ import (
 // fixCommand returns the command that repairs what this run finds, and no more. since is empty without a base.
 func (s *Session) fixCommand(since string) string {
 	o := s.config.Options
+	// An offline run knows only of the repairs that its cache allows.
+	if !o.Offline || o.Installed || s.config.AdviseFromTop {
+		return s.onlineFix(since)
+	}
+	if o.CacheDir != "" {
+		return s.onlineFix(since, "--offline", "--cache-dir", o.CacheDir)
+	}
+	return s.onlineFix(since, "--offline")
+}
+
+// onlineFix returns fix with this run's settings and paths, and some more flags.
+func (s *Session) onlineFix(since string, flags ...string) string {
+	o := s.config.Options
 	args := append([]string{"lock-guard", "fix"}, o.FixFlags()...)
 	if o.SetNames() != "" {
 		args = slices.Replace(args, 1, 2, options.SetName, o.SetNames())
@@ -22,13 +35,15 @@ func (s *Session) fixCommand(since string) string {
 	if since != "" {
 		args = append(args, "--since", since)
 	}
-	// An offline run knows only of the repairs that its cache allows.
-	if o.Offline && !o.Installed && !s.config.AdviseFromTop {
-		if args = append(args, "--offline"); o.CacheDir != "" {
-			args = append(args, "--cache-dir", o.CacheDir)
-		}
+	return s.command(append(args, flags...), s.config.Paths)
+}
+
+// onlineCheck returns, for an offline run, the command that checks the same with the network.
+func (s *Session) onlineCheck(since string) string {
+	if o := s.config.Options; !o.Offline || o.Installed || o.SetNames() != "" {
+		return ""
 	}
-	return s.command(args, s.config.Paths)
+	return strings.Replace(s.onlineFix(since), "lock-guard fix", "lock-guard check", 1)
 }
 
 // advise gives each cause that holds a provider back the set command that would move its roots, if their constraints allow one.

@@ -81,7 +81,7 @@ func (r reach) readHead(ctx context.Context) (survey.Facts, error) {
 	facts.Sums = s.sumsFor(r.request.Head, r.request)
 	inScope := s.scope.isWhole() || s.config.AlwaysCheckWorkflows || v.settings.index(s.scope.files).inits
 	if inScope && (r.before == nil || r.before.files.inits) {
-		facts.Inits = v.inits()
+		facts.Inits = v.inits(ctx)
 	}
 	return facts, err
 }

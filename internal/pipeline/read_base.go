@@ -76,7 +76,7 @@ func (b *before) withContext(ctx context.Context, facts, head survey.Facts) surv
 	facts.Unaffected = b.view.reader().Locks(ctx, only(b.layout, func(dir string) bool { return isRead[dir] == nil }).Roots)
 	facts.Followed = b.view.followed(ctx, facts, b.view.local)
 	if len(head.Inits) > 0 {
-		facts.Inits = b.view.inits()
+		facts.Inits = b.view.inits(ctx)
 	}
 	return facts
 }

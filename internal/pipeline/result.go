@@ -10,9 +10,11 @@ import (
 	"github.com/org/lock-guard/internal/analysis/plan"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/set"
+	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/analysis/verdict"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/report"
+	"github.com/org/lock-guard/internal/tf/provider"
 )
 
 // Result holds the verdict on one snapshot, and its planned repair.
@@ -158,6 +160,11 @@ func (r *Result) report(v verdict.Verdict, changes []plan.Change) report.Report 
 		Verdict: v, Roots: v.Facts.Roots(), Changes: changes, Modules: r.modules, Asked: r.wish.permit.Intent.Goal.Moves(),
 		MinSeverity: r.head.settings.MinSeverity, FixCommand: r.head.session.fixCommand(since),
 	}
+	shown.OnlineCheck = r.head.session.onlineCheck(since)
+	if r.head.settings.RootPolicy(".").DefaultPlatforms {
+		shown.DefaultPlatforms = provider.JoinPlatforms(r.head.settings.Platforms)
+	}
+	r.adviseOn(shown.Findings, v.Facts.Facts, since)
 	if r.wish.only == nil {
 		shown.Coverage = v.Facts.Audits.CoverageOf(v.Facts.Locks)
 	}
@@ -172,6 +179,23 @@ func (r *Result) report(v verdict.Verdict, changes []plan.Change) report.Report 
 		shown.MinSeverity = min(shown.MinSeverity, v.AlarmsFailOn)
 	}
 	shown.Notes = r.notesOn(shown)
+	keepRoots(shown.Findings, v.Facts.Facts)
 	addQuotes(shown.Findings, r.head.snapshot.With(plan.ContentsOf(changes)), r.head.snapshot.IsPrivate)
 	return shown
+}
+
+// keepRoots takes out of the findings' roots each folder that has a lock or modules, and is no root.
+func keepRoots(findings []rules.Finding, facts survey.Facts) {
+	others := map[string]bool{}
+	for _, group := range slices.Concat(facts.Locks, facts.Libraries) {
+		for _, dir := range group.Dirs {
+			others[dir] = true
+		}
+		for root := range group.CountedRoots() {
+			delete(others, root.Path)
+		}
+	}
+	for i := 0; len(others) > 0 && i < len(findings); i++ {
+		findings[i].Roots = slices.DeleteFunc(slices.Clone(findings[i].Roots), func(dir string) bool { return others[dir] })
+	}
 }

@@ -95,7 +95,15 @@ func (v view) reader() survey.Reader {
 	return survey.Reader{Files: v.snapshot, LockFiles: v.locks, Platforms: v.settings.PlatformsFor, Policy: v.settings.RootPolicy, Private: v.snapshot.IsPrivate}
 }
 
-func (v view) inits() []initscan.Init { return initscan.WritableInits(v.snapshot, v.snapshot.Files()) }
+// inits leaves out those that run in a module with no lock, where a read-only one would fail.
+func (v view) inits(ctx context.Context) []initscan.Init {
+	return slices.DeleteFunc(initscan.WritableInits(v.snapshot, v.snapshot.Files()), func(init initscan.Init) bool {
+		isLocklessModule := func(folder discover.Root) bool {
+			return folder.Path == init.Dir && !folder.HasLock && !folder.IsCertain()
+		}
+		return init.Dir != "" && slices.ContainsFunc(v.everywhere(ctx).Folders(), isLocklessModule)
+	})
+}
 
 // read gathers the modules and locks of some folders, and the modules of some libraries.
 func (v view) read(ctx context.Context, folders, libraries []discover.Root) (survey.Facts, error) {

@@ -239,8 +239,36 @@ func hashesLine(s change.Summary, verified bool) string {
 
 // closingLine ends the table, or stands for an empty one.
 func closingLine(r Report, verified bool) string {
-	if r.Compared() && len(r.Dependencies) == 0 {
+	if r.Compared() && len(r.Dependencies)+len(r.Asks) == 0 {
 		return "No change to providers or modules was found."
 	}
 	return hashesLine(r.Summary, verified)
+}
+
+// asks returns the constraints that a change moves without their locks. A fix's own pins are told with its files.
+func (r Report) asks() []change.Ask {
+	if !r.Compared() {
+		return nil
+	}
+	return r.Asks
+}
+
+func describeAsk(ask change.Ask, show func(string) string) string {
+	named := func(constraint string) string {
+		if constraint == "" {
+			return "any version"
+		}
+		return show(constraint)
+	}
+	return "asks for " + named(ask.To) + ", was " + named(ask.From)
+}
+
+func askNote(ask change.Ask) string {
+	switch {
+	case ask.Locked == "":
+		return "not locked"
+	case ask.Fits:
+		return "the lock stays at " + ask.Locked
+	}
+	return "the lock has " + ask.Locked + ", which does not fit"
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -16,10 +17,6 @@ import (
 func (s Style) writeDependencies(out io.Writer, r Report, verified bool) bool {
 	plain := func(text string) string { return text }
 	rows := each(dependencyRows(r.Summary), func(row dependencyRow) []textCell {
-		roots := english.Plural(len(row.Roots), "root", "")
-		if len(row.Roots) == 1 {
-			roots += " (" + s.Path(row.Roots[0]) + ")"
-		}
 		step, remark := textCell{text: row.step()}, textCell{text: row.context()}
 		if row.isLarge() {
 			step.colour = yellow
@@ -27,8 +24,11 @@ func (s Style) writeDependencies(out io.Writer, r Report, verified bool) bool {
 		if row.alarm() != "" {
 			remark = textCell{strings.TrimSuffix(row.alarm()+"; "+row.context(), "; "), red}
 		}
-		return []textCell{{row.Source.Short(), bold}, {text: row.describe(plain, plain)}, step, {text: roots}, remark}
+		return []textCell{{row.Source.Short(), bold}, {text: row.describe(plain, plain)}, step, s.rootsCell(row.Roots), remark}
 	})
+	for _, ask := range r.asks() {
+		rows = append(rows, []textCell{{ask.Source.Short(), bold}, {text: describeAsk(ask, strconv.Quote)}, {}, s.rootsCell(ask.Roots), {text: askNote(ask)}})
+	}
 	s.writeRows(out, rows)
 	closing := closingLine(r, verified)
 	if closing != "" {
@@ -37,8 +37,23 @@ func (s Style) writeDependencies(out io.Writer, r Report, verified bool) bool {
 	return len(rows) > 0 || closing != ""
 }
 
+func (s Style) rootsCell(roots []string) textCell {
+	text := english.Plural(len(roots), "root", "")
+	if len(roots) == 1 {
+		text += " (" + s.Path(roots[0]) + ")"
+	}
+	return textCell{text: text}
+}
+
+func mdRoots(roots []string) string {
+	if len(roots) == 1 {
+		return mdCode(roots[0])
+	}
+	return english.Plural(len(roots), "root", "") + "<br><sub>" + safetext.List(each(roots, mdCode), 3) + "</sub>"
+}
+
 func dependencySection(r Report, verified bool) mdSection {
-	section := mdSection{head: mdRow("Dependency", "Change", "", "Roots", "") + "|:-|:-|:-|:-|:-|\n", legend: mdProse(closingLine(r, verified))}
+	section := mdSection{head: mdRow("Dependency", "Change", "Step", "Roots", "Note") + "|:-|:-|:-|:-|:-|\n", legend: mdProse(closingLine(r, verified))}
 	for _, row := range dependencyRows(r.Summary) {
 		step, remark := row.step(), mdProse(row.context())
 		if row.isLarge() {
@@ -47,12 +62,11 @@ func dependencySection(r Report, verified bool) mdSection {
 		if row.alarm() != "" {
 			remark = strings.TrimSuffix("⚠️ **"+mdProse(row.alarm())+"**<br>"+remark, "<br>")
 		}
-		roots := mdCode(row.Roots[0])
-		if len(row.Roots) > 1 {
-			roots = english.Plural(len(row.Roots), "root", "") + "<br><sub>" + safetext.List(each(row.Roots, mdCode), 3) + "</sub>"
-		}
 		linked := func(version string) string { return mdLink(mdCode(version), row.releaseURL()) }
-		section.rows = append(section.rows, mdRow(mdCode(row.Source.Short()), row.describe(mdCode, linked), step, roots, remark))
+		section.rows = append(section.rows, mdRow(mdCode(row.Source.Short()), row.describe(mdCode, linked), step, mdRoots(row.Roots), remark))
+	}
+	for _, ask := range r.asks() {
+		section.rows = append(section.rows, mdRow(mdCode(ask.Source.Short()), describeAsk(ask, mdCode), "", mdRoots(ask.Roots), mdProse(askNote(ask))))
 	}
 	return section
 }

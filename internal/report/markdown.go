@@ -80,8 +80,8 @@ func Failure(cause string) string {
 // mdDocument is a page with all its text escaped, ready to be rendered at any length.
 type mdDocument struct {
 	verdict string
-	// merge says whether the change is safe to merge.
-	merge string
+	// next says what to do: what to run or repair, and whether the change is safe to merge.
+	next []string
 	// dependencies follows the verdict.
 	dependencies mdSection
 	// intro holds blocks, and notes the items of a list.
@@ -99,9 +99,10 @@ func (p Page) compose(r Report) mdDocument {
 	}
 	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", icon, line.lead, line.rest), dependencies: dependencySection(r, true), notes: mdNotes(r)}
 	doc.dependencies.cutLast = true
-	if lead, reasons := mergeLine(r); lead != "" {
-		doc.merge = "**" + lead + "** " + mdProse(reasons)
+	if title := MovesTitle(r.Summary); title != "" && r.Compared() {
+		doc.verdict += " This change would " + mdProse(title) + "."
 	}
+	doc.next = p.next(r)
 	for _, remark := range p.Remarks {
 		doc.intro = append(doc.intro, strings.TrimSpace(mdProse(remark.Text)+" "+mdLink(mdProse(remark.Label), remark.URL)))
 	}
@@ -125,8 +126,27 @@ func (p Page) compose(r Report) mdDocument {
 	return doc
 }
 
+func (p Page) next(r Report) (blocks []string) {
+	proved, further := r.nextSteps()
+	steps := mdProse(strings.TrimSpace(proved + " " + strings.Join(further, " ")))
+	if fresh := r.NewFindings(); steps == "" && len(fresh) > 0 && fresh[0].Severity == rules.Error {
+		steps = "Start with " + ruleLink(fresh[0].Rule)
+		if fresh[0].Pos.File != "" {
+			steps += " at " + p.place(fresh[0].Pos)
+		}
+		steps += "; the findings below say what to change."
+	}
+	if steps != "" && !p.Proposal {
+		blocks = append(blocks, strings.TrimSpace("**Next:** "+steps+" "+mdProse(r.platformsHint())))
+	}
+	if lead, reasons := mergeLine(r); lead != "" {
+		blocks = append(blocks, "**"+lead+"** "+mdProse(reasons))
+	}
+	return blocks
+}
+
 func (d mdDocument) render(rows int) string {
-	blocks := append([]string{pageTitle, d.verdict, d.merge, d.dependencies.render(rows)}, d.intro...)
+	blocks := slices.Concat([]string{pageTitle, d.verdict}, d.next, []string{d.dependencies.render(rows)}, d.intro)
 	blocks = append(blocks, firstRows(d.notes, rows), d.command, d.patch)
 	for _, section := range d.sections {
 		blocks = append(blocks, section.render(rows))
@@ -163,7 +183,7 @@ func repairAdvice(command string, fresh, existing []rules.Finding) string {
 	if command == "" || len(repaired) == 0 {
 		return ""
 	}
-	return joinBlocks("To repair "+strings.Join(repaired, " and ")+", run this and commit the result:", mdBlock("sh", command))
+	return joinBlocks("To repair "+strings.Join(repaired, " and ")+", "+mdLink("install lock-guard", manualURL+"install.md")+", run this and commit the result:", mdBlock("sh", command))
 }
 
 func countFixable(findings []rules.Finding) (n int) {

@@ -39,7 +39,7 @@ func coverageSections(coverage []audit.Coverage) []mdSection {
 		titles, rule = append(titles, "Not covered"), rule+":-|"
 	}
 	section := mdSection{heading: "Platforms", head: mdRow(titles...) + rule + "\n"}
-	complete, used := 0, map[audit.Mark]bool{}
+	complete, unchecked, used := 0, 0, map[audit.Mark]bool{}
 	for _, root := range roots {
 		cells := []string{mdCode(root.root)}
 		for _, platform := range platforms {
@@ -50,12 +50,15 @@ func coverageSections(coverage []audit.Coverage) []mdSection {
 		if withGaps {
 			cells = append(cells, mdProse(safetext.List(root.lacking, 3)))
 		}
-		if root.worst <= audit.Covered {
+		switch {
+		case root.worst <= audit.Covered:
 			complete++
+		case root.worst == audit.Unknown:
+			unchecked++
 		}
 		section.rows = append(section.rows, mdRow(cells...))
 	}
-	label := fmt.Sprintf("%s of %s locked for every wanted platform", thousands(complete), english.Plural(len(roots), "root", ""))
+	label := coverageLabel(complete, unchecked, len(roots))
 	if !withGaps {
 		section.fold = label
 		return []mdSection{section}
@@ -67,6 +70,18 @@ func coverageSections(coverage []audit.Coverage) []mdSection {
 	}
 	section.legend = "<sub>" + strings.Join(legend, " &nbsp; ") + "</sub>"
 	return []mdSection{section.foldIfLong(label)}
+}
+
+// coverageLabel does not count a root that was not checked as one that lacks a platform.
+func coverageLabel(complete, unchecked, all int) string {
+	label := fmt.Sprintf("%s of %s locked for every wanted platform", thousands(complete), english.Plural(all-unchecked, "root", ""))
+	switch unchecked {
+	case 0:
+		return label
+	case all:
+		return "The platforms of " + english.Plural(all, "root", "") + " were not checked"
+	}
+	return label + "; " + thousands(unchecked) + " more not checked"
 }
 
 func marksByRoot(coverage []audit.Coverage) ([]rootMarks, []provider.Platform) {
@@ -83,7 +98,7 @@ func marksByRoot(coverage []audit.Coverage) ([]rootMarks, []provider.Platform) {
 			worst = max(worst, mark)
 		}
 		root.worst = max(root.worst, worst)
-		if worst > audit.Covered {
+		if worst > audit.Covered && worst != audit.Unknown {
 			root.lacking = append(root.lacking, entry.Provider.Short())
 		}
 	}
@@ -97,7 +112,7 @@ func markIcon(mark audit.Mark) (icon, meaning string) {
 	case audit.Unpublished:
 		return "➖", "not published"
 	case audit.Unknown:
-		return "❔", "could not be checked"
+		return "❔", "not checked"
 	case audit.Missing:
 		return "❌", "missing"
 	}

@@ -43,7 +43,7 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 	if len(byCause(findings)) <= rowsAtAGlance {
 		return p.findingsTable(findings)
 	}
-	overview := mdSection{head: mdRow("", "Rule", "Findings", "Roots", "Fixable") + "|-|:-|-:|-:|-:|\n", keepRows: true}
+	overview := mdSection{head: mdRow("Level", "Rule", "Findings", "Roots", "Fixable") + "|-|:-|-:|-:|-:|\n", keepRows: true}
 	for _, group := range groupByRule(findings) {
 		first := group[0]
 		rule := first.Rule.Rule()
@@ -53,7 +53,7 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 				roots[root] = true
 			}
 		}
-		overview.rows = append(overview.rows, mdRow(severityIcon(first.Severity), mdCode(string(first.Rule))+" "+mdProse(cmp.Or(first.Urgent, rule.Summary)),
+		overview.rows = append(overview.rows, mdRow(severityIcon(first.Severity), ruleLink(first.Rule)+" "+mdProse(cmp.Or(first.Urgent, rule.Summary)),
 			thousands(len(group)), thousands(len(roots)), thousands(countFixable(group))))
 		list := p.findingsTable(group)
 		list.fold = fmt.Sprintf("<code>%s</code>: %s", html.EscapeString(string(first.Rule)), english.Plural(len(group), first.Severity.String(), ""))
@@ -63,7 +63,7 @@ func (p Page) findingsSection(findings []rules.Finding) mdSection {
 }
 
 func (p Page) findingsTable(findings []rules.Finding) mdSection {
-	table := mdSection{head: mdRow("", "Finding", "Rule") + "|-|:-|:-|\n"}
+	table := mdSection{head: mdRow("Level", "Finding", "Rule") + "|-|:-|:-|\n"}
 	for _, f := range byCause(findings) {
 		var lines []string
 		if f.Pos.File != "" {
@@ -71,11 +71,11 @@ func (p Page) findingsTable(findings []rules.Finding) mdSection {
 		}
 		lines = append(lines, mdProse(f.Message))
 		var small []string
-		for _, detail := range Explanation(f) {
+		for _, detail := range Explanation(f.Finding) {
 			small = append(small, mdProse(detail))
 		}
-		for _, related := range f.Related {
-			small = append(small, mdCode(related.Pos.String())+" "+mdProse(related.Message))
+		for _, related := range f.places() {
+			small = append(small, p.place(related.Pos)+" "+mdProse(related.Message))
 		}
 		if len(small) > rowsAtAGlance {
 			small = append(small[:rowsAtAGlance], "and "+thousands(len(small)-rowsAtAGlance)+" more")
@@ -83,10 +83,16 @@ func (p Page) findingsTable(findings []rules.Finding) mdSection {
 		for _, line := range small {
 			lines = append(lines, "<sub>"+line+"</sub>")
 		}
-		table.rows = append(table.rows, mdRow(severityIcon(f.Severity), strings.Join(lines, "<br>"), mdCode(string(f.Rule))))
+		table.rows = append(table.rows, mdRow(severityIcon(f.Severity), strings.Join(lines, "<br>"), ruleLink(f.Rule)))
 	}
 	return table
 }
+
+func ruleLink(id rules.ID) string { return mdLink(mdCode(string(id)), ruleURL(id)) }
+
+func ruleURL(id rules.ID) string { return manualURL + "rules.md#" + string(id) }
+
+const manualURL = projectURL + "/blob/main/docs/"
 
 func (p Page) place(pos syntax.Pos) string {
 	if p.BlobURL == "" {

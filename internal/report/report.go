@@ -35,6 +35,10 @@ type Report struct {
 	Notes []string
 	// FixCommand is the local command that repairs the fixable findings.
 	FixCommand string
+	// OnlineCheck is set for an offline run. It is the command that checks the same with the network.
+	OnlineCheck string
+	// DefaultPlatforms names the wanted platforms, if the user has set none.
+	DefaultPlatforms string
 }
 
 // WithSetback returns the report on a run that something besides its findings has failed.
@@ -56,6 +60,17 @@ type Tally struct {
 	Roots int
 }
 
+func (t *Tally) add(severity rules.Severity) {
+	switch severity {
+	case rules.Error:
+		t.Errors++
+	case rules.Warning:
+		t.Warnings++
+	default:
+		t.Notices++
+	}
+}
+
 // Tally counts the report's findings.
 func (r Report) Tally() Tally {
 	var tally Tally
@@ -65,14 +80,7 @@ func (r Report) Tally() Tally {
 			tally.Existing++
 			continue
 		}
-		switch f.Severity {
-		case rules.Error:
-			tally.Errors++
-		case rules.Warning:
-			tally.Warnings++
-		default:
-			tally.Notices++
-		}
+		tally.add(f.Severity)
 		if f.Fixable {
 			tally.Fixable++
 		}

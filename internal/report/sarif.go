@@ -53,14 +53,16 @@ func describeRule(rule rules.Rule) sarifRule {
 		rules.ByPin:           "`lock-guard fix --pin` repairs it.",
 		rules.ByPinModules:    "`lock-guard fix --pin-modules` repairs it for a registry module.",
 		rules.ByHand:          "The finding says what to change.",
-		rules.Never:           "Find the cause before you change the lock: `lock-guard fix` leaves it alone.",
 	}[rule.Repair]
+	if rule.Kind == rules.Alarm {
+		remedy = "Find the cause before you change the lock: `lock-guard fix` leaves it alone."
+	}
 	return sarifRule{
 		ID:               rule.ID,
 		ShortDescription: sarifText(strings.TrimSuffix(rule.Summary, ".")),
 		FullDescription:  sarifText(rule.Summary),
 		Help:             sarifText(rule.Summary + " " + remedy),
-		HelpURI:          projectURL + "/blob/main/docs/rules.md#" + string(rule.ID),
+		HelpURI:          ruleURL(rule.ID),
 		Configuration:    sarifConfiguration{Level: sarifLevel(rule.Severity)},
 	}
 }

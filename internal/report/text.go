@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -19,6 +17,8 @@ import (
 type Style struct {
 	// Colour is for a terminal.
 	Colour bool
+	// Whole lifts the limit on a report's length.
+	Whole bool
 	Location
 }
 
@@ -58,31 +58,13 @@ func Text(w io.Writer, r Report, style Style) error {
 			style.writeChange(out, change)
 		}
 	}
-	findings, firstExisting := r.ranked()
-	causes := byCause(findings)
-	for _, f := range causes {
-		style.writeFinding(out, f)
-	}
-	const screenful = 10
-	if len(causes) > screenful {
-		style.writeCountsByRule(out, findings[:firstExisting])
-	}
+	style.writeFindings(out, r)
 	style.writeMoves(out, r)
 	style.writeTally(out, r)
 	if lead, reasons := mergeLine(r); lead != "" && len(r.Dependencies) > 0 {
 		fmt.Fprintln(out, style.paint(bold, lead), safetext.Inert(reasons))
 	}
 	return out.Flush()
-}
-
-// writeCountsByRule sums up a report whose start has scrolled away.
-func (s Style) writeCountsByRule(out io.Writer, fresh []rules.Finding) {
-	if len(fresh) > 0 {
-		s.writeTable(out, []string{"RULE", "SEVERITY", "FINDINGS"}, each(groupByRule(fresh), func(group []rules.Finding) []textCell {
-			f := group[0]
-			return []textCell{{text: strings.TrimSuffix(string(f.Rule)+": "+f.Urgent, ": ")}, {f.Severity.String(), colourOf(f.Severity)}, {text: thousands(len(group))}}
-		}))
-	}
 }
 
 func (s Style) writeChange(out io.Writer, change plan.Change) {
@@ -93,32 +75,6 @@ func (s Style) writeChange(out io.Writer, change plan.Change) {
 	fmt.Fprintf(out, "%s %s\n", s.paint(green, verb), s.paint(bold, s.Path(change.Path)))
 	for _, step := range change.Steps {
 		fmt.Fprintf(out, "    %s\n", safetext.Inert(step))
-	}
-	fmt.Fprintln(out)
-}
-
-func (s Style) writeFinding(out io.Writer, f rules.Finding) {
-	f.Pos, f.Roots = s.pos(f.Pos), s.paths(f.Roots)
-	if !f.Pos.IsZero() {
-		fmt.Fprint(out, s.paint(bold, f.Pos.String()+":"), " ")
-	}
-	label := s.paint(colourOf(f.Severity), f.Severity.String()+":")
-	if f.Existing {
-		label = s.paint(faint, "existing "+f.Severity.String()+":")
-	}
-	fmt.Fprintf(out, "%s %s %s\n", label, safetext.Inert(f.Message), s.paint(faint, "["+string(f.Rule)+"]"))
-	if f.Quote != "" {
-		fmt.Fprintf(out, "  %s %s\n", s.paint(faint, strconv.Itoa(f.Pos.Line)+" |"), safetext.Inert(f.Quote))
-	}
-	for _, related := range f.Related {
-		fmt.Fprintf(out, "    %s\n", safetext.Inert(s.pos(related.Pos).String()+": "+related.Message))
-	}
-	named := rootsNamed
-	if f.Severity == rules.Error {
-		named = len(f.Roots)
-	}
-	for _, line := range explain(f, named) {
-		fmt.Fprintf(out, "    %s\n", safetext.Inert(line))
 	}
 	fmt.Fprintln(out)
 }
@@ -134,13 +90,18 @@ func (s Style) writeTally(out io.Writer, r Report) {
 	if r.DryRun {
 		line = append(line, "Without --dry-run, "+english.Plural(len(r.Changes), "file", "")+" would change.")
 	}
-	if fixable := r.Tally().Fixable; fixable > 0 {
-		line = append(line, fmt.Sprintf("`%s` repairs %s.", safetext.Inert(r.FixCommand), thousands(fixable)))
+	proved, further := r.nextSteps()
+	steps := safetext.Inert(strings.TrimSpace(proved + " " + strings.Join(further, " ")))
+	hint := r.platformsHint()
+	if hint == "" && len(further) == 0 {
+		fmt.Fprintln(out, strings.TrimSpace(strings.Join(append(line, steps), " ")))
+		return
 	}
-	if slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Shortfall > 0 && !f.Existing }) {
-		line = append(line, "Where the registry answers, fix also adds the missing platforms.")
+	for _, text := range []string{strings.Join(line, " "), hint, steps} {
+		if text != "" {
+			fmt.Fprintln(out, text)
+		}
 	}
-	fmt.Fprintln(out, strings.Join(line, " "))
 }
 
 func (s Style) writeNotes(out io.Writer, r Report) {

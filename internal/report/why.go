@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,13 +26,14 @@ type Why struct {
 	Unread []string
 }
 
-// WhyText writes a block for each root, and a count of the roots at each version.
+// WhyText writes a block for each set of roots that are alike, and a count of the roots at each version.
 func WhyText(w io.Writer, answer Why, style Style) error {
 	out := bufio.NewWriter(w)
 	roots := map[string]int{}
-	for _, use := range answer.Uses {
+	for _, alike := range alikeUses(answer.Uses) {
+		use := alike[0]
 		version := cmp.Or(use.Version, map[change.Kind]string{change.ProviderKind: "no locked version", change.ModuleKind: "no ref", change.EngineKind: "no pinned version"}[use.Source.Kind])
-		roots[version]++
+		roots[version] += len(alike)
 		fmt.Fprintf(out, "%s has %s at %s\n", style.paint(bold, style.Path(use.Root)), safetext.Inert(use.Source.Short()), safetext.Inert(version))
 		for _, pin := range use.Pins {
 			fmt.Fprintf(out, "    %s: pins %s\n", safetext.Inert(style.pos(pin.Pos).String()), pin.Version)
@@ -43,6 +45,9 @@ func WhyText(w io.Writer, answer Why, style Style) error {
 		if len(use.Demands) == 0 && use.Source.Kind == change.ProviderKind {
 			fmt.Fprintln(out, "    it is locked, but nothing that was read needs it")
 		}
+		if others := each(alike[1:], func(use change.Use) string { return style.Path(use.Root) }); len(others) > 0 {
+			fmt.Fprintf(out, "    the same in %s: %s\n", english.Plural(len(others), "more root", ""), safetext.Inert(strings.Join(others, ", ")))
+		}
 		fmt.Fprintln(out)
 	}
 	if len(answer.Unread) > 0 {
@@ -53,6 +58,34 @@ func WhyText(w io.Writer, answer Why, style Style) error {
 	})
 	fmt.Fprintln(out, safetext.Inert(cmp.Or(strings.Join(counts, ", "), "No root"))+".")
 	return out.Flush()
+}
+
+// alikeUses groups the uses that have one version for the same reasons, wherever in their own folders those are written.
+func alikeUses(uses []change.Use) (groups [][]change.Use) {
+	places := map[string]int{}
+	for _, use := range uses {
+		var reasons []string
+		outside := func(file string) string {
+			if path.Dir(file) == use.Root {
+				return ""
+			}
+			return file
+		}
+		for _, pin := range use.Pins {
+			reasons = append(reasons, fmt.Sprintln(pin.Version, outside(pin.Pos.File)))
+		}
+		for _, demand := range use.Demands {
+			reasons = append(reasons, fmt.Sprintln(demand.Constraint, demand.Remote, outside(demand.Pos.File)))
+		}
+		slices.Sort(reasons)
+		key := fmt.Sprintln(use.Source, use.Version, slices.Compact(reasons))
+		i, seen := places[key]
+		if !seen {
+			i, places[key], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], use)
+	}
+	return groups
 }
 
 func demandLine(kind change.Kind, demand change.Demand) string {

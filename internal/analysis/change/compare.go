@@ -62,6 +62,8 @@ type Dependency struct {
 type Summary struct {
 	// Dependencies come with the riskiest first.
 	Dependencies []Dependency
+	// Asks are no moves: init installs what it did before, or fails.
+	Asks []Ask
 	// HashOnlyLocks counts the locks in which only hashes change.
 	HashOnlyLocks int
 	// These count hashes once for each lock. Verified counts among the added ones.
@@ -91,7 +93,9 @@ func Compare(base Base, head Inventory, facts survey.Facts, audits audit.Result)
 	counted := map[*survey.LockGroup]bool{}
 	dirs := slices.Concat(slices.Collect(maps.Keys(base.Inventory)), slices.Collect(maps.Keys(head)))
 	slices.Sort(dirs)
-	for _, dir := range slices.Compact(dirs) {
+	dirs = slices.Compact(dirs)
+	summary.Asks = asksBetween(base.Inventory, head, dirs)
+	for _, dir := range dirs {
 		was, is := base.Inventory[dir], head[dir]
 		if _, exists := head[dir]; !exists {
 			is.Complete = true

@@ -60,8 +60,9 @@ func inRoot(root survey.Root, lock survey.Lock, facts survey.Facts) (gaps List) 
 			kind = UnreadText
 		}
 		// What a sparse checkout leaves out is unread at the head alone. If the change edits it, that is a gap of its own.
-		mayBeLeftOut := facts.Sparse && len(root.Tree.UnreadAt(unread.Pos)) == 0
-		add(kind, unread.Problem, remedyOfUnread(unread, facts.Offline || mayBeLeftOut))
+		isRemote := len(root.Tree.UnreadAt(unread.Pos)) > 0
+		add(kind, unread.Problem, remedyOfUnread(unread, facts.Offline || facts.Sparse && !isRemote))
+		gaps[len(gaps)-1].IsRemote = isRemote && unread.Kind == module.UnreadSource
 	}
 	return gaps
 }

@@ -82,6 +82,8 @@ type Gap struct {
 	// LeftAlone says that the change and the user's request leave the provider alone.
 	LeftAlone bool
 	AtBase    bool
+	// IsRemote says that an unread part is a module which its host could have given.
+	IsRemote bool
 }
 
 // OfRun returns a gap of the run as a whole.
@@ -91,6 +93,9 @@ func OfRun(kind Kind, remedy Remedy, cause string) Gap {
 
 // IsUnread reports whether the gap may hide what a root requires.
 func (g Gap) IsUnread() bool { return UnreadSource <= g.Kind && g.Kind <= ForbiddenModule }
+
+// AwaitsNetwork reports whether the gap of an offline run is one that a host could close.
+func (g Gap) AwaitsNetwork() bool { return g.Remedy == NoHost && (g.IsRemote || !g.IsUnread()) }
 
 // List is all the gaps of a run.
 type List []Gap

@@ -14,7 +14,7 @@ import (
 
 // ChangedModule is the rule changed-module.
 var ChangedModule = Rule{
-	ID: "changed-module", Severity: Error, Repair: Never,
+	ID: "changed-module", Severity: Error, Repair: ByHand,
 	Summary: "A locked version of a module now has other content.",
 	Kind:    Alarm,
 	all:     changedModule,

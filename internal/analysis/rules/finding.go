@@ -36,17 +36,27 @@ type Finding struct {
 	// not, such as two unread modules. It never depends on a line number.
 	Subject string
 
-	// Common is the message without the name of the root, if Message has that. Reports join findings by it.
-	Common string
+	// Common is what reports join findings by, if it is set. Otherwise they join those with one message.
+	Common Common
 	// Urgent is set for a finding that matters more than others of its severity, and says why in a few words.
 	Urgent string
 
 	// Fixable says that fix, with this run's options, removes the finding.
 	Fixable bool
+	// Advised is the command that should remove a finding which is not Fixable: fix with an option, or with the network.
+	Advised string
 	// Existing says that the base of the change has the finding too.
 	Existing bool
 
 	Effect Effect
+}
+
+// Common is what findings share that differ in their provider, version or root.
+type Common struct {
+	// Many follows their count, as in "3 entries lack a platform".
+	Many string
+	// Remedy tells apart those that call for different things.
+	Remedy string
 }
 
 // IsAlarm reports whether the finding is one that a change cannot silence for itself.

@@ -24,5 +24,6 @@ func floorOnlyProvider(root survey.Root, need survey.Need) []Finding {
 	floor := slices.IndexFunc(need.Requirements, func(r *module.Requirement) bool { return !r.Constraints.IsZero() })
 	f := pinFinding(root, need, need.Requirements[floor])
 	f.Message = fmt.Sprintf("%s has no ceiling: %q", need.Address.Short(), need.Constraints)
+	f.Common.Many = "constraints on a provider have no ceiling"
 	return []Finding{f}
 }

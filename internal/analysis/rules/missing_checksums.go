@@ -23,6 +23,7 @@ func missingChecksums(s subject) []Finding {
 		return nil
 	}
 	f := s.finding()
+	f.Common.Many = "entries lack checksums that init would add"
 	switch {
 	case release.Trust == provider.FromMirror:
 		// A missing platform gets the mirror's hashes with it.

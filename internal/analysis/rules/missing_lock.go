@@ -26,7 +26,7 @@ func missingLock(group *survey.LockGroup) (findings []Finding) {
 		f := Finding{
 			Severity: limitFor(root), Roots: []string{root.Path}, Pos: root.Tree.Anchor,
 			Message: fmt.Sprintf("%s has no lock%s", folderName(root.Path), providersOf(root)),
-			Common:  "the root has no lock", Details: []string{missingLockAdvice(root)},
+			Common:  Common{"roots have no lock", missingLockAdvice(root)}, Details: []string{missingLockAdvice(root)},
 		}
 		f = f.failing(ReadOnlyInit).hiddenIf(root.KeptOut())
 		if isSeedRefused(group, root) {

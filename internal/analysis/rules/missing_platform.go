@@ -24,6 +24,7 @@ func missingPlatform(s subject) []Finding {
 		return nil
 	}
 	f := s.finding()
+	f.Common.Many = "entries lack the h1 hash of a wanted platform"
 	f.Platforms, f.Shortfall = s.Hashes.MissingForSure()
 	switch {
 	case len(f.Platforms) > 0:

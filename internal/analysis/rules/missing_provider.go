@@ -22,6 +22,7 @@ func missingProvider(s subject) []Finding {
 	}
 	f := s.findingAt(s.Need.Requirements[0])
 	f.Message = fmt.Sprintf("%s is needed here, but has no entry in the lock", s.Address.Short())
+	f.Common.Many = "providers are needed, but have no entry in their lock"
 	f.Details = append(f.Details, "a read-only init fails")
 	if meant := s.Need.MistakenFor(s.Group.Needs); meant != nil {
 		f = f.meaning(meant, s.Need.Requirements[0])

@@ -60,7 +60,6 @@ const (
 	ByPin           Repair = "--pin"
 	ByPinModules    Repair = "--pin-modules"
 	ByHand          Repair = "no"
-	Never           Repair = "never"
 )
 
 // All returns every rule, the most important first.

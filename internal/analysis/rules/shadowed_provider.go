@@ -10,7 +10,7 @@ import (
 
 // ShadowedProvider is the rule shadowed-provider.
 var ShadowedProvider = Rule{
-	ID: "shadowed-provider", Severity: Error, Repair: Never,
+	ID: "shadowed-provider", Severity: Error, Repair: ByHand,
 	Summary:  "A package in a root's terraform.d/plugins replaces a published provider, and is not the signed one.",
 	Kind:     Alarm,
 	provider: shadowedProvider,

@@ -10,7 +10,7 @@ import (
 
 // UnknownHash is the rule unknown-hash.
 var UnknownHash = Rule{
-	ID: "unknown-hash", Severity: Error, Repair: Never,
+	ID: "unknown-hash", Severity: Error, Repair: ByHand,
 	Summary:  "A locked hash belongs to no file of the locked release.",
 	Kind:     Alarm,
 	provider: unknownHash,

@@ -77,6 +77,7 @@ func noSuchProvider(s subject, hostErr *provider.Error) []Finding {
 func (f Finding) meaning(meant, requirement *module.Requirement) Finding {
 	f.Related = append(f.Related, Related{Pos: meant.Pos, Message: fmt.Sprintf("declares %s, but a module inherits no declaration", meant.Address.Short())})
 	f.Details = append(f.Details, fmt.Sprintf("add `%s = { source = %q }` to the required_providers of %s", requirement.Name, meant.Address.Short(), moduleOf(requirement)))
+	f.Common.Remedy = meant.Address.String()
 	return f
 }
 

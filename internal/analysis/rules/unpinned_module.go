@@ -36,6 +36,7 @@ func unpinnedModule(root survey.Root) (findings []Finding) {
 			f.Pos, f.Message = call.Pos, fmt.Sprintf("this brings in the module %s, which %s", source.Short(), how)
 			f.Details = []string{"a remote module makes that call, so only its authors can pin it"}
 		}
+		f.Common = Common{"module calls can take new content with no commit", f.Details[0]}
 		findings = append(findings, f)
 	}
 	return findings

@@ -26,8 +26,11 @@ func unpinnedProvider(root survey.Root, need survey.Need) []Finding {
 	if implied := need.Requirements[0].ImpliedBy; implied != "" {
 		f.Message = fmt.Sprintf("%s is only implied, by %s, and has no version constraint", need.Address.Short(), implied)
 	}
+	f.Common.Many = "uses of a provider have no version constraint"
 	return []Finding{f}
 }
+
+const pinByHand = `give it a constraint such as "~> MAJOR.MINOR"`
 
 // pinFinding starts a finding on the root's own line that brings in a
 // provider, since a pin belongs in the root. It shows the way to cause.
@@ -44,9 +47,9 @@ func pinFinding(root survey.Root, need survey.Need, cause *module.Requirement) F
 	}
 	advice := "an upgrade may take any major version; `lock-guard fix --pin` writes a ceiling into the root"
 	if root.Module.Source != nil || root.Probable {
-		advice = "an upgrade may take any major version; give it a constraint such as \"~> MAJOR.MINOR\""
+		advice = "an upgrade may take any major version; " + pinByHand
 	}
-	f.Details = append(f.Details, advice)
+	f.Details, f.Common.Remedy = append(f.Details, advice), advice
 	return f
 }
 

@@ -44,7 +44,7 @@ func aheadOf(root survey.Root, lock, followed survey.Lock) (findings []Finding) 
 		findings = append(findings, Finding{
 			Roots: []string{root.Path}, Pos: lock.At(entry.Line), Provider: entry.Address, Version: entry.Version, Subject: entry.Version.String(),
 			Message: fmt.Sprintf("%s is locked here, but %s has only %s", entry.Release(), root.Follows.Dir, tested),
-			Common:  fmt.Sprintf("%s is locked, but the followed root has only %s", entry.Release(), tested),
+			Common:  Common{Many: "entries are ahead of the root that theirs follows"},
 			Related: []Related{{Pos: root.Follows.Pos, Message: "says which root this one follows; `" + back + "` takes its versions"}},
 			Details: []string{"move the followed root first, or go back to its version"},
 		})

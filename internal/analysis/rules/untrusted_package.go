@@ -8,7 +8,7 @@ import (
 
 // UntrustedPackage is the rule untrusted-package.
 var UntrustedPackage = Rule{
-	ID: "untrusted-package", Severity: Error, Repair: Never,
+	ID: "untrusted-package", Severity: Error, Repair: ByHand,
 	Summary:  "A release's signature or a package's checksum does not hold.",
 	Kind:     Alarm,
 	provider: untrustedPackage,

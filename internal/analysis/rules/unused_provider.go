@@ -42,5 +42,6 @@ func unusedProvider(s subject) []Finding {
 		f.Roots, f.Pos = roots, s.Group.Lock.At(entries[0].Line)
 		f.Details = []string{"a read-only init fails there; the lock is shared, so fix keeps the entry: give the root a lock of its own, or require the provider in it"}
 	}
+	f.Common = Common{"entries are not needed", f.Details[0]}
 	return []Finding{f}
 }

@@ -39,6 +39,7 @@ func mismatchOf(s subject, need survey.Need) Finding {
 		f.Message = fmt.Sprintf("%s is locked at %s, which fails %q", s.Address.Short(), s.Version, refusers[0].Constraints)
 		f.Related = asking(refusers[1:min(len(refusers), maxRelated)])
 	}
+	f.Common.Many = "entries fail a constraint"
 	f.Roots, f.Version = need.Roots, s.Version
 	f.Related = append(f.Related, Related{Pos: s.Group.PlaceOf(s.Provider), Message: "locked here"})
 	if !s.Group.CanChoose() {

@@ -11,7 +11,6 @@ import (
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
-	"github.com/org/lock-guard/internal/tf/provider"
 	"github.com/org/lock-guard/internal/tf/toolchain"
 )
 
@@ -102,7 +101,7 @@ func (j *Job) spare(m *move, victims map[blame][]string) (dropped bool) {
 // sideEffects returns the providers and modules of a folder that the edits of the repository's own lines move or break.
 func sideEffects(was, is change.Folder) (sources []change.Source) {
 	for address, before := range was.Providers {
-		old, now := ownConstraints(was.Root, address), ownConstraints(is.Root, address)
+		old, now := was.Root.OwnConstraints(address), is.Root.OwnConstraints(address)
 		locked := before.Entry.Version
 		isPushedOut := !locked.IsZero() && old.Admits(locked) && !now.Admits(locked)
 		// With no entry that fits, init goes by the constraints.
@@ -118,15 +117,6 @@ func sideEffects(was, is change.Folder) (sources []change.Source) {
 		}
 	}
 	return sources
-}
-
-func ownConstraints(root *survey.Root, address provider.Address) (pooled provider.Constraints) {
-	for _, requirement := range root.Tree.Requirements {
-		if requirement.Address == address && requirement.Remote == "" {
-			pooled = pooled.Pool(requirement.Constraints)
-		}
-	}
-	return pooled
 }
 
 func callIn(root *survey.Root, call module.Remote) *module.Remote {

@@ -138,3 +138,13 @@ func (n Need) MistakenFor(needs []Need) *module.Requirement {
 	}
 	return meant
 }
+
+// OwnConstraints pools what the repository's files ask of a provider for the root, without its remote modules.
+func (r Root) OwnConstraints(address provider.Address) (pooled provider.Constraints) {
+	for _, requirement := range r.Tree.Requirements {
+		if requirement.Address == address && requirement.Remote == "" {
+			pooled = pooled.Pool(requirement.Constraints)
+		}
+	}
+	return pooled
+}

@@ -93,3 +93,11 @@ func (r Root) IdentityOf(problem syntax.Problem) (about []string) {
 	}
 	return about
 }
+
+// LacksOnlyHosts reports whether all that is unread of the root is remote modules that could be fetched.
+func (r Root) LacksOnlyHosts() bool {
+	isLocalCause := func(part module.Unread) bool {
+		return part.Kind != module.UnreadSource || len(r.Tree.UnreadAt(part.Pos)) == 0
+	}
+	return len(r.Tree.Problems) == 0 && (r.AssumedComplete || !slices.ContainsFunc(r.Tree.Unread, isLocalCause))
+}

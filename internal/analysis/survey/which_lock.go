@@ -167,18 +167,26 @@ func (g LockGroup) whyNoNewLock() *Hold {
 		return g.UnreadHold()
 	}
 	for _, root := range g.Roots {
-		switch {
-		case root.KeptOut():
-			return &Hold{Pos: root.Ignored.Pos, Reason: "this rule keeps its lock out of git"}
-		case !root.IsCertain():
-			return &Hold{Pos: root.Tree.Anchor, Reason: "it may be no root; name it as a PATH, or set root = true for it"}
-		case root.NoNewLock != "":
-			return &Hold{Pos: root.Tree.Anchor, Reason: "it has no lock; " + root.NoNewLock}
-		case len(root.Tree.Requirements) == 0:
-			return &Hold{Pos: root.Tree.Anchor, Reason: "it needs no provider"}
-		case root.Basis == discover.Undecided:
-			return &Hold{Pos: root.Tree.Anchor, Reason: "it has no lock; " + EngineHint}
+		if hold := root.WhyNoNewLock(); hold != nil {
+			return hold
 		}
+	}
+	return nil
+}
+
+// WhyNoNewLock says why no lock may be made for the root even once all its modules are read, or is nil.
+func (r Root) WhyNoNewLock() *Hold {
+	switch {
+	case r.KeptOut():
+		return &Hold{Pos: r.Ignored.Pos, Reason: "this rule keeps its lock out of git"}
+	case !r.IsCertain():
+		return &Hold{Pos: r.Tree.Anchor, Reason: "it may be no root; name it as a PATH, or set root = true for it"}
+	case r.NoNewLock != "":
+		return &Hold{Pos: r.Tree.Anchor, Reason: "it has no lock; " + r.NoNewLock}
+	case len(r.Tree.Requirements) == 0:
+		return &Hold{Pos: r.Tree.Anchor, Reason: "it needs no provider"}
+	case r.Basis == discover.Undecided:
+		return &Hold{Pos: r.Tree.Anchor, Reason: "it has no lock; " + EngineHint}
 	}
 	return nil
 }

@@ -84,7 +84,11 @@ func (f *Fetcher) explainGit(g gitOrigin, err error) error {
 		if _, after, found := strings.Cut(cause, "': "); found {
 			cause = after
 		}
-		dead, _ := f.deadHosts.LoadOrStore(server, withOutage(blocked(fmt.Sprintf("cannot reach %s: %s", server, cause), "check the network and HTTPS_PROXY"), true))
+		hint := "check the network and HTTPS_PROXY"
+		if !strings.HasPrefix(remote.URL, "http") {
+			hint = "check that this machine can reach it by SSH, which uses no proxy, or map it to HTTPS with git's url.BASE.insteadOf"
+		}
+		dead, _ := f.deadHosts.LoadOrStore(server, withOutage(blocked(fmt.Sprintf("cannot reach %s: %s", server, cause), hint), true))
 		return dead.(error)
 	case !isGit:
 		return err

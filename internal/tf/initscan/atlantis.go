@@ -19,7 +19,7 @@ func (d *document) atlantisUpgrades(root *yaml.Node) {
 		for _, stage := range d.children(workflow) {
 			for _, step := range d.children(d.get(stage, "steps")) {
 				if run := d.get(step, "run"); run != nil {
-					d.script(cmp.Or(d.get(run, "command"), run), environment{})
+					d.script(cmp.Or(d.get(run, "command"), run), environment{}, nil)
 				}
 				for _, arg := range d.children(d.get(d.get(step, "init"), "extra_args")) {
 					found, _, _ := writableInit([]string{"terraform", "init", arg.Value}, environment{})

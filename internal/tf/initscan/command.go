@@ -32,6 +32,8 @@ func writableInit(words []string, env environment) (found call, at int, isWritab
 		switch flag {
 		case "help", "h":
 			return call{}, 0, false
+		case "chdir":
+			found.chdir = value
 		case "upgrade":
 			found.upgrade = !hasValue || slices.Contains([]string{"true", "t", "1"}, strings.ToLower(value))
 		case "lockfile":

@@ -21,6 +21,8 @@ type Init struct {
 	Pos syntax.Pos
 	// Command is the program and subcommand, such as "tofu init".
 	Command string
+	// Dir is where it runs, from the top of the checkout. It is empty if the workflow does not spell that out.
+	Dir string
 	// Upgrade says that it has -upgrade, and so ignores the locked versions.
 	Upgrade bool
 }

@@ -20,6 +20,8 @@ type call struct {
 	ordinal int
 	command string
 	upgrade bool
+	// chdir is the value of -chdir, if there is one.
+	chdir string
 }
 
 // script is the state of a shell as far as it bears on init.

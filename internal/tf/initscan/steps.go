@@ -2,7 +2,10 @@ package initscan
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,9 +46,9 @@ func scan(name string, src []byte) []Init {
 	root := top.Content[0]
 	env := d.withEnv(environment{}, root)
 	for _, job := range d.children(d.get(root, "jobs")) {
-		d.steps(d.get(job, "steps"), d.withEnv(env, job))
+		d.steps(d.get(job, "steps"), d.withEnv(env, job), cmp.Or(d.defaultDir(job), d.defaultDir(root)))
 	}
-	d.steps(d.get(d.get(root, "runs"), "steps"), env)
+	d.steps(d.get(d.get(root, "runs"), "steps"), env, nil)
 	if IsAtlantisConfig(name) {
 		d.atlantisUpgrades(root)
 	}
@@ -53,18 +56,37 @@ func scan(name string, src []byte) []Init {
 	return slices.CompactFunc(d.inits, func(a, b Init) bool { return a == b })
 }
 
-func (d *document) steps(steps *yaml.Node, job environment) {
+func (d *document) defaultDir(holder *yaml.Node) *yaml.Node {
+	return d.get(d.get(d.get(holder, "defaults"), "run"), "working-directory")
+}
+
+// changesDir matches a script that may leave its step's folder, or run init in many.
+var changesDir = regexp.MustCompile(`\b(?:cd|pushd|Set-Location|find|xargs|terragrunt|terramate)\b`)
+
+// dirOf returns Init.Dir for a call in a script, whose step's working-directory may be nil.
+func dirOf(call call, script string, stepDir *yaml.Node) string {
+	dir := call.chdir
+	if stepDir != nil {
+		dir = path.Join(strings.TrimPrefix(stepDir.Value, "${{ github.workspace }}/"), dir)
+	}
+	if dir == "" || changesDir.MatchString(script) {
+		return ""
+	}
+	return path.Clean(dir)
+}
+
+func (d *document) steps(steps *yaml.Node, job environment, defaultDir *yaml.Node) {
 	for _, step := range d.children(steps) {
 		run := d.get(step, "run")
 		if run == nil || run.Kind != yaml.ScalarNode || !isShell(d.get(step, "shell")) {
 			continue
 		}
-		maps.Copy(job, d.script(run, d.withEnv(job, step)))
+		maps.Copy(job, d.script(run, d.withEnv(job, step), cmp.Or(d.get(step, "working-directory"), defaultDir)))
 	}
 }
 
 // script records the writable inits of a script, and returns the variables that it exports.
-func (d *document) script(run *yaml.Node, env environment) environment {
+func (d *document) script(run *yaml.Node, env environment, dir *yaml.Node) environment {
 	if d.scripts[run]++; d.scripts[run] > maxScriptUses {
 		return nil
 	}
@@ -78,7 +100,7 @@ func (d *document) script(run *yaml.Node, env environment) environment {
 		if call.ordinal < len(lines) {
 			line = lines[call.ordinal]
 		}
-		d.inits = append(d.inits, Init{Pos: syntax.Pos{File: d.name, Line: line}, Command: call.command, Upgrade: call.upgrade})
+		d.inits = append(d.inits, Init{Pos: syntax.Pos{File: d.name, Line: line}, Command: call.command, Upgrade: call.upgrade, Dir: dirOf(call, run.Value, dir)})
 	}
 	return exported
 }

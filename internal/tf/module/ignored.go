@@ -7,6 +7,9 @@ import (
 	"slices"
 )
 
+// anyFile stands for those of a folder. A pattern for folders matches no absent path, but it does match a file below one.
+const anyFile = "main.tf"
+
 const buildFirst = "run the step that creates it first, or commit it"
 
 var errIgnoredTarget = errors.New("it links to an absent file that git ignores")
@@ -17,8 +20,6 @@ func (p *sourceTree) isIgnored(name string) bool {
 
 // awaitsBuild reports whether a called folder has no configuration, and git would ignore any that it got.
 func (p *sourceTree) awaitsBuild(name string, found target) bool {
-	// A pattern for folders matches no absent path, but it does match a file below one.
-	const anyFile = "main.tf"
 	switch {
 	case found.err == nil:
 		return !slices.ContainsFunc(p.folder(found.path).files, func(f file) bool { return f.doc.kind == configFile || f.doc.kind == stackFile }) &&
@@ -29,6 +30,14 @@ func (p *sourceTree) awaitsBuild(name string, found target) bool {
 		return p.isIgnored(path.Join(p.lastTarget(found), anyFile))
 	}
 	return p.isIgnored(path.Join(name, anyFile))
+}
+
+// ignoredTop returns the outermost folder around dir whose files git would all ignore, or else dir.
+func (p *sourceTree) ignoredTop(dir string) string {
+	for above := path.Dir(dir); above != "." && p.isIgnored(path.Join(above, anyFile)); above = path.Dir(above) {
+		dir = above
+	}
+	return dir
 }
 
 // linksToIgnored reports whether a link leads to an absent file that git ignores.

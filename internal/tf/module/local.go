@@ -3,6 +3,7 @@ package module
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -99,7 +100,9 @@ func (w *walk) localProblem(in *sourceTree, name string, found target, p pending
 	case absent && w.mayBeVendored(in, name):
 		return new(unreadSource(p.position, "%s was not read: %q is absent, but the Terrafile may provide it", p.what, p.shown).withHint("run terraspace bundle first"))
 	case in.awaitsBuild(name, found):
-		return new(unreadSource(p.position, "%s was not read: %q is not filled yet, and git ignores it", p.what, p.shown).withHint(buildFirst))
+		problem := unreadSource(p.position, "%s was not read: %q is not filled yet, and git ignores it", p.what, p.shown).withHint(buildFirst)
+		problem.blocker = fmt.Sprintf("%q is not filled yet, and git ignores it", in.ignoredTop(name))
+		return &problem
 	case err == nil:
 		return nil
 	case errors.Is(err, treefs.ErrOutside) && in.id != "":

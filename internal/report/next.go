@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/lock-guard/internal/analysis/rules"
+)
+
+// nextSteps says, in sentences, what to run about the new findings, and what that will leave.
+// The first is proved by the plan. The others are what an option, or the network, should add.
+func (r Report) nextSteps() (proved string, further []string) {
+	var commands []string
+	var left Tally
+	repairs, fixable, awaitsHosts := map[string]int{}, 0, false
+	for _, f := range r.Findings {
+		switch g := f.Effect.Gap; {
+		case f.Existing:
+		case f.Fixable:
+			fixable++
+		case f.Advised != "":
+			commands, repairs[f.Advised] = append(commands, f.Advised), repairs[f.Advised]+1
+		case g != nil && g.AwaitsNetwork() && r.OnlineCheck != "":
+			awaitsHosts = true
+		case f.Severity > rules.Notice:
+			left.add(f.Severity)
+		}
+	}
+	if fixable > 0 {
+		proved = fmt.Sprintf("`%s` repairs %s.", r.FixCommand, thousands(fixable))
+	}
+	// A plain fix is shorter than one with an option, and comes first.
+	slices.SortFunc(commands, func(a, b string) int { return len(a) - len(b) })
+	for _, command := range commands {
+		if count := repairs[command]; count > 0 {
+			further, repairs[command] = append(further, fmt.Sprintf("`%s` should repair %s.", command, thousands(count))), 0
+		}
+	}
+	if r.OnlineCheck != "" && len(further) > 0 {
+		further[0] = "With the network, " + further[0]
+	}
+	if counts, _ := left.counts(); len(counts) > 0 && (fixable > 0 || len(further) > 0) {
+		further = append(further, "That leaves "+strings.Join(counts, " and ")+" to repair by hand.")
+	}
+	if awaitsHosts && len(commands) == 0 {
+		further = append(further, "With the network, `"+r.OnlineCheck+"` checks the rest.")
+	}
+	return proved, further
+}
+
+// platformsHint tells a new user that the wanted platforms are only a default.
+func (r Report) platformsHint() string {
+	lacksPlatform := func(f rules.Finding) bool { return f.Rule == rules.MissingPlatform.ID }
+	if r.DefaultPlatforms == "" || r.Compared() || len(r.Roots) < 2 || !slices.ContainsFunc(r.Findings, lacksPlatform) {
+		return ""
+	}
+	return "The wanted platforms are " + r.DefaultPlatforms + ". If you use others, set `platforms` in .lock-guard.hcl first."
+}
