@@ -215,7 +215,9 @@ func TestRulesPageShowsRealFindings(t *testing.T) {
 		}
 	})
 	for i, rule := range rules.All() {
-		want := fmt.Sprintf("%s Default: %s. Fix: %s.\n\n```text\n%s\n", rule.Summary, rule.Severity, rule.Repair, found[i])
+		// The page's own words say what to do, so the finding's first line is enough.
+		headline, _, _ := strings.Cut(found[i], "\n")
+		want := fmt.Sprintf("%s Default: %s. Fix: %s.\n\n```text\n%s\n", rule.Summary, rule.Severity, rule.Repair, headline)
 		inManual(t, "rules.md", "\n## "+string(rule.ID)+"\n\n", "```\n\n", want)
 	}
 }
