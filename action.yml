@@ -87,7 +87,7 @@ inputs:
       is always enforced.
   installed:
     description: >-
-      Let check hold the modules that init has installed against .lock-guard.sum. This implies offline.
+      Let check compare the modules that init has installed with .lock-guard.sum. This implies offline.
   config:
     description: >-
       The configuration file. By default it is .lock-guard.hcl at the repository's top, if that

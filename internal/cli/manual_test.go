@@ -183,21 +183,27 @@ func examples() map[rules.ID]func(w *world, widget *registrytest.Published) {
 
 func needsBase(rule rules.Rule) bool { return rule.OnChange || rule.ID == rules.IncompatibleModule.ID }
 
+// exampleOf returns a repository that breaks a rule, and the arguments of the check that finds it.
+func exampleOf(t *testing.T, rule rules.Rule) (w *world, args []string) {
+	t.Helper()
+	w, args = newWorld(t), []string{"check"}
+	widget := w.Widget(four...)
+	w.Publish("acme/widget", "2.6.0")
+	w.Publish("acme/gadget", "1.0.0")
+	if needsBase(rule) {
+		w.StartBranch("topic")
+		args = append(args, "--since", "main")
+	}
+	examples()[rule.ID](w, widget)
+	return w, args
+}
+
 func TestRulesPageShowsRealFindings(t *testing.T) {
 	found := make([]string, len(rules.All()))
 	t.Run("examples", func(t *testing.T) {
 		for i, rule := range rules.All() {
 			t.Run(string(rule.ID), func(t *testing.T) {
-				w := newWorld(t)
-				widget := w.Widget(four...)
-				w.Publish("acme/widget", "2.6.0")
-				w.Publish("acme/gadget", "1.0.0")
-				args := []string{"check"}
-				if needsBase(rule) {
-					w.StartBranch("topic")
-					args = append(args, "--since", "main")
-				}
-				examples()[rule.ID](w, widget)
+				w, args := exampleOf(t, rule)
 				output := w.Run(args...).Stdout
 				if needsBase(rule) {
 					_, output, _ = strings.Cut(output, "\n\n")

@@ -54,14 +54,14 @@ func TestSinceFollowsTerragruntIncludes(t *testing.T) {
 	}
 }
 
-func TestOldDebtIsShownAndDoesNotFail(t *testing.T) {
+func TestOldDebtIsCountedAndDoesNotFail(t *testing.T) {
 	w := newWorld(t)
 	release := w.Widget("darwin_arm64")
 	w.WidgetRoot("untouched", release.Hashes("darwin_arm64")...)
 	w.StartBranch("topic")
 	w.Commit("move the entry down", files{"prod/" + lock: "# a\n# b\n" + w.Read("prod/"+lock)})
 	w.JSON("check", since).Is(0, "error missing-platform prod/LOCK:6 existing").Checked("prod")
-	contains(t, w.Run("check", since).Stdout, "existing error:", "No new findings in 1 root.")
+	contains(t, w.Run("check", since).Stdout, "existing: missing-platform (1 error)", "No new findings in 1 root.")
 	w.JSON("fix", since).Is(0).Changed("prod/" + lock)
 }
 

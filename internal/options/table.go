@@ -166,7 +166,7 @@ func moduleOptions() []Option {
 			"Let fix replace the line of this module, SOURCE or SOURCE@VERSION, with what its host serves now, and change nothing else.",
 			func(text string) ([]string, error) { return splitList(text), nil }, func(o *Options) *[]string { return &o.repair.modules }),
 		toggle("installed", Flag|Input,
-			"Let check hold the modules that init has installed against "+sumfile.Name+". This implies offline.",
+			"Let check compare the modules that init has installed with "+sumfile.Name+". This implies offline.",
 			func(o *Options) *bool { return &o.Installed }),
 	}
 }

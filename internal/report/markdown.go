@@ -99,9 +99,6 @@ func (p Page) compose(r Report) mdDocument {
 	}
 	doc := mdDocument{verdict: fmt.Sprintf("%s **%s**%s", icon, line.lead, line.rest), dependencies: dependencySection(r, true), notes: mdNotes(r)}
 	doc.dependencies.cutLast = true
-	if title := MovesTitle(r.Summary); title != "" && r.Compared() {
-		doc.verdict += " This change would " + mdProse(title) + "."
-	}
 	doc.next = p.next(r)
 	for _, remark := range p.Remarks {
 		doc.intro = append(doc.intro, strings.TrimSpace(mdProse(remark.Text)+" "+mdLink(mdProse(remark.Label), remark.URL)))
@@ -140,6 +137,9 @@ func (p Page) next(r Report) (blocks []string) {
 		blocks = append(blocks, strings.TrimSpace("**Next:** "+steps+" "+mdProse(r.platformsHint())))
 	}
 	if lead, reasons := mergeLine(r); lead != "" {
+		if title := MovesTitle(r.Summary); title != "" && r.SafeToMerge() {
+			reasons = "this would " + title + ", and " + reasons
+		}
 		blocks = append(blocks, "**"+lead+"** "+mdProse(reasons))
 	}
 	return blocks
@@ -183,7 +183,7 @@ func repairAdvice(command string, fresh, existing []rules.Finding) string {
 	if command == "" || len(repaired) == 0 {
 		return ""
 	}
-	return joinBlocks("To repair "+strings.Join(repaired, " and ")+", "+mdLink("install lock-guard", manualURL+"install.md")+", run this and commit the result:", mdBlock("sh", command))
+	return joinBlocks("To repair "+strings.Join(repaired, " and ")+", run this and commit the result:", mdBlock("sh", command), "<sub>"+mdLink("How to install lock-guard", manualURL+"install.md")+"</sub>")
 }
 
 func countFixable(findings []rules.Finding) (n int) {

@@ -16,7 +16,7 @@ func (r Report) nextSteps() (proved string, further []string) {
 	repairs, fixable, awaitsHosts := map[string]int{}, 0, false
 	for _, f := range r.Findings {
 		switch g := f.Effect.Gap; {
-		case f.Existing:
+		case f.Existing, r.hides(f) && !f.Fixable:
 		case f.Fixable:
 			fixable++
 		case f.Advised != "":
@@ -49,10 +49,16 @@ func (r Report) nextSteps() (proved string, further []string) {
 	return proved, further
 }
 
-// platformsHint tells a new user that the wanted platforms are only a default.
+// platformsHint tells a new user, whose locks lack platforms all over, that the wanted platforms are only a default.
 func (r Report) platformsHint() string {
-	lacksPlatform := func(f rules.Finding) bool { return f.Rule == rules.MissingPlatform.ID }
-	if r.DefaultPlatforms == "" || r.Compared() || len(r.Roots) < 2 || !slices.ContainsFunc(r.Findings, lacksPlatform) {
+	const leastLocks = 3
+	lacking := map[string]bool{}
+	for _, f := range r.Findings {
+		if f.Rule == rules.MissingPlatform.ID {
+			lacking[f.Pos.File] = true
+		}
+	}
+	if r.DefaultPlatforms == "" || r.Compared() || len(lacking) < leastLocks {
 		return ""
 	}
 	return "The wanted platforms are " + r.DefaultPlatforms + ". If you use others, set `platforms` in .lock-guard.hcl first."

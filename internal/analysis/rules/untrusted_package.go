@@ -9,7 +9,7 @@ import (
 // UntrustedPackage is the rule untrusted-package.
 var UntrustedPackage = Rule{
 	ID: "untrusted-package", Severity: Error, Repair: ByHand,
-	Summary:  "A release's signature or a package's checksum does not hold.",
+	Summary:  "A release's signature or a package's checksum is wrong.",
 	Kind:     Alarm,
 	provider: untrustedPackage,
 }

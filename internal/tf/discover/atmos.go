@@ -120,6 +120,9 @@ func (r *repository) readAtmosSettings(file string) (settings atmosSettings, unr
 	read(file)
 	fragments := slices.Concat(r.below(path.Join(dir, "atmos.d")), r.below(path.Join(dir, ".atmos.d")))
 	for _, pattern := range settings.Import {
+		if remoteImport.MatchString(pattern) {
+			unread = append(unread, problemAt(file, 1, "the remote import of Atmos's settings was not read", "vendor it, and commit the copy"))
+		}
 		pattern = path.Join(dir, pattern)
 		fixed, _ := doublestar.SplitPattern(pattern)
 		for _, name := range r.below(fixed) {
