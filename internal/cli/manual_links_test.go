@@ -19,9 +19,6 @@ var (
 	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
-// awaitedPicture may be linked before it exists.
-const awaitedPicture = "docs/summary.png"
-
 // manualPage is a Markdown file, with its code blocks set apart.
 type manualPage struct {
 	name   string
@@ -77,7 +74,7 @@ func TestManualLinksResolve(t *testing.T) {
 			if file != "" {
 				target = path.Join(path.Dir(p.name), file)
 			}
-			if strings.Contains(file, "://") || target == awaitedPicture {
+			if strings.Contains(file, "://") {
 				continue
 			}
 			if _, err := fs.Stat(project, target); err != nil {

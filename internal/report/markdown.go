@@ -138,7 +138,7 @@ func (p Page) next(r Report) (blocks []string) {
 	}
 	if lead, reasons := mergeLine(r); lead != "" {
 		if title := MovesTitle(r.Summary); title != "" && r.SafeToMerge() {
-			reasons = "this would " + title + ", and " + reasons
+			reasons = "this would " + title + ". " + strings.ToUpper(reasons[:1]) + reasons[1:]
 		}
 		blocks = append(blocks, "**"+lead+"** "+mdProse(reasons))
 	}
