@@ -56,7 +56,7 @@ func commandsQuotedIn(report string) (quoted []string) {
 func argumentsOf(line string) []string {
 	args := []string{}
 	for _, token := range shellToken.FindAllString(line, -1) {
-		if strings.Contains("#|&;<>)", token) {
+		if len(token) == 1 && strings.ContainsAny(token, "#|&;<>)") {
 			break
 		}
 		if !synopsisPart.MatchString(token) {

@@ -159,8 +159,18 @@ func (c *setCase) worksWith(dir, want string) {
 	}
 }
 
-func TestSetChangesOnlyVersions(t *testing.T) {
+// keepsForms asserts that only the constraints which refused the target have changed, and only in their numbers.
+func (c *setCase) keepsForms(old map[string]string, target string) {
 	numbers := regexp.MustCompile(`[\d.]+`)
+	for name, was := range old {
+		is := c.constraintIn(name)
+		if is != was && allows(c.T, was, target) || numbers.ReplaceAllString(is, "") != numbers.ReplaceAllString(was, "") {
+			c.T.Errorf("%s goes from %q to %q", name, was, is)
+		}
+	}
+}
+
+func TestSetChangesOnlyVersions(t *testing.T) {
 	for seed := range *setCount {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c, old := newSetCase(t, seed)
@@ -177,12 +187,7 @@ func TestSetChangesOnlyVersions(t *testing.T) {
 			if report.Code != min(len(held), 1) || len(held) > 0 && !mayHold {
 				t.Errorf("exit %d: %s", report.Code, report.Output)
 			}
-			for name, was := range old {
-				is := c.constraintIn(name)
-				if is != was && allows(t, was, target) || numbers.ReplaceAllString(is, "") != numbers.ReplaceAllString(was, "") {
-					t.Errorf("%s goes from %q to %q", name, was, is)
-				}
-			}
+			c.keepsForms(old, target)
 			for _, dir := range generatedRoots {
 				if (path == "." || strings.HasPrefix(dir, path)) && !slices.Contains(held, dir) {
 					c.worksWith(dir, target)

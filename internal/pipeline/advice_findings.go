@@ -86,7 +86,7 @@ func (a adviser) whyNoPin(f rules.Finding) string {
 		case err != nil:
 			return err.Error()
 		case len(result.Refusals) > 0:
-			return result.Refusals[0].Problem.Message
+			return result.Refusals[0].Message
 		}
 	}
 	return ""
@@ -114,7 +114,7 @@ func (a adviser) refusedCalls(findings []rules.Finding) map[string]string {
 	refused := map[string]string{}
 	if len(wants) > 0 {
 		for _, refusal := range (pinner{a.view}).EditModules(nil, wants).Refusals {
-			refused[refusal.Call.CallPos.String()] = refusal.Problem.Message
+			refused[refusal.Call.CallPos.String()] = refusal.Message
 		}
 	}
 	return refused

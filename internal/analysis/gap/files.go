@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
+	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 	"github.com/org/lock-guard/internal/tf/syntax"
@@ -32,7 +33,7 @@ func inRoot(root survey.Root, lock survey.Lock, facts survey.Facts) (gaps List) 
 	add := func(kind Kind, problem syntax.Problem, remedy Remedy) {
 		gaps = append(gaps, Gap{
 			Kind: kind, Folders: folders, Pos: problem.Pos, Subject: root.Path, Host: problem.Blocker,
-			Cause: problem.Message, Hint: problem.Hint, Remedy: remedy, Identity: root.IdentityOf(problem),
+			Cause: problem.Message, Hint: problem.Hint, Remedy: remedy, Identity: root.IdentityOf(problem), InModule: root.Role != discover.IsRoot,
 		})
 	}
 	for _, problem := range root.Unchecked {

@@ -82,6 +82,8 @@ type Gap struct {
 	// LeftAlone says that the change and the user's request leave the provider alone.
 	LeftAlone bool
 	AtBase    bool
+	// InModule says that the folder of an unread part is no root.
+	InModule bool
 	// IsRemote says that an unread part is a module which its host could have given.
 	IsRemote bool
 }

@@ -52,6 +52,9 @@ func (l List) Lines() (lines []string) {
 	subjects := map[line]map[string]bool{}
 	for _, g := range sorted {
 		key := line{wording: wordingOf(g.Kind), atBase: g.AtBase}
+		if g.InModule {
+			key.noun = "local module"
+		}
 		if key.format == "" {
 			key.cause = g.Cause
 		}
