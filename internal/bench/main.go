@@ -88,6 +88,7 @@ func workloads() map[string]func(context.Context, *bench) error {
 		"large": largeProvider, "many": manyRoots, "warm": warmCheck, "diff": diffOfBump, "move": moveOneProvider, "modules": lockedModules,
 		"since": sinceOneFile, "network": companyNetwork, "pull": pullRequest, "terragrunt": sharedYAML, "linked": linkedLock, "blocks": manyBlocks,
 		"stack": stackUnits, "set": setEverywhere, "unit": sinceAmongUnits,
+		"waits": bumpThroughAction, "sums": lockedModuleBump, "tags": manyTags, "publisher": newPublisher,
 	}
 }
 

@@ -16,6 +16,8 @@ type Fault struct {
 	Path string
 	// Times is how often each URL fails before it works; zero is always.
 	Times int
+	// Before runs first, and holds the reply back until it returns.
+	Before func()
 
 	// Status is answered in place of the reply.
 	Status int
@@ -104,6 +106,9 @@ func (s *Server) observed(handler http.Handler) http.Handler {
 		latency, bandwidth := s.latency, s.bandwidth
 		s.mu.Unlock()
 
+		if fault.Before != nil {
+			fault.Before()
+		}
 		time.Sleep(latency + fault.Delay)
 		if fault.NoRanges {
 			r.Header.Del("Range")
