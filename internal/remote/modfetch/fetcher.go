@@ -66,6 +66,7 @@ type Fetcher struct {
 	defaultBranches memo.Results[string, error]
 	reached         memo.Results[struct{}, error]
 	hosts           memo.Results[struct{}, error]
+	queues          memo.Map[repositoryKey, *commitQueue]
 	deadHosts       sync.Map
 	manifests       memo.Results[[]installedModule, error]
 }

@@ -95,15 +95,12 @@ func (f getter) cloneByName(ctx context.Context, g gitOrigin) (contents, error) 
 
 func (f getter) atCommit(ctx context.Context, g gitOrigin, id git.ObjectID) (*bundle, error) {
 	g.ref, g.depth = string(id), 0
-	return f.remembered(g.key(), true, func() (contents, error) { return f.clone(ctx, g, g.ref, id.Format()) })
+	return f.remembered(g.key(), true, func() (contents, error) { return f.cloneCommit(ctx, g, id.Format()) })
 }
 
 // clone fetches one revision into a temporary repository and reads it there. Nothing is checked out.
 func (f getter) clone(ctx context.Context, g gitOrigin, revision string, format git.Format) (found contents, err error) {
-	if err := f.checkHost(ctx, g); err != nil {
-		return contents{}, err
-	}
-	err = f.withStore(ctx, format, func(store *git.Store) error {
+	err = f.withLiveHost(ctx, g, format, func(ctx context.Context, store *git.Store) error {
 		id, err := f.fetchRevision(ctx, store, g, revision)
 		if err != nil {
 			return err

@@ -27,10 +27,38 @@ func (f *Fetcher) checkHost(ctx context.Context, g gitOrigin) error {
 		_, err := f.queryRefs(ctx, g) // This records a dead host. Any other error concerns only this repository.
 		return struct{}{}, err
 	})
+	return f.knownDeath(g)
+}
+
+// knownDeath returns the error of the repository's host, if that has been found dead.
+func (f *Fetcher) knownDeath(g gitOrigin) error {
+	_, server := g.remote(f.config.Auth)
 	if err, dead := f.deadHosts.Load(server); dead {
 		return err.(error)
 	}
 	return nil
+}
+
+// withLiveHost is withStore for work that fetches from a repository. The work does
+// not wait to learn whether a new host answers, but it ends as soon as that is found dead.
+func (f *Fetcher) withLiveHost(ctx context.Context, g gitOrigin, format git.Format, work func(context.Context, *git.Store) error) error {
+	workCtx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	checked := make(chan error, 1)
+	go func() {
+		err := f.checkHost(ctx, g)
+		if err != nil {
+			cancel(err)
+		}
+		checked <- err
+	}()
+	err := f.withStore(workCtx, format, func(store *git.Store) error {
+		if err := f.knownDeath(g); err != nil {
+			return err
+		}
+		return work(workCtx, store)
+	})
+	return cmp.Or(<-checked, err)
 }
 
 func (f *Fetcher) queryRefs(ctx context.Context, g gitOrigin) (map[string]git.ObjectID, error) {

@@ -70,8 +70,10 @@ func (s *Store) Offer(id ObjectID) error {
 }
 
 // Fetch brings commits into the store. What the store has or borrows is not sent again.
-// A store takes one fetch at a time.
+// Fetches into one store take turns.
 func (s *Store) Fetch(ctx context.Context, remote Remote, download Download) error {
+	s.fetching.Lock()
+	defer s.fetching.Unlock()
 	if len(s.borrowed) > 0 {
 		// The remote must know where the borrowed history ends.
 		shallow, err := s.shallowCommits()
@@ -96,7 +98,7 @@ func (s *Store) Fetch(ctx context.Context, remote Remote, download Download) err
 	if _, err := s.contact(ctx, remote, fetch); err != nil {
 		return err
 	}
-	return s.checkSize(download.MaxBytes)
+	return s.CheckSize(download.MaxBytes)
 }
 
 // FetchBlobs brings files into the store, all in one request.
@@ -127,14 +129,15 @@ func (s *Store) watchSize(ctx context.Context, limit int64, cancel context.Cance
 		case <-ctx.Done():
 			return
 		case <-tick:
-			if err := s.checkSize(limit); err != nil {
+			if err := s.CheckSize(limit); err != nil {
 				cancel(err)
 			}
 		}
 	}
 }
 
-func (s *Store) checkSize(limit int64) error {
+// CheckSize fails if the store is larger than limit, unless that is zero.
+func (s *Store) CheckSize(limit int64) error {
 	var size int64
 	// Files come and go while git works, so errors mean nothing here.
 	_ = filepath.WalkDir(s.dir, func(_ string, entry fs.DirEntry, err error) error {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Store is a temporary bare repository of our own, which a checkout's settings cannot affect.
@@ -17,6 +18,8 @@ type Store struct {
 	program *Program
 	// borrowed are the object folders of other repositories, which are read and never written.
 	borrowed []string
+	// fetching is held during a fetch, of which a repository takes one at a time.
+	fetching *sync.Mutex
 }
 
 // NewStore makes an empty store in dir, which the caller removes.
@@ -35,7 +38,7 @@ func (p *Program) NewStore(dir string, format Format) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary repository: %w", err)
 	}
-	return &Store{dir: dir, program: p}, nil
+	return &Store{dir: dir, program: p, fetching: new(sync.Mutex)}, nil
 }
 
 // Borrowing returns a view of the store that also has the objects of a checkout.
