@@ -43,6 +43,14 @@ func (m *Calls[K, V]) Do(ctx context.Context, key K, work func() (V, error)) (V,
 	}
 }
 
+// Has reports whether key's result is there, so that Do would not wait for it.
+func (m *Calls[K, V]) Has(key K) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	c := m.calls[key]
+	return c != nil && c.isDone()
+}
+
 func (m *Calls[K, V]) join(key K) (c *call[V], first bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -62,6 +70,10 @@ func (c *call[V]) wait(ctx context.Context) bool {
 	case <-c.done:
 	case <-ctx.Done():
 	}
+	return c.isDone()
+}
+
+func (c *call[V]) isDone() bool {
 	select {
 	case <-c.done:
 		return true

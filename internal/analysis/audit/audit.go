@@ -23,6 +23,8 @@ import (
 type Registry interface {
 	// Expect notes a root that needs a provider, before that is looked up.
 	Expect(address provider.Address, user provider.User)
+	// ExpectPackages notes the platforms that are wanted of a release, before that is looked up.
+	ExpectPackages(id provider.ReleaseID, platforms []provider.Platform)
 	Versions(ctx context.Context, address provider.Address) ([]provider.Listing, error)
 	// KnownVersions may give a list that is out of date.
 	KnownVersions(ctx context.Context, address provider.Address) ([]provider.Listing, error)

@@ -75,6 +75,7 @@ func (a Auditor) inspectAll(ctx context.Context, result Result, questions []Ques
 			queries[former.Release()] = queryOf(former.Release()).withFormer(former)
 		}
 	}
+	a.announcePackages(queries)
 	result.queries = joined(result.queries, queries)
 	result.Releases = joined(result.Releases, gather(slices.Collect(maps.Keys(queries)), func(id provider.ReleaseID) Release {
 		release := a.inspect(ctx, id, queries[id])
@@ -87,6 +88,17 @@ func (a Auditor) inspectAll(ctx context.Context, result Result, questions []Ques
 		return uncached.inspect(ctx, id, queries[id])
 	}))
 	return result
+}
+
+// announcePackages tells the registries which packages will be looked into. Those of an outgoing entry may not be.
+func (a Auditor) announcePackages(queries map[provider.ReleaseID]releaseQuery) {
+	for id, query := range queries {
+		for _, c := range query.entries {
+			if c.depth != Outgoing {
+				a.Registry.ExpectPackages(id, c.wanted)
+			}
+		}
+	}
 }
 
 // canAddTo reports whether fix could take a hash for an entry from the release.

@@ -106,7 +106,7 @@ func (c *catalog) currentRelease(ctx context.Context, id provider.ReleaseID) (*r
 			verbose.Log(ctx, "found in the cache", slog.String("release", id.String()))
 			return &cached, c.confirmListed(ctx, id, cachedAt)
 		}
-		record, err := c.fetchRelease(ctx, id)
+		record, err := c.fetchUncached(ctx, id)
 		if err != nil || record.Trust != provider.FromMirror {
 			return record, err
 		}

@@ -55,7 +55,7 @@ type Client struct {
 	users map[provider.Address][]provider.User
 
 	routes   memo.Map[provider.Address, route]
-	catalogs memo.Map[catalogKey, *catalog]
+	catalogs *memo.Map[catalogKey, *catalog]
 	dates    memo.Calls[provider.DateQuery, time.Time]
 
 	moduleVersions  memo.Calls[moduleKey, []string]
@@ -65,6 +65,7 @@ type Client struct {
 // New fails if the mirror is malformed.
 func New(config Config) (*Client, error) {
 	c := &Client{config: config, hosts: newHosts(config), downloads: newDownloads(config), users: map[provider.Address][]provider.User{}}
+	c.catalogs = new(memo.Map[catalogKey, *catalog])
 	c.publicDates = &publicDates{web: c.hosts.web, cache: config.Cache, offline: config.Offline}
 	source := cliconfig.Source{Kind: cliconfig.FilesystemMirror, Location: config.Mirror}
 	switch {
@@ -78,6 +79,15 @@ func New(config Config) (*Client, error) {
 	var err error
 	c.mirror, err = c.newCatalog(catalogKey{Source: source})
 	return c, err
+}
+
+// Tentative returns a client for lookups that are made before all of a provider's users are known.
+// It shares c's work on providers, but what it is told to expect does not decide where c seeks them.
+func (c *Client) Tentative() *Client {
+	return &Client{
+		config: c.config, hosts: c.hosts, downloads: c.downloads, publicDates: c.publicDates, mirror: c.mirror, catalogs: c.catalogs,
+		users: map[provider.Address][]provider.User{},
+	}
 }
 
 // CheckConfig fails if an engine's CLI configuration cannot be followed.

@@ -23,6 +23,7 @@ type downloads struct {
 	options  ziphash.Options
 	progress *progress
 	slots    *semaphore.Weighted
+	expected *expectedPackages
 }
 
 func newDownloads(config Config) *downloads {
@@ -30,7 +31,7 @@ func newDownloads(config Config) *downloads {
 	inFlight := min(max(2*runtime.GOMAXPROCS(0), 8), 12)
 	return &downloads{
 		web: config.Web, options: ziphash.Options{TempDir: config.TempDir}, progress: &progress{report: config.Progress},
-		slots: semaphore.NewWeighted(int64(inFlight)),
+		slots: semaphore.NewWeighted(int64(inFlight)), expected: &expectedPackages{limit: inFlight, platforms: map[provider.ReleaseID][]provider.Platform{}},
 	}
 }
 

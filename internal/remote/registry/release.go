@@ -81,13 +81,18 @@ func noSuchVersion(host string, id provider.ReleaseID) error {
 	return errorf(provider.NotFound, host, "it has no version %s of %s/%s", id.Version, id.Address.Namespace, id.Address.Type)
 }
 
-// firstPlatform returns the metadata and checksums of any one platform that works. It prefers the usual
-// ones, whose metadata a download will need anyway.
-func (o *origin) firstPlatform(ctx context.Context, id provider.ReleaseID, listed []provider.Platform) (*metadata, *checksums, error) {
-	usual := []provider.Platform{
+// usualPlatforms come with the most widely published first.
+func usualPlatforms() []provider.Platform {
+	return []provider.Platform{
 		{OS: "linux", Arch: "amd64"}, {OS: "darwin", Arch: "arm64"}, {OS: "linux", Arch: "arm64"},
 		{OS: "darwin", Arch: "amd64"}, {OS: "windows", Arch: "amd64"},
 	}
+}
+
+// firstPlatform returns the metadata and checksums of any one platform that works. It prefers the usual
+// ones, whose metadata a download will need anyway.
+func (o *origin) firstPlatform(ctx context.Context, id provider.ReleaseID, listed []provider.Platform) (*metadata, *checksums, error) {
+	usual := usualPlatforms()
 	if len(listed) > 0 {
 		usual = slices.DeleteFunc(usual, func(p provider.Platform) bool { return !slices.Contains(listed, p) })
 	}

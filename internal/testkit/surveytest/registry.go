@@ -99,6 +99,9 @@ func (r *Registry) Package(_ context.Context, id provider.ReleaseID, platform pr
 // Expect implements audit.Registry.
 func (r *Registry) Expect(provider.Address, provider.User) {}
 
+// ExpectPackages implements audit.Registry.
+func (r *Registry) ExpectPackages(provider.ReleaseID, []provider.Platform) {}
+
 // ReportHolds implements audit.Registry.
 func (r *Registry) ReportHolds(context.Context, provider.ReleaseID, provider.Platform) bool {
 	return true
