@@ -37,6 +37,8 @@ func (r reach) read(ctx context.Context) (reading, error) {
 	if err := s.checkCLIConfig(r.checked); err != nil {
 		return read, err
 	}
+	trees, wait := r.readBaseAhead(ctx)
+	defer wait()
 	var err error
 	read.facts, err = r.readHead(ctx)
 	if err != nil {
@@ -49,7 +51,7 @@ func (r reach) read(ctx context.Context) (reading, error) {
 		read.facts, err = r.readHead(ctx)
 	}
 	if err == nil && r.before != nil {
-		read, err = r.compared(ctx, read)
+		read, err = r.compared(ctx, trees, read)
 	}
 	if err != nil || r.head.settings.depth < withPackages {
 		return read, err
@@ -75,8 +77,7 @@ func (r reach) readHead(ctx context.Context) (survey.Facts, error) {
 		// Without a change, only the user's policy has anything to say of them.
 		libraries = nil
 	}
-	folders = slices.DeleteFunc(folders, func(folder discover.Root) bool { return !folder.IsJudged() && !folder.HasLock })
-	facts, err := v.read(ctx, folders, libraries)
+	facts, err := v.read(ctx, v.loader, withLocks(folders), libraries)
 	facts.Folders, facts.Unaffected = r.checked.Others, v.reader().Locks(ctx, r.unaffected(r.all.Roots))
 	facts.Sums = s.sumsFor(r.request.Head, r.request)
 	inScope := s.scope.isWhole() || s.config.AlwaysCheckWorkflows || v.settings.index(s.scope.files).inits
@@ -86,10 +87,15 @@ func (r reach) readHead(ctx context.Context) (survey.Facts, error) {
 	return facts, err
 }
 
+// withLocks keeps those of some folders that have a lock or are judged. It reuses the slice.
+func withLocks(folders []discover.Root) []discover.Root {
+	return slices.DeleteFunc(folders, func(folder discover.Root) bool { return !folder.IsJudged() && !folder.HasLock })
+}
+
 // compared returns the reading with its base, and with what that tells of each of the head's locks and providers.
-func (r reach) compared(ctx context.Context, read reading) (reading, error) {
+func (r reach) compared(ctx context.Context, trees survey.Trees, read reading) (reading, error) {
 	b, head := r.before, r.head
-	facts, err := b.read(ctx, r.all, read.facts, head.snapshot.LeftOut())
+	facts, err := b.read(ctx, trees, r.all, read.facts, head.snapshot.LeftOut())
 	if err != nil {
 		return read, baseError{err}
 	}
@@ -100,7 +106,7 @@ func (r reach) compared(ctx context.Context, read reading) (reading, error) {
 		Dropped: map[string]bool{}, OtherParents: r.request.otherParents,
 	}
 	base.Base.Base = change.Base{
-		Inventory: change.InventoryOf(facts), Sources: b.sources(ctx, facts, read.facts), Sums: facts.Sums,
+		Inventory: change.InventoryOf(facts), Sources: b.sources(ctx, facts, read.facts, head.snapshot), Sums: facts.Sums,
 		Files: b.files.edited, Submodules: head.submodulesAmong(b.files.files),
 	}
 	if head.settings.former != nil {

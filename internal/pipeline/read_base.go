@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/survey"
@@ -15,7 +13,7 @@ import (
 )
 
 // read gathers the base's facts about the folders that the head has read, and those that the change removes.
-func (b *before) read(ctx context.Context, all discover.Layout, head survey.Facts, unseen []string) (survey.Facts, error) {
+func (b *before) read(ctx context.Context, trees survey.Trees, all discover.Layout, head survey.Facts, unseen []string) (survey.Facts, error) {
 	now, inHead := change.InventoryOf(head), rolesOf(all)
 	isChecked := map[string]bool{}
 	for _, folder := range head.Folders {
@@ -43,7 +41,7 @@ func (b *before) read(ctx context.Context, all discover.Layout, head survey.Fact
 			libraries = append(libraries, was)
 		}
 	}
-	facts, err := b.view.read(ctx, folders, libraries)
+	facts, err := b.view.read(ctx, trees, folders, libraries)
 	if err != nil {
 		return facts, err
 	}
@@ -79,27 +77,4 @@ func (b *before) withContext(ctx context.Context, facts, head survey.Facts) surv
 		facts.Inits = b.view.inits(ctx)
 	}
 	return facts
-}
-
-// sources reads more of the base until it is clear which of the head's sources are new to it.
-func (b *before) sources(ctx context.Context, base, head survey.Facts) change.Sources {
-	known := change.SourcesOf(slices.Concat(base.Locks, base.Libraries))
-	used := change.SourcesOf(slices.Concat(head.Locks, head.Libraries))
-	add := func(trees survey.Trees) {
-		reader := b.view.reader()
-		reader.Trees = trees
-		folders := slices.DeleteFunc(b.view.everywhere(ctx).Folders(), func(folder discover.Root) bool { return !folder.IsJudged() && !folder.HasLock })
-		maps.Copy(known, change.SourcesOf(reader.Locks(ctx, folders)))
-	}
-	if !used.Within(known) {
-		add(b.view.local)
-	}
-	// The locks name the providers at every depth. Only a module can hide inside the other roots' remote modules.
-	for source := range used.NewAmong(known) {
-		if source.Kind == change.ModuleKind {
-			add(b.view.loader)
-			break
-		}
-	}
-	return known
 }

@@ -54,8 +54,15 @@ const (
 
 // stages is a whole run. Each stage takes the values of earlier ones, and changes none of them.
 func (s *Session) stages(ctx context.Context, request Request) (*Result, error) {
-	// Which folders the change reaches, and their modules and locks, on both sides.
-	read, err := s.read(ctx, request, withPackages)
+	// Which folders the change reaches.
+	reached, err := s.reach(ctx, request, withPackages)
+	if err != nil {
+		return nil, err
+	}
+	// Their modules and locks, on both sides. The registries are asked meanwhile about the releases that the change brings in.
+	stop := reached.auditAhead(ctx)
+	defer stop()
+	read, err := reached.read(ctx)
 	if err != nil {
 		return nil, err
 	}

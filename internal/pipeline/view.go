@@ -106,7 +106,7 @@ func (v view) inits(ctx context.Context) []initscan.Init {
 }
 
 // read gathers the modules and locks of some folders, and the modules of some libraries.
-func (v view) read(ctx context.Context, folders, libraries []discover.Root) (survey.Facts, error) {
+func (v view) read(ctx context.Context, trees survey.Trees, folders, libraries []discover.Root) (survey.Facts, error) {
 	defer verbose.Start(ctx, "read locks and modules")(slog.Int("folders", len(folders)+len(libraries)))
 	reader := v.reader()
 	facts := survey.Facts{Offline: v.settings.Offline && !v.settings.Installed, Sparse: v.snapshot.IsSparse()}
@@ -117,7 +117,7 @@ func (v view) read(ctx context.Context, folders, libraries []discover.Root) (sur
 	if reader.LinkedFromAfar, err = v.linkedFromAfar(ctx); err != nil {
 		return facts, fmt.Errorf("cannot read the locks that the sparse checkout leaves out: %w", err)
 	}
-	reader.Trees, reader.HashZip = v.loader, func(ctx context.Context, zip io.Reader) (provider.Hash, error) {
+	reader.Trees, reader.HashZip = trees, func(ctx context.Context, zip io.Reader) (provider.Hash, error) {
 		sums, err := ziphash.Read(ctx, zip, ziphash.Options{TempDir: v.session.tempDir})
 		return sums.H1, err
 	}

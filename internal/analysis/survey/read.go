@@ -63,10 +63,12 @@ func (r Reader) Locks(ctx context.Context, folders []discover.Root) []LockGroup 
 	return groups
 }
 
+// ReadAtOnce is how many roots are read at a time. One may wait for the network, so they are more than the cores.
+func ReadAtOnce() int { return max(32, 4*runtime.GOMAXPROCS(0)) }
+
 // Each reads each folder as if no other used its lock.
 func (r Reader) Each(ctx context.Context, folders []discover.Root) []LockGroup {
-	// Reading a root may wait for the network, so more are read at once than there are cores.
-	mapper := iter.Mapper[discover.Root, LockGroup]{MaxGoroutines: max(32, 4*runtime.GOMAXPROCS(0))}
+	mapper := iter.Mapper[discover.Root, LockGroup]{MaxGoroutines: ReadAtOnce()}
 	return mapper.Map(folders, func(folder *discover.Root) LockGroup { return r.group(ctx, *folder) })
 }
 
