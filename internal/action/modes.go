@@ -13,7 +13,7 @@ import (
 
 // act judges what the mode is about, and delivers the repairs.
 func (r *run) act(ctx context.Context, session *pipeline.Session) (result, error) {
-	if mode := r.options.Mode; mode == options.ModeCommit || mode == options.ModePullRequest {
+	if r.writesToBranch() {
 		return r.actOnBranch(ctx, session)
 	}
 	checked, err := r.analyseWorkspace(ctx, session)
@@ -30,6 +30,10 @@ func (r *run) act(ctx context.Context, session *pipeline.Session) (result, error
 		}
 	}
 	return result{Report: written}, nil
+}
+
+func (r *run) writesToBranch() bool {
+	return r.options.Mode == options.ModeCommit || r.options.Mode == options.ModePullRequest
 }
 
 func (r *run) analyseWorkspace(ctx context.Context, session *pipeline.Session) (*pipeline.Result, error) {

@@ -28,7 +28,7 @@ func (r *run) publish(ctx context.Context, res result) verdict.ExitCode {
 			res.Report = res.WithSetback(unwritten)
 		}
 	}
-	if r.options.Comment && r.job.Event.PullRequest != nil && ctx.Err() == nil {
+	if r.comments() && ctx.Err() == nil {
 		r.comment(ctx, res)
 	}
 	logErr := report.Text(r.config.Stdout, res.Report, report.Style{Whole: true})
@@ -97,6 +97,21 @@ func (r *run) page(res result, limit int) report.Page {
 	return page
 }
 
+func (r *run) comments() bool { return r.options.Comment && r.job.Event.PullRequest != nil }
+
+// startListing looks for the run's comment while the check runs. It returns nil if there is to be none, and in a
+// mode that writes to a branch, since its push starts another run that comments too.
+func (r *run) startListing(ctx context.Context) *github.Listing {
+	if !r.comments() || r.writesToBranch() {
+		return nil
+	}
+	api, err := r.github()
+	if err != nil {
+		return nil
+	}
+	return api.StartListing(ctx, r.job.Event.PullRequest.Number, r.commentMarker())
+}
+
 // comment never changes the exit code, since the result is also in the log and the summary.
 func (r *run) comment(ctx context.Context, res result) {
 	pull, marker := r.job.Event.PullRequest, r.commentMarker()
@@ -105,7 +120,7 @@ func (r *run) comment(ctx context.Context, res result) {
 	api, err := r.github()
 	if err == nil {
 		err = api.KeepComment(ctx, pull.Number, github.Sticky{
-			Marker: marker, Text: page.Render(res.Report), OnlyUpdate: len(res.NewFindings())+len(res.Changes)+len(res.Dependencies) == 0,
+			Listing: r.listing, Marker: marker, Text: page.Render(res.Report), OnlyUpdate: len(res.NewFindings())+len(res.Changes)+len(res.Dependencies) == 0,
 		})
 	}
 	switch {

@@ -52,6 +52,8 @@ type run struct {
 	// gaps is what the run failed to check, apart from what its result says.
 	gaps    gap.List
 	remarks []remark
+	// listing is the search for the run's comment, if one has been started.
+	listing *github.Listing
 }
 
 // remark is something that the run did or could not do, apart from the findings.
@@ -99,6 +101,8 @@ func Run(ctx context.Context, config Config) verdict.ExitCode {
 		return r.fail(errNotThePullRequest, verdict.Usage)
 	}
 	r.noteWhoseFiles()
+	r.listing = r.startListing(ctx)
+	defer r.listing.Stop()
 	res, err := r.act(ctx, session)
 	if err != nil {
 		return r.fail(err, pipeline.ExitCodeOf(err))

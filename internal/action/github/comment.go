@@ -17,20 +17,37 @@ type Sticky struct {
 	Marker, Text string
 	// OnlyUpdate says that the text is not worth a new comment.
 	OnlyUpdate bool
+	// Listing, if set, is a search for the comment that was started earlier.
+	Listing *Listing
 }
 
 // KeepComment leaves a pull request with one comment of the token's own that
 // has the sticky's marker, or with none if it had none and OnlyUpdate is set.
 func (c *Client) KeepComment(ctx context.Context, number int, sticky Sticky) error {
-	doing := fmt.Sprintf("commenting on pull request %d", number)
-	if number <= 0 {
-		// go-github would list the comments of the whole repository.
-		return &Error{Kind: Rejected, Doing: doing, Cause: "there is no such pull request"}
+	if early := sticky.Listing; early.isRecent() {
+		if early.err != nil {
+			return early.err
+		}
+		// The comment may have been deleted since.
+		if err := c.keepAmong(ctx, number, sticky, early.own); !Is(err, NotFound) || len(early.own) == 0 {
+			return err
+		}
 	}
-	comment := &github.IssueComment{Body: new(sticky.Marker + "\n" + sticky.Text)}
 	own, err := c.ownComments(ctx, number, sticky.Marker)
-	if err != nil || len(own) == 0 && sticky.OnlyUpdate {
+	if err != nil {
 		return err
+	}
+	return c.keepAmong(ctx, number, sticky, own)
+}
+
+func commenting(number int) string { return fmt.Sprintf("commenting on pull request %d", number) }
+
+// keepAmong is KeepComment for a pull request on which the token has the given comments.
+func (c *Client) keepAmong(ctx context.Context, number int, sticky Sticky, own []*github.IssueComment) error {
+	doing := commenting(number)
+	comment := &github.IssueComment{Body: new(sticky.Marker + "\n" + sticky.Text)}
+	if len(own) == 0 && sticky.OnlyUpdate {
+		return nil
 	}
 	if len(own) == 0 {
 		return c.do(ctx, call{
@@ -66,6 +83,10 @@ func (c *Client) KeepComment(ctx context.Context, number int, sticky Sticky) err
 
 // ownComments checks the author as well as the marker, which anyone can paste.
 func (c *Client) ownComments(ctx context.Context, number int, marker string) ([]*github.IssueComment, error) {
+	if number <= 0 {
+		// go-github would list the comments of the whole repository.
+		return nil, &Error{Kind: Rejected, Doing: commenting(number), Cause: "there is no such pull request"}
+	}
 	marked, err := c.markedComments(ctx, number, marker)
 	if err != nil || len(marked) == 0 {
 		return nil, err
