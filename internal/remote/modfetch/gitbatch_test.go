@@ -2,8 +2,11 @@ package modfetch
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit/gittest"
@@ -79,4 +82,31 @@ func TestTagsThatShareAFetchGetTheirSubmodules(t *testing.T) {
 		callers.Go(func() { wantMark(t, f, request(fmt.Sprint(address, "//inner?ref=v", i), ""), "inner") })
 	}
 	callers.Wait()
+}
+
+func TestADeadHostIsNotTriedForEachCommitThatARegistryNames(t *testing.T) {
+	t.Parallel()
+	var attempts atomic.Int32
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		attempts.Add(1)
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	defer proxy.Close()
+	config := newConfig(t, "")
+	config.Env["https_proxy"] = proxy.URL
+	get := getter{Fetcher: New(config)}
+	var callers sync.WaitGroup
+	for i := range 4 * maxDownloads {
+		callers.Go(func() {
+			_, err := get.follow(t.Context(), fmt.Sprintf("git::https://%s/net%d?ref=%s", proxy.Listener.Addr(), i/2, strings.Repeat(fmt.Sprint(i%2), 40)), 0)
+			if err == nil || !strings.Contains(err.Error(), "cannot reach") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+	callers.Wait()
+	// Those that were under way before the first one failed, and the listing.
+	if attempts.Load() > maxDownloads+1 {
+		t.Errorf("%d attempts", attempts.Load())
+	}
 }
