@@ -12,6 +12,9 @@ import (
 	"github.com/org/lock-guard/internal/tf/discover"
 )
 
+// maxRootsAhead bounds the roots that are read a second time to audit ahead. For more, that costs about what it saves.
+const maxRootsAhead = 200
+
 // auditAhead audits the releases that a change brings in while the remote modules are still being read. Its result
 // is dropped: the registries remember their answers for the audit itself. The function that it returns ends it.
 func (r reach) auditAhead(ctx context.Context) (stop func()) {
@@ -29,7 +32,8 @@ func (r reach) auditAhead(ctx context.Context) (stop func()) {
 // mayAuditAhead reports whether the change edits a lock, and the run is sure to audit what it puts there.
 func (r reach) mayAuditAhead() bool {
 	goal := r.head.settings.Intent().Goal
-	if r.before == nil || r.head.settings.Offline || goal.Moves() || goal.IsNarrow() {
+	mayLeaveEntries := goal.Moves() || goal.IsNarrow()
+	if r.before == nil || r.head.settings.Offline || mayLeaveEntries || len(r.checked.Roots) > maxRootsAhead {
 		return false
 	}
 	editsLock := slices.ContainsFunc(r.checked.Roots, func(root discover.Root) bool { return r.before.files.files[root.LockPath()] })
