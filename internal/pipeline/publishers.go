@@ -72,7 +72,8 @@ type searchedTrees struct {
 func (t *searchedTrees) Tree(ctx context.Context, root module.Root) module.Tree {
 	// Where the reach is known, every source is a plain string.
 	dirs, isKnown := t.base.view.loader.Reach(root)
-	if isKnown && !slices.ContainsFunc(dirs, t.mayHoldWord) {
+	generatesWord := slices.ContainsFunc(root.Generated, func(g module.Generated) bool { return t.holdsWord(g.Content) })
+	if isKnown && !generatesWord && !slices.ContainsFunc(dirs, t.mayHoldWord) {
 		return module.Tree{}
 	}
 	return t.base.view.local.Tree(ctx, root)
@@ -94,6 +95,10 @@ func (t *searchedTrees) fileMayHoldWord(name string) bool {
 		files = t.base.view.snapshot
 	}
 	text, err := files.ReadFile(name)
+	return err != nil || t.holdsWord(text)
+}
+
+func (t *searchedTrees) holdsWord(text []byte) bool {
 	text = bytes.ToLower(text)
-	return err != nil || slices.ContainsFunc(t.words, func(word []byte) bool { return bytes.Contains(text, word) })
+	return slices.ContainsFunc(t.words, func(word []byte) bool { return bytes.Contains(text, word) })
 }

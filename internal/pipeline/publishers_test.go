@@ -38,6 +38,7 @@ func TestAPublisherCountsWhereverTheBaseNamesIt(t *testing.T) {
 		"as a module's":       {files{"other/more.tf": testkit.CallVersion("net", "someone/net/aws", "1.0.0")}, nil},
 		"with an escape":      {files{"other/more.tf": "module \"net\" {\n  source = \"\\u0073omeone/net/aws\"\n}\n"}, nil},
 		"in JSON":             {files{"other/more.tf.json": `{"module": {"net": {"source": "someone\/net\/aws"}}}`}, nil},
+		"in a generated file": {files{"other/terragrunt.hcl": "generate \"a\" {\n  path = \"a.tf\"\n  if_exists = \"overwrite\"\n  contents = <<EOT\n" + testkit.CallVersion("net", "someone/net/aws", "1.0.0") + "EOT\n}\n"}, nil},
 		"only in a comment":   {files{"other/more.tf": "# someone/gizmo\n"}, []string{"new-source"}},
 		"with a slip instead": {files{"other/more.tf": callsPart, "part/main.tf": testkit.Child("someome/gizmo", "")}, []string{"lookalike-source", "new-source"}},
 	} {
