@@ -120,6 +120,8 @@ func TestWhatNobodyRunsIsNoError(t *testing.T) {
 		"one provider block":  {"snippet/provider.tf": "provider \"aws\" {\n  region = \"eu-west-1\"\n}\n"},
 		"a scaffold's source": {"scaffold/terragrunt.hcl": "terraform {\n  source = \"{{ .source }}\"\n}\n"},
 		"a scaffold's inputs": {"scaffold/terragrunt.hcl": "inputs = {\n{{ range .variables }}\n  {{ .Name }} = 1\n{{ end }}\n}\n"},
+		"a scaffold's module": {"scaffold/main.tf": root() + call("a", "{{ .source }}")},
+		"a scaffold's folder": {"{{cookiecutter.name}}/main.tf": root("acme/widget", "~> 2.4")},
 		"under .tmskip":       {"old/.tmskip": "", "old/a/stack.tm.hcl": "stack {}\n", "old/a/main.tf": root("acme/widget", "~> 2.4")},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -194,4 +196,40 @@ func TestAHugeFileInAMirrorIsRefusedForItsSize(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.JSON("check", "--mirror", mirror, "--platforms", "linux_amd64").Says("limit of 2 GiB")
+}
+
+// versionFrom makes a unit whose generated constraint is the value of an expression.
+func versionFrom(expr string) string {
+	return "locals {\n  v = " + expr + "\n}\ngenerate \"a\" {\n  path = \"a.tf\"\n  if_exists = \"overwrite\"\n  contents = <<EOT\n" +
+		needsEngine(">= 1.5") + child("acme/widget", "${local.v}") + "EOT\n}\n"
+}
+
+func TestAChangeThatBreaksAUnitsYAML(t *testing.T) {
+	w := newWorld(t)
+	w.Publish("acme/widget", "2.4.0")
+	w.Write(files{"prod/terragrunt.hcl": versionFrom(`yamldecode(file("../v.yaml")).widget`), "v.yaml": "widget: 2.4.0\n"})
+	w.JSON("fix").Is(0)
+	w.StartBranch("topic")
+	w.Write(files{"v.yaml": "widget: [a\n"})
+	if report := pull(w).Says("v.yaml does not parse"); report.Code != 1 {
+		t.Error(report.Output)
+	}
+	w.Write(files{"v.yaml": "wigdet: 2.4.0\n"})
+	pull(w).Says("the cause is at prod/terragrunt.hcl:2: unsupported attribute").IsComplete(false)
+	if output := w.Run("diff", since).Stdout; strings.Contains(output, "asks for") {
+		t.Error(output)
+	}
+}
+
+func TestFilesetIsEvaluatedAndReachesItsUnit(t *testing.T) {
+	w := newWorld(t)
+	w.Publish("acme/widget", "2.4.0")
+	w.Write(files{"prod/terragrunt.hcl": versionFrom(`merge({ v = "2.4.0" }, [for f in fileset("..", "conf/**/*.yml") : yamldecode(file("../${f}"))]...).v`)})
+	w.JSON("fix").Is(0).IsComplete(true)
+	w.StartBranch("topic")
+	w.Write(files{"conf/a/b.txt": "v: 2.6.0\n"})
+	pull(w).Is(0)
+	w.Publish("acme/widget", "2.6.0")
+	w.Write(files{"conf/a/b.yml": "v: 2.6.0\n"})
+	pull(w).Checked("prod").Says("version-mismatch")
 }

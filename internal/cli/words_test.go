@@ -168,3 +168,10 @@ func TestHelpOffersOnlyTheFormatsThatACommandTakes(t *testing.T) {
 	}
 	contains(t, w.Run("why", "a", "--format", "sarif").Output, "why prints text or json, not sarif")
 }
+
+func TestTheLastLineStartsWithAnIgnoredLock(t *testing.T) {
+	w := newWorld(t)
+	w.Widget(four...)
+	w.Write(files{".gitignore": lock + "\n"})
+	contains(t, lastLine(w.Run("check", "--offline").Stdout), "Remove the rule that makes git ignore the locks, and `lock-guard fix` can make them.")
+}

@@ -79,7 +79,7 @@ func (a adviser) whyNoPin(f rules.Finding) string {
 	for _, root := range a.roots(f) {
 		lock := a.folders[root.Path].Group.Lock
 		if lock.ReadOnly != nil && !lock.Has(f.Provider) {
-			return "no version of it is locked"
+			return "it pins the locked version, so the lock comes first"
 		}
 		result, err := pinner{a.view}.Edit(root, []pin.Want{{Address: f.Provider, Constraint: "~> 1.0"}})
 		switch {

@@ -76,7 +76,8 @@ func isRemoteUnit(root module.Root) bool {
 
 func (c changedFiles) touches(names ...string) bool {
 	for _, name := range names {
-		if c.paths[name] || c.dirs[name] {
+		dir, isTree := strings.CutSuffix(name, terragrunt.AllBelow)
+		if c.paths[name] || c.dirs[name] || isTree && c.parents[dir] {
 			return true
 		}
 		for above := range treefs.Upwards(name) {

@@ -160,7 +160,7 @@ func (r *Result) report(v verdict.Verdict, changes []plan.Change) report.Report 
 		Verdict: v, Roots: v.Facts.Roots(), Changes: changes, Modules: r.modules, Asked: r.wish.permit.Intent.Goal.Moves(),
 		MinSeverity: r.head.settings.MinSeverity, FixCommand: r.head.session.fixCommand(since),
 	}
-	shown.OnlineCheck = r.head.session.onlineCheck(since)
+	shown.OnlineFix, shown.OnlineCheck = r.head.session.onlineFix(since), r.head.session.onlineCheck(since)
 	if r.head.settings.RootPolicy(".").DefaultPlatforms {
 		shown.DefaultPlatforms = provider.JoinPlatforms(r.head.settings.Platforms)
 	}

@@ -13,7 +13,8 @@ import (
 func (r Report) nextSteps() (proved string, further []string) {
 	var commands []string
 	var left Tally
-	repairs, fixable, awaitsHosts := map[string]int{}, 0, false
+	repairs, fixable := map[string]int{}, 0
+	var awaitsHosts, ignoresLocks bool
 	for _, f := range r.Findings {
 		switch g := f.Effect.Gap; {
 		case f.Existing, r.hides(f) && !f.Fixable:
@@ -23,7 +24,10 @@ func (r Report) nextSteps() (proved string, further []string) {
 			commands, repairs[f.Advised] = append(commands, f.Advised), repairs[f.Advised]+1
 		case g != nil && g.AwaitsNetwork() && r.OnlineCheck != "":
 			awaitsHosts = true
+		case f.Rule == rules.Unchecked.ID:
+			// Its own text says whether to try again or to give a token.
 		case f.Severity > rules.Notice:
+			ignoresLocks = ignoresLocks || f.Rule == rules.IgnoredLock.ID
 			left.add(f.Severity)
 		}
 	}
@@ -40,10 +44,17 @@ func (r Report) nextSteps() (proved string, further []string) {
 	if r.OnlineCheck != "" && len(further) > 0 {
 		further[0] = "With the network, " + further[0]
 	}
-	if counts, _ := left.counts(); len(counts) > 0 && (fixable > 0 || len(further) > 0) {
-		further = append(further, "That leaves "+strings.Join(counts, " and ")+" to repair by hand.")
+	counts, _ := left.counts()
+	switch byHand := strings.Join(counts, " and "); {
+	case byHand != "" && fixable+len(commands) > 0:
+		further = append(further, "That leaves "+byHand+" to repair by hand.")
+	case byHand != "" && awaitsHosts && !ignoresLocks:
+		further = append(further, "Repair "+byHand+" by hand.")
 	}
-	if awaitsHosts && len(commands) == 0 {
+	switch {
+	case ignoresLocks:
+		further = append(further, "Remove the rule that makes git ignore the locks, and `"+r.OnlineFix+"` can make them.")
+	case awaitsHosts && len(commands) == 0:
 		further = append(further, "With the network, `"+r.OnlineCheck+"` checks the rest.")
 	}
 	return proved, further

@@ -35,6 +35,8 @@ type Report struct {
 	Notes []string
 	// FixCommand is the local command that repairs the fixable findings.
 	FixCommand string
+	// OnlineFix is FixCommand with the network.
+	OnlineFix string
 	// OnlineCheck is set for an offline run. It is the command that checks the same with the network.
 	OnlineCheck string
 	// DefaultPlatforms names the wanted platforms, if the user has set none.

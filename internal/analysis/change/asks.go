@@ -26,7 +26,7 @@ func asksBetween(base, head Inventory, dirs []string) (asks []Ask) {
 	roots := map[askKey][]string{}
 	for _, dir := range dirs {
 		was, is := base[dir], head[dir]
-		if was.Root == nil || is.Root == nil {
+		if was.Root == nil || is.Root == nil || !was.Root.LacksOnlyHosts() || !is.Root.LacksOnlyHosts() {
 			continue
 		}
 		for address, now := range is.Providers {

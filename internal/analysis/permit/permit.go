@@ -158,7 +158,7 @@ func refusalByLock(e Edit) *survey.Hold {
 	case e.Act == Drop && !group.Complete():
 		return group.UnreadHold()
 	case (needsConstraints || e.Act == Drop) && lock.UsedElsewhere:
-		return &survey.Hold{Pos: lock.At(0), Reason: "a folder that is not checked may use this lock; check them together"}
+		return &survey.Hold{Pos: lock.At(0), Reason: "a folder that is not checked may use this lock; check them together, as a run at the top with no PATH does"}
 	case e.Act == Choose:
 		return cmp.Or(harmToUnit(e), harmToOtherUser(e))
 	case e.Act == AddPlatforms, e.Act == AddChecksums, e.Act == Refresh:

@@ -29,7 +29,10 @@ func (v Verdict) Review() (reasons []string) {
 	if slices.ContainsFunc(v.Findings, func(f rules.Finding) bool { return !f.Existing && f.Severity >= rules.Warning }) {
 		reasons = append(reasons, "there is a new error or warning")
 	}
-	if len(v.Dependencies) == 0 {
+	switch {
+	case len(v.Dependencies) == 0 && len(v.Asks) > 0:
+		return append(reasons, "a constraint changes, and no version")
+	case len(v.Dependencies) == 0:
 		return append(reasons, "no dependency changes")
 	}
 	for _, d := range v.Dependencies {

@@ -32,6 +32,7 @@ func (r *repository) isUnused(f *folder) bool {
 	_, isExample := f.isUnderExamples()
 	atmos, isComponent := r.atmosProjectOf(f.path)
 	_, isTerraspaceShared := r.terraspace[path.Join(f.path, "../..")]
+	isSample = isSample || templateAction.MatchString(f.path)
 	if isSample || isExample || atmos.file != "" && !isComponent || isTerraspaceShared && path.Base(f.path) == "terraform" {
 		return false
 	}

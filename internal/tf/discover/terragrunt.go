@@ -39,9 +39,15 @@ func (f *folder) isUnit() bool {
 	return f.unit.HasSource || len(f.unit.Root.Problems) > 0 || !f.hasUnitsBelow || len(f.configs) > 0 && f.hasLock
 }
 
-// byScaffold rules out a template for terragrunt scaffold: its source, or the line that does not parse, is yet to be filled in.
+// byScaffold rules out a lockless template: its path, a source, or the line that does not parse, is yet to be filled in.
 func (r *repository) byScaffold(f *folder) classification {
-	if !f.isUnit() || f.generated != nil || f.hasLock {
+	const reason = "is a template, with {{ }} to fill in"
+	switch {
+	case f.generated != nil || f.hasLock:
+		return classification{}
+	case f.summary.Placeholders || templateAction.MatchString(f.path):
+		return notRoot(reason)
+	case !f.isUnit():
 		return classification{}
 	}
 	root := f.unit.Root
@@ -50,7 +56,7 @@ func (r *repository) byScaffold(f *folder) classification {
 		return problem.Pos.Line > 0 && problem.Pos.Line <= len(lines) && templateAction.MatchString(lines[problem.Pos.Line-1])
 	}
 	if root.Source != nil && templateAction.MatchString(root.Source.Dir+root.Source.Remote.Text) || slices.ContainsFunc(root.Problems, isBlank) {
-		return notRoot("is a template, with {{ }} to fill in")
+		return notRoot(reason)
 	}
 	return classification{}
 }

@@ -24,7 +24,8 @@ const (
 // CutShort is the cause of whatever is unknown because a timeout or a signal ended the work.
 const CutShort = "the run was cut short"
 
-var errOverBudget = errors.New("the expression takes too much work or gives too large a value to be evaluated")
+// ErrOverBudget is our own refusal, and says nothing of what the engines would do.
+var ErrOverBudget = errors.New("the expression takes too much work or gives too large a value to be evaluated")
 
 // Budget bounds the work of a series of evaluations, such as all the locals of
 // one configuration. Its zero value has MaxSteps to spend. It is not safe for concurrent use.
@@ -50,7 +51,7 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (value cty.
 		case b.Exhausted() && b.Stopped():
 			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: CutShort}
 		case b.Exhausted():
-			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: errOverBudget.Error(), Hint: "simplify it"}
+			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: ErrOverBudget.Error(), Hint: "simplify it"}
 		case cause != nil:
 			value, problem = cty.DynamicVal, &syntax.Problem{Pos: syntax.At(expr.Range()), Message: syntax.Clause(fmt.Sprint("the expression cannot be evaluated: ", cause))}
 		}
@@ -94,6 +95,6 @@ func (b *Budget) Spend(steps int) bool {
 // mustSpend panics when the budget is gone: hclsyntax has no other way to stop a loop.
 func (b *Budget) mustSpend(steps int) {
 	if !b.Spend(steps) {
-		panic(errOverBudget)
+		panic(ErrOverBudget)
 	}
 }

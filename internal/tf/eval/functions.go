@@ -60,13 +60,13 @@ func guarded(inner function.Function, estimate func(args []cty.Value) int) funct
 			for i, arg := range args {
 				// A string has become a number only now, unseen by the meter.
 				if Cost(arg) > MaxSteps {
-					return cty.NilType, errOverBudget
+					return cty.NilType, ErrOverBudget
 				}
 				plain[i], _ = arg.UnmarkDeep()
 				known = known && (arg.IsKnown() || arg.Type() != cty.String && arg.Type() != cty.Number)
 			}
 			if known && estimate != nil && estimate(plain) > MaxSteps {
-				return cty.NilType, errOverBudget
+				return cty.NilType, ErrOverBudget
 			}
 			return cty.DynamicPseudoType, nil
 		},

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"path"
 	"strings"
+
+	"github.com/org/lock-guard/internal/tf/syntax"
 )
 
 // Guard says which earlier file makes a wrapper fail, where it would write over one.
@@ -31,6 +33,19 @@ func (g Guard) protects(doc *document) bool {
 	}
 	src, err := doc.read()
 	return err == nil && !isSigned(src)
+}
+
+// causeAt says why a line of a wrapper's file has unknown text, if that can be told.
+func (r Root) causeAt(pos syntax.Pos) (syntax.Problem, bool) {
+	for _, g := range r.Generated {
+		for line, cause := range g.Causes {
+			isHere := g.Verbatim && g.Pos.Line+line == pos.Line || !g.Verbatim && len(g.Causes) == 1 && g.Pos.Line == pos.Line
+			if g.Pos.File == pos.File && isHere {
+				return cause, true
+			}
+		}
+	}
+	return syntax.Problem{}, false
 }
 
 func (stack *layers) addGenerated(generated []Generated, repository *sourceTree) {

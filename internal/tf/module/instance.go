@@ -117,6 +117,9 @@ func (in *instance) report(problems ...moduleProblem) {
 		}
 		f = in.walk.loader.withoutQuote(f)
 		problem := syntax.Problem{Pos: in.pos(f.position), Message: f.message, Hint: f.hint, Blocker: f.blocker}
+		if cause, found := in.walk.root.causeAt(f.position.pos); f.untilRun && found {
+			problem.Hint = fmt.Sprintf("the cause is at %s: %s; mend that, or %s", cause.Pos, cause.Message, f.hint)
+		}
 		if f.position.pkg != "" {
 			problem.Message = "at " + f.position.String() + ": " + f.message
 			// A package of which a part is unread was not read.

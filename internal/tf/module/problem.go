@@ -35,6 +35,8 @@ type moduleProblem struct {
 	forbidden bool
 	// ofCall says that the message is about the module that a call names, and quotes its source only as that may be shown.
 	ofCall bool
+	// untilRun says that the line holds UnknownText.
+	untilRun bool
 }
 
 func invalid(at position, format string, args ...any) moduleProblem {
@@ -69,5 +71,7 @@ func (f moduleProblem) withHint(hint string) moduleProblem {
 func isUnknown(text string) bool { return strings.Contains(text, UnknownText) }
 
 func unknownUntilRun(at position, what string) moduleProblem {
-	return unread(at, "%s is known only once the wrapper has run", what).withHint("write it out as plain text")
+	problem := unread(at, "%s is known only once the wrapper has run", what).withHint("write it out as plain text")
+	problem.untilRun = true
+	return problem
 }

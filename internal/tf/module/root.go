@@ -111,6 +111,8 @@ type Generated struct {
 	// Verbatim says that the lines of Content follow those of the wrapper's
 	// file one for one. Otherwise every line is reported at Pos.
 	Verbatim bool
+	// Causes says, by line of Content from 0, why UnknownText stands there.
+	Causes map[int]syntax.Problem
 }
 
 // UnknownText stands in Generated.Content for text that is known only once

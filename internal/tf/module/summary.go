@@ -3,6 +3,7 @@ package module
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -20,6 +21,7 @@ func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
 		SyntaxOf:    built.module.syntaxOf(),
 		Broken:      w.findFolder(l.repository, dir).err != nil,
 	}
+	summary.Placeholders = slices.ContainsFunc(built.module.calls, func(c *call) bool { return strings.Contains(c.source.text+c.version.text, "{{") })
 	for _, f := range built.module.files {
 		summary.add(f.doc)
 	}

@@ -104,6 +104,8 @@ type Summary struct {
 	RequiredProviders syntax.Pos
 	// SyntaxOf is the only engine that accepts the files which both read, if there is just one.
 	SyntaxOf provider.Engine
+	// Placeholders says that a module's source is yet to be filled in by a template.
+	Placeholders bool
 	// Broken says that a file does not parse, so that the rest may be partial.
 	Broken bool
 }

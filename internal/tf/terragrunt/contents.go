@@ -24,6 +24,7 @@ type contents struct {
 	origin   syntax.Pos
 	verbatim bool
 	why      *syntax.Problem
+	causes   map[int]syntax.Problem
 }
 
 // variant is a template's text for one choice of branches.
@@ -40,6 +41,7 @@ func (s *scope) contents(name string, expr hclsyntax.Expression) contents {
 	base := s.variant(name, expr, nil)
 	result := contents{text: base.text, origin: cmp.Or(base.origin, syntax.At(expr.Range())), why: base.why}
 	result.verbatim = base.aligned && !base.origin.IsZero()
+	result.causes = base.causes()
 	certain := base.needs != nil || len(base.placeholders)+len(base.forks) == 0
 	seen := map[hclsyntax.Expression]bool{}
 	for pending := []*variant{base}; len(pending) > 0 && certain; pending = pending[1:] {

@@ -49,6 +49,8 @@ func findBuiltin(name string) builtin {
 		return builtin{1, 1, (*scope).readText}
 	case "fileexists":
 		return builtin{1, 1, (*scope).fileExists}
+	case "fileset":
+		return builtin{2, 2, (*scope).fileSet}
 	case "templatefile":
 		return builtin{2, 1, (*scope).templateFile}
 	case "get_terraform_commands_that_need_vars":

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -63,6 +64,36 @@ func (s *scope) fileExists(c call) (result, error) {
 		return unreadable(c.pos, c.text(0), err)
 	}
 	return result{value: cty.BoolVal(err == nil)}, nil
+}
+
+// fileSet lists the committed files that match, and makes the unit depend on all below the pattern's fixed start.
+func (s *scope) fileSet(c call) (result, error) {
+	fixed, _ := doublestar.SplitPattern(c.text(1))
+	dir, err := locate(s.fileDir, c.text(0))
+	start := path.Join(dir, fixed)
+	if err != nil || s.copies != nil || strings.Contains(c.text(1), "..") || s.withoutLinks(start) != start {
+		return unknown(c.pos, "fileset is not followed out of its folder, through a link or into a stack", hintLiteral), nil
+	}
+	s.reads[start+AllBelow] = true
+	below := treefs.Below(s.listed, start)
+	if s.spend(len(below)) {
+		return result{cty.DynamicVal, tooMuchWork(c.pos)}, nil
+	}
+	var names []cty.Value
+	for _, name := range below {
+		name = relativePath(dir, name)
+		matches, err := doublestar.Match(path.Clean(c.text(1)), name)
+		if err != nil {
+			return result{value: cty.DynamicVal}, err
+		}
+		if matches {
+			names = append(names, cty.StringVal(name))
+		}
+	}
+	if len(names) == 0 {
+		return result{value: cty.SetValEmpty(cty.String)}, nil
+	}
+	return result{value: cty.SetVal(names)}, nil
 }
 
 func (s *scope) templateFile(c call) (result, error) {

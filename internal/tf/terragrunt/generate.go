@@ -173,6 +173,7 @@ func (g scopedBlock) addTo(root *module.Root) {
 	}
 	if whyTarget == nil {
 		generated.Content, generated.Pos, generated.Verbatim = content.text, content.origin, content.verbatim
+		generated.Causes = content.causes
 		root.Generated = append(root.Generated, generated)
 	}
 }

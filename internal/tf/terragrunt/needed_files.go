@@ -1,12 +1,16 @@
 package terragrunt
 
 import (
+	"errors"
 	"path"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/org/lock-guard/internal/repo/treefs"
+	"github.com/org/lock-guard/internal/tf/eval"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/syntax"
 )
@@ -16,6 +20,10 @@ import (
 func (s *scope) checkNeededFiles() {
 	for _, in := range append([]*scope{s}, s.includes...) {
 		for _, call := range in.file.fileCalls {
+			if read := decodedFile(call); read != nil {
+				in.checkDecodes(call, read)
+				continue
+			}
 			name, why := in.text(call.Args[0])
 			pos := syntax.At(call.NameRange)
 			switch {
@@ -67,6 +75,43 @@ func (s *scope) checkParses(config string) {
 	}
 }
 
+// decodedFile returns the argument of file in a call such as yamldecode(file(NAME)), or nil for any other call.
+func decodedFile(call *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
+	if call.Name != "yamldecode" && call.Name != "jsondecode" || len(call.Args) != 1 {
+		return nil
+	}
+	read, isCall := call.Args[0].(*hclsyntax.FunctionCallExpr)
+	if !isCall || read.Name != "file" || !failsWithoutFile(read) {
+		return nil
+	}
+	return read.Args[0]
+}
+
+// checkDecodes reports a file that is there, and is not in the format that a call takes it for.
+func (s *scope) checkDecodes(call *hclsyntax.FunctionCallExpr, target hclsyntax.Expression) {
+	written, why := s.text(target)
+	if why != nil {
+		return
+	}
+	name, err := s.find(s.fileDir, written)
+	if err != nil {
+		return
+	}
+	err = s.decodings.Get(call.Name+" "+name, func() error {
+		src, err := s.read(name)
+		if err != nil || !utf8.Valid(src) {
+			return nil //nolint:nilerr // Whatever needs the file reports that.
+		}
+		_, err = s.pure().Functions[call.Name].Call([]cty.Value{cty.StringVal(string(src))})
+		return err
+	})
+	if err != nil && !errors.Is(err, eval.ErrOverBudget) {
+		// The decoder's own message may quote the file.
+		message := syntax.Shorten(path.Base(written)) + " does not parse, so " + call.Name + " fails here, and Terragrunt with it"
+		s.invalid(syntax.Problem{Pos: syntax.At(call.NameRange), Message: message, Hint: "correct " + syntax.Shorten(name)})
+	}
+}
+
 // mayBeAbove counts a file that git ignores too, and one that cannot be looked for.
 func (s *scope) mayBeAbove(name string) bool {
 	var places []string
@@ -114,7 +159,7 @@ func fileCallsOf(exprs ...hclsyntax.Expression) (calls []*hclsyntax.FunctionCall
 		var inner []hclsyntax.Expression
 		switch e := expr.(type) {
 		case *hclsyntax.FunctionCallExpr:
-			if failsWithoutFile(e) {
+			if failsWithoutFile(e) || decodedFile(e) != nil {
 				calls = append(calls, e)
 			}
 			if e.Name != "try" && e.Name != "can" {

@@ -41,6 +41,7 @@ type Reader struct {
 	trails    memo.Map[string, trail]
 	shared    memo.Results[*file, *syntax.Problem]
 	templates memo.Results[hclsyntax.Expression, *syntax.Problem]
+	decodings memo.Map[string, error]
 	needs     memo.Results[needs, *syntax.Problem]
 }
 

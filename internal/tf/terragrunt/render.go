@@ -2,6 +2,7 @@ package terragrunt
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"strings"
 
@@ -52,6 +53,21 @@ func (s *scope) text(expr hclsyntax.Expression) (string, *syntax.Problem) {
 		return string(r.text), r.placeholders[0].why
 	}
 	return string(r.text), nil
+}
+
+// causes returns the first placeholder's cause for each line, counted from 0.
+func (r *rendering) causes() map[int]syntax.Problem {
+	var causes map[int]syntax.Problem
+	line, counted := 0, 0
+	for _, p := range r.placeholders {
+		end := min(p.offset, len(r.text))
+		line, counted = line+bytes.Count(r.text[min(counted, end):end], []byte("\n")), end
+		if causes == nil {
+			causes = map[int]syntax.Problem{}
+		}
+		causes[line] = cmp.Or(causes[line], *p.why)
+	}
+	return causes
 }
 
 func (r *rendering) write(text string) {

@@ -25,6 +25,9 @@ const (
 	JSONFileName = "terragrunt.hcl.json"
 )
 
+// AllBelow follows a folder in Unit.Reads if any file below it may matter.
+const AllBelow = "/**"
+
 // Unit is what a unit's file and its includes say.
 type Unit struct {
 	// Root lacks only its Engine.
