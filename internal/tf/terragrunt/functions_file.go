@@ -71,7 +71,10 @@ func (s *scope) fileSet(c call) (result, error) {
 	fixed, _ := doublestar.SplitPattern(c.text(1))
 	dir, err := locate(s.fileDir, c.text(0))
 	start := path.Join(dir, fixed)
-	if err != nil || s.copies != nil || strings.Contains(c.text(1), "..") || s.withoutLinks(start) != start {
+	if err != nil {
+		return unreadable(c.pos, c.text(0), err)
+	}
+	if s.copies != nil || strings.Contains(c.text(1), "..") || s.withoutLinks(start) != start {
 		return unknown(c.pos, "fileset is not followed out of its folder, through a link or into a stack", hintLiteral), nil
 	}
 	s.reads[start+AllBelow] = true
