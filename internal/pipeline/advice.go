@@ -8,6 +8,7 @@ import (
 	"github.com/org/lock-guard/internal/analysis/change"
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/plan"
+	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/options"
 	"github.com/org/lock-guard/internal/safetext"
 )
@@ -36,6 +37,15 @@ func (s *Session) onlineFix(since string, flags ...string) string {
 		args = append(args, "--since", since)
 	}
 	return s.command(append(args, flags...), s.config.Paths)
+}
+
+// fixWith returns fix with one option, and with this run's settings and paths.
+func (s *Session) fixWith(option rules.Repair, since string) string {
+	args := slices.Concat([]string{"lock-guard", "fix"}, s.config.Options.SetFlags(), []string{string(option)})
+	if since != "" {
+		args = append(args, "--since", since)
+	}
+	return s.command(args, s.config.Paths)
 }
 
 // onlineCheck returns, for an offline run, the command that checks the same with the network.

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/org/lock-guard/internal/analysis/change"
@@ -42,27 +41,16 @@ func (r *Result) adviseOn(findings []rules.Finding, facts survey.Facts, since st
 
 func (a adviser) withOption(f rules.Finding, option rules.Repair) rules.Finding {
 	var refusal string
-	intent := a.view.settings.Intent()
 	switch option {
 	case rules.ByPin:
 		refusal = a.whyNoPin(f)
 	case rules.ByPinModules:
 		refusal = a.unpinnable[f.Pos.String()]
 	}
-	isGiven := slices.Contains(a.view.session.config.Options.FixFlags(), string(option))
-	if isGiven && intent.Goal == permit.Repair && !a.view.settings.Offline {
-		refusal = cmp.Or(refusal, "the plan leaves it")
-	}
-	switch {
-	case refusal != "":
+	if refusal != "" {
 		return f.ByHand(refusal)
-	case intent.Goal != permit.Repair:
-		// This run's flags ask for something narrower.
-		return f.Advising("lock-guard fix " + string(option))
-	case isGiven:
-		return f.Advising(a.view.session.onlineFix(a.since))
 	}
-	return f.Advising(a.view.session.onlineFix(a.since, string(option)))
+	return f.Advising(a.view.session.fixWith(option, a.since))
 }
 
 func (a adviser) roots(f rules.Finding) (roots []survey.Root) {

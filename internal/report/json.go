@@ -192,7 +192,13 @@ func RulesJSON(w io.Writer, all []rules.Rule, page string) error {
 	return writeJSON(w, struct {
 		Schema int        `json:"schema"`
 		Rules  []jsonRule `json:"rules"`
-	}{jsonSchema, each(all, func(r rules.Rule) jsonRule { return jsonRule{r.ID, r.Severity.String(), r.Repair, r.Summary, page} })})
+	}{jsonSchema, each(all, func(r rules.Rule) jsonRule {
+		if r.MayBeTampering() {
+			// A program may want to tell these from what a person simply edits.
+			r.Repair = "never"
+		}
+		return jsonRule{r.ID, r.Severity.String(), r.Repair, r.Summary, page}
+	})})
 }
 
 func withCreatedLocks(roots []discover.Root, changes []plan.Change) []discover.Root {

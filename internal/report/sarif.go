@@ -54,7 +54,7 @@ func describeRule(rule rules.Rule) sarifRule {
 		rules.ByPinModules:    "`lock-guard fix --pin-modules` repairs it for a registry module.",
 		rules.ByHand:          "The finding says what to change.",
 	}[rule.Repair]
-	if rule.Kind == rules.Alarm {
+	if rule.MayBeTampering() {
 		remedy = "Find the cause before you change the lock: `lock-guard fix` leaves it alone."
 	}
 	return sarifRule{

@@ -62,6 +62,9 @@ const (
 	ByHand          Repair = "no"
 )
 
+// MayBeTampering reports whether the rule's findings could be an attack, which no repair may hide.
+func (r Rule) MayBeTampering() bool { return r.Kind == Alarm && !r.OnChange }
+
 // All returns every rule, the most important first.
 func All() []Rule { return slices.Clone(list) }
 

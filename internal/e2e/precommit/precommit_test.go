@@ -50,6 +50,8 @@ func newUser(w *testkit.World) user {
 	w.T.Helper()
 	env := maps.Clone(w.Env)
 	maps.Copy(env, map[string]string{
+		// The world leaves out each folder that has an engine, and pre-commit may lie beside one.
+		"PATH":            os.Getenv("PATH"),
 		"PRE_COMMIT_HOME": w.T.TempDir(), "GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOTOOLCHAIN": "local",
 		"GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.test", "GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.test",
 	})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -105,7 +106,8 @@ func (s *scope) checkDecodes(call *hclsyntax.FunctionCallExpr, target hclsyntax.
 		_, err = s.pure().Functions[call.Name].Call([]cty.Value{cty.StringVal(string(src))})
 		return err
 	})
-	if err != nil && !errors.Is(err, eval.ErrOverBudget) {
+	// Some releases take a YAML file with no document.
+	if err != nil && !errors.Is(err, eval.ErrOverBudget) && !strings.Contains(err.Error(), "missing start of document") {
 		// The decoder's own message may quote the file.
 		message := syntax.Shorten(path.Base(written)) + " does not parse, so " + call.Name + " fails here, and Terragrunt with it"
 		s.invalid(syntax.Problem{Pos: syntax.At(call.NameRange), Message: message, Hint: "correct " + syntax.Shorten(name)})
