@@ -11,6 +11,7 @@ import (
 )
 
 // Parse reads a lock. It never fails: what is wrong is in the File's Problems.
+// The result shares memory with src, which must not change afterwards.
 func Parse(src []byte) File {
 	file := File{Style: styleOf(src)}
 	if conflict, found := splitConflict(src); found {

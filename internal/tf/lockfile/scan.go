@@ -3,6 +3,7 @@ package lockfile
 import (
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 	"unique"
 )
 
@@ -12,7 +13,8 @@ func scanPlainBlocks(src []byte) (blocks []block, plain bool) {
 	if !utf8.Valid(src) {
 		return nil, false
 	}
-	s := scanner{rest: strings.TrimPrefix(string(src), byteOrderMark)}
+	// A copy would double what ten thousand locks keep in memory.
+	s := scanner{rest: strings.TrimPrefix(unsafe.String(unsafe.SliceData(src), len(src)), byteOrderMark)}
 	for s.next(); !s.done; s.next() {
 		if s.line == "" || s.line[0] == '#' && !strings.ContainsRune(s.line, 0) {
 			continue
