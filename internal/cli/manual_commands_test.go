@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/org/lock-guard/internal/options"
 )
@@ -107,10 +105,7 @@ func TestManualShowsOnlyCommandsThatParse(t *testing.T) {
 		for _, args := range commandsOf(p) {
 			shown[args[0]] = true
 			err := parseOnly(args)
-			// The benchmark labels its rows with flags, and leaves out their values.
-			_, lacksValue := errors.AsType[*pflag.ValueRequiredError](err)
-			isLabel := lacksValue && p.name == "docs/performance.md"
-			if err != nil && !isLabel {
+			if err != nil {
 				t.Errorf("%s: lock-guard %s: %v", p.name, strings.Join(args, " "), err)
 			}
 		}
