@@ -3,8 +3,8 @@ package lockfile
 import (
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 	"unique"
+	"unsafe"
 )
 
 // scanPlainBlocks reads a lock that is laid out as the engines write it, many
