@@ -47,7 +47,7 @@ func lockedModules(t *testing.T) moduleWorld {
 	return w
 }
 
-var sumLine = regexp.MustCompile(`(?m)^\S*/acme/(\w+)\S* (\S+) h1:\S+\r?\n`)
+var sumLine = regexp.MustCompile(`(?m)^\S*/acme/(\w+)\S* (\S+) h1:\S+(?: calls)?\r?\n`)
 
 // locks asserts the lines of the sum file, each as its module's name and version.
 func (w moduleWorld) locks(want string) {

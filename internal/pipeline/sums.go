@@ -12,13 +12,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/org/lock-guard/internal/analysis/change"
-	"github.com/org/lock-guard/internal/analysis/gap"
 	"github.com/org/lock-guard/internal/analysis/permit"
 	"github.com/org/lock-guard/internal/analysis/rules"
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/repo"
 	"github.com/org/lock-guard/internal/safetext"
-	"github.com/org/lock-guard/internal/tf/discover"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
@@ -101,57 +99,6 @@ func (r reading) acceptedLines(names []string) (accepted map[sumfile.Key]bool, n
 		}
 	}
 	return accepted, notes, nil
-}
-
-// changedLines returns the masked keys whose lines differ between two sum files.
-func changedLines(before, now survey.Sums) map[sumfile.Key]bool {
-	changed := map[sumfile.Key]bool{}
-	for _, line := range slices.Concat(before.Entries, now.Entries) {
-		was, _ := before.Find(line.Key)
-		is, _ := now.Find(line.Key)
-		if was.Content != is.Content || was.Partial != is.Partial {
-			changed[line.Key.Masked()] = true
-		}
-	}
-	return changed
-}
-
-// usersOfChangedLines returns the unaffected folders that use a changed line of the sum file.
-// It reads their modules only for a line that no checked root uses.
-func (r reach) usersOfChangedLines(ctx context.Context, facts survey.Facts) (discover.Layout, gap.List) {
-	if r.before == nil || !facts.Sums.Guards() {
-		return discover.Layout{}, nil
-	}
-	pending := changedLines(r.head.session.sumsOf(r.request.Base), facts.Sums)
-	if len(pending) > 0 {
-		inUse := facts.KeysInUse()
-		maps.DeleteFunc(pending, func(key sumfile.Key, _ bool) bool { return inUse[key] })
-	}
-	if len(pending) == 0 {
-		return discover.Layout{}, nil
-	}
-	unhashed := r.head
-	unhashed.settings.sums = false
-	reader := r.head.reader()
-	reader.Trees = unhashed.newLoader(r.head.snapshot, r.head.session.fetcher)
-	var gaps gap.List
-	users := map[string]bool{}
-	for _, group := range reader.Locks(ctx, r.unaffected(r.all.Folders())) {
-		if gaps == nil && slices.ContainsFunc(group.Roots, hidesPackages) {
-			gaps = gap.List{gap.OfRun(gap.Other, gap.ByUser, "it is unknown whether other roots use the changed lines of "+sumfile.Name)}
-		}
-		for key := range (survey.Facts{Locks: []survey.LockGroup{group}}).KeysInUse() {
-			for _, dir := range group.Dirs {
-				users[dir] = users[dir] || pending[key]
-			}
-		}
-	}
-	return only(r.all, func(dir string) bool { return users[dir] }), gaps
-}
-
-// hidesPackages reports whether a root calls a package that may call others, and that could have been read.
-func hidesPackages(root survey.Root) bool {
-	return slices.ContainsFunc(root.Tree.Remotes, func(call module.Remote) bool { return call.Unread && call.Ref != "" })
 }
 
 // noteOnSums says why a sum file that the user asks for is not there, does not cover every root, or will not reach CI.

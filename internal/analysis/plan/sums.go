@@ -22,8 +22,11 @@ type sumEdit struct {
 	fileSteps []string
 }
 
+// set keeps the line's mark, which a root that is not checked may need.
 func (e *sumEdit) set(key sumfile.Key, content sumfile.Content, step string) {
-	e.lines[key.Masked()], e.steps[key.Masked()] = sumfile.Entry{Key: key, Content: content}, key.String()+": "+step
+	masked := key.Masked()
+	e.lines[masked] = sumfile.Entry{Key: key, Content: content, Calls: e.lines[masked].Calls}
+	e.steps[masked] = key.String() + ": " + step
 }
 
 func (e *sumEdit) drop(line sumfile.Entry, step string) {
@@ -70,7 +73,32 @@ func (p Planner) editSums(facts survey.Facts) (Change, bool) {
 	if e.version < sumfile.Newest && p.may(permit.Edit{Act: permit.ConvertSums}) {
 		e.migrate(facts.VerifiedLines())
 	}
+	p.markCallers(e, facts)
 	return e.change(facts.Sums, sums.Style)
+}
+
+// markCallers marks the line of each package that calls another: a line that is written anyway, or one whose mark a finding calls for.
+func (p Planner) markCallers(e *sumEdit, facts survey.Facts) {
+	if e.version == sumfile.Version1 {
+		return
+	}
+	for root, pkg := range facts.Packages() {
+		if !pkg.Calls {
+			continue
+		}
+		key := pkg.Key.Masked()
+		line, found := e.lines[key]
+		// Only a line that comes from the file has a number.
+		isNew := line.Line == 0
+		if !found || line.Calls || !isNew && !p.may(permit.Edit{Act: permit.LockModule, Root: root.Path, Module: pkg.Key.String()}) {
+			continue
+		}
+		if !isNew {
+			e.steps[key] = line.Name() + ": marked, as it calls other modules"
+		}
+		line.Calls = true
+		e.lines[key] = line
+	}
 }
 
 // editLine replaces a package's line only if that is accepted. A line that is lacking comes back from the base, or else is new.
@@ -96,6 +124,7 @@ func (p Planner) editLine(e *sumEdit, sums survey.Sums, pkg survey.Package, add 
 	case accepted:
 		e.set(pkg.Key, pkg.Content, "accepted "+pkg.Content.In(e.version).Spelt()+" in place of "+old.Spelt())
 	case wasLocked:
+		e.lines[pkg.Key.Masked()] = dropped
 		e.set(pkg.Key, dropped.Content, "locked, as at the base")
 	case pkg.IsCurrent() && p.may(add):
 		e.set(pkg.Key, pkg.Content, "locked")

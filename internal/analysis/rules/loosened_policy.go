@@ -45,7 +45,11 @@ func loosenedSums(r Input) (ways []string) {
 	}
 	inUse := r.KeysInUse()
 	for _, was := range r.Base.Sums.Entries {
-		switch is, found := r.Sums.Find(was.Key); {
+		is, found := r.Sums.Find(was.Key)
+		if found && was.Calls && !is.Calls && !is.Partial {
+			ways = append(ways, fmt.Sprintf("line %d no longer says that %s calls other modules", is.Line, was.Name()))
+		}
+		switch {
 		case !inUse[was.Key.Masked()]:
 		case !found:
 			ways = append(ways, fmt.Sprintf("it drops the line of %s, which is still in use", was.Name()))

@@ -26,6 +26,9 @@ func unlockedModule(r Input) (findings []Finding) {
 		if line, partly := r.Sums.CoversPartly(pkg); partly {
 			findings = append(findings, partlyLocked(root, pkg, r.Sums.At(line.Line)))
 		}
+		if line, lacksMark := r.Sums.LacksMark(pkg); lacksMark {
+			findings = append(findings, unmarked(root, pkg, r.Sums.At(line.Line)))
+		}
 		if !r.Sums.Lacks(pkg) {
 			continue
 		}
@@ -52,5 +55,14 @@ func partlyLocked(root *survey.Root, pkg survey.Package, line syntax.Pos) Findin
 	}
 	f.Related = []Related{{Pos: line, Message: "this line is of format 1"}}
 	f.Details = append(f.Details, "nothing would show if that changed; `lock-guard fix`, over the whole repository and without since, verifies each line and rewrites the file in format 2")
+	return f
+}
+
+func unmarked(root *survey.Root, pkg survey.Package, line syntax.Pos) Finding {
+	f := packageFinding(root, pkg, pkg.Key)
+	f.Severity = limitFor(*root)
+	f.Message = fmt.Sprintf("the module %s calls other modules, which its line does not record", pkg.Key)
+	f.Related = []Related{{Pos: line, Message: "this line should end in `calls`"}}
+	f.Details = append(f.Details, "a change could drop their lines unseen")
 	return f
 }

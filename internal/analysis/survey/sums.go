@@ -181,6 +181,12 @@ func (s Sums) Lacks(p Package) bool {
 	return !found && !p.Key.IsZero() && (p.Ref != module.RefUnknown || p.Sum != "")
 }
 
+// LacksMark returns the line of a package that calls another, if the line should say so and does not.
+func (s Sums) LacksMark(p Package) (sumfile.Entry, bool) {
+	line, found := s.lineFor(p.Key)
+	return line, found && p.Calls && !line.Calls && !line.Partial
+}
+
 // Contradicted returns the line that a package no longer matches, if there is one.
 func (s Sums) Contradicted(p Package) (sumfile.Entry, bool) {
 	if line, found := s.guardFor(p.TagKey); found {

@@ -13,6 +13,7 @@ import (
 	"github.com/org/lock-guard/internal/safetext"
 	"github.com/org/lock-guard/internal/tf/module"
 	"github.com/org/lock-guard/internal/tf/provider"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // Identify returns the package that a source names, or the zero Origin if it names none. It asks no host.
@@ -69,4 +70,17 @@ func originOfURL(address, kind string) module.Origin {
 		origin.Query = fmt.Sprintf("%.3x", sha256.Sum256([]byte(query.Encode())))
 	}
 	return origin
+}
+
+// FixedKey returns the key of a package whose source leaves the host no choice of version. It asks no host, and is zero for any other.
+func (f *Fetcher) FixedKey(remote module.RemoteSource, engine provider.Engine) sumfile.Key {
+	c, err := f.resolveCall(remote, engine)
+	if err != nil {
+		return sumfile.Key{}
+	}
+	version := ""
+	if c.versions.exact != nil {
+		version = c.versions.exact.String()
+	}
+	return c.lock(module.RefUnknown, version).Key
 }

@@ -41,6 +41,8 @@ type Lock struct {
 	sumfile.Content
 	// DotFile is configuration that the root loads from a dot folder or dot file of the package, if there is any.
 	DotFile string
+	// Calls says that the root comes to another remote package through a call in this one.
+	Calls bool
 	// Stale says that the run is offline, so that Sum is what the host served to an earlier one.
 	Stale bool
 	// NoSum says why there is no Sum, though one was asked for and the package can be locked.

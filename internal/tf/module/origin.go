@@ -105,6 +105,7 @@ func (l *Loader) identify(source RemoteSource, engine provider.Engine) Origin {
 
 func (w *walk) remote(p pendingCall, found fetched) Remote {
 	own := cmp.Or(p.versionPosition, p.position)
+	w.calling[p.position.pkg] = true
 	remote := Remote{
 		Origin: found.origin, Constraint: p.source.Version, Pos: p.position.pos, Unread: found.err != nil, Forbidden: errors.Is(found.err, errForbidden),
 		Lock: w.loader.locks.Of(found.lock), InRepository: own.pkg == "", CallPos: own.pos, Engine: w.root.Engine,
@@ -127,10 +128,10 @@ func (w *walk) remote(p pendingCall, found fetched) Remote {
 func (w *walk) allRemotes() []Remote {
 	remotes := slices.DeleteFunc(slices.Concat(w.source, w.remotes), func(r Remote) bool { return r.Host == "" })
 	for i, remote := range remotes {
-		if in := remote.callee.sourceTree; in != nil && w.dotFiles[in.id] != "" {
+		if in := remote.callee.sourceTree; in != nil {
 			lock := *remote.Lock
-			lock.DotFile = w.dotFiles[in.id]
-			remotes[i].Lock = &lock
+			lock.DotFile, lock.Calls = w.dotFiles[in.id], w.calling[in.id]
+			remotes[i].Lock = w.loader.locks.Of(lock)
 		}
 	}
 	return remotes

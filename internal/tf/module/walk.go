@@ -44,6 +44,8 @@ type walk struct {
 	// whole holds the packages of which the skeleton will not do, and dotFiles one that was loaded of each that has any.
 	whole    map[string]bool
 	dotFiles map[string]string
+	// calling holds the packages in which a call of a remote package is written.
+	calling map[string]bool
 	// source holds the remote package that a wrapper builds the root from, if there is one.
 	source []Remote
 	alias  provider.Alias
@@ -92,7 +94,7 @@ type requirementKey struct {
 func (l *Loader) newWalk(root Root) *walk {
 	return &walk{
 		loader: l, root: root, reads: map[string]bool{}, keyVariables: map[*module]map[string]bool{},
-		whole: map[string]bool{}, dotFiles: map[string]string{},
+		whole: map[string]bool{}, dotFiles: map[string]string{}, calling: map[string]bool{},
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	emptyField = "-"
 	// These open the fields that a line may have between its source and its version.
 	dirPrefix, dotsPrefix = "dir=", "dots="
+	// callsMark ends the line of an entry with Calls.
+	callsMark = "calls"
 )
 
 // Format returns the file that holds entries, saved in style. No two entries may have one key.
@@ -32,6 +34,9 @@ func Format(version Version, entries []Entry, style Style) []byte {
 	fmt.Fprintf(&out, "%s %d%s", headerWord, version, newline)
 	for _, entry := range slices.SortedFunc(slices.Values(entries), compareEntries) {
 		fields := slices.Concat([]string{formatField(entry.Key.Source)}, entry.In(version).extraFields(), []string{formatField(entry.Key.Version), string(entry.Sum)})
+		if entry.Calls && version != Version1 {
+			fields = append(fields, callsMark)
+		}
 		out.WriteString(strings.Join(fields, " ") + newline)
 	}
 	return out.Bytes()

@@ -102,6 +102,10 @@ const wrongFields = "the line is malformed: it should hold a source, a version a
 
 func (p *parser) readEntry(fields []string) (fatal string) {
 	last := len(fields) - 1
+	calls := fields[last] == callsMark
+	if calls {
+		last--
+	}
 	if last < 2 {
 		return wrongFields
 	}
@@ -116,7 +120,7 @@ func (p *parser) readEntry(fields []string) (fatal string) {
 	case !content.Sum.valid():
 		return "the line is malformed: its hash is not h1: and a SHA-256 sum in base64"
 	}
-	entry := Entry{Key: Key{Source: source, Version: version}, Content: content, Line: p.line}
+	entry := Entry{Key: Key{Source: source, Version: version}, Content: content, Calls: calls, Line: p.line}
 	p.entries = append(p.entries, entry)
 	return ""
 }
@@ -134,6 +138,8 @@ func (p *parser) index() {
 			p.problems = append(p.problems, Problem{Line: p.line, Message: message})
 		case repeated:
 			p.noteDisorder(fmt.Sprintf("the line repeats line %d", earlier.Line))
+			earlier.Calls = earlier.Calls || entry.Calls
+			p.byPackage[key] = earlier
 		default:
 			if compareEntries(last, entry) > 0 {
 				p.noteDisorder("its lines are not sorted")

@@ -86,6 +86,8 @@ func (k Key) String() string {
 type Entry struct {
 	Key Key
 	Content
+	// Calls says that the package, as some root uses it, calls another. Version1 does not record that.
+	Calls bool
 	// Line counts from 1, and Partial says that the line is of Version1. Format ignores both.
 	Line    int
 	Partial bool

@@ -18,6 +18,7 @@ const (
 	sumA   = "h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU="
 	sumB   = "h1:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
 	git    = "git::example.test/acme/net v1.0.0 " + sumA + "\n"
+	marked = "git::example.test/acme/net v1.0.0 " + sumA + " calls\n"
 	moved  = "git::example.test/acme/net v1.0.0 " + sumB + "\n"
 	zip    = "https://example.test/net.zip - " + sumB + "\n"
 	parts  = "registry.terraform.io/acme/net/aws dir=\"a\\x20b\" dots=AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA= 1.0.0 " + sumA + "\n"
@@ -37,6 +38,8 @@ var parseCases = map[string]struct {
 	"whole":            {src: whole, rewritten: whole},
 	"format 1":         {src: first + git + zip, rewritten: first + git + zip},
 	"extra fields":     {src: whole + parts, rewritten: whole + parts},
+	"a mark":           {src: header + marked + zip, rewritten: header + marked + zip},
+	"marked and not":   {src: header + git + marked, line: 3, message: "repeats line 2", rewritten: header + marked},
 	"both formats":     {src: header + parts + first + "registry.terraform.io/acme/net/aws 1.0.0 " + sumA + "\n", line: 3, message: "first line", rewritten: first + "registry.terraform.io/acme/net/aws 1.0.0 " + sumA + "\n"},
 	"masked and not":   {src: whole + "https://example.test/" + safetext.MaskPath("net.zip") + " - " + sumB + "\n", line: 4, message: "repeats line 3", rewritten: whole},
 	"no packages":      {src: header, rewritten: header},
