@@ -21,6 +21,7 @@ type catalog struct {
 
 	versions   memo.Calls[provider.Address, []provider.Listing]
 	dailyLists memo.Calls[provider.Address, knownList]
+	unlisted   *unlisted
 	// listedWarnings holds the []string of each provider whose versions this run has listed.
 	listedWarnings sync.Map
 	cachedReleases memo.Calls[provider.ReleaseID, *releaseRecord]

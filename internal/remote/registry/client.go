@@ -48,6 +48,7 @@ type Client struct {
 	hosts       *hosts
 	downloads   *downloads
 	publicDates *publicDates
+	unlisted    *unlisted
 	// mirror is nil unless one mirror stands in for every origin.
 	mirror *catalog
 
@@ -65,7 +66,7 @@ type Client struct {
 // New fails if the mirror is malformed.
 func New(config Config) (*Client, error) {
 	c := &Client{config: config, hosts: newHosts(config), downloads: newDownloads(config), users: map[provider.Address][]provider.User{}}
-	c.catalogs = new(memo.Map[catalogKey, *catalog])
+	c.catalogs, c.unlisted = new(memo.Map[catalogKey, *catalog]), new(unlisted)
 	c.publicDates = &publicDates{web: c.hosts.web, cache: config.Cache, offline: config.Offline}
 	source := cliconfig.Source{Kind: cliconfig.FilesystemMirror, Location: config.Mirror}
 	switch {
@@ -86,7 +87,7 @@ func New(config Config) (*Client, error) {
 func (c *Client) Tentative() *Client {
 	return &Client{
 		config: c.config, hosts: c.hosts, downloads: c.downloads, publicDates: c.publicDates, mirror: c.mirror, catalogs: c.catalogs,
-		users: map[provider.Address][]provider.User{},
+		unlisted: c.unlisted, users: map[provider.Address][]provider.User{},
 	}
 }
 
@@ -101,7 +102,7 @@ func (c *Client) CheckConfig(engine provider.Engine) error {
 
 // Warnings returns remarks on the CLI configuration and, so far, on the cache.
 func (c *Client) Warnings() []string {
-	warnings := c.hosts.warnings()
+	warnings := slices.Concat(c.hosts.warnings(), c.unlisted.warnings())
 	if err := c.config.Cache.WriteError(); err != nil {
 		warnings = append(warnings, fmt.Sprintf("the cache could not be written (%v); set cache-dir to a writable folder", err))
 	}

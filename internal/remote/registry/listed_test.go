@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -79,12 +80,13 @@ func TestACachedReleaseStandsWhileItsHostGivesNoAnswer(t *testing.T) {
 		t.Run(http.StatusText(status), func(t *testing.T) {
 			f := warmFixture(t, source)
 			f.Inject(registrytest.Fault{Path: "/versions", Status: status})
-			f.pass(25 * time.Hour)
-			for _, asks := range []bool{true, false} {
+			for _, elapsed := range []time.Duration{25 * time.Hour, time.Minute, time.Hour} {
+				f.pass(elapsed)
 				client := f.run()
 				must(client.Release(t.Context(), id(source, "1.0.0")))
 				wantEqual(t, "known versions", len(must(client.KnownVersions(t.Context(), address(source)))), 2)
-				wantEqual(t, "the host is asked", f.Count() > 0, asks)
+				wantEqual(t, "the host is asked", f.Count() > 0, elapsed != time.Minute)
+				wantEqual(t, "the run says so", strings.Contains(strings.Join(client.Warnings(), ""), "acme/widget could not be listed"), true)
 			}
 		})
 	}

@@ -119,7 +119,7 @@ func (c *Client) sharedHost(address provider.Address, users []provider.User) (sh
 }
 
 func (c *Client) newCatalog(key catalogKey) (*catalog, error) {
-	from := &catalog{cache: c.config.Cache, offline: c.config.Offline, remote: key.Kind != cliconfig.FilesystemMirror}
+	from := &catalog{cache: c.config.Cache, unlisted: c.unlisted, offline: c.config.Offline, remote: key.Kind != cliconfig.FilesystemMirror}
 	switch key.Kind {
 	case cliconfig.Direct:
 		from.source = &origin{
