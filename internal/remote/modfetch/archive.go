@@ -99,7 +99,7 @@ func (f *Fetcher) save(ctx context.Context, h httpOrigin, request httpclient.Req
 	if h.checksum == nil {
 		return io.Copy(file, download)
 	}
-	hash := h.newHash()
+	_, hash := h.checksum.kind()
 	size, err := io.Copy(io.MultiWriter(file, hash), download)
 	if sum := hash.Sum(nil); err == nil && !bytes.Equal(sum, h.checksum) {
 		err = unread(fmt.Sprintf("the archive's checksum is %x, not the %x that its source gives", sum, h.checksum), "find out why it changed before trusting it")

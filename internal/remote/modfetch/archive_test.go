@@ -100,6 +100,18 @@ func TestArchives(t *testing.T) {
 	}
 }
 
+func TestAnArchiveIsHeldToItsFileOfChecksums(t *testing.T) {
+	t.Parallel()
+	server := registrytest.New(t)
+	config, archive := newConfig(t, server.CertFile()), zipOf(files{"main.tf": marked("net")})
+	address := server.ServeFile("net.zip", archive) + "?checksum=file:" + server.ServeFile("SUMS", nil)
+	wantUnread(t, New(config), address, "has no line for it")
+	server.ServeFile("SUMS", fmt.Appendf(nil, "%x  other.zip\n%x  ./net.zip\n", sha256.Sum256(nil), sha256.Sum256(archive)))
+	wantMark(t, New(config), request(address, ""), "net")
+	server.ServeFile("net.zip", zipOf(files{"main.tf": marked("replaced")}))
+	wantUnread(t, New(config), address, "checksum is")
+}
+
 func TestUnfitArchives(t *testing.T) {
 	t.Parallel()
 	var lying bytes.Buffer

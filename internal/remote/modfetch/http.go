@@ -53,7 +53,12 @@ func (f getter) follow(ctx context.Context, location string, hops int) (contents
 	return found, err
 }
 
-func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents, error) {
+func (f getter) download(ctx context.Context, h httpOrigin, hops int) (found contents, err error) {
+	if h.checksumFile != "" {
+		if h.checksum, err = f.listedChecksum(ctx, h); err != nil {
+			return contents{}, err
+		}
+	}
 	if h.format != "" {
 		return f.downloadArchive(ctx, h, httpclient.Request{URL: h.url, Netrc: true})
 	}
@@ -78,7 +83,7 @@ func (f getter) download(ctx context.Context, h httpOrigin, hops int) (contents,
 			location = resolved.String()
 		}
 	}
-	found, err := f.follow(ctx, location, hops+1)
+	found, err = f.follow(ctx, location, hops+1)
 	if err != nil && hops == 0 {
 		err = wrapIndirect("it leads to "+shownLocation(location), err)
 	}

@@ -1,13 +1,7 @@
 package modfetch
 
 import (
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
-	"encoding/hex"
 	"fmt"
-	"hash"
 	"net/url"
 	"slices"
 	"strconv"
@@ -22,12 +16,15 @@ type httpOrigin struct {
 	url *url.URL
 	// format is empty for a page.
 	format archiveFormat
-	// checksum is what the archive must hash to, if the source says so.
-	checksum []byte
+	// checksum is what the archive must hash to, if the source says so. It may instead give the address of a checksumFile.
+	checksum     checksum
+	checksumFile string
 }
 
 // key is part of the cache format, so its prefix must not change.
-func (h httpOrigin) key() string    { return fmt.Sprintf("web %s %s %x", h.url, h.format, h.checksum) }
+func (h httpOrigin) key() string {
+	return fmt.Sprintf("web %s %s %x%s", h.url, h.format, h.checksum, h.checksumFile)
+}
 func (h httpOrigin) String() string { return httpclient.Redact(h.url) }
 
 // isFile reports whether the address names neither an archive nor a folder.
@@ -45,24 +42,20 @@ func parseHTTPOrigin(address *url.URL) (origin, error) {
 			return nil, neverFetched(fmt.Sprintf("archives of the kind %q are not unpacked", named), installHint)
 		}
 	}
-	// A checksum may also be the URL of a file of sums, which is not fetched.
-	if sum := query.Get("checksum"); sum != "" && !strings.HasPrefix(sum, "file:") {
-		var err error
-		if h.checksum, err = hex.DecodeString(sum[strings.IndexByte(sum, ':')+1:]); err != nil || h.newHash() == nil {
+	sum := query.Get("checksum")
+	file, isInFile := strings.CutPrefix(sum, "file:")
+	switch {
+	case sum == "":
+	case h.format == "":
+		return nil, invalid("it has a checksum, which only an archive takes", "remove that, or add ?archive=zip")
+	case isInFile:
+		h.checksumFile = file
+	default:
+		if h.checksum = parseChecksum(sum); h.checksum == nil {
 			return nil, invalid("its checksum is not an MD5, SHA-1, SHA-256 or SHA-512 sum", "")
 		}
 	}
 	return h, nil
-}
-
-// newHash returns the function that made the checksum, or nil.
-func (h httpOrigin) newHash() hash.Hash {
-	for _, candidate := range []hash.Hash{md5.New(), sha1.New(), sha256.New(), sha512.New()} {
-		if candidate.Size() == len(h.checksum) {
-			return candidate
-		}
-	}
-	return nil
 }
 
 // withoutParameters leaves the rest of the query as it was written, since it may be signed.

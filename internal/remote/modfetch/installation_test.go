@@ -154,7 +154,9 @@ func TestRealEnginesInstallWhatWeHash(t *testing.T) {
 func wantInstalledAsServed(t *testing.T, installed map[string]InstalledPackage, remotes []module.Remote) {
 	t.Helper()
 	for _, remote := range remotes {
-		call, want := strings.Join(remote.Names, "."), remote.Lock
+		call, want := strings.Join(remote.Names, "."), *remote.Lock
+		// Only a walk of the tree finds that.
+		want.Calls = false
 		if want.Ref == module.RefRange {
 			want.Ref = module.RefExact
 		}
@@ -162,7 +164,7 @@ func wantInstalledAsServed(t *testing.T, installed map[string]InstalledPackage, 
 		if call == "outer.inner" && installed[call].Ref == module.RefUnknown {
 			want.Ref = module.RefUnknown
 		}
-		if got := installed[call].Lock; got != *want || (got.Sum == "") != want.Ref.Floats() {
+		if got := installed[call].Lock; got != want || (got.Sum == "") != want.Ref.Floats() {
 			t.Errorf("%s:\ninstalled %+v\n   served %+v", call, got, want)
 		}
 	}

@@ -58,7 +58,8 @@ func TestCallsThatTheEnginesRefuse(t *testing.T) {
 		"", "net", "modules/net", "github.com/acme", "gitlab.com/acme/net", "github.com:acme/net", "https:///n.zip",
 		"git::../net", "git::example.test/acme/net.git", "git::me@example.test:acme/net.git", "git::ssh://git@example.test:acme/net.git",
 		"ssh://git@example.test/net", "acme/net/aws//../x", "github.com/acme/net//a/../../x", "github.com/acme/net?ref=v1..v2",
-		"https://example.test/n.zip?checksum=sha256:xyz",
+		"https://example.test/n.zip?checksum=sha256:xyz", "https://example.test/n.zip?checksum=sha256:" + strings.Repeat("0", 32),
+		"https://example.test/n/?checksum=md5:" + strings.Repeat("0", 32),
 		// None of these may reach git or ssh as an option, or as a refspec.
 		"git::--upload-pack=x", "git::ssh://-oOption/net", "git::ssh://-oOption@example.test/net", "git@-oOption:net",
 		"github.com/acme/net?ref=--upload-pack=x", "github.com/acme/net?ref=a:b", "github.com/acme/net?ref=a%0Ab",

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"maps"
@@ -115,7 +116,13 @@ func publishPackages(registry *registrytest.Server) {
 		for file, text := range files {
 			content[file] = []byte(text)
 		}
-		registry.ServeFile(name, registrytest.Zip(content))
+		archive := registrytest.Zip(content)
+		registry.ServeFile(name, archive)
+		registry.ServeFile(name+".sums", fmt.Appendf(nil, "%x  other.zip\n%x *%s\n", sha256.Sum256(nil), sha256.Sum256(archive), name))
+		registry.ServeFile(name+".bsd", fmt.Appendf(nil, "SHA256 (%s) = %x\r\n", name, sha256.Sum256(archive)))
+		registry.ServeFile(name+".bare", fmt.Appendf(nil, "%x\n", sha256.Sum256(archive)))
+		registry.ServeFile(name+".open", fmt.Appendf(nil, "%x", sha256.Sum256(archive)))
+		registry.ServeFile(name+".false", fmt.Appendf(nil, "%x  %s\n", sha256.Sum256(nil), name))
 	}
 }
 

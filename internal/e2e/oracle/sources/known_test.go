@@ -5,6 +5,7 @@ import "testing"
 // TestKnownSources holds each difference between the tools still, so that no seed can miss it.
 func TestKnownSources(t *testing.T) {
 	const net = "git::https://git.example.test/acme/net.git"
+	const summed, zeros = "{FILES}/net.zip?checksum=file:{FILES}/", "00000000000000000000000000000000"
 	engines, newEngines := []tool{terraform, oldTerraform, openTofu}, []tool{terraform, openTofu}
 	cutters, unit := []tool{oldTerraform, terragrunt}, []tool{terragrunt}
 	cases := []struct {
@@ -45,6 +46,17 @@ func TestKnownSources(t *testing.T) {
 		{newEngines, "{PAGES}/large/meta", bothRead},
 		{unit, "{PAGES}/header", refusedUnread},
 		{unit, "{PAGES}/header/", bothRead},
+
+		{allTools, summed + "net.zip.sums", bothRead},
+		{allTools, summed + "net.zip.bsd", bothRead},
+		{allTools, summed + "net.zip.bare", bothRead},
+		{unit, summed + "net.zip.open", refusedUnread},
+		{allTools, summed + "net.zip.false", refusedUnread},
+		{allTools, summed + "one.zip.sums", refusedUnread},
+		{allTools, summed + "absent", refusedUnread},
+		{allTools, "{FILES}/net.zip?checksum=crc:" + zeros, bothRefuse},
+		{allTools, "{FILES}/net.zip?checksum=sha256:" + zeros, bothRefuse},
+		{allTools, "{PAGES}/header/?checksum=md5:" + zeros, bothRefuse},
 	}
 	var sources []source
 	wants := map[source]outcome{}
