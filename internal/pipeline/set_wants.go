@@ -156,7 +156,7 @@ func unconstrained(facts survey.Facts, names []dependencyName) survey.Facts {
 		for i, requirement := range root.Tree.Requirements {
 			name, isNamed := nameFor(names, change.ProviderSource(requirement.Address))
 			if isNamed {
-				root.Tree.Requirements[i].Constraints = name.series()
+				root.Tree.Requirements[i].Declaration = requirement.Asking(name.series())
 			}
 		}
 		return root.Tree

@@ -46,7 +46,7 @@ func (p pendingCall) names() (names []string) {
 
 // prepare evaluates the source and version of each call, and reports those that are invalid or unknown.
 func (in *instance) prepare(calls []*call, bases []location, test bool) []pendingCall {
-	var prepared []pendingCall
+	prepared := make([]pendingCall, 0, len(calls))
 	for _, c := range calls {
 		next := pendingCall{caller: in, name: c.name, test: test, what: string(c.kind) + " " + strconv.Quote(c.name), position: c.source.position, bases: bases}
 		next.versionPosition, next.comment = c.version.position, c.sourceComment

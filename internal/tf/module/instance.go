@@ -74,22 +74,19 @@ func (in *instance) visitTests(built assembly) []pendingCall {
 func (in *instance) list(own needs) {
 	in.report(own.problems...)
 	var chain []Call
-	for _, n := range own.list {
+	for i, n := range own.list {
+		declared := &own.list[i].Declaration
 		if in.walk.stack && !in.module.stack {
-			n.constraints = provider.Constraints{}
+			declared = declared.Asking(provider.Constraints{})
 		}
-		key := requirementKey{position: n.position, name: n.name, address: n.address, constraints: n.constraints.String()}
+		key := requirementKey{position: n.position, name: n.Name, address: n.Address, constraints: declared.Constraints.String()}
 		if in.walk.listed[key] {
 			continue
 		}
 		if in.walk.listed[key] = true; chain == nil {
 			chain = in.chain()
 		}
-		requirement := Requirement{Address: n.address, Constraints: n.constraints, Name: n.name, ImpliedBy: n.impliedBy, Pos: in.pos(n.position), Chain: chain}
-		if n.position.pkg != "" {
-			requirement.Remote = shared(n.position.String())
-		}
-		in.walk.requirements = append(in.walk.requirements, requirement)
+		in.walk.requirements = append(in.walk.requirements, Requirement{Declaration: declared, Pos: in.pos(n.position), Chain: chain})
 	}
 }
 

@@ -11,11 +11,8 @@ import (
 
 // need is a Requirement without the calls that lead to it.
 type need struct {
-	address     provider.Address
-	constraints provider.Constraints
-	name        string
-	impliedBy   string
-	position    position
+	Declaration
+	position position
 }
 
 // needs are what one module requires by itself.
@@ -88,7 +85,7 @@ func (n *needs) addEntry(e *entry, engine provider.Engine, resolve resolver) {
 		return
 	}
 	n.addresses[e.name] = address
-	n.add(need{address: address, name: e.name, position: e.position}, e.version, resolve)
+	n.add(need{Declaration{Address: address, Name: e.name}, e.position}, e.version, resolve)
 }
 
 func (n *needs) addUse(u use, engine provider.Engine) {
@@ -97,13 +94,13 @@ func (n *needs) addUse(u use, engine provider.Engine) {
 		n.problems = append(n.problems, *problem)
 		return
 	}
-	n.add(need{address: address, name: u.name, impliedBy: u.block, position: u.position}, setting{}, nil)
+	n.add(need{Declaration{Address: address, Name: u.name, ImpliedBy: u.block}, u.position}, setting{}, nil)
 }
 
 // addVersion adds the version of a provider block whose name is accounted for.
 func (n *needs) addVersion(block providerBlock) {
 	if address := n.addresses[block.name]; !address.IsZero() {
-		n.add(need{address: address, name: block.name}, block.version, fixedText)
+		n.add(need{Declaration: Declaration{Address: address, Name: block.name}}, block.version, fixedText)
 	}
 }
 
@@ -127,16 +124,19 @@ func (n *needs) addTestProvider(block providerBlock, doc *document, engine provi
 func (n *needs) add(next need, version setting, resolve resolver) {
 	if version.set {
 		next.position = version.position
-		text, problem := resolve(version, "the version of provider "+strconv.Quote(next.name))
+		text, problem := resolve(version, "the version of provider "+strconv.Quote(next.Name))
 		if problem == nil {
-			next.constraints, problem = parseConstraints(text, next)
+			next.Constraints, problem = parseConstraints(text, next)
 			problem = version.withoutValue(problem)
 		}
 		if problem != nil {
 			n.problems = append(n.problems, *problem)
 		}
 	}
-	if !next.address.IsBuiltIn() {
+	if next.position.pkg != "" {
+		next.Remote = next.position.String()
+	}
+	if !next.Address.IsBuiltIn() {
 		n.list = append(n.list, next)
 	}
 }
@@ -144,7 +144,7 @@ func (n *needs) add(next need, version setting, resolve resolver) {
 func parseConstraints(text string, of need) (provider.Constraints, *moduleProblem) {
 	// The limit is far above real use, and bounds the time that the library's slow parser takes.
 	const maxLength = 4096
-	if of.address.IsBuiltIn() {
+	if of.Address.IsBuiltIn() {
 		return provider.Constraints{}, new(invalid(of.position, "the built-in provider has no versions").withHint("remove the version"))
 	}
 	if len(text) > maxLength {

@@ -54,6 +54,15 @@ func (t Tree) Complete() bool {
 // declaration and each versioned provider block, and one for the first use of
 // each name that it does not declare.
 type Requirement struct {
+	*Declaration
+	// Pos is the line of the version if there is one, else of the entry or block.
+	Pos syntax.Pos
+	// Chain is a shortest series of calls from the root to the module; empty in the root module.
+	Chain []Call
+}
+
+// Declaration is the part of a Requirement that the roots which call a module share. Never change it.
+type Declaration struct {
 	Address provider.Address
 	// Constraints is empty in the modules of a stack, since Terraform does not hold a stack's lock to theirs.
 	Constraints provider.Constraints
@@ -62,13 +71,15 @@ type Requirement struct {
 	// ImpliedBy is the block that implies an undeclared provider, such as
 	// `resource "ibm_x"`. It is empty for a declared one.
 	ImpliedBy string
-	// Pos is the line of the version if there is one, else of the entry or block.
-	Pos syntax.Pos
-	// Chain is a shortest series of calls from the root to the module; empty in the root module.
-	Chain []Call
 	// Remote is the file and line inside a remote package, with the package's
 	// name. It is empty for a module of the repository.
 	Remote string
+}
+
+// Asking returns a copy with other constraints.
+func (d Declaration) Asking(constraints provider.Constraints) *Declaration {
+	d.Constraints = constraints
+	return &d
 }
 
 // Call is one module block, the module of a test's run block, or a stack's component or embedded stack.
