@@ -71,7 +71,7 @@ func hasVersion(calls []module.Remote, call module.Remote) bool {
 // asClaimed gives a call that is pinned to a commit the version in its comment, if that tag is the commit.
 func asClaimed(call module.Remote, tags map[survey.Claim]survey.ClaimedTag) module.Remote {
 	if tag := tags[survey.Claim{Origin: call.Origin, Tag: call.Claim}]; tag.Pinned {
-		call.Version = tag.Name
+		return call.AtVersion(tag.Name)
 	}
 	return call
 }
@@ -115,14 +115,13 @@ func compareSums(before, now survey.Sums, was, is Folder, note noter) {
 
 // lockedBelow returns the call as it would be at the highest lower version that has a line. Its Version is empty if there is none.
 func lockedBelow(sums survey.Sums, call module.Remote) module.Remote {
-	lower := call
-	lower.Version = ""
+	lower := ""
 	for _, line := range sums.Entries {
-		if v := line.Key.Version; line.Key.Source == call.Key.Source && CompareVersions(v, call.Version) < 0 && CompareVersions(v, lower.Version) > 0 {
-			lower.Version = v
+		if v := line.Key.Version; line.Key.Source == call.Key.Source && CompareVersions(v, call.Version) < 0 && CompareVersions(v, lower) > 0 {
+			lower = v
 		}
 	}
-	return lower
+	return call.AtVersion(lower)
 }
 
 // countSums counts the added lines of the sum file. One that no checked root uses cannot be verified.

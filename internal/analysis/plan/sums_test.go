@@ -79,7 +79,7 @@ func TestWhatFixWritesInTheSumFile(t *testing.T) {
 			facts := c.setup.Audit(t, st.Prod("1.0.0", st.Full(widget, "1.0.0")))
 			facts.Sums = sumsWith(c.file)
 			root, lock := &facts.Locks[0].Roots[0], module.Lock{Ref: module.RefExact, Key: netKey, Content: c.served, Stale: c.stale}
-			root.Tree.Remotes = []module.Remote{{Lock: &lock}}
+			root.Tree.Remotes = []module.Remote{{Target: &module.Target{Lock: lock}}}
 			if c.installed {
 				root.Installed = &survey.Installation{Packages: []survey.Package{{Lock: lock, InstalledIn: "prod/.terraform/modules/net"}}}
 			}

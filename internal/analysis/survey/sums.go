@@ -107,7 +107,7 @@ func (r Root) Packages() iter.Seq[Package] {
 		for _, remote := range r.Tree.Remotes {
 			// A call that the engine refuses has no package.
 			refused := remote.Unread && slices.ContainsFunc(r.Tree.Problems, func(p syntax.Problem) bool { return p.Pos == remote.Pos })
-			if !refused && !yield(Package{Lock: *remote.Lock, Origin: remote.Origin, Pos: remote.Pos, Names: remote.Names}) {
+			if !refused && !yield(Package{Lock: remote.Lock, Origin: remote.Origin, Pos: remote.Pos, Names: remote.Names}) {
 				return
 			}
 		}

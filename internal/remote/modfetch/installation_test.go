@@ -154,7 +154,7 @@ func TestRealEnginesInstallWhatWeHash(t *testing.T) {
 func wantInstalledAsServed(t *testing.T, installed map[string]InstalledPackage, remotes []module.Remote) {
 	t.Helper()
 	for _, remote := range remotes {
-		call, want := strings.Join(remote.Names, "."), *remote.Lock
+		call, want := strings.Join(remote.Names, "."), remote.Lock
 		// Only a walk of the tree finds that.
 		want.Calls = false
 		if want.Ref == module.RefRange {

@@ -49,8 +49,10 @@ func (in *instance) prepare(calls []*call, bases []location, test bool) []pendin
 	prepared := make([]pendingCall, 0, len(calls))
 	for _, c := range calls {
 		next := pendingCall{caller: in, name: c.name, test: test, what: string(c.kind) + " " + strconv.Quote(c.name), position: c.source.position, bases: bases}
-		next.versionPosition, next.comment = c.version.position, c.sourceComment
-		next.kind, next.block, next.passed = c.kind, c.position, c.passed
+		next.kind, next.block, next.comment = c.kind, c.position, c.sourceComment
+		if c.passed != nil {
+			next.passed = *c.passed
+		}
 		if test {
 			next.what = "the module of run " + strconv.Quote(c.name)
 		}
@@ -72,8 +74,12 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	if p.source.Text, problem = p.caller.text(c.source, "the source of "+p.what); problem != nil {
 		return new(problem.ofKind(UnreadSource))
 	}
-	if p.source.Version, problem = p.caller.text(c.version, "the version of "+p.what); problem != nil {
-		return new(problem.ofKind(UnreadSource))
+	if c.version != nil {
+		p.versionPosition = c.version.position
+		p.source.Version, problem = p.caller.text(*c.version, "the version of "+p.what)
+		if problem != nil {
+			return new(problem.ofKind(UnreadSource))
+		}
 	}
 	if host, _, _ := strings.Cut(p.source.Text, "/"); strings.EqualFold(host, string(p.caller.walk.alias.Generic)) {
 		p.source.Alias = p.caller.walk.alias

@@ -54,13 +54,15 @@ const (
 
 // call is a module block, the module block of a test's run, or a stack's component or embedded stack.
 type call struct {
-	name            string
-	kind            callKind
-	position        position
-	source, version setting
-	passed          passedProviders
+	name     string
+	kind     callKind
+	position position
+	source   setting
 	// sourceComment follows the source on its line.
 	sourceComment string
+	// version and passed are nil unless they are given. A large repository has very many calls, so none has room to spare.
+	version *setting
+	passed  *passedProviders
 }
 
 func (d *document) declarations() *declarations {
@@ -267,15 +269,15 @@ func (r reader) constantVersion(version setting) setting {
 }
 
 func (r reader) readCall(kind callKind, name string, block syntax.Block) {
-	c := &call{
-		name: shared(name), kind: kind, position: r.doc.at(block.Line),
-		source: r.setting(block, "source"), version: r.setting(block, "version"),
+	c := &call{name: shared(name), kind: kind, position: r.doc.at(block.Line), source: r.setting(block, "source")}
+	if version := r.setting(block, "version"); version.set {
+		c.version = new(version)
 	}
 	if source, ok := block.Attribute("source"); ok && !r.doc.json {
 		c.sourceComment = syntax.CommentAfter(r.src, source.Value.End())
 	}
 	if providers, ok := block.Attribute("providers"); ok && kind == moduleCall {
-		c.passed = r.readPassed(providers)
+		c.passed = new(r.readPassed(providers))
 	}
 	r.calls = append(r.calls, c)
 }

@@ -45,7 +45,7 @@ type Loader struct {
 	repository        *sourceTree
 	packages          memo.Map[packageKey, *sourceTree]
 	origins           memo.Map[originKey, Origin]
-	locks             memo.Shared[Lock]
+	targets           memo.Shared[Target]
 	callees           memo.Shared[called]
 	engineConstraints memo.Map[string, EngineRequirement]
 	library           memo.Lazy[map[string]function.Function]

@@ -188,10 +188,10 @@ func (m *merger) addCalls(doc *document, override bool) {
 			if c.source.set {
 				m.calls[i].source, m.calls[i].sourceComment = c.source, c.sourceComment
 			}
-			if c.version.set {
+			if c.version != nil {
 				m.calls[i].version = c.version
 			}
-			if c.passed.unknown || len(c.passed.pairs) > 0 {
+			if c.passed != nil && (c.passed.unknown || len(c.passed.pairs) > 0) {
 				m.calls[i].passed = c.passed
 			}
 		case exists:

@@ -30,21 +30,15 @@ type Origin struct {
 
 // Remote is one call of a remote package, at any depth of a tree.
 type Remote struct {
-	Origin
-	// Constraint is the version that the call asks a registry for.
-	Constraint string
+	*Target
 	// Names are those of the calls that lead to it, its own last. A wrapper's source has none.
 	Names []string
 	// Pos is the repository's line through which the package comes in.
 	Pos syntax.Pos
-	// Unread says that the package could not be read, and Forbidden that Config.Forbids refused it.
-	Unread, Forbidden bool
 	// InRepository says that the call is written in the repository, and not inside a remote package.
 	InRepository bool
 	// isLender says that other calls borrow folders of the package.
 	isLender bool
-	// Lock is shared by the calls of one package. Never change it.
-	*Lock
 
 	// CallPos is the line of the call's own version, or else of its source. Unless
 	// InRepository, its file is one of the calling package.
@@ -54,12 +48,28 @@ type Remote struct {
 	CallDir string
 	// Claim is the version that a comment gives for a commit, as in ?ref=COMMIT" # v1.2.3. It is set only if InRepository.
 	Claim string
-	// Engine is that of the calling root.
-	Engine provider.Engine
-
-	*called
 	// caller is the module of the repository whose module block makes the call, or nil.
 	caller *module
+}
+
+// Target is what a call asks for, and what came of that. Like calls share one, so never change it.
+type Target struct {
+	Origin
+	Lock
+	// Constraint is the version that the call asks a registry for.
+	Constraint string
+	// Engine is that of the calling root.
+	Engine provider.Engine
+	// Unread says that the package could not be read, and Forbidden that Config.Forbids refused it.
+	Unread, Forbidden bool
+	*called
+}
+
+// AtVersion returns the call with another Version.
+func (r Remote) AtVersion(version string) Remote {
+	target := *r.Target
+	target.Version, r.Target = version, &target
+	return r
 }
 
 // called is what the calls of one source share. It may hold credentials: as a pointer, it stays out of anything that prints a Remote.
@@ -73,10 +83,11 @@ type called struct {
 
 // Unmasked returns the Origin with its true path, to compare with what the user has written. Never show it.
 func (r Remote) Unmasked() Origin {
+	origin := r.Origin
 	if r.called != nil {
-		r.Path = cmp.Or(r.unmasked, r.Path)
+		origin.Path = cmp.Or(r.unmasked, r.Path)
 	}
-	return r.Origin
+	return origin
 }
 
 // Source returns the call's source for a Fetcher. It may hold credentials: never show it.
@@ -106,11 +117,11 @@ func (l *Loader) identify(source RemoteSource, engine provider.Engine) Origin {
 func (w *walk) remote(p pendingCall, found fetched) Remote {
 	own := cmp.Or(p.versionPosition, p.position)
 	w.calling[p.position.pkg] = true
-	remote := Remote{
-		Origin: found.origin, Constraint: p.source.Version, Pos: p.position.pos, Unread: found.err != nil, Forbidden: errors.Is(found.err, errForbidden),
-		Lock: w.loader.locks.Of(found.lock), InRepository: own.pkg == "", CallPos: own.pos, Engine: w.root.Engine,
+	target := Target{
+		Origin: found.origin, Lock: found.lock, Constraint: p.source.Version, Engine: w.root.Engine, Unread: found.err != nil, Forbidden: errors.Is(found.err, errForbidden),
 		called: w.loader.callees.Of(called{source: p.source, unmasked: found.unmasked.Path, callee: found.location}),
 	}
+	remote := Remote{Target: w.loader.targets.Of(target), Pos: p.position.pos, InRepository: own.pkg == "", CallPos: own.pos}
 	if remote.InRepository && remote.Ref == RefCommit {
 		remote.Claim = claimedVersion(p.comment)
 	}
@@ -129,9 +140,9 @@ func (w *walk) allRemotes() []Remote {
 	remotes := slices.DeleteFunc(slices.Concat(w.source, w.remotes), func(r Remote) bool { return r.Host == "" })
 	for i, remote := range remotes {
 		if in := remote.callee.sourceTree; in != nil {
-			lock := *remote.Lock
-			lock.DotFile, lock.Calls = w.dotFiles[in.id], w.calling[in.id]
-			remotes[i].Lock = w.loader.locks.Of(lock)
+			target := *remote.Target
+			target.DotFile, target.Calls = w.dotFiles[in.id], w.calling[in.id]
+			remotes[i].Target = w.loader.targets.Of(target)
 		}
 	}
 	return remotes

@@ -21,7 +21,9 @@ func (l *Loader) Summary(dir string, engine provider.Engine) Summary {
 		SyntaxOf:    built.module.syntaxOf(),
 		Broken:      w.findFolder(l.repository, dir).err != nil,
 	}
-	summary.Placeholders = slices.ContainsFunc(built.module.calls, func(c *call) bool { return strings.Contains(c.source.text+c.version.text, "{{") })
+	summary.Placeholders = slices.ContainsFunc(built.module.calls, func(c *call) bool {
+		return strings.Contains(c.source.text, "{{") || c.version != nil && strings.Contains(c.version.text, "{{")
+	})
 	for _, f := range built.module.files {
 		summary.add(f.doc)
 	}
