@@ -145,6 +145,18 @@ func (b *bench) warmRow(ctx context.Context, t tool, e repository) (row, error) 
 	return row{t.title, result}, err
 }
 
+// warmRows is warmRow for lock-guard, and for the baseline if there is one.
+func (b *bench) warmRows(ctx context.Context, own tool, e repository) (rows []row, err error) {
+	for _, t := range b.available([]tool{own}) {
+		timed, err := b.warmRow(ctx, t, e)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, timed)
+	}
+	return rows, nil
+}
+
 // measureCold is measure with an empty cache.
 func (b *bench) measureCold(ctx context.Context, t tool, e repository) (sample, error) {
 	cacheDir, err := os.MkdirTemp(b.scratch, "cache-")

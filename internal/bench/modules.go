@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/org/lock-guard/internal/testkit/registrytest"
+	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
 // gitHost serves the repositories of a folder, and counts what git asks for.
@@ -54,7 +55,6 @@ func lockedModules(ctx context.Context, b *bench) error {
 	}
 	null := b.registry.Publish(registrytest.Release{Source: "hashicorp/null", Version: "3.2.4"})
 	random := b.registry.Publish(registrytest.Release{Source: "hashicorp/random", Version: "3.7.2"})
-	check, cacheDir := b.checkingTools()[0], filepath.Join(b.scratch, "module-cache")
 	var rows []row
 	for _, perRoot := range []int{5, modules} {
 		e, err := b.newRepository(ctx, roots, bytesPerRoot, completeLock(null, random), null, random)
@@ -65,27 +65,37 @@ func lockedModules(ctx context.Context, b *bench) error {
 			}
 			err = errors.Join(err, os.WriteFile(filepath.Join(root, "modules.tf"), []byte(calls.String()), 0o644))
 		}
-		if err == nil {
-			_, err = b.measure(ctx, b.ownTool("locking the modules", "fix", "--lock-modules"), e, cacheDir)
-		}
 		if err != nil {
 			return err
 		}
-		title := fmt.Sprintf("%s, %d calls in each root", check.title, perRoot)
-		result, err := b.median(title, func() (sample, error) {
-			host.listings.Store(0)
-			host.fetches.Store(0)
-			s, err := b.measure(ctx, check, e, cacheDir)
-			s.requests, s.downloads = s.requests+host.listings.Load(), s.downloads+host.fetches.Load()
-			return s, err
-		})
-		if err != nil {
-			return err
+		for _, check := range b.available(b.checkingTools()[:1]) {
+			check.title += fmt.Sprintf(", %d calls in each root", perRoot)
+			result, err := b.checkLocked(ctx, check, e, host)
+			if err != nil {
+				return err
+			}
+			rows = append(rows, row{check.title, result})
 		}
-		rows = append(rows, row{title, result})
 	}
 	b.printTable("1,000 roots that share 50 locked git modules, cache warm", rows, "A request here is one listing of a repository's references, and a download one fetch.")
 	return nil
+}
+
+// checkLocked times a check of modules that the same program has locked, since the baseline may not read the newest format.
+func (b *bench) checkLocked(ctx context.Context, check tool, e repository, host *gitHost) (sample, error) {
+	fix, cacheDir := check, filepath.Join(b.scratch, "module-cache")
+	fix.args = []string{"fix", "--lock-modules"}
+	fix.prepare = func() error { return os.RemoveAll(filepath.Join(e.dir, sumfile.Name)) }
+	if _, err := b.measure(ctx, fix, e, cacheDir); err != nil {
+		return sample{}, err
+	}
+	return b.median(check.title, func() (sample, error) {
+		host.listings.Store(0)
+		host.fetches.Store(0)
+		s, err := b.measure(ctx, check, e, cacheDir)
+		s.requests, s.downloads = s.requests+host.listings.Load(), s.downloads+host.fetches.Load()
+		return s, err
+	})
 }
 
 func newModule(ctx context.Context, dir string, number int) error {

@@ -74,13 +74,9 @@ func newPublisher(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	var rows []row
-	for _, t := range b.available([]tool{b.ownTool("`lock-guard check --since`", "check", "--since", "HEAD")}) {
-		measured, err := b.warmRow(ctx, t, e)
-		if err != nil {
-			return err
-		}
-		rows = append(rows, measured)
+	rows, err := b.warmRows(ctx, b.ownTool("`lock-guard check --since`", "check", "--since", "HEAD"), e)
+	if err != nil {
+		return err
 	}
 	b.printTable("A provider from a new namespace in one of 2,000 roots, cache warm", rows, "")
 	return nil

@@ -67,11 +67,11 @@ func sharedYAML(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		timed, err := b.warmRow(ctx, b.ownTool(shape.title, "check", "--fail-on=notice"), e)
+		timed, err := b.warmRows(ctx, b.ownTool(shape.title, "check", "--fail-on=notice"), e)
 		if err != nil {
 			return err
 		}
-		rows = append(rows, timed)
+		rows = append(rows, timed...)
 	}
 	b.printTable("A clean check of 1,000 Terragrunt units whose parent decodes one YAML file, cache warm", rows, "")
 	return nil
@@ -101,9 +101,9 @@ func sinceAmongUnits(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
-		var timed row
-		timed, err = b.warmRow(ctx, t, e)
-		rows = append(rows, timed)
+		var timed []row
+		timed, err = b.warmRows(ctx, t, e)
+		rows = append(rows, timed...)
 	}
 	b.printTable("One of 2,000 Terragrunt units changed, each built from one of 40 local modules, cache warm", rows, "")
 	return err
