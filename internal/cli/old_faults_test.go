@@ -64,6 +64,24 @@ func TestDeletingWhatAUnitIncludesIsAnError(t *testing.T) {
 	}
 }
 
+func TestDeletingTheEndOfALinkReachesAUnit(t *testing.T) {
+	for name, links := range map[string]files{
+		"to a file":    {"root.hcl": "-> shared/root.hcl"},
+		"to a link":    {"root.hcl": "-> current.hcl", "current.hcl": "-> shared/root.hcl"},
+		"via a folder": {"root.hcl": "-> current/root.hcl", "current": "-> shared"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.Widget(four...)
+			w.Write(links)
+			w.Write(files{"shared/root.hcl": "inputs = {}\n", "prod/terragrunt.hcl": "include { path = \"../root.hcl\" }\n"})
+			w.StartBranch("topic")
+			w.Remove("shared/root.hcl")
+			pull(w).Is(1, "error invalid-config prod/terragrunt.hcl:1")
+		})
+	}
+}
+
 func TestAModuleThatAChangeBringsIntoAProbableRootNeedsALine(t *testing.T) {
 	w := lockedModules(t)
 	w.Write(files{"demo/main.tf": testkit.CallVersion("dns", "acme/dns/aws", "2.0.0")})

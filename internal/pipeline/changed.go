@@ -89,6 +89,18 @@ func (c changedFiles) touches(names ...string) bool {
 	return false
 }
 
+// takeAway reports whether one of the files is gone, or was a link.
+func (c changedFiles) takeAway(base, head *repo.Snapshot) bool {
+	for name := range c.files {
+		was, wasErr := base.Lstat(name)
+		_, isErr := head.Lstat(name)
+		if wasErr == nil && (isErr != nil || !was.Mode().IsRegular()) {
+			return true
+		}
+	}
+	return false
+}
+
 // spares reports whether a file or folder is as it was, with all below it and all that decides whether git ignores it.
 func (c changedFiles) spares(name string) bool {
 	return !c.ignores && !c.parents[name] && !c.touches(name)

@@ -27,6 +27,8 @@ type before struct {
 	view   view
 	layout discover.Layout
 	files  changedFiles
+	// losesReads says that the change takes away a file or alters a link, of which the head's reads then have no record.
+	losesReads bool
 	// renamed holds the new path of each folder that the change moves.
 	renamed map[string]string
 	// reached holds the base's folders that the change removes, or whose files it takes away.
@@ -76,7 +78,10 @@ func (v view) before(ctx context.Context, snapshot *repo.Snapshot, head discover
 	}
 	b.view.loader.Reuse(v.loader, same)
 	b.view.locks.Reuse(v.locks, same)
-	b.view.twin = v.folders
+	b.losesReads = v.changed.takeAway(snapshot, v.snapshot)
+	if !b.losesReads {
+		b.view.twin = v.folders
+	}
 	var err error
 	b.layout, err = b.view.layout(ctx, nil)
 	if err != nil && !isNoMatch(err) {
@@ -95,7 +100,7 @@ func (r reach) narrowed(ctx context.Context) (_ reach, err error) {
 			return r, err
 		}
 	}
-	b.reached = b.reachedAtBase(ctx, r.head.snapshot, r.all)
+	b.reached = b.reachedAtBase(ctx, r.all)
 	b.files.dirs = reclassified(b.layout, r.all)
 	for dir := range b.reached {
 		b.files.dirs[b.headPath(dir)] = true
@@ -119,17 +124,11 @@ func (r reach) narrowed(ctx context.Context) (_ reach, err error) {
 
 // reachedAtBase finds the base's folders that read what the change touches, where the head cannot show that.
 // The head has no record of a file that is gone, of where a link used to lead, or of a folder that is gone itself.
-func (b *before) reachedAtBase(ctx context.Context, head *repo.Snapshot, layout discover.Layout) map[string]bool {
-	losesReads := false
-	for name := range b.files.files {
-		was, wasErr := b.view.snapshot.Lstat(name)
-		_, isErr := head.Lstat(name)
-		losesReads = losesReads || wasErr == nil && (isErr != nil || !was.Mode().IsRegular())
-	}
+func (b *before) reachedAtBase(ctx context.Context, layout discover.Layout) map[string]bool {
 	inHead := rolesOf(layout)
 	folders := slices.DeleteFunc(b.layout.Folders(), func(folder discover.Root) bool {
 		_, stays := inHead[b.headPath(folder.Path)]
-		return stays && !losesReads
+		return stays && !b.losesReads
 	})
 	return b.view.reached(ctx, folders, b.files)
 }

@@ -46,7 +46,7 @@ type view struct {
 	changed *changedFiles
 	// folders holds the snapshot's discovery, which is done once.
 	folders *memo.Lazy[discovery]
-	// twin is the discovery of the head, for the base of a change.
+	// twin is the discovery of the head, for the base of a change that loses no reads.
 	twin *memo.Lazy[discovery]
 	// whole, once set, is the layout of the whole snapshot, and stands in for folders.
 	whole *discover.Layout

@@ -69,12 +69,12 @@ func (l *LockFiles) Lock(name string) Lock {
 func (l *LockFiles) file(name string) lockFile {
 	return l.byName.Get(name, func() lockFile {
 		lock := Lock{Path: name, Kind: Committed}
-		target, links, err := treefs.Trace(l.files, name)
+		target, err := treefs.Resolve(l.files, name)
 		switch {
 		case err != nil:
 			cause := errors.Unwrap(err).Error()
 			if errors.Is(err, fs.ErrNotExist) {
-				cause, lock.linksTo = "its target does not exist", l.endOf(links)
+				cause, lock.linksTo = "its target does not exist", treefs.BrokenEnd(l.files, name)
 			}
 			if errors.Is(err, treefs.ErrOutsideSparse) {
 				lock.Kind = LeftOut
@@ -96,17 +96,4 @@ func (l *LockFiles) file(name string) lockFile {
 		lock.Content = content.bytes
 		return lockFile{lock, content}
 	})
-}
-
-// endOf returns where the last of some links points, or "".
-func (l *LockFiles) endOf(links []string) string {
-	if len(links) == 0 {
-		return ""
-	}
-	last := links[len(links)-1]
-	text, err := fs.ReadLink(l.files, last)
-	if err != nil {
-		return ""
-	}
-	return path.Join(path.Dir(last), text)
 }

@@ -40,6 +40,17 @@ func Trace(fsys fs.FS, name string) (resolved string, links []string, err error)
 	return resolved, links, nil
 }
 
+// BrokenEnd returns the absent path to which the links in a name lead. It is empty if they lead to something, or if there are none.
+func BrokenEnd(fsys fs.FS, name string) string {
+	var links []string
+	end, err := resolve(fsys, name, &links)
+	if len(links) == 0 || !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	return end
+}
+
+// resolve gives the path that it was looking for together with the error of a lookup.
 func resolve(fsys fs.FS, name string, links *[]string) (string, error) {
 	if path.IsAbs(name) {
 		return "", ErrOutside
@@ -58,7 +69,7 @@ func resolve(fsys fs.FS, name string, links *[]string) (string, error) {
 		}
 		info, err := fs.Lstat(fsys, next)
 		if err != nil {
-			return "", err
+			return path.Join(next, path.Join(pending...)), err
 		}
 		if info.Mode()&fs.ModeSymlink == 0 {
 			resolved = next

@@ -40,4 +40,9 @@ func TestResolve(t *testing.T) {
 			t.Errorf("%s: %q, %v; want %q, %v", tc.name, got, err, tc.want, tc.err)
 		}
 	}
+	for name, want := range map[string]string{"envs/dangling/a": "envs/gone/a", "envs/chain/b/c": "modules/net/b/c", "envs/chain": "", "envs/absent": "", "envs/loop": ""} {
+		if got := BrokenEnd(files, name); got != want {
+			t.Errorf("%s ends at %q, want %q", name, got, want)
+		}
+	}
 }

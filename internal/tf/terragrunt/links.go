@@ -75,13 +75,8 @@ func (e *evaluation) isBrokenLink(name string) bool {
 	if _, err := e.follow(name); !errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
-	_, links, _ := treefs.Trace(e.files, name)
-	if len(links) == 0 {
-		return false
-	}
-	last := links[len(links)-1]
-	target, err := fs.ReadLink(e.files, last)
-	return err == nil && e.isMissing(path.Join(path.Dir(last), target))
+	end := treefs.BrokenEnd(e.files, name)
+	return end != "" && e.isMissing(end)
 }
 
 // leadsNowhere reports whether Terragrunt is sure to find nothing under a name that is not listed.
