@@ -67,7 +67,7 @@ func TestAMarkThatIsMissingIsReportedAndAdded(t *testing.T) {
 	w := lockedModules(t)
 	whole, net := w.Read(sums), w.line("net")
 	w.replace(net, strings.Replace(net, " calls", "", 1))
-	pull(w.world).Is(0, "warning loosened-policy .lock-guard.sum:0").Says("no longer says that")
+	pull(w.world).Is(1, "warning loosened-policy .lock-guard.sum:0 fixable", "error unlocked-module a/main.tf:8 fixable").Says("no longer says that")
 	w.JSON("check").Is(1, "error unlocked-module a/main.tf:8 fixable").Says("calls other modules")
 
 	// The line keeps its hash, whatever the host serves now.

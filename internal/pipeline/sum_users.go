@@ -14,13 +14,13 @@ import (
 	"github.com/org/lock-guard/internal/tf/sumfile"
 )
 
-// changedLines returns the masked keys whose lines differ between two sum files.
+// changedLines returns the masked keys whose lines differ between two sum files. A line that only gains its mark does not count.
 func changedLines(before, now survey.Sums) map[sumfile.Key]bool {
 	changed := map[sumfile.Key]bool{}
 	for _, line := range slices.Concat(before.Entries, now.Entries) {
 		was, _ := before.Find(line.Key)
 		is, _ := now.Find(line.Key)
-		if was.Content != is.Content || was.Partial != is.Partial {
+		if was.Content != is.Content || was.Partial != is.Partial || was.Calls && !is.Calls {
 			changed[line.Key.Masked()] = true
 		}
 	}
