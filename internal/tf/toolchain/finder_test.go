@@ -58,6 +58,8 @@ func TestVersionFilesAsPeopleSaveThem(t *testing.T) {
 		{"mise.toml", "[env]\nterraform = \"1.9.0\"\n[tools]\nterraform = '1.5.7' # LTS\n", 4},
 		{".mise.toml", "[tools]\r\n\"aqua:hashicorp/terraform\" = [\"1.5.7\", \"1.9.0\"]\r\n", 2},
 		{".config/mise/config.toml", "[tools.terraform]\nos = [\"linux\"]\nversion = \"1.5.7\"\n", 3},
+		{".config/mise/conf.d/iac.toml", "[tools]\nterraform = \"1.5.7\"\n", 2},
+		{"conf.d/iac.toml", "[tools]\nterraform = \"1.5.7\"\n", 0},
 		{"mise/config.toml", "tools.terraform = { version = \"v1.5.7\" }\n", 1},
 		{"mise.toml", "[tools]\nterraform = \"1.5\"\n", 0},
 		{"mise.toml", "[tools]\nterraform = \"{{ env.VERSION }}\"\n", 0},

@@ -22,6 +22,10 @@ var versionFileNames = []string{
 
 // governedBy returns the folder whose subtree a version file governs.
 func governedBy(name string) (dir string, isVersionFile bool) {
+	// mise reads each file of this folder as it does the one beside it.
+	if strings.HasSuffix(path.Dir(name), ".config/mise/conf.d") && path.Ext(name) == ".toml" {
+		name = path.Join(name, "../../config.toml")
+	}
 	for _, known := range versionFileNames {
 		above, found := strings.CutSuffix(name, known)
 		if found && (above == "" || strings.HasSuffix(above, "/")) {
