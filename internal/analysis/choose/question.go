@@ -224,7 +224,7 @@ func (q question) first(t tier, limits ...Limit) (move Move) {
 			return Move{To: v, Reason: t.reason}
 		case len(holds) == 0:
 			cause, _, _ := strings.Cut(move.Holds[0].Reason, "; ")
-			return Move{To: v, Reason: "since " + cause + ", " + t.reason}
+			return Move{To: v, Reason: "since " + cause + "; otherwise " + t.reason}
 		case holds[0].Unanswered:
 			// Another version would be a guess.
 			id := provider.ReleaseID{Address: q.Address, Version: v}
