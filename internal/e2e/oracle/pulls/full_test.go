@@ -94,7 +94,7 @@ func (r threeRuns) gained() []claim {
 	for c, f := range claims(r.head, r.origin) {
 		_, isOld := base[c]
 		// A module that becomes a root has had its broken file all along, and a lock that stops serving a unit its faults.
-		mayPassOn := c.rule == "invalid-config" || c.rule == "missing-checksums" || c.rule == "missing-platform" && len(f.Roots) == 0
+		mayPassOn := c.rule == "invalid-config" || c.rule == "missing-checksums" || isLock(f.File) && len(f.Roots) == 0
 		isOld = isOld || mayPassOn && r.baseHasInOtherFolder(f)
 		// A false hash hides what else its entry lacks, and so does a version that must be replaced.
 		hadFalseHash := r.hadFalseHash(f)
