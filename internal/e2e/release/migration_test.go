@@ -55,8 +55,12 @@ func TestFixMovesAFileOfFormat1OnAndKeepsEveryHash(t *testing.T) {
 		t.Errorf("the file holds:\n%s\n%s", now, report.Output)
 	}
 	for line := range strings.Lines(strings.TrimPrefix(old, "lock-guard-sum 1\n")) {
-		if _, versionAndHash, _ := strings.Cut(line, " "); !strings.Contains(now, " "+versionAndHash) {
-			t.Errorf("no line ends in %q", versionAndHash)
+		source, end, _ := strings.Cut(line, " ")
+		if strings.Contains(source, "/acme/outer/") {
+			end = strings.Replace(end, "\n", " calls\n", 1)
+		}
+		if !strings.Contains(now, " "+end) {
+			t.Errorf("no line ends in %q", end)
 		}
 	}
 	w.JSON("fix").Is(0).Changed()
