@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/org/lock-guard/internal/analysis/survey"
 	"github.com/org/lock-guard/internal/memo"
@@ -97,11 +98,12 @@ func (v view) reader() survey.Reader {
 
 // inits leaves out those that run in a module with no lock, where a read-only one would fail.
 func (v view) inits(ctx context.Context) []initscan.Init {
+	folders := sync.OnceValue(func() []discover.Root { return v.everywhere(ctx).Folders() })
 	return slices.DeleteFunc(initscan.WritableInits(v.snapshot, v.snapshot.Files()), func(init initscan.Init) bool {
 		isLocklessModule := func(folder discover.Root) bool {
 			return folder.Path == init.Dir && !folder.HasLock && !folder.IsCertain()
 		}
-		return init.Dir != "" && slices.ContainsFunc(v.everywhere(ctx).Folders(), isLocklessModule)
+		return init.Dir != "" && slices.ContainsFunc(folders(), isLocklessModule)
 	})
 }
 

@@ -86,7 +86,7 @@ func (p *pendingCall) evaluate(c *call) (problem *moduleProblem) {
 	}
 	w := p.caller.walk
 	if !isLocal(p.source.Text) {
-		p.source.Dialect = w.dialect()
+		p.source.Dialect = w.dialect.Get(w.findDialect)
 	}
 	p.source.Foreign = p.position.pkg != "" || w.loader.isPrivate(p.position)
 	p.shown = w.shown(p.source)

@@ -35,8 +35,8 @@ var engineEras = sync.OnceValue(func() map[Dialect]*toolchain.Constraint {
 	return map[Dialect]*toolchain.Constraint{OldEngine: before, NewEngine: since}
 })
 
-// dialect returns that of the tree's calls. It goes by the pins of the engine, and else by the root's own required_version.
-func (w *walk) dialect() Dialect {
+// findDialect returns that of the tree's calls. It goes by the pins of the engine, and else by the root's own required_version.
+func (w *walk) findDialect() Dialect {
 	if w.stack {
 		return TerraformStack
 	}

@@ -68,6 +68,8 @@ type pass struct {
 	// reused says that a call was taken to be like an earlier one, and newKeyVariable
 	// that keyVariables has grown. If both hold, two calls may have been wrongly merged.
 	reused, newKeyVariable bool
+	// dialect is first asked for once the root's own requirements are listed.
+	dialect memo.Lazy[Dialect]
 
 	remotes            []Remote
 	borrowers          []pendingCall
