@@ -77,7 +77,7 @@ func keyOf(call module.Remote) callKey {
 	if !call.InRepository || len(call.Names) == 0 {
 		return callKey{}
 	}
-	return callKey{file: call.CallPos.File, name: call.Names[len(call.Names)-1]}
+	return callKey{file: call.CallPos.File, name: call.Name()}
 }
 
 const pinByHand = "pin the module by hand"

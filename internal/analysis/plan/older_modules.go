@@ -52,7 +52,7 @@ func conflictingCalls(wants []moduleWant) (calls []module.Remote) {
 func isCall(call module.Remote) func(module.Remote) bool {
 	return func(other module.Remote) bool {
 		isBlock := other.InRepository && len(other.Names) > 0 && len(call.Names) > 0
-		return isBlock && other.CallPos.File == call.CallPos.File && other.Names[len(other.Names)-1] == call.Names[len(call.Names)-1]
+		return isBlock && other.CallPos.File == call.CallPos.File && other.Name() == call.Name()
 	}
 }
 

@@ -18,7 +18,7 @@ var IncompatibleModule = Rule{
 func incompatibleModule(in Input) (findings []Finding) {
 	for _, broken := range in.BrokenCalls {
 		call := broken.Call
-		name := "module." + call.Names[len(call.Names)-1]
+		name := "module." + call.Name()
 		release := change.ModuleSource(call.Origin).Short() + " " + cmp.Or(call.Version, "with no ref")
 		for _, misfit := range broken.Misfits {
 			f := Finding{Roots: []string{broken.Dir}, Pos: misfit.Pos, Subject: fmt.Sprint(name, " ", misfit.Kind, " ", misfit.Name)}

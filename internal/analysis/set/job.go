@@ -71,7 +71,7 @@ func (j *Job) Changes() (changes []plan.Change) {
 	steps := map[string][]string{}
 	for _, m := range j.moving() {
 		for _, want := range m.wants {
-			for _, splice := range slices.Concat(want.splices, want.extras) {
+			for _, splice := range want.edits() {
 				splices = append(splices, splice)
 				step := want.Source.Short() + ": " + splice.Step
 				if !slices.Contains(steps[splice.Pos.File], step) {
@@ -240,7 +240,7 @@ func (j *Job) Without(before survey.Facts, planned plan.Plan, unchanged map[stri
 func (m *move) files(sums string) []string {
 	files := []string{m.group.Lock.Path}
 	for _, want := range m.wants {
-		for _, splice := range slices.Concat(want.splices, want.extras) {
+		for _, splice := range want.edits() {
 			files = append(files, splice.Pos.File)
 		}
 		if want.Call != nil && len(want.splices) > 0 {

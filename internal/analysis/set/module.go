@@ -78,17 +78,10 @@ func (wr Writer) Module(root survey.Root, call *module.Remote, to Release) Want 
 	return want
 }
 
-func nameOf(call *module.Remote) string {
-	if len(call.Names) == 0 {
-		return ""
-	}
-	return call.Names[len(call.Names)-1]
-}
-
 // inSource finds a parameter of a call's source, and returns where its value starts.
 func (wr Writer) inSource(root survey.Root, call *module.Remote, parameter, old string) (pin.Value, int, *syntax.Problem) {
 	written := regexp.MustCompile(`[?&]` + parameter + `=(` + regexp.QuoteMeta(old) + `)(?:$|&|//)`)
-	search := wr.search(root, call.CallPos, nameOf(call), "source")
+	search := wr.search(root, call.CallPos, call.Name(), "source")
 	search.Is = written.MatchString
 	value, problem := wr.Find(search)
 	if problem != nil {
@@ -127,7 +120,7 @@ func (wr Writer) moveClaim(call *module.Remote, tag string) ([]pin.Splice, *synt
 
 // moveVersion keeps a range only if it then resolves to the release, since no lock chooses for a module.
 func (wr Writer) moveVersion(root survey.Root, call *module.Remote, to Release) ([]pin.Splice, *syntax.Problem) {
-	search := wr.search(root, call.CallPos, nameOf(call), "version")
+	search := wr.search(root, call.CallPos, call.Name(), "version")
 	search.Is = func(value string) bool { return pin.Unescaped(value) == call.Constraint }
 	value, at, problem := wr.inSource(root, call, "version", call.Constraint)
 	old := call.Constraint

@@ -56,7 +56,7 @@ func blamed(moving []*move, source change.Source, victim *survey.Root) []blame {
 	all := map[blame]bool{}
 	for _, m := range moving {
 		for _, want := range m.wants {
-			for _, splice := range slices.Concat(want.splices, want.extras) {
+			for _, splice := range want.edits() {
 				all[blame{want.Source, splice.Pos.File}] = true
 			}
 		}

@@ -50,6 +50,9 @@ func (w Want) stay(hold survey.Hold) plan.Stay {
 	return plan.Stay{Source: w.Source, Version: w.From, Asked: w.To, Hold: hold}
 }
 
+// edits are all the splices that it makes.
+func (w Want) edits() []pin.Splice { return slices.Concat(w.splices, w.extras) }
+
 // place is the line of its first edit, if it has one.
 func (w Want) place() syntax.Pos {
 	if len(w.splices) == 0 {

@@ -131,7 +131,7 @@ func (r Remote) Misfits() (misfits []Misfit) {
 	if callee == nil || r.caller == nil {
 		return nil
 	}
-	call := r.caller.callSite(r.Names[len(r.Names)-1])
+	call := r.caller.callSite(r.Name())
 	for _, name := range slices.Sorted(maps.Keys(call.arguments)) {
 		_, isVariable := callee.variables[name]
 		isIgnored := call.isOverridden || slices.Contains(metaArguments, name) || isUnknown(name)
@@ -165,7 +165,7 @@ func (r Remote) MayMisfit(narrowing Narrowing) bool {
 	case r.caller == nil:
 		return len(narrowing) > 0
 	}
-	return dropsOutput && r.caller.callSite(r.Names[len(r.Names)-1]).isPassedOn
+	return dropsOutput && r.caller.callSite(r.Name()).isPassedOn
 }
 
 // callSite is a module block with its overrides applied.

@@ -65,6 +65,14 @@ type Target struct {
 	*called
 }
 
+// Name returns the call's own name. It is empty for a wrapper's source.
+func (r Remote) Name() string {
+	if len(r.Names) == 0 {
+		return ""
+	}
+	return r.Names[len(r.Names)-1]
+}
+
 // AtVersion returns the call with another Version.
 func (r Remote) AtVersion(version string) Remote {
 	target := *r.Target
