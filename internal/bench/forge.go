@@ -2,11 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -19,9 +16,7 @@ import (
 // forge stands in for GitHub: it serves git repositories, and takes the comments of a pull request that has none.
 type forge struct {
 	*httptest.Server
-	git *gitHost
-	// dir holds the repositories.
-	dir      string
+	git      *gitHost
 	requests atomic.Int64
 	// rounds, if set, holds each request back.
 	rounds atomic.Pointer[rounds]
@@ -29,16 +24,11 @@ type forge struct {
 
 // newForge starts a forge, which the caller closes.
 func (b *bench) newForge() (*forge, error) {
-	program, err := exec.LookPath("git")
+	host, err := b.newGitHost()
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(b.scratch, "forge-")
-	if err != nil {
-		return nil, err
-	}
-	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"}}
-	f := &forge{git: &gitHost{backend: backend}, dir: dir}
+	f := &forge{git: host}
 	f.Server = httptest.NewTLSServer(f)
 	return f, nil
 }
@@ -60,16 +50,6 @@ func (f *forge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		reply = `{"id": 1, "body": "", "user": {"login": "bench"}}`
 	}
 	_, _ = io.WriteString(w, reply)
-}
-
-// addModule serves a repository with a commit for each content of main.tf. They have the tags v1.0.0, v1.1.0 and so on.
-func (f *forge) addModule(ctx context.Context, name string, contents ...string) (repository, error) {
-	e := repository{dir: filepath.Join(f.dir, name)}
-	err := errors.Join(os.MkdirAll(e.dir, 0o755), e.git(ctx, "init", "--quiet"))
-	for i, content := range contents {
-		err = errors.Join(err, e.write("main.tf", content), e.commit(ctx), e.git(ctx, "tag", fmt.Sprintf("v1.%d.0", i)))
-	}
-	return e, err
 }
 
 // measureWith times a tool from an empty cache, and counts the forge's requests and fetches with the registry's.

@@ -21,8 +21,29 @@ import (
 
 // gitHost serves the repositories of a folder, and counts what git asks for.
 type gitHost struct {
+	dir               string
 	backend           *cgi.Handler
 	listings, fetches atomic.Int64
+}
+
+func (b *bench) newGitHost() (*gitHost, error) {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(b.scratch, "git-")
+	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"}}
+	return &gitHost{dir: dir, backend: backend}, err
+}
+
+// addModule serves a repository with a commit for each content of main.tf. They have the tags v1.0.0, v1.1.0 and so on.
+func (h *gitHost) addModule(ctx context.Context, name string, contents ...string) (repository, error) {
+	e := repository{dir: filepath.Join(h.dir, name)}
+	err := errors.Join(os.MkdirAll(e.dir, 0o755), e.git(ctx, "init", "--quiet"))
+	for i, content := range contents {
+		err = errors.Join(err, e.write("main.tf", content), e.commit(ctx), e.git(ctx, "tag", fmt.Sprintf("v1.%d.0", i)))
+	}
+	return e, err
 }
 
 func (h *gitHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -40,16 +61,14 @@ func (h *gitHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // lockedModules checks roots whose git modules are locked, with a cache that an untimed run has filled.
 func lockedModules(ctx context.Context, b *bench) error {
 	const roots, modules, bytesPerRoot = 1000, 50, 8000
-	program, err := exec.LookPath("git")
+	host, err := b.newGitHost()
 	if err != nil {
 		return err
 	}
-	served := filepath.Join(b.scratch, "modules")
-	host := &gitHost{backend: &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + served, "GIT_HTTP_EXPORT_ALL=1"}}}
 	server := httptest.NewTLSServer(host)
 	defer server.Close()
 	for i := range modules {
-		if err := newModule(ctx, filepath.Join(served, fmt.Sprint("module-", i)), i); err != nil {
+		if _, err := host.addModule(ctx, fmt.Sprint("module-", i), resources(i, 8000)); err != nil {
 			return err
 		}
 	}
@@ -96,12 +115,4 @@ func (b *bench) checkLocked(ctx context.Context, check tool, e repository, host 
 		s.requests, s.downloads = s.requests+host.listings.Load(), s.downloads+host.fetches.Load()
 		return s, err
 	})
-}
-
-func newModule(ctx context.Context, dir string, number int) error {
-	e := repository{dir: dir}
-	return errors.Join(
-		os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, "main.tf"), []byte(resources(number, 8000)), 0o644),
-		e.git(ctx, "init", "--quiet"), e.commit(ctx), e.git(ctx, "tag", "v1.0.0"),
-	)
 }

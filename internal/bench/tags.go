@@ -22,7 +22,7 @@ func manyTags(ctx context.Context, b *bench) error {
 		contents = append(contents, fmt.Sprintf("output \"release\" {\n  value = %d\n}\n", i))
 		err = errors.Join(err, call(root, testkit.Call("net", fmt.Sprintf("git::%s/acme/net?ref=v1.%d.0", f.URL, i))))
 	}
-	_, addErr := f.addModule(ctx, "acme/net", contents...)
+	_, addErr := f.git.addModule(ctx, "acme/net", contents...)
 	if err := errors.Join(err, addErr); err != nil {
 		return err
 	}

@@ -57,12 +57,12 @@ func bumpThroughAction(ctx context.Context, b *bench) error {
 
 // publishThreeModules returns the calls of modules that the registry locates at a commit, as the public ones do.
 func (b *bench) publishThreeModules(ctx context.Context, f *forge) (calls []string, err error) {
-	if _, err := f.addModule(ctx, "acme/label", "# A label.\n"); err != nil {
+	if _, err := f.git.addModule(ctx, "acme/label", "# A label.\n"); err != nil {
 		return nil, err
 	}
 	for i, content := range []string{"# One.\n", "# Two.\n", testkit.Call("label", "git::"+f.URL+"/acme/label?ref=v1.0.0")} {
 		name := fmt.Sprint("part-", i)
-		served, err := f.addModule(ctx, "acme/"+name, content)
+		served, err := f.git.addModule(ctx, "acme/"+name, content)
 		commit, headErr := served.head(ctx)
 		if err := errors.Join(err, headErr); err != nil {
 			return nil, err
@@ -76,7 +76,7 @@ func (b *bench) publishThreeModules(ctx context.Context, f *forge) (calls []stri
 
 // proposeBump serves a repository whose last commit bumps a provider. It returns the action for that, and a checkout without history.
 func (b *bench) proposeBump(ctx context.Context, f *forge, calls []string) (action tool, checkout repository, err error) {
-	served := repository{dir: filepath.Join(f.dir, forgeRepository)}
+	served := repository{dir: filepath.Join(f.git.dir, forgeRepository)}
 	served.roots = []string{filepath.Join(served.dir, "prod")}
 	err = errors.Join(os.RemoveAll(served.dir), os.MkdirAll(served.dir, 0o755), served.git(ctx, "init", "--quiet"))
 	var commits []string

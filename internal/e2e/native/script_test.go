@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -18,18 +17,7 @@ import (
 // started is what testdata/echo prints.
 const started = "started with [action]"
 
-var echo = sync.OnceValues(func() ([]byte, error) {
-	dir, err := os.MkdirTemp("", "echo")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	name := filepath.Join(dir, "echo")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", name, "./testdata/echo").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, output)
-	}
-	return os.ReadFile(name)
-})
+var echo = sync.OnceValues(func() ([]byte, error) { return enginetest.Build("-buildvcs=false", "./testdata/echo") })
 
 // step is the script in a release whose binary is testdata/echo.
 type step struct {

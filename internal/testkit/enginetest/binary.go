@@ -12,18 +12,21 @@ import (
 )
 
 // built is kept in memory, since no test outlives the others to remove a shared file.
-var built = sync.OnceValues(func() ([]byte, error) {
+var built = sync.OnceValues(func() ([]byte, error) { return Build("github.com/org/lock-guard") })
+
+// Build returns the executable that go build makes of its arguments.
+func Build(args ...string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "lock-guard-build")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "lock-guard")
-	if output, err := exec.CommandContext(context.Background(), "go", "build", "-o", path, "github.com/org/lock-guard").CombinedOutput(); err != nil {
+	path := filepath.Join(dir, "program")
+	if output, err := exec.CommandContext(context.Background(), "go", append([]string{"build", "-o", path}, args...)...).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return os.ReadFile(path)
-})
+}
 
 // Binary returns the path of a copy of lock-guard, which is built once for each test process.
 func Binary(t testing.TB) string {
