@@ -4,7 +4,6 @@ package action_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -75,9 +74,7 @@ func TestAFileThatCannotBeWrittenEndsTheRunWith3(t *testing.T) {
 	// With no room for a file of any size, each write fails as on a full disk. The cache is warm, so that only the lock is written.
 	w.Run("check")
 	w.Binary = filepath.Join(t.TempDir(), "no-room")
-	if err := os.WriteFile(w.Binary, fmt.Appendf(nil, "#!/bin/sh\nulimit -f 0\nexec %q \"$@\"\n", enginetest.Binary(t)), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	enginetest.WriteProgram(t, w.Binary, fmt.Appendf(nil, "#!/bin/sh\nulimit -f 0\nexec %q \"$@\"\n", enginetest.Binary(t)))
 	result := w.Run("fix")
 	contains(t, result.Output, "cannot write "+lockOf("legacy"), "missing-platform")
 	wantEqual(t, "the exit code", result.Code, 3)

@@ -4,7 +4,6 @@ package cli_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit"
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
@@ -33,7 +33,8 @@ func TestAnInterruptEndsAGitCallThatHangs(t *testing.T) {
 				dir := t.TempDir()
 				hanging := filepath.Join(dir, "hanging")
 				script := fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *%s*) : >%q; exec sleep 3600;; esac\nexec %q \"$@\"\n", call, hanging, program)
-				if err := errors.Join(syscall.Mkfifo(hanging, 0o600), os.WriteFile(filepath.Join(dir, "git"), []byte(script), 0o700)); err != nil {
+				enginetest.WriteProgram(t, filepath.Join(dir, "git"), []byte(script))
+				if err := syscall.Mkfifo(hanging, 0o600); err != nil {
 					t.Fatal(err)
 				}
 				w.Env["PATH"] = dir + ":" + w.Env["PATH"]

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/registrytest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
@@ -20,9 +21,7 @@ func writeFile(t *testing.T, name string, content []byte) {
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(name, content, 0o755); err != nil {
-		t.Fatal(err)
-	}
+	enginetest.WriteProgram(t, name, content)
 }
 
 func TestARefusalNamesTheVariable(t *testing.T) {

@@ -4,9 +4,10 @@ package git
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 )
 
 // This is not parallel: a script cannot be started while another test's fork holds it open for writing.
@@ -21,9 +22,7 @@ func TestAGitThatDropsOurSettingsIsRefused(t *testing.T) {
 		"a wrapper of its own":               "<nil>",
 	} {
 		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, "git"), []byte("#!/bin/sh\necho '"+version+"'\n"), 0o755); err != nil {
-			t.Fatal(err)
-		}
+		enginetest.WriteProgram(t, filepath.Join(dir, "git"), []byte("#!/bin/sh\necho '"+version+"'\n"))
 		if _, err := Find(t.Context(), map[string]string{"PATH": dir}); fmt.Sprint(err) != want {
 			t.Errorf("%s: got %v, want %s", version, err, want)
 		}

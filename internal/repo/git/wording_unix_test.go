@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/testkit/gittest"
 )
 
@@ -22,9 +23,7 @@ func TestResultsDoNotDependOnGitsWording(t *testing.T) {
 	}
 	dir := t.TempDir()
 	script := "#!/bin/sh\necho 'other words' >&2\nexec '" + installed + "' \"$@\" 2>/dev/null\n"
-	if err := os.WriteFile(filepath.Join(dir, "git"), []byte(script), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	enginetest.WriteProgram(t, filepath.Join(dir, "git"), []byte(script))
 	server, id := served(t, nil)
 	reworded := map[string]string{"PATH": dir + ":" + os.Getenv("PATH")}
 

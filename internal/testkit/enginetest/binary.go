@@ -37,11 +37,17 @@ func Binary(t testing.TB) string {
 	}
 	// Windows needs the extension, and the others do not mind it.
 	path := filepath.Join(t.TempDir(), "lock-guard.exe")
+	WriteProgram(t, path, executable)
+	return path
+}
+
+// WriteProgram writes a file that the test is going to run.
+func WriteProgram(t testing.TB, path string, content []byte) {
+	t.Helper()
 	// A process forked meanwhile would hold the file open, and it could not be run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	if err := os.WriteFile(path, executable, 0o755); err != nil {
+	if err := os.WriteFile(path, content, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	return path
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -48,9 +47,7 @@ func newOracle(t *testing.T, repositories http.Handler) *oracle {
 		o.memo.salt += o.engines[engine].Must(t, t.TempDir(), "version")
 	}
 	stub := filepath.Join(t.TempDir(), "terraform")
-	if err := os.WriteFile(stub, []byte(stubScript), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	enginetest.WriteProgram(t, stub, []byte(stubScript))
 	o.stager = o.wrapping(t, stub)
 	o.memo.salt += o.stager.Must(t, t.TempDir(), "--version")
 	return o

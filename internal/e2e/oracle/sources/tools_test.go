@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"syscall"
 	"testing"
 
 	"github.com/org/lock-guard/internal/testkit"
@@ -50,7 +49,7 @@ func (h hosts) installer(t *testing.T, name tool) installer {
 		in.program = enginetest.NewRelease(t, "terraform", "1.9.8", env)
 	case terragrunt:
 		env["TG_TF_PATH"], env["TG_NO_COLOR"] = filepath.Join(t.TempDir(), "terraform"), "true"
-		writeProgram(t, env["TG_TF_PATH"], stubScript)
+		enginetest.WriteProgram(t, env["TG_TF_PATH"], []byte(stubScript))
 		in.program = enginetest.NewEngine(t, string(name), env)
 	default:
 		in.program = enginetest.NewEngine(t, string(name), env)
@@ -152,13 +151,4 @@ func (in installer) runUnits(t *testing.T, root *gittest.Repo, batch []source) (
 		marks = append(marks, markOfFile(root.Path(nameOf(i)+"/installed")))
 	}
 	return marks
-}
-
-func writeProgram(t *testing.T, name, script string) {
-	// A process forked meanwhile would hold the file open, and it could not be run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	if err := os.WriteFile(name, []byte(script), 0o755); err != nil {
-		t.Fatal(err)
-	}
 }

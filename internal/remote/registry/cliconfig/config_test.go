@@ -10,6 +10,7 @@ import (
 
 	svchost "github.com/hashicorp/terraform-svchost"
 
+	"github.com/org/lock-guard/internal/testkit/enginetest"
 	"github.com/org/lock-guard/internal/tf/provider"
 )
 
@@ -25,9 +26,7 @@ func home(t *testing.T, files, env text) text {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
-			t.Fatal(err)
-		}
+		enginetest.WriteProgram(t, path, []byte(content))
 	}
 	expanded := text{"HOME": dir}
 	for name, value := range env {
